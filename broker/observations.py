@@ -1,0 +1,51 @@
+"""What was seen when a compiler or a program ran. Facts only: the judge gives them meaning."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["exited", "signalled", "timed-out", "output-limit", "host-error"]
+
+
+class Observation(Struct, frozen=True, kw_only=True):
+    """One build or one run."""
+
+    command: tuple[str, ...]
+    timeout_ms: int
+    output_limit: int
+    status: Status
+    code: int | None = None
+    """The exit code if it exited, the signal's number if it was signalled."""
+    stdout: str = ""
+    stderr: str = ""
+    """For a host error, what went wrong on our side."""
+    duration_ms: float = 0.0
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == "exited" and self.code == 0
+
+
+class Diagnosis(Struct, frozen=True):
+    """A toolchain's reading of its own failure. Timeouts, output limits and host errors have none."""
+
+    kind: Literal["rejected", "compiler-crash", "invalid-artifact", "runtime-crash"]
+    message: str
+    """The one line that says most, as the tool worded it."""
+
+
+class Execution(Struct, frozen=True):
+    """One source in one configuration. There is no run unless the build succeeded."""
+
+    build: Observation
+    run: Observation | None = None
+    diagnosis: Diagnosis | None = None
+
+
+class Compiler(Struct, frozen=True):
+    """A compiler is known by its version and its binary's hash."""
+
+    toolchain: str
+    """`moon` or `npm@PACKAGE_VERSION`."""
+    version: str | None
+    sha256: str

@@ -1,0 +1,1 @@
+"""The user's side: commands, the coordinator, the collector and the reports."""

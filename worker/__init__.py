@@ -1,0 +1,1 @@
+"""One sample: generate it, build and run it, judge it, reduce it."""

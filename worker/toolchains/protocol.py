@@ -1,0 +1,46 @@
+"""What the farm asks of a MoonBit toolchain."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from broker.observations import Compiler, Execution
+
+OUTPUT_LIMIT = 64 * 1024
+
+
+class Rigour(Enum):
+    """Which shortcuts a toolchain may take."""
+
+    SEARCH = auto()
+    """Any. For the reducer's candidates, whose winner is confirmed afterwards."""
+    VERDICT = auto()
+    """Any that cannot change a verdict: a failed build is repeated without them, and that one is reported."""
+    STRICT = auto()
+    """None: a new folder, a new compiler process and the whole library."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    build_timeout_ms: int
+    run_timeout_ms: int
+
+
+class Toolchain(Protocol):
+    """One installed compiler, used by one thread at a time."""
+
+    @property
+    def compiler(self) -> Compiler: ...
+
+    @property
+    def configurations(self) -> tuple[str, ...]:
+        """Those that this machine can build and run."""
+
+    def versions(self) -> dict[str, str | None]:
+        """The compiler, the engines and the system, by name. None where the probe failed."""
+
+    def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+        """Build, then run. Never raises: a fault of ours or of the machine is a host error."""
+
+    def close(self) -> None:
+        """Stop every process and remove every temporary folder."""
