@@ -1,0 +1,36 @@
+"""The MoonBit toolchains: `moon` as the user installed it, and `npm`, the vendor's compiler for Node."""
+
+from pathlib import Path
+from typing import Literal
+
+from broker.errors import FarmError
+from worker.toolchains.moon.installation import moon_availability
+from worker.toolchains.moon.toolchain import MOON_PROJECT_FILES, MoonToolchain
+from worker.toolchains.npm.releases import DEFAULT_NPM
+from worker.toolchains.npm.toolchain import NPM_CONFIGURATIONS, NpmToolchain, npm_availability
+from worker.toolchains.protocol import Toolchain
+from worker.toolchains.readiness import Availability, Progress
+
+__all__ = [
+    "DEFAULT_NPM",
+    "MOON_PROJECT_FILES",
+    "NPM_CONFIGURATIONS",
+    "Availability",
+    "Progress",
+    "availability",
+    "open_toolchain",
+]
+
+
+def availability(name: Literal["moon", "npm"], moon_path: Path | None = None) -> Availability:
+    """What this machine could run. Quick, fetches nothing, and never raises."""
+    return moon_availability(moon_path) if name == "moon" else npm_availability()
+
+
+def open_toolchain(name: str, moon_path: Path | None = None, progress: Progress | None = None) -> Toolchain:
+    """Open `moon` or `npm@VERSION`, fetching and preparing it on first use. Raises FarmError."""
+    if name == "moon":
+        return MoonToolchain(moon_path)
+    if name.startswith("npm@"):
+        return NpmToolchain(name.removeprefix("npm@"), progress)
+    raise FarmError(f"unknown toolchain `{name}`", f"use `moon`, or a release such as `{DEFAULT_NPM}`")

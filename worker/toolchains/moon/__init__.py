@@ -1,0 +1,1 @@
+"""The toolchain that the user installed."""

@@ -1,0 +1,53 @@
+"""Read what `moon` and the engines print when they fail."""
+
+import re
+import signal
+
+from broker.observations import Diagnosis, Observation
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_CRASH_BANNER = "the compiler has encountered an unexpected situation"
+_CRASH_CAUSE = re.compile(r"^Error: (.+)", re.MULTILINE)
+_OCAML_EXCEPTION = re.compile(r"^Fatal error: exception (.+)", re.MULTILINE)
+_C_ERROR = re.compile(r"^.*\.[ch](?::\d+)+: (?:fatal )?error: (.+)", re.MULTILINE)
+# A MoonBit error is drawn as a box, with the message at the end of an arrow; or else on one line.
+_BOXED_ERROR = re.compile(r"^Error: \[\d+\].*?╰─+ (?!╯)([^\n]+)", re.MULTILINE | re.DOTALL)
+_PLAIN_ERROR = re.compile(r"\.mbt:\d+:\d+\S* (?:\[E\d+\] )?(?!Warning|\[E\d+\]|\])(.+)")
+_FAILED_STEP = re.compile(r"^failed: \S*moonc\S* (build-package|link-core)", re.MULTILINE)
+_REFUSAL = re.compile(r"\b((?:CompileError|LinkError|SyntaxError): .+)")
+_THROW = re.compile(r"^(?:Uncaught )?([\w$]*(?:Error|error)\b.*)", re.MULTILINE)
+
+
+def diagnose_build(build: Observation) -> Diagnosis | None:
+    """None if the build worked, or failed in a way that cannot be laid at the compiler's door."""
+    if build.status != "exited" or build.succeeded:
+        return None
+    text = _COLOUR.sub("", f"{build.stderr}\n{build.stdout}")
+    step = _FAILED_STEP.search(text)
+    phase = "link" if step and step[1] == "link-core" else "build"
+    if _CRASH_BANNER in text:
+        cause = _CRASH_CAUSE.search(text, text.index(_CRASH_BANNER))
+        return Diagnosis("compiler-crash", f"{phase}: {cause[1].strip() if cause else _CRASH_BANNER}")
+    if exception := _OCAML_EXCEPTION.search(text):
+        return Diagnosis("compiler-crash", f"{phase}: {exception[1].strip()}")
+    if c_error := _C_ERROR.search(text):
+        return Diagnosis("invalid-artifact", c_error[1].strip())
+    if error := _BOXED_ERROR.search(text) or _PLAIN_ERROR.search(text):
+        return Diagnosis("rejected", error[1].strip())
+    if step:
+        return Diagnosis("compiler-crash", f"{phase}: moonc failed without a diagnostic")
+    return None
+
+
+def diagnose_run(run: Observation) -> Diagnosis | None:
+    if run.status not in ("exited", "signalled") or run.succeeded:
+        return None
+    text = _COLOUR.sub("", run.stderr)
+    if refusal := _REFUSAL.search(text):
+        return Diagnosis("invalid-artifact", refusal[1].strip())
+    if throw := _THROW.search(text):
+        return Diagnosis("runtime-crash", throw[1].strip())
+    if run.status == "signalled":
+        names = {known.value: known.name for known in signal.Signals}
+        return Diagnosis("runtime-crash", f"ended by {names.get(run.code or 0, f'signal {run.code}')}")
+    return Diagnosis("runtime-crash", text.strip().partition("\n")[0] or f"exited with status {run.code}")

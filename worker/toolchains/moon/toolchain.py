@@ -1,0 +1,84 @@
+"""The `moon` toolchain. It has no shortcuts: every rigour gets a new project and new processes."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from broker.observations import Diagnosis, Execution, Observation
+from worker.host import minimal_environment, observe
+from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
+from worker.toolchains.moon.installation import find_installation
+from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
+
+MOON_PROJECT_FILES = {
+    "moon.mod": 'name = "moonsmith/generated"\nversion = "0.0.0"\n',
+    "moon.pkg": 'pkgtype(kind: "executable")\n',
+    # Without it, moon would join a workspace in any enclosing folder.
+    "moon.work": 'members = ["."]\n',
+}
+
+_SUFFIXES = {"native": "exe", "wasm-gc": "wasm", "wasm": "wasm", "js": "js"}
+# V8, in node and in moonrun, needs some of this to start.
+_PROGRAM_MEMORY = 1 << 30
+
+
+class MoonToolchain:
+    def __init__(self, moon_path: Path | None = None) -> None:
+        self._installation = find_installation(moon_path)
+        self.compiler = self._installation.compiler
+        self.configurations = self._installation.configurations
+
+    def versions(self) -> dict[str, str | None]:
+        return dict(self._installation.versions)
+
+    def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+        if configuration not in self.configurations:
+            return Execution(_host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
+        try:
+            with tempfile.TemporaryDirectory(prefix="moonfarm-", ignore_cleanup_errors=True) as folder:
+                project = Path(folder).resolve()
+                for name, content in {**MOON_PROJECT_FILES, "main.mbt": source}.items():
+                    (project / name).write_bytes(content.encode())
+                return self._build_and_run(project, configuration, limits)
+        except (OSError, UnicodeError) as error:
+            return Execution(_host_error(limits.build_timeout_ms, f"cannot write the project: {error}"))
+
+    def _build_and_run(self, project: Path, configuration: str, limits: Limits) -> Execution:
+        target, _, mode = configuration.rpartition("-")
+        build = observe(
+            (self._installation.moon, "build", "--target", target, f"--{mode}"),
+            timeout_ms=limits.build_timeout_ms,
+            output_limit=OUTPUT_LIMIT,
+            env={**os.environ, "NO_COLOR": "1", "LC_ALL": "C"},  # so that the diagnostics can be read
+            cwd=project,
+        )
+        if not build.succeeded:
+            return Execution(build, None, _without_folder(diagnose_build(build), project))
+        artifact = f"./_build/{target}/{mode}/build/generated.{_SUFFIXES[target]}"
+        if not (project / artifact).is_file():
+            return Execution(build, _host_error(limits.run_timeout_ms, f"moon left no {artifact}"))
+        run = observe(
+            (*self._installation.executors[target], artifact),
+            timeout_ms=limits.run_timeout_ms,
+            output_limit=OUTPUT_LIMIT,
+            env=minimal_environment(),
+            cwd=project,
+            memory_limit=_PROGRAM_MEMORY,
+        )
+        return Execution(build, run, _without_folder(diagnose_run(run), project))
+
+    def close(self) -> None:
+        """Nothing outlives `execute`."""
+
+
+def _without_folder(diagnosis: Diagnosis | None, project: Path) -> Diagnosis | None:
+    """One bug must give one message, whichever folder it was built in."""
+    return diagnosis and replace(diagnosis, message=diagnosis.message.replace(str(project), "."))
+
+
+def _host_error(timeout_ms: int, why: str) -> Observation:
+    return Observation(
+        command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why
+    )

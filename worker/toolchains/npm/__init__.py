@@ -1,0 +1,1 @@
+"""The vendor's compiler, built for JavaScript and published on npm."""

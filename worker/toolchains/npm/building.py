@@ -1,0 +1,64 @@
+"""Build one program on a helper, and say whose fault a failure is."""
+
+import time
+from dataclasses import dataclass
+
+import msgspec
+
+from broker.observations import Diagnosis, Observation, Status
+from worker.host import ServiceEnded
+from worker.toolchains.npm.helper import BuildProgram, Helper
+from worker.toolchains.protocol import OUTPUT_LIMIT
+
+_REJECTED_CODE = 1
+_CRASHED_CODE = 2  # as an OCaml program exits on an uncaught exception
+
+
+@dataclass(frozen=True)
+class Build:
+    observation: Observation
+    diagnosis: Diagnosis | None = None
+    artifact: bytes = b""
+
+
+def build(helper: Helper, request: BuildProgram, timeout_ms: int, *, may_retry: bool = True) -> Build:
+    started = time.monotonic()
+
+    def seen(status: Status, code: int | None = None, stderr: str = "") -> Observation:
+        mode = "--debug" if request.debug else "--release"
+        library = "--library=reachable" if request.shortcuts else "--library=whole"
+        return Observation(
+            command=("moonc-worker", "main.mbt", f"--target={request.target}", mode, library),
+            timeout_ms=timeout_ms,
+            output_limit=OUTPUT_LIMIT,
+            status=status,
+            code=code,
+            stderr=stderr.encode()[:OUTPUT_LIMIT].decode(errors="ignore"),
+            duration_ms=(time.monotonic() - started) * 1000,
+        )
+
+    building = False
+    try:
+        reply = helper.load(request.target, request.shortcuts)
+        if reply.outcome == "loaded":
+            building, started = True, time.monotonic()
+            reply = helper.ask(request, timeout_ms)
+    except ServiceEnded as ended:
+        if ended.timed_out and building:
+            return Build(seen("timed-out"))
+        if ended.killed_from_outside and may_retry:
+            return build(helper, request, timeout_ms, may_retry=False)
+        return Build(seen("host-error", stderr=f"the compiler's Node process {ended}"))
+    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        return Build(seen("host-error", stderr=f"cannot talk to the compiler's Node process: {error}"))
+
+    match reply.outcome:
+        case "built":
+            return Build(seen("exited", 0), artifact=reply.artifact)
+        case "rejected":
+            return Build(seen("exited", _REJECTED_CODE, reply.detail), Diagnosis("rejected", reply.message))
+        case "crashed":
+            crash = Diagnosis("compiler-crash", reply.message)
+            return Build(seen("exited", reply.exit_code or _CRASHED_CODE, reply.detail), crash)
+        case "fault" | "loaded":
+            return Build(seen("host-error", stderr=f"{reply.message}\n{reply.detail}".strip()))

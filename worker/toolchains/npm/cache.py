@@ -1,0 +1,110 @@
+"""Prepared releases on disk. A release's folder appears whole or not at all."""
+
+import hashlib
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+import msgspec
+import platformdirs
+
+from broker.errors import FarmError
+from worker.toolchains.npm import releases
+from worker.toolchains.npm.helper import COMPILER_SCRIPT
+from worker.toolchains.npm.library import build_library
+from worker.toolchains.readiness import Node, Progress
+
+_LAYOUT = "npm-1"
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    folder: Path
+    compiler_sha256: str
+
+
+def cache_root() -> Path:
+    chosen = os.environ.get("FARM_CACHE_DIR")
+    return (Path(chosen).absolute() if chosen else platformdirs.user_cache_path("moonfarm")) / _LAYOUT
+
+
+def cached_versions() -> list[str]:
+    try:
+        folders = [manifest.parent.name for manifest in cache_root().glob(f"*/{_MANIFEST}")]
+    except OSError:
+        return []
+    return sorted(name for name in folders if not name.startswith("."))
+
+
+def prepare(version: str, node: Node, progress: Progress) -> Prepared:
+    """The release, fetched and built unless that was done before."""
+    releases.check_version(version)
+    folder = cache_root() / version
+    try:
+        if not folder.exists():
+            _install_once(version, folder, node, progress)
+    except OSError as error:
+        raise FarmError(
+            f"cannot write the compiler cache {folder.parent}: {error.strerror or error}",
+            "make that folder writable, or set FARM_CACHE_DIR to one that is",
+        ) from error
+    return _verify(folder)
+
+
+def _install_once(version: str, folder: Path, node: Node, progress: Progress) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder.with_name(f".{version}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        progress(f"Waiting for another process to prepare npm@{version}", 0, 1)
+        lock.acquire()
+    staging = folder.with_name(f".{version}.partial")
+    try:
+        if not folder.exists():
+            shutil.rmtree(staging, ignore_errors=True)  # what a killed process left
+            _install(version, staging, node, progress)
+            staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        lock.release()
+
+
+def _install(version: str, staging: Path, node: Node, progress: Progress) -> None:
+    scratch = staging / "scratch"
+    scratch.mkdir(parents=True)
+    step = f"Fetching {releases.PACKAGE}@{version}"
+    progress(step, 0, 1)
+    releases.unpack(releases.download(version, scratch), staging / COMPILER_SCRIPT, scratch / "core")
+    progress(step, 1, 1)
+    build_library(version, staging, scratch / "core", node, progress)
+    shutil.rmtree(scratch)
+    files = sorted(path for path in staging.rglob("*") if path.is_file())
+    hashes = {path.relative_to(staging).as_posix(): _sha256(path) for path in files}
+    (staging / _MANIFEST).write_bytes(msgspec.json.encode(hashes))
+
+
+def _verify(folder: Path) -> Prepared:
+    name = _MANIFEST
+    try:
+        hashes = msgspec.json.decode((folder / name).read_bytes(), type=dict[str, str])
+        for name, expected in hashes.items():
+            if _sha256(folder / name) != expected:
+                raise _damaged(folder, f"{name} has changed")
+        return Prepared(folder, hashes[COMPILER_SCRIPT])
+    except (OSError, KeyError, msgspec.DecodeError):
+        raise _damaged(folder, f"{name} cannot be read") from None
+
+
+def _damaged(folder: Path, how: str) -> FarmError:
+    return FarmError(
+        f"the cached compiler npm@{folder.name} is damaged: {how}",
+        f"delete {folder}, and it will be fetched again",
+    )
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

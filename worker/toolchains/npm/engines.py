@@ -1,0 +1,108 @@
+"""Run artifacts in warm processes, where a program can harm nothing that cannot be replaced."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from broker.observations import Diagnosis, Observation, Status
+from worker.host import Service, ServiceEnded, minimal_environment
+from worker.toolchains.npm.helper import NODE_SCRIPTS
+from worker.toolchains.protocol import OUTPUT_LIMIT
+from worker.toolchains.readiness import Node
+
+_PROGRAM_MEMORY = 256 << 20
+_PROCESS_MEMORY = 640 << 20
+# A runner stops a late program itself, which keeps its output. This covers starting and compiling.
+_BACKSTOP_MS = 15_000
+
+
+class _Reply(msgspec.Struct):
+    outcome: Literal["finished", "refused", "trapped", "timed-out", "fault"]
+    stdout: bytes = b""
+    message: str = ""
+    detail: str = ""
+    spent: bool = False
+
+
+class Engine:
+    """One runner, `wasm_runner.py` or `node/runner.cjs`. Each program gets a new store or context."""
+
+    def __init__(self, shown: tuple[str, ...], command: tuple[str, ...]) -> None:
+        self._shown = shown
+        self._service = Service(command, minimal_environment(), _PROCESS_MEMORY)
+
+    def run(
+        self, artifact: bytes, timeout_ms: int, *, may_retry: bool = True
+    ) -> tuple[Observation, Diagnosis | None]:
+        started = time.monotonic()
+
+        def seen(
+            status: Status, code: int | None = None, stdout: bytes = b"", stderr: str = ""
+        ) -> Observation:
+            return Observation(
+                command=self._shown,
+                timeout_ms=timeout_ms,
+                output_limit=OUTPUT_LIMIT,
+                status=status,
+                code=code,
+                stdout=stdout[:OUTPUT_LIMIT].decode(errors="replace"),
+                stderr=stderr.encode()[:OUTPUT_LIMIT].decode(errors="ignore"),
+                duration_ms=(time.monotonic() - started) * 1000,
+            )
+
+        request = {"artifact": artifact, "timeout_ms": timeout_ms, "output_limit": OUTPUT_LIMIT}
+        try:
+            line = self._service.ask(msgspec.json.encode(request), timeout_ms + _BACKSTOP_MS)
+            reply = msgspec.json.decode(line, type=_Reply)
+        except ServiceEnded as ended:
+            if ended.timed_out:
+                return seen("timed-out"), None
+            if ended.killed_from_outside and may_retry:
+                return self.run(artifact, timeout_ms, may_retry=False)
+            return seen("host-error", stderr=f"the {self._shown[0]} runner {ended}"), None
+        except (OSError, msgspec.DecodeError) as error:
+            self.close()
+            return seen("host-error", stderr=f"cannot talk to the {self._shown[0]} runner: {error}"), None
+
+        if reply.spent:
+            self.close()
+        if len(reply.stdout) > OUTPUT_LIMIT:
+            return seen("output-limit", stdout=reply.stdout), None
+        match reply.outcome:
+            case "finished":
+                return seen("exited", 0, reply.stdout), None
+            case "refused":
+                return seen("exited", 1, stderr=reply.detail), Diagnosis("invalid-artifact", reply.message)
+            case "trapped":
+                return seen("exited", 1, reply.stdout, reply.detail), Diagnosis(
+                    "runtime-crash", reply.message
+                )
+            case "timed-out":
+                return seen("timed-out", stdout=reply.stdout), None
+            case "fault":
+                return seen("host-error", stdout=reply.stdout, stderr=reply.detail), None
+
+    def close(self) -> None:
+        self._service.stop()
+
+
+class Engines:
+    """A runner for each kind of artifact. Neither starts before it is needed."""
+
+    def __init__(self, node: Node) -> None:
+        wasm_runner, js_runner = Path(__file__).with_name("wasm_runner.py"), NODE_SCRIPTS / "runner.cjs"
+        heap = f"--max-old-space-size={_PROGRAM_MEMORY >> 20}"
+        self._wasm = Engine(
+            ("wasmtime", "main.wasm"), (sys.executable, "-P", str(wasm_runner), str(_PROGRAM_MEMORY))
+        )
+        self._js = Engine(("node", "main.js"), (node.path, heap, str(js_runner)))
+
+    def of(self, target: str) -> Engine:
+        return self._js if target == "js" else self._wasm
+
+    def close(self) -> None:
+        self._wasm.close()
+        self._js.close()

@@ -1,0 +1,79 @@
+"""Our end of `node/helper.cjs`, the process that hosts the compiler."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from worker.host import Service, minimal_environment
+from worker.toolchains.readiness import Node
+
+COMPILER_SCRIPT = "moonc-worker.js"
+NODE_SCRIPTS = Path(__file__).with_name("node")
+
+# The compiler makes short-lived garbage very fast, so a large young generation halves its time.
+ROOMY_HEAP = ("--min-semi-space-size=64", "--max-semi-space-size=64", "--max-old-space-size=768")
+
+_LOAD_TIMEOUT_MS = 120_000
+
+
+class Load(msgspec.Struct, tag="load"):
+    """Get ready for a build, so that its timeout measures the build alone."""
+
+    target: str
+    shortcuts: bool
+
+
+class BuildProgram(msgspec.Struct, tag="program"):
+    source: str
+    target: str
+    debug: bool
+    shortcuts: bool
+
+
+class BuildPackage(msgspec.Struct, tag="package"):
+    """One package of the standard library, written to `output` with `.mi` and `.core`."""
+
+    target: str
+    name: str
+    origin: str
+    files: list[str]
+    imports: list[tuple[str, str]]
+    output: str
+
+
+class Reply(msgspec.Struct):
+    outcome: Literal["loaded", "built", "rejected", "crashed", "fault"]
+    artifact: bytes = b""
+    message: str = ""
+    detail: str = ""
+    exit_code: int | None = None
+    """Set if the compiler ended the process."""
+    spent: bool = False
+    """The process should not be used again."""
+
+
+class Helper:
+    """Raises what a Service does, and msgspec.DecodeError for a garbled reply."""
+
+    def __init__(self, node: Node, release: Path, heap: tuple[str, ...]) -> None:
+        script = str(NODE_SCRIPTS / "helper.cjs")
+        command = (node.path, "--stack-size=7000", *heap, script, str(release / COMPILER_SCRIPT))
+        self._service = Service(command, minimal_environment())
+
+    def load(self, target: str, shortcuts: bool) -> Reply:
+        return self.ask(Load(target, shortcuts), _LOAD_TIMEOUT_MS)
+
+    def ask(self, request: Load | BuildProgram | BuildPackage, timeout_ms: int) -> Reply:
+        line = self._service.ask(msgspec.json.encode(request), timeout_ms)
+        try:
+            reply = msgspec.json.decode(line, type=Reply)
+        except msgspec.DecodeError:
+            self.close()
+            raise
+        if reply.spent:
+            self.close()
+        return reply
+
+    def close(self) -> None:
+        self._service.stop()

@@ -1,0 +1,106 @@
+// Answers build requests with one warm compiler: node helper.cjs RELEASE/moonc-worker.js
+'use strict';
+const fs = require('node:fs');
+const path = require('node:path');
+const { Compiler } = require('./compiler.cjs');
+const failures = require('./failures.cjs');
+const { WholeLibrary, readBytes } = require('./library.cjs');
+const { send, serve } = require('./lines.cjs');
+
+const RESIDENT_LIMIT = 800 << 20;
+const MAIN = 'moonsmith/generated';
+const MAIN_SOURCES = `${MAIN}:main:/`;
+const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };
+
+const scriptPath = process.argv[2];
+const compiler = new Compiler(fs.readFileSync(scriptPath, 'utf8'), {});
+const libraries = new Map();
+let phase = 'load';
+
+function libraryFor({ target }) {
+  if (!libraries.has(target)) libraries.set(target, new WholeLibrary(path.join(path.dirname(scriptPath), target)));
+  return libraries.get(target);
+}
+
+function load(request) {
+  phase = 'load';
+  compiler.load();
+  libraryFor(request);
+  return { outcome: 'loaded' };
+}
+
+async function buildProgram(request) {
+  const { source, target, debug } = request;
+  const library = libraryFor(request);
+  phase = 'build';
+  const built = await compiler.call('buildPackage', {
+    ...EVERY_BUILD,
+    mbtFiles: [['main.mbt', source]],
+    miFiles: [],
+    stdMiFiles: library.interfaces,
+    target,
+    pkg: MAIN,
+    pkgSources: [MAIN_SOURCES],
+    isMain: true,
+    noOpt: debug,
+  });
+  if (!built.core) return failures.rejection(built.diagnostics);
+  phase = 'link';
+  const linked = await compiler.call('linkCore', {
+    coreFiles: library.coresFor(built.core),
+    main: MAIN,
+    pkgSources: ['moonbitlang/core:moonbit-core:/lib/core', MAIN_SOURCES],
+    target,
+    debug,
+    noOpt: debug,
+    exportedFunctions: [],
+    outputFormat: 'wasm',
+    testMode: false,
+    sourceMap: false,
+    sources: {},
+    stopOnMain: false,
+  });
+  return { outcome: 'built', artifact: Buffer.from(linked.result).toString('base64') };
+}
+
+async function buildPackage({ target, name, origin, files, imports, output }) {
+  phase = 'build';
+  const built = await compiler.call('buildPackage', {
+    ...EVERY_BUILD,
+    mbtFiles: files.map(file => [path.basename(file), fs.readFileSync(file, 'utf8')]),
+    miFiles: imports.map(([alias, file]) => [alias, readBytes(file)]),
+    stdMiFiles: [],
+    target,
+    pkg: name,
+    pkgSources: [`${name}:${origin}`],
+    isMain: false,
+    noOpt: false,
+  });
+  if (!built.core) return failures.rejection(built.diagnostics);
+  fs.writeFileSync(`${output}.core`, built.core);
+  fs.writeFileSync(`${output}.mi`, built.mi);
+  return { outcome: 'built' };
+}
+
+const HANDLERS = { load, program: buildProgram, package: buildPackage };
+
+async function answer(request) {
+  let reply;
+  try {
+    reply = await HANDLERS[request.type](request);
+  } catch (error) {
+    reply = failures.thrown(phase, error, compiler.transcript);
+  }
+  if (reply.outcome === 'loaded') return reply;
+  if (reply.outcome !== 'built') compiler.forget();
+  return { spent: process.memoryUsage.rss() > RESIDENT_LIMIT, ...reply };
+}
+
+// Only the compiler calls this.
+const exit = process.exit;
+process.exit = code => {
+  send(failures.exited(phase, code, compiler.transcript));
+  exit(code);
+};
+
+serve(answer);

@@ -1,0 +1,37 @@
+// Runs compiled JavaScript, each program in a new context.
+'use strict';
+const vm = require('node:vm');
+const { serve } = require('./lines.cjs');
+
+const RESIDENT_LIMIT = 160 << 20;
+
+function failure(outcome, error) {
+  const ours = line => /^\s+at /.test(line) && !line.includes('main.js');
+  const detail = String(error?.stack ?? error).split('\n').filter(line => !ours(line)).join('\n');
+  return { outcome, message: String(error).split('\n')[0], detail };
+}
+
+function run({ artifact, timeout_ms, output_limit }) {
+  let script;
+  try {
+    // Strict, as a module is.
+    script = new vm.Script(`'use strict';${Buffer.from(artifact, 'base64')}`, { filename: 'main.js' });
+  } catch (error) {
+    return failure(error instanceof SyntaxError ? 'refused' : 'fault', error);
+  }
+  let printed = '';
+  const log = text => {
+    printed += `${text}\n`.slice(0, output_limit + 1 - printed.length);
+    if (printed.length > output_limit) throw new Error('too much output');
+  };
+  const context = vm.createContext({ console: { log }, TextDecoder, TextEncoder }, { microtaskMode: 'afterEvaluate' });
+  let reply = { outcome: 'finished' };
+  try {
+    script.runInContext(context, { timeout: timeout_ms, displayErrors: false });
+  } catch (error) {
+    reply = error?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? { outcome: 'timed-out' } : failure('trapped', error);
+  }
+  return { ...reply, stdout: Buffer.from(printed).toString('base64') };
+}
+
+serve(request => ({ ...run(request), spent: process.memoryUsage.rss() > RESIDENT_LIMIT }));

@@ -1,0 +1,105 @@
+"""A script that runs wasm and wasm-gc modules on wasmtime: a line of JSON in, a line of JSON out."""
+
+import re
+import sys
+import threading
+
+import msgspec
+import wasmtime
+
+# `print_char` is itself wasm, because a call into Python for each character would cost more than the run.
+# It stores UTF-16 units, and traps when there are more than `room`.
+_PRINTER = """
+(module
+  (memory (export "units") 4)
+  (global $count (export "count") (mut i32) (i32.const 0))
+  (global $room (export "room") (mut i32) (i32.const 0))
+  (func $put (param $unit i32)
+    (i32.store16 (i32.shl (global.get $count) (i32.const 1)) (local.get $unit))
+    (global.set $count (i32.add (global.get $count) (i32.const 1)))
+    (if (i32.gt_u (global.get $count) (global.get $room)) (then unreachable)))
+  (func (export "print_char") (param $char i32)
+    (if (i32.le_u (local.get $char) (i32.const 0xFFFF))
+      (then (return (call $put (local.get $char)))))
+    (call $put (i32.add (i32.shr_u (local.get $char) (i32.const 10)) (i32.const 0xD7C0)))
+    (call $put (i32.or (i32.and (local.get $char) (i32.const 0x3FF)) (i32.const 0xDC00)))))
+"""
+_RUNS_BEFORE_RESTART = 5000
+
+
+class Request(msgspec.Struct):
+    artifact: bytes
+    timeout_ms: int
+    output_limit: int
+
+
+class Runner:
+    def __init__(self, memory_limit: int) -> None:
+        config = wasmtime.Config()
+        config.wasm_gc = True
+        config.wasm_function_references = True
+        config.epoch_interruption = True
+        config.parallel_compilation = False  # the other cores have workers of their own
+        config.cranelift_opt_level = "none"  # a program runs for far less time than it takes to compile
+        self._engine = wasmtime.Engine(config)
+        self._printer = wasmtime.Module(self._engine, _PRINTER)
+        self._memory_limit = memory_limit
+
+    def run(self, request: Request) -> dict[str, object]:
+        try:
+            module = wasmtime.Module(self._engine, request.artifact)
+        except wasmtime.WasmtimeError as error:
+            return _failure("refused", error)
+        for needed in module.imports:
+            if (needed.module, needed.name) != ("spectest", "print_char"):
+                return {"outcome": "fault", "detail": f"this runner has no {needed.module}.{needed.name}"}
+        with wasmtime.Store(self._engine) as store:
+            store.set_limits(memory_size=self._memory_limit)
+            store.set_epoch_deadline(1)
+            printer = wasmtime.Instance(store, self._printer, []).exports(store)
+            units, count, room = printer["units"], printer["count"], printer["room"]
+            assert isinstance(units, wasmtime.Memory)
+            assert isinstance(count, wasmtime.Global) and isinstance(room, wasmtime.Global)
+            room.set_value(store, request.output_limit)
+            timer = threading.Timer(request.timeout_ms / 1000, self._engine.increment_epoch)
+            timer.start()
+            try:
+                instance = wasmtime.Instance(store, module, [printer["print_char"]] * len(module.imports))
+                reply = _start(store, instance)
+            except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
+                late = isinstance(error, wasmtime.Trap) and error.trap_code == wasmtime.TrapCode.INTERRUPT
+                reply = {"outcome": "timed-out"} if late else _failure("trapped", error)
+            finally:
+                timer.cancel()
+                timer.join()
+            printed = units.read(store, 0, 2 * count.value(store)).decode("utf-16-le", errors="replace")
+        return reply | {"stdout": printed.encode()}
+
+
+def _start(store: wasmtime.Store, instance: wasmtime.Instance) -> dict[str, object]:
+    entry = instance.exports(store).get("_start")
+    if not isinstance(entry, wasmtime.Func):
+        return _failure("refused", ValueError("the module exports no `_start`"))
+    entry(store)
+    return {"outcome": "finished"}
+
+
+def _failure(outcome: str, error: Exception) -> dict[str, object]:
+    """wasmtime lists an error's causes from the outermost to the root, numbered if there are several."""
+    detail = str(error).strip()
+    causes = detail.rpartition("Caused by:")[2].strip()
+    root = re.split(r"^\s*\d+: ", causes, flags=re.MULTILINE)[-1]
+    return {"outcome": outcome, "message": root.partition("\n")[0].strip(), "detail": detail}
+
+
+def main() -> None:
+    runner = Runner(memory_limit=int(sys.argv[1]))
+    for runs, line in enumerate(sys.stdin.buffer, start=1):
+        reply = runner.run(msgspec.json.decode(line, type=Request))
+        reply["spent"] = runs >= _RUNS_BEFORE_RESTART
+        sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""What a machine has, asked before any toolchain is opened."""
+
+import platform
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from broker.errors import FarmError
+from broker.observations import Compiler
+from worker.host import observe
+from worker.toolchains.protocol import OUTPUT_LIMIT
+
+Progress = Callable[[str, int, int], None]
+"""Told a step's description, how much of it is done, and its total."""
+
+OLDEST_NODE = 20
+_GET_NODE = f"install Node.js {OLDEST_NODE} or newer, with npm, from https://nodejs.org and put it on PATH"
+
+
+@dataclass(frozen=True)
+class Availability:
+    configurations: tuple[str, ...]
+    """Empty if the toolchain is unusable."""
+    compiler: Compiler | None
+    """None for `npm`, which can be any release."""
+    versions: dict[str, str | None]
+    missing: tuple[FarmError, ...]
+    cached: tuple[str, ...] = ()
+    """The `npm` releases that are ready, as `npm@VERSION`."""
+
+
+@dataclass(frozen=True)
+class Node:
+    path: str
+    version: str
+
+
+def probe(*command: str) -> str | None:
+    """What a version command prints, or None if it fails."""
+    seen = observe(command, timeout_ms=20_000, output_limit=OUTPUT_LIMIT)
+    return (seen.stdout.strip() or None) if seen.succeeded else None
+
+
+def system_version() -> str:
+    """As `uname -srm` prints it."""
+    return f"{platform.system()} {platform.release()} {platform.machine()}"
+
+
+def find_node() -> Node:
+    if shutil.which("node") is None:
+        raise FarmError("Node.js is not on PATH", _GET_NODE)
+    # Version managers put a shim on PATH, which would not work in a program's minimal environment.
+    answer = probe("node", "--print", "process.version + ' ' + process.execPath") or ""
+    found = re.fullmatch(r"(v(\d+)\S*) (.+)", answer)
+    if found is None:
+        raise FarmError("the `node` on PATH does not run", _GET_NODE)
+    if int(found[2]) < OLDEST_NODE:
+        raise FarmError(f"Node.js {found[1]} is too old", _GET_NODE)
+    return Node(path=found[3], version=found[1])
+
+
+def find_npm() -> str:
+    if (npm := shutil.which("npm")) is None:
+        raise FarmError("npm is not on PATH, and the compiler is fetched with it", _GET_NODE)
+    return npm
