@@ -26,9 +26,9 @@ def build(helper: Helper, request: BuildProgram, timeout_ms: int, *, may_retry: 
 
     def seen(status: Status, code: int | None = None, stderr: str = "") -> Observation:
         mode = "--debug" if request.debug else "--release"
-        library = "--library=reachable" if request.shortcuts else "--library=whole"
+        shortcuts = f"--shortcuts={request.shortcuts}"
         return Observation(
-            command=("moonc-worker", "main.mbt", f"--target={request.target}", mode, library),
+            command=("moonc-worker", "main.mbt", f"--target={request.target}", mode, shortcuts),
             timeout_ms=timeout_ms,
             output_limit=OUTPUT_LIMIT,
             status=status,

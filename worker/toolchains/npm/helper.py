@@ -12,23 +12,32 @@ COMPILER_SCRIPT = "moonc-worker.js"
 NODE_SCRIPTS = Path(__file__).with_name("node")
 
 # The compiler makes short-lived garbage very fast, so a large young generation halves its time.
-ROOMY_HEAP = ("--min-semi-space-size=64", "--max-semi-space-size=64", "--max-old-space-size=768")
+# The old generation grows slowly, so that resident memory follows what is live.
+ROOMY_HEAP = (
+    "--min-semi-space-size=64",
+    "--max-semi-space-size=64",
+    "--max-old-space-size=1024",
+    "--heap-growing-percent=40",
+)
 
 _LOAD_TIMEOUT_MS = 120_000
+
+Shortcuts = Literal["none", "decoded", "pruned", "all"]
+"""Each adds to the last: the library is decoded once; it is pruned; a crash does not reload the compiler."""
 
 
 class Load(msgspec.Struct, tag="load"):
     """Get ready for a build, so that its timeout measures the build alone."""
 
     target: str
-    shortcuts: bool
+    shortcuts: Shortcuts
 
 
 class BuildProgram(msgspec.Struct, tag="program"):
     source: str
     target: str
     debug: bool
-    shortcuts: bool
+    shortcuts: Shortcuts
 
 
 class BuildPackage(msgspec.Struct, tag="package"):
@@ -61,7 +70,7 @@ class Helper:
         command = (node.path, "--stack-size=7000", *heap, script, str(release / COMPILER_SCRIPT))
         self._service = Service(command, minimal_environment())
 
-    def load(self, target: str, shortcuts: bool) -> Reply:
+    def load(self, target: str, shortcuts: Shortcuts) -> Reply:
         return self.ask(Load(target, shortcuts), _LOAD_TIMEOUT_MS)
 
     def ask(self, request: Load | BuildProgram | BuildPackage, timeout_ms: int) -> Reply:

@@ -8,7 +8,7 @@ from broker.observations import Compiler, Execution, Observation
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import cached_versions, prepare
 from worker.toolchains.npm.engines import Engines
-from worker.toolchains.npm.helper import ROOMY_HEAP, BuildProgram, Helper
+from worker.toolchains.npm.helper import ROOMY_HEAP, BuildProgram, Helper, Shortcuts
 from worker.toolchains.npm.releases import PINS
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_version
@@ -41,9 +41,11 @@ class NpmToolchain:
     def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         if rigour is Rigour.STRICT:
             return self._execute_afresh(source, configuration, limits, ROOMY_HEAP)
-        execution = _execute(self._helper, self._engines, source, configuration, limits, shortcuts=True)
-        if rigour is Rigour.VERDICT and _has_no_usable_artifact(execution):
-            return _execute(self._helper, self._engines, source, configuration, limits, shortcuts=False)
+        if rigour is Rigour.SEARCH:
+            return _execute(self._helper, self._engines, source, configuration, limits, "all")
+        execution = _execute(self._helper, self._engines, source, configuration, limits, "pruned")
+        if _has_no_usable_artifact(execution):
+            return _execute(self._helper, self._engines, source, configuration, limits, "decoded")
         return execution
 
     def execute_cold(self, source: str, configuration: str, limits: Limits) -> Execution:
@@ -57,7 +59,7 @@ class NpmToolchain:
             closing(Helper(self._node, self._folder, heap)) as helper,
             closing(Engines(self._node)) as engines,
         ):
-            return _execute(helper, engines, source, configuration, limits, shortcuts=False)
+            return _execute(helper, engines, source, configuration, limits, "none")
 
     def close(self) -> None:
         self._helper.close()
@@ -65,7 +67,7 @@ class NpmToolchain:
 
 
 def _execute(
-    helper: Helper, engines: Engines, source: str, configuration: str, limits: Limits, *, shortcuts: bool
+    helper: Helper, engines: Engines, source: str, configuration: str, limits: Limits, shortcuts: Shortcuts
 ) -> Execution:
     if configuration not in NPM_CONFIGURATIONS:
         return Execution(

@@ -2,38 +2,33 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
-const { Compiler } = require('./compiler.cjs');
 const failures = require('./failures.cjs');
-const { WholeLibrary, readBytes } = require('./library.cjs');
+const { readBytes } = require('./library.cjs');
 const { send, serve } = require('./lines.cjs');
+const { Workshop } = require('./workshop.cjs');
 
-const RESIDENT_LIMIT = 800 << 20;
+const RESIDENT_LIMIT = 1100 << 20;
 const MAIN = 'moonsmith/generated';
 const MAIN_SOURCES = `${MAIN}:main:/`;
 const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };
 
-const scriptPath = process.argv[2];
-const compiler = new Compiler(fs.readFileSync(scriptPath, 'utf8'), {});
-const libraries = new Map();
+let workshop = null;
 let phase = 'load';
 
-function libraryFor({ target }) {
-  if (!libraries.has(target)) libraries.set(target, new WholeLibrary(path.join(path.dirname(scriptPath), target)));
-  return libraries.get(target);
+/** The first request decides whether this process runs the compiler's script as published. */
+function open({ shortcuts = 'none' }) {
+  return (workshop ??= new Workshop(process.argv[2], shortcuts !== 'none'));
 }
 
-function load(request) {
-  phase = 'load';
-  compiler.load();
-  libraryFor(request);
+function load({ target, shortcuts }) {
+  workshop.prepare(target, shortcuts);
   return { outcome: 'loaded' };
 }
 
-async function buildProgram(request) {
-  const { source, target, debug } = request;
-  const library = libraryFor(request);
+async function buildProgram({ source, target, debug, shortcuts }) {
+  const library = workshop.prepare(target, shortcuts);
   phase = 'build';
-  const built = await compiler.call('buildPackage', {
+  const built = await workshop.compiler.call('buildPackage', {
     ...EVERY_BUILD,
     mbtFiles: [['main.mbt', source]],
     miFiles: [],
@@ -46,8 +41,8 @@ async function buildProgram(request) {
   });
   if (!built.core) return failures.rejection(built.diagnostics);
   phase = 'link';
-  const linked = await compiler.call('linkCore', {
-    coreFiles: library.coresFor(built.core),
+  const linked = await workshop.compiler.call('linkCore', {
+    coreFiles: [...library.cores, built.core],
     main: MAIN,
     pkgSources: ['moonbitlang/core:moonbit-core:/lib/core', MAIN_SOURCES],
     target,
@@ -65,7 +60,7 @@ async function buildProgram(request) {
 
 async function buildPackage({ target, name, origin, files, imports, output }) {
   phase = 'build';
-  const built = await compiler.call('buildPackage', {
+  const built = await workshop.compiler.call('buildPackage', {
     ...EVERY_BUILD,
     mbtFiles: files.map(file => [path.basename(file), fs.readFileSync(file, 'utf8')]),
     miFiles: imports.map(([alias, file]) => [alias, readBytes(file)]),
@@ -85,6 +80,8 @@ async function buildPackage({ target, name, origin, files, imports, output }) {
 const HANDLERS = { load, program: buildProgram, package: buildPackage };
 
 async function answer(request) {
+  phase = 'load';
+  const { compiler } = open(request);
   let reply;
   try {
     reply = await HANDLERS[request.type](request);
@@ -92,14 +89,14 @@ async function answer(request) {
     reply = failures.thrown(phase, error, compiler.transcript);
   }
   if (reply.outcome === 'loaded') return reply;
-  if (reply.outcome !== 'built') compiler.forget();
+  if (reply.outcome !== 'built') workshop.recoverFrom(reply.outcome);
   return { spent: process.memoryUsage.rss() > RESIDENT_LIMIT, ...reply };
 }
 
 // Only the compiler calls this.
 const exit = process.exit;
 process.exit = code => {
-  send(failures.exited(phase, code, compiler.transcript));
+  send(failures.exited(phase, code, workshop.compiler.transcript));
   exit(code);
 };
 

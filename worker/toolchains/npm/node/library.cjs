@@ -2,23 +2,59 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
+const { Pruner } = require('./pruning.cjs');
 
 const readBytes = file => new Uint8Array(fs.readFileSync(file));
+const readOcamlString = file => fs.readFileSync(file, 'latin1');
 
-class WholeLibrary {
-  constructor(folder) {
-    const index = JSON.parse(fs.readFileSync(path.join(folder, 'index.json')));
-    this.interfaces = Object.entries(index.interfaces).map(([name, file]) => [
+function readIndex(folder) {
+  const index = JSON.parse(fs.readFileSync(path.join(folder, 'index.json')));
+  return {
+    interfaces: Object.entries(index.interfaces).map(([name, file]) => [
       `/lib/core/${name}:${name}`,
-      readBytes(path.join(folder, file)),
-    ]);
-    this.cores = index.cores.map(file => readBytes(path.join(folder, file)));
-  }
+      path.join(folder, file),
+    ]),
+    cores: index.cores.map(file => path.join(folder, file)),
+  };
+}
 
-  /** The core files to link, given the program's own. */
-  coresFor(program) {
-    return [...this.cores, program];
+/** Through the compiler's public interface, which decodes every file on every call. */
+class PlainLibrary {
+  constructor(folder) {
+    const { interfaces, cores } = readIndex(folder);
+    this.interfaces = interfaces.map(([alias, file]) => [alias, readBytes(file)]);
+    this.cores = cores.map(readBytes);
   }
 }
 
-module.exports = { WholeLibrary, readBytes };
+/** Decoded once and handed over through the hooks of internals.cjs. The compiler never writes to it. */
+class DecodedLibrary {
+  #index;
+  #compilerStrings;
+  #decodedInterfaces = [];
+  #packages = null;
+  #pruner = null;
+  /** None: they join the program's own core file as it is decoded. */
+  cores = [];
+
+  constructor(folder, compilerStrings) {
+    this.#index = readIndex(folder);
+    this.#compilerStrings = compilerStrings;
+    // The compiler is given each interface's number in place of its content.
+    this.interfaces = this.#index.interfaces.map(([alias], number) => [alias, Buffer.from(`${number}`)]);
+  }
+
+  decodeInterface(decode, name, number) {
+    return (this.#decodedInterfaces[number] ??= decode(name, readOcamlString(this.#index.interfaces[number][1])));
+  }
+
+  /** A core file decodes to an OCaml array of packages: a tag, then the elements. */
+  decodeCore(decode, content, prune) {
+    this.#packages ??= this.#index.cores.flatMap(file => decode(readOcamlString(file)).slice(1));
+    const program = decode(content);
+    if (prune) this.#pruner ??= new Pruner(this.#packages, this.#compilerStrings);
+    return [0, ...(prune ? this.#pruner.packagesFor(program) : this.#packages), ...program.slice(1)];
+  }
+}
+
+module.exports = { PlainLibrary, DecodedLibrary, readBytes };

@@ -1,0 +1,113 @@
+"""The contract with `moon`: on the stand-in, and on a real one wherever it is installed."""
+
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from broker.errors import FarmError
+from broker.observations import Diagnosis, Observation
+from tests.stand_ins.install import install_moon, install_moonrepo, path_with
+from worker.toolchains import availability, open_toolchain
+from worker.toolchains.moon.diagnostics import diagnose_build
+from worker.toolchains.protocol import Limits, Rigour
+
+CASES = Path(__file__).parents[2] / "cases"
+HELLO = 'fn main {\n  println("hé")\n}\n'
+
+
+@pytest.fixture
+def stand_in(tmp_path):
+    return open_toolchain("moon", install_moon(tmp_path))
+
+
+@pytest.fixture(params=["stand-in", "real"])
+def moon(request):
+    if request.param == "stand-in":
+        return request.getfixturevalue("stand_in")
+    if not availability("moon").configurations:
+        pytest.skip("MoonBit is not installed")
+    return open_toolchain("moon")
+
+
+def execute(moon, source, configuration):
+    if configuration not in moon.configurations:
+        pytest.skip(f"this machine cannot run {configuration}")
+    return moon.execute(source, configuration, Limits(120_000, 20_000), Rigour.VERDICT)
+
+
+@pytest.mark.parametrize("configuration", ["native-debug", "wasm-gc-release", "js-debug"])
+def test_a_program_builds_and_runs(moon, configuration):
+    execution = execute(moon, HELLO, configuration)
+    assert (execution.run.stdout, execution.diagnosis) == ("hé\n", None)
+
+
+def test_a_rejection_gives_the_compilers_message(moon):
+    execution = execute(moon, "fn main {\n  println(absent)\n}\n", "js-debug")
+    assert execution.diagnosis == Diagnosis("rejected", "The value identifier absent is unbound.")
+
+
+@pytest.mark.parametrize("configuration", ["native-release", "wasm-debug"])
+def test_a_panic_is_a_runtime_crash(moon, configuration):
+    assert execute(moon, "fn main {\n  panic()\n}\n", configuration).diagnosis.kind == "runtime-crash"
+
+
+def test_an_error_in_generated_c_is_an_invalid_artifact(stand_in):
+    execution = execute(stand_in, (CASES / "release-ice-undeclared-constr.mbt").read_text(), "native-release")
+    assert (execution.diagnosis.kind, execution.build.code) == ("invalid-artifact", 255)
+    assert "undeclared" in execution.diagnosis.message
+    assert execution.diagnosis.message in execution.build.stderr
+
+
+def test_a_crash_gives_its_exception(stand_in):
+    execution = execute(stand_in, (CASES / "pipe-into-tuple-struct.mbt").read_text(), "js-debug")
+    assert execution.diagnosis.kind == "compiler-crash"
+    assert execution.diagnosis.message.startswith("link: Assert_failure(")
+
+
+def test_an_executor_that_vanishes_is_a_host_error(stand_in, tmp_path):
+    (tmp_path / "moonrun").unlink()
+    execution = execute(stand_in, HELLO, "wasm-gc-debug")
+    assert (execution.run.status, execution.diagnosis) == ("host-error", None)
+
+
+def test_a_compiler_is_known_by_moonc(stand_in, tmp_path):
+    assert stand_in.compiler.version == "v0.0.0+stand-in (2026-08-21)"
+    assert stand_in.compiler.sha256 == hashlib.sha256((tmp_path / "moonc").read_bytes()).hexdigest()
+
+
+def test_moonrepo_is_not_taken_for_moonbit(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(install_moonrepo(tmp_path).parent))
+    assert availability("moon").configurations == ()
+    with pytest.raises(FarmError, match="moonrepo"):
+        open_toolchain("moon")
+
+
+def test_moonbit_is_found_behind_moonrepo(tmp_path, monkeypatch):
+    folders = install_moonrepo(tmp_path / "first").parent, install_moon(tmp_path / "second").parent
+    monkeypatch.setenv("PATH", path_with(*folders))
+    assert "stand-in" in availability("moon").compiler.version
+
+
+def test_each_missing_tool_takes_away_its_own_targets(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(install_moon(tmp_path).parent))
+    monkeypatch.delenv("MOON_CC", raising=False)
+    found = availability("moon")
+    assert found.configurations == ("wasm-gc-debug", "wasm-gc-release", "wasm-debug", "wasm-release")
+    assert len(found.missing) == 2
+
+
+@pytest.mark.parametrize(
+    ("stderr", "expected"),
+    [
+        (
+            "/p/generated.c:9:3: error: use of undeclared identifier '_M0L6constrS7'",
+            Diagnosis("invalid-artifact", "use of undeclared identifier '_M0L6constrS7'"),
+        ),
+        ("Fatal error: exception Not_found", Diagnosis("compiler-crash", "build: Not_found")),
+        ("error: No space left on device", None),
+    ],
+)
+def test_other_wordings_of_a_failed_build(stderr, expected):
+    build = Observation(command=(), timeout_ms=1, output_limit=1, status="exited", code=255, stderr=stderr)
+    assert diagnose_build(build) == expected

@@ -1,0 +1,59 @@
+// A compiler and its libraries, with as many shortcuts as the request allows and the release supports.
+'use strict';
+const fs = require('node:fs');
+const path = require('node:path');
+const { Compiler } = require('./compiler.cjs');
+const { instrument, namesIn } = require('./internals.cjs');
+const { DecodedLibrary, PlainLibrary } = require('./library.cjs');
+
+class Workshop {
+  #folder;
+  #compilerStrings = null;
+  #hooks = {};
+  #libraries = new Map();
+  #hasCrashed = false;
+
+  constructor(scriptPath, mayInstrument) {
+    const script = fs.readFileSync(scriptPath, 'utf8');
+    const instrumented = mayInstrument ? instrument(script) : null;
+    if (instrumented) this.#compilerStrings = namesIn(script);
+    this.#folder = path.dirname(scriptPath);
+    this.compiler = new Compiler(instrumented ?? script, this.#hooks);
+  }
+
+  get isInstrumented() {
+    return this.#compilerStrings !== null;
+  }
+
+  /** Readies the compiler for one program, and returns the library to give it. */
+  prepare(target, shortcuts) {
+    if (this.#hasCrashed && shortcuts !== 'all') {
+      this.compiler.forget();
+      this.#hasCrashed = false;
+    }
+    this.compiler.load();
+    const library = this.#library(target);
+    if (this.isInstrumented) {
+      this.#hooks.clearDiagnostics();
+      this.#hooks.decodeInterface = (...given) => library.decodeInterface(...given);
+      this.#hooks.decodeCore = (decode, content) => library.decodeCore(decode, content, shortcuts !== 'decoded');
+    }
+    return library;
+  }
+
+  /** A rejection leaves only its errors behind, which the hooks can clear. A crash may leave anything. */
+  recoverFrom(outcome) {
+    if (!this.isInstrumented || outcome === 'fault') this.compiler.forget();
+    else if (outcome === 'crashed') this.#hasCrashed = true;
+  }
+
+  #library(target) {
+    if (!this.#libraries.has(target)) {
+      const Library = this.isInstrumented ? DecodedLibrary : PlainLibrary;
+      this.#libraries.set(target, new Library(path.join(this.#folder, target), this.#compilerStrings));
+    }
+    return this.#libraries.get(target);
+  }
+}
+
+module.exports = { Workshop };
