@@ -52,9 +52,7 @@ def build(target: str, mode: str) -> int:
         execution = npm.execute(source, f"{borrowed}-{mode}", Limits(600_000, 1000), Rigour.SEARCH)
     stem = Path(f"_build/{target}/{mode}/build/generated")
     stem.parent.mkdir(parents=True, exist_ok=True)
-    kind, message = (
-        (execution.diagnosis.kind, execution.diagnosis.message) if execution.diagnosis else ("", "")
-    )
+    kind, message = (execution.diagnosis.kind, execution.diagnosis.message) if execution.diagnosis else ("", "")
 
     if kind == "rejected":
         return complain(REJECTION.format(folder=Path.cwd(), line=source.partition("\n")[0], message=message))

@@ -86,9 +86,7 @@ def test_children_die_with_a_killed_worker():
         "busy = [sys.executable, '-c', 'import os, time; print(os.getpid(), flush=True); time.sleep(600)']\n"
         "service = Service(busy); print(int(service.ask(b'', 30000)), flush=True); input()"
     )
-    with subprocess.Popen(
-        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as worker:
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         child = int(worker.stdout.readline())
         worker.kill()
     assert dies(child)

@@ -39,9 +39,7 @@ def npm():
 def outcomes(toolchain, name, rigour):
     source, expected = (CASES / f"{name}.mbt").read_text(), (CASES / f"{name}.out").read_text()
     executions = [toolchain.execute(source, each, LIMITS, rigour) for each in NPM_CONFIGURATIONS]
-    return [
-        e.diagnosis.kind if e.diagnosis else RIGHT if e.run.stdout == expected else WRONG for e in executions
-    ]
+    return [e.diagnosis.kind if e.diagnosis else RIGHT if e.run.stdout == expected else WRONG for e in executions]
 
 
 def result(execution):
@@ -97,9 +95,7 @@ def test_a_rejection_does_not_spoil_the_next_program(npm):
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 @pytest.mark.parametrize("ending", ["panic()", "fn f(n : Int) -> Int { f(n + 1) + f(n) }; println(f(0))"])
 def test_a_trap_keeps_what_was_printed(npm, configuration, ending):
-    execution = npm.execute(
-        f'fn main {{ println("before"); {ending} }}', configuration, LIMITS, Rigour.SEARCH
-    )
+    execution = npm.execute(f'fn main {{ println("before"); {ending} }}', configuration, LIMITS, Rigour.SEARCH)
     assert result(execution) == ("before\n", "runtime-crash")
 
 

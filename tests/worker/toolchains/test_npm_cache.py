@@ -109,8 +109,6 @@ def test_two_starts_after_a_killed_one_prepare_the_release_once():
     (cache_root() / f".{DEFAULT_NPM.removeprefix('npm@')}.partial/scratch").mkdir(parents=True)
     steps = []
     with ThreadPoolExecutor() as pool:
-        first, second = pool.map(
-            lambda _: open_toolchain(DEFAULT_NPM, None, lambda *s: steps.append(s)), "ab"
-        )
+        first, second = pool.map(lambda _: open_toolchain(DEFAULT_NPM, None, lambda *s: steps.append(s)), "ab")
     assert first.compiler == second.compiler
     assert sum(step.startswith("Fetching") and done == 0 for step, done, _ in steps) == 1

@@ -79,6 +79,4 @@ def _without_folder(diagnosis: Diagnosis | None, project: Path) -> Diagnosis | N
 
 
 def _host_error(timeout_ms: int, why: str) -> Observation:
-    return Observation(
-        command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why
-    )
+    return Observation(command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why)

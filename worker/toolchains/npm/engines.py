@@ -34,14 +34,10 @@ class Engine:
         self._shown = shown
         self._service = Service(command, minimal_environment(), _PROCESS_MEMORY)
 
-    def run(
-        self, artifact: bytes, timeout_ms: int, *, may_retry: bool = True
-    ) -> tuple[Observation, Diagnosis | None]:
+    def run(self, artifact: bytes, timeout_ms: int, *, may_retry: bool = True) -> tuple[Observation, Diagnosis | None]:
         started = time.monotonic()
 
-        def seen(
-            status: Status, code: int | None = None, stdout: bytes = b"", stderr: str = ""
-        ) -> Observation:
+        def seen(status: Status, code: int | None = None, stdout: bytes = b"", stderr: str = "") -> Observation:
             return Observation(
                 command=self._shown,
                 timeout_ms=timeout_ms,
@@ -77,9 +73,7 @@ class Engine:
             case "refused":
                 return seen("exited", 1, stderr=reply.detail), Diagnosis("invalid-artifact", reply.message)
             case "trapped":
-                return seen("exited", 1, reply.stdout, reply.detail), Diagnosis(
-                    "runtime-crash", reply.message
-                )
+                return seen("exited", 1, reply.stdout, reply.detail), Diagnosis("runtime-crash", reply.message)
             case "timed-out":
                 return seen("timed-out", stdout=reply.stdout), None
             case "fault":
@@ -95,9 +89,7 @@ class Engines:
     def __init__(self, node: Node) -> None:
         wasm_runner, js_runner = Path(__file__).with_name("wasm_runner.py"), NODE_SCRIPTS / "runner.cjs"
         heap = f"--max-old-space-size={_PROGRAM_MEMORY >> 20}"
-        self._wasm = Engine(
-            ("wasmtime", "main.wasm"), (sys.executable, "-P", str(wasm_runner), str(_PROGRAM_MEMORY))
-        )
+        self._wasm = Engine(("wasmtime", "main.wasm"), (sys.executable, "-P", str(wasm_runner), str(_PROGRAM_MEMORY)))
         self._js = Engine(("node", "main.js"), (node.path, heap, str(js_runner)))
 
     def of(self, target: str) -> Engine:

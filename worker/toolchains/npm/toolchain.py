@@ -52,9 +52,7 @@ class NpmToolchain:
         """The benchmark's baseline: STRICT, with Node's default heap."""
         return self._execute_afresh(source, configuration, limits, heap=())
 
-    def _execute_afresh(
-        self, source: str, configuration: str, limits: Limits, heap: tuple[str, ...]
-    ) -> Execution:
+    def _execute_afresh(self, source: str, configuration: str, limits: Limits, heap: tuple[str, ...]) -> Execution:
         with (
             closing(Helper(self._node, self._folder, heap)) as helper,
             closing(Engines(self._node)) as engines,

@@ -1,0 +1,40 @@
+"""Where the broker is. The password in a URL must reach no message, so an Address prints without it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from broker.errors import FarmError
+
+_FOLDER = "folder://"
+_CURE = "give a URL such as redis://:PASSWORD@host:6379/0, or rediss://... for TLS; percent-encode the password"
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str = field(repr=False)
+
+    @classmethod
+    def of_redis(cls, url: str) -> "Address":
+        try:
+            parts = urlsplit(url)
+            is_sound = parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_sound = False
+        if not is_sound or not (parts.path.strip("/") or "0").isdecimal() or parts.fragment:
+            raise FarmError("the broker's URL is not a Redis URL", _CURE)
+        return cls(url)
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> "Address":
+        return cls(_FOLDER + quote(str(folder), safe=""))
+
+    @property
+    def folder(self) -> Path | None:
+        return Path(unquote(self.url.removeprefix(_FOLDER))) if self.url.startswith(_FOLDER) else None
+
+    def __str__(self) -> str:
+        if self.folder:
+            return "the embedded broker"
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

@@ -1,0 +1,22 @@
+"""The names inside a task folder."""
+
+import secrets
+from datetime import UTC, datetime
+
+
+def new_id() -> str:
+    """Sorts by time, and is unique across machines."""
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+def sample_path(index: int) -> str:
+    return f"samples/{index}.json"
+
+
+def case_path(index: int) -> str:
+    return f"cases/case-{index:06}"
+
+
+def reduction_name(ordinal: int) -> str:
+    """A sample that shows several bugs has a reduction for each."""
+    return f"reduction-{ordinal + 1}.json" if ordinal else "reduction.json"

@@ -1,0 +1,154 @@
+"""One party's connection to the broker, in the farm's own words."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Self, TypeVar
+
+import msgspec
+import redis
+from kombu import Exchange, Producer, Queue
+from kombu.exceptions import KombuError, OperationalError
+
+from broker import codec
+from broker.address import Address
+from broker.app import make_app, task_name
+from broker.board import open_board
+from broker.errors import FarmError
+from broker.messages import MESSAGE_VERSION, Order, Reply, Token, describe
+from broker.routing import Offer, order_queue, reply_queue
+
+log = logging.getLogger(__name__)
+Notice = TypeVar("Notice")
+
+
+class BrokerDown(FarmError):
+    pass
+
+
+class CampaignNotice(msgspec.Struct, frozen=True, kw_only=True):
+    """While this is on the board, a coordinator is waiting for its orders' results."""
+
+    id: Token
+    campaign: str
+
+
+def worker_queue(worker: str) -> Queue:
+    # On the nameless exchange a queue needs no binding, which Redis would keep for ever.
+    return Queue(order_queue(worker), Exchange(""), routing_key=order_queue(worker))
+
+
+class Link:
+    """Any method raises BrokerDown while the broker is away; the next call connects again. Not for threads."""
+
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._app = make_app(address)
+        self._board = open_board(address)
+        self._connection: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._disconnect()
+        self._board.close()
+
+    def announce(self, notice: Offer | CampaignNotice) -> None:
+        with self._guard():
+            self._board.post(_topic(type(notice)), notice.id, msgspec.json.encode(notice))
+
+    def withdraw(self, notice: Offer | CampaignNotice) -> None:
+        with self._guard():
+            self._board.withdraw(_topic(type(notice)), notice.id)
+
+    def offers(self) -> list[Offer]:
+        return sorted(self._notices(Offer), key=lambda offer: (offer.name, offer.id))
+
+    def is_awaited(self, order: Order) -> bool:
+        with self._guard():
+            return self._board.read(_topic(CampaignNotice), order.coordinator) is not None
+
+    def send(self, order: Order, worker: str) -> None:
+        with self._guard():
+            self._app.send_task(
+                task_name(type(order.job)),
+                args=(order,),
+                argsrepr=f"{describe(order.job)} of {order.campaign}",
+                queue=worker_queue(worker),  # type: ignore[arg-type]
+                producer=self._producer(),
+                retry=False,
+                declare=[],
+            )
+
+    def reply(self, coordinator: str, reply: Reply) -> None:
+        with self._guard():
+            self._producer().publish(reply, routing_key=reply_queue(coordinator), serializer=codec.SERIALIZER)
+
+    def next_reply(self, coordinator: str) -> Reply | None:
+        """Does not wait. What is not a reply of this version is logged and dropped."""
+        while True:
+            try:
+                with self._guard():
+                    message = self._channel().basic_get(reply_queue(coordinator), no_ack=True)
+                if message is None:
+                    return None
+                message.accept = {codec.CONTENT_TYPE}
+                reply = msgspec.convert(message.decode(), Reply)
+                if reply.version == MESSAGE_VERSION:
+                    return reply
+                log.warning("dropped a reply of message version %d", reply.version)
+            except (KombuError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+                log.warning("dropped a malformed reply: %.200s", error)
+
+    def queued_for(self, worker: str) -> int:
+        with self._guard():
+            return int(self._channel()._size(order_queue(worker)))
+
+    def discard(self, queue: str) -> None:
+        with self._guard():
+            self._channel().queue_purge(queue)
+
+    def _notices(self, notice_type: type[Notice]) -> Iterator[Notice]:
+        with self._guard():
+            posted = self._board.read_all(_topic(notice_type))
+        for content in posted:
+            with suppress(msgspec.DecodeError):
+                yield msgspec.json.decode(content, type=notice_type)
+
+    def _channel(self) -> Any:
+        if self._connection is None:
+            self._connection = self._app.connection_for_write()
+            self._connection.ensure_connection(max_retries=0)
+        return self._connection.default_channel
+
+    def _producer(self) -> Producer:
+        return Producer(self._channel(), auto_declare=False)
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            with suppress(OSError, redis.RedisError):
+                connection.release()
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except redis.AuthenticationError:
+            self._disconnect()
+            raise BrokerDown(
+                f"{self.address} refused the password", "correct it in --broker or FARM_BROKER_URL"
+            ) from None
+        except (OSError, redis.RedisError, OperationalError) as error:
+            self._disconnect()
+            if self.address.folder:
+                raise FarmError(f"{self.address} failed: {error}", "free some space for temporary files") from None
+            raise BrokerDown(
+                f"cannot reach {self.address}: {error}",
+                "start Redis there, or correct --broker or FARM_BROKER_URL; with neither, campaigns run locally",
+            ) from None
+
+
+def _topic(notice_type: type) -> str:
+    return "workers" if notice_type is Offer else "campaigns"

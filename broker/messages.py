@@ -1,0 +1,157 @@
+"""Orders, heartbeats and results. Any change to these shapes needs a new MESSAGE_VERSION."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from broker.observations import Compiler
+from broker.records import (
+    Attempt,
+    Comparison,
+    Files,
+    FindingKind,
+    Protocol,
+    Reduction,
+    Sample,
+    Signature,
+    Symptom,
+    Trial,
+)
+from broker.settings import Generation, Plan
+
+MESSAGE_VERSION = 1
+MAX_MESSAGE_BYTES = 16 * 1024 * 1024
+HEARTBEAT_SECONDS = 2.0
+
+Token = Annotated[str, Meta(pattern=r"^[0-9a-f]{12}\Z")]
+"""Names one run of a coordinator or a worker. It is safe in a queue's name and in a file's."""
+
+
+class Tagged(Struct, frozen=True, kw_only=True, tag=True):
+    pass
+
+
+class MoonBitWork(Tagged, frozen=True, kw_only=True):
+    generation: Generation
+    plan: Plan
+    compiler: Compiler | None = None
+    """Set by the survey. A worker that has another compiler refuses the order."""
+
+
+Work = MoonBitWork
+
+
+class Survey(Tagged, frozen=True, kw_only=True):
+    """Prepare for a campaign, and say what is installed."""
+
+    work: Work
+
+
+class Examine(Tagged, frozen=True, kw_only=True):
+    work: Work
+    index: int
+    seed: int
+    keep_consistent: bool
+
+
+class Checkpoint(Struct, frozen=True):
+    """A reduction so far. The search is deterministic, so its trials are enough to carry on from."""
+
+    best: Files
+    trials: tuple[Trial, ...]
+
+
+class Reduce(Tagged, frozen=True, kw_only=True):
+    work: Work
+    index: int
+    seed: int
+    ordinal: int
+    """Which of the sample's symptoms."""
+    symptom: Symptom
+    limit: int
+    seconds: float | None = None
+    known: tuple[Signature, ...] = ()
+    trials: tuple[Trial, ...] = ()
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    text: str
+    member: str | None = None
+
+
+class Subject(Struct, frozen=True, kw_only=True):
+    """What is put through a plan: one program, or a group of equivalent ones."""
+
+    sources: tuple[Source, ...]
+    expected: str | None
+    protocol: Protocol
+    known_valid: bool
+    """Our checker passed it, so a compiler that rejects it is at fault."""
+
+
+class Replay(Tagged, frozen=True, kw_only=True):
+    plan: Plan
+    subject: Subject
+
+
+Job = Survey | Examine | Reduce | Replay
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    version: int = MESSAGE_VERSION
+    coordinator: Token
+    campaign: str
+    id: int
+    delivery: int
+    job: Job
+
+
+class Heartbeat(Tagged, frozen=True, kw_only=True):
+    checkpoint: Checkpoint | None = None
+
+
+class Surveyed(Tagged, frozen=True, kw_only=True):
+    work: Work
+    """The work as it can be done here, which every order of the campaign then carries."""
+    versions: dict[str, str | None]
+
+
+class Examined(Tagged, frozen=True, kw_only=True):
+    sample: Sample
+    files: Files
+    """From the case folder, as are those of the other results."""
+
+
+class Reduced(Tagged, frozen=True, kw_only=True):
+    reduction: Reduction
+    files: Files
+
+
+class Replayed(Tagged, frozen=True, kw_only=True):
+    evidence: str
+    attempts: tuple[Attempt, ...]
+    comparison: Comparison
+    finding: FindingKind | None
+    files: Files
+
+
+class Failed(Tagged, frozen=True, kw_only=True):
+    cause: str
+    cure: str
+
+
+Answer = Surveyed | Examined | Reduced | Replayed | Failed
+
+
+class Reply(Struct, frozen=True, kw_only=True):
+    version: int = MESSAGE_VERSION
+    order: int
+    delivery: int
+    worker: str
+    body: Heartbeat | Answer
+
+
+def describe(job: Job) -> str:
+    """The job in a few words, for Flower and for `farm status`."""
+    verb = type(job).__name__.lower()
+    return f"{verb} seed {job.seed}" if isinstance(job, Examine | Reduce) else verb

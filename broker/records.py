@@ -1,0 +1,236 @@
+"""What a task folder stores. These shapes outlive releases: add fields with defaults, and change none."""
+
+import hashlib
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from broker import __version__
+from broker.observations import Compiler, Diagnosis, Execution, Observation
+from broker.settings import Generation, Plan
+
+FORMAT_VERSION = 1
+PRODUCER = f"moonfarm {__version__}"
+REFERENCE = "reference"
+
+Verdict = Literal["consistent", "difference", "incomplete"]
+FindingKind = Literal[
+    "compiler-crash", "wrong-output", "invalid-artifact", "rejected-valid-program", "runtime-crash", "hang"
+]
+ResultStatus = Literal[
+    "valid",
+    "malformed-output",
+    "rejected",
+    "compiler-crash",
+    "invalid-artifact",
+    "runtime-crash",
+    "timed-out",
+    "hang",
+    "output-limit",
+    "host-error",
+]
+Protocol = Literal["moonbit-int32-line-v1", "moonbit-bool-line-v1", "text-v1"]
+Purpose = Literal["original", "best", "confirmation", "replay"]
+Outcome = Literal["kept", "lost", "undetermined"]
+StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known", "not-reproduced"]
+
+Files = dict[str, str]
+"""Text by relative path, in the order in which it must be written."""
+Hashes = dict[str, str]
+"""SHA-256 by relative path."""
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def hashes(files: Files) -> Hashes:
+    return {path: sha256(text) for path, text in files.items()}
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1).decode() + "\n"
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    producer: str = PRODUCER
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """One program in one configuration."""
+
+    configuration: str
+    member: str | None = None
+    status: ResultStatus
+    build: Observation
+    run: Observation | None = None
+    diagnosis: Diagnosis | None = None
+    patient_retry: Execution | None = None
+    """After a timeout, the same again with a much longer limit: only that can show a hang."""
+    injected: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.member}/{self.configuration}" if self.member else self.configuration
+
+    @property
+    def stdout(self) -> str | None:
+        return self.run.stdout if self.run else None
+
+
+class Comparison(Struct, frozen=True):
+    verdict: Verdict
+    pair: tuple[str, str] | None = None
+    """The first valid result, and the first that differs from it."""
+
+
+class Signature(Struct, frozen=True):
+    """What a failure looks like once its names, literals and seed are forgotten."""
+
+    kind: FindingKind
+    configurations: tuple[str, ...]
+    message: str = ""
+    constructs: tuple[str, ...] = ()
+
+
+class Symptom(Struct, frozen=True, kw_only=True):
+    """One way in which a program fails, and so one target for a reduction."""
+
+    signature: Signature
+    result: str
+    """The first result that shows it."""
+    status: ResultStatus
+    against: str | None = None
+    """For a wrong output, the result that it differs from."""
+    controls: tuple[str, ...] = ()
+    """The results that worked."""
+    probe: str | None = None
+    injected: bool = False
+
+
+class GenerationFacts(Struct, frozen=True, kw_only=True):
+    seed: int
+    settings: Generation
+    revision: int | None = None
+    construction_attempts: int
+    nodes: int
+    depth: int
+
+
+class Case(Record, frozen=True, kw_only=True, tag_field="kind", tag="moonbit"):
+    """`case.json`."""
+
+    generation: GenerationFacts
+    result_protocol: Protocol
+    execution: Plan
+    injected: bool
+    files: Hashes
+
+
+class Attempt(Record, frozen=True, kw_only=True):
+    """`attempt.json`: one program, run through a plan."""
+
+    purpose: Purpose
+    worker: str
+    compiler: Compiler
+    versions: dict[str, str | None]
+    result_protocol: Protocol
+    execution: Plan
+    results: tuple[Result, ...]
+    comparison: Comparison
+    finding: FindingKind | None
+    injected: bool
+    files: Hashes
+
+
+class Group(Record, frozen=True, kw_only=True):
+    """`group.json`: equivalent programs, compared all together."""
+
+    purpose: Purpose
+    relation: str
+    members: dict[str, str]
+    """Each member's attempt, from the case folder."""
+    comparison: Comparison
+    finding: FindingKind | None
+    injected: bool
+    files: Hashes
+
+
+class ResultDigest(Struct, frozen=True):
+    name: str
+    status: ResultStatus
+    stdout_sha256: str | None
+
+
+class BaselineBuild(Struct, frozen=True):
+    configuration: str
+    accepted: bool
+
+
+class Sample(Record, frozen=True, kw_only=True):
+    """`samples/<index>.json`. With an error and no verdict, the sample did not run."""
+
+    index: int
+    seed: int
+    worker: str | None
+    outcome: Verdict | Literal["error"]
+    error: str | None = None
+    pair: tuple[str, str] | None = None
+    finding: FindingKind | None = None
+    symptoms: tuple[Symptom, ...] = ()
+    generation: GenerationFacts | None = None
+    baseline: BaselineBuild | None = None
+    planned_results: int = 0
+    valid_results: int = 0
+    reference_sha256: str | None = None
+    results: tuple[ResultDigest, ...] = ()
+    case: str | None = None
+    evidence: str | None = None
+    """Its original attempt or group, from the task folder."""
+    files: Hashes = {}
+    injected: bool = False
+    starts: int = 1
+    elapsed_ms: float = 0.0
+
+
+class Trial(Struct, frozen=True):
+    digest: str
+    cost: tuple[int, ...]
+    outcome: Outcome
+
+
+class Confirmation(Struct, frozen=True):
+    evidence: str
+    confirmed: bool
+
+
+class Reduction(Record, frozen=True, kw_only=True):
+    """`reduction.json`. Its paths start from the case folder."""
+
+    target: Symptom
+    worker: str
+    cost_model: tuple[str, ...]
+    cost_before: tuple[int, ...]
+    cost_after: tuple[int, ...]
+    limit: int
+    trials: tuple[Trial, ...]
+    stop_reason: StopReason
+    elapsed_ms: float
+    best: str
+    confirmation: Confirmation | None
+    """None when the bug turned out to be one that the campaign has confirmed already."""
+    signature: Signature
+    aliases: tuple[Signature, ...] = ()
+    """How other backends word the same failure of the reduced program."""
+    title: str
+    reproducer: str
+    reproducer_bytes: int
+    expected: str | None
+    injected: bool
+    files: Hashes
+
+    @property
+    def confirmed(self) -> bool:
+        return self.confirmation is not None and self.confirmation.confirmed

@@ -1,0 +1,74 @@
+"""From what an order needs to the workers that have it.
+
+Each worker has a queue of its own, and the coordinator chooses the worker. So it always knows where an
+order is, and can send a reduction or a replay back to the machine that found the case.
+"""
+
+import secrets
+
+from msgspec import Struct
+
+from broker.messages import MESSAGE_VERSION, Token
+from broker.observations import Compiler
+from broker.records import PRODUCER
+
+
+def new_token() -> str:
+    return secrets.token_hex(6)
+
+
+def order_queue(worker: str) -> str:
+    return f"moonfarm.orders.{worker}"
+
+
+def reply_queue(coordinator: str) -> str:
+    return f"moonfarm.replies.{coordinator}"
+
+
+class ToolchainOffer(Struct, frozen=True):
+    configurations: tuple[str, ...]
+    versions: dict[str, str | None]
+    compiler: Compiler | None = None
+    """None for `npm`, which fetches whichever release an order names."""
+
+
+class Offer(Struct, frozen=True, kw_only=True):
+    """What a worker announces. Every release must be able to read it, so it may only gain fields."""
+
+    id: Token
+    name: str
+    platform: str
+    slots: int
+    toolchains: dict[str, ToolchainOffer] = {}
+    message_version: int = MESSAGE_VERSION
+    producer: str = PRODUCER
+
+
+class Needs(Struct, frozen=True, kw_only=True):
+    toolchain: str | None = None
+    configurations: tuple[str, ...] = ()
+    compiler: Compiler | None = None
+    worker: str | None = None
+
+
+def toolchain_family(toolchain: str) -> str:
+    return toolchain.partition("@")[0]
+
+
+def shortfall(offer: Offer, needs: Needs) -> str | None:
+    """Why this worker cannot take such an order, or None if it can."""
+    if offer.message_version != MESSAGE_VERSION:
+        return f"speaks message version {offer.message_version}, not {MESSAGE_VERSION} ({offer.producer})"
+    if needs.worker not in (None, offer.name):
+        return f"is not {needs.worker}"
+    if needs.toolchain is None:
+        return None
+    family = toolchain_family(needs.toolchain)
+    toolchain = offer.toolchains.get(family)
+    if toolchain is None:
+        return f"has no `{family}` toolchain"
+    if missing := [name for name in needs.configurations if name not in toolchain.configurations]:
+        return f"cannot run {', '.join(missing)} with `{family}`"
+    if needs.compiler and toolchain.compiler and toolchain.compiler != needs.compiler:
+        return f"has another compiler ({toolchain.compiler.version}, {toolchain.compiler.sha256[:12]})"
+    return None

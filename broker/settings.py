@@ -1,0 +1,35 @@
+"""The settings that decide what a MoonBit sample is. They travel in orders and are saved with each case."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+TARGETS = ("native", "wasm-gc", "wasm", "js")
+CONFIGURATIONS = tuple(f"{target}-{mode}" for target in TARGETS for mode in ("debug", "release"))
+
+Seed = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
+Timeout = Annotated[int, Meta(ge=1, le=600_000)]
+
+
+class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    generator: Literal["template-rules-v1", "template-rules-v2"] = "template-rules-v2"
+    max_nodes: Annotated[int, Meta(ge=1, le=2048)] = 128
+    max_depth: Annotated[int, Meta(ge=0, le=16)] = 6
+    max_attempts: Annotated[int, Meta(ge=1, le=8192)] = 256
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """The `execution` settings, with nothing left to choose."""
+
+    toolchain: str
+    configurations: tuple[str, ...]
+    build_timeout_ms: Timeout = 30_000
+    run_timeout_ms: Timeout = 2_000
+    equivalent_variants: bool = False
+    inject_fault: str | None = None
+
+    @property
+    def baseline(self) -> str | None:
+        """The configuration whose build says whether the compiler accepts a program."""
+        debug = [name for name in self.configurations if name.endswith("-debug")]
+        return "native-debug" if "native-debug" in debug else next(iter(debug), None)

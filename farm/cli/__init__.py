@@ -1,0 +1,47 @@
+"""The `farm` command. Each subcommand parses, calls and prints, and imports its machinery only when run."""
+
+import signal
+from collections.abc import Sequence
+
+import click
+
+from broker import __version__
+from broker.errors import FarmError
+from farm.cli import doctor, generate, replay, submit, worker
+from farm.report.text import printable
+
+_EXAMPLES = """\b
+Examples:
+  farm doctor                          what can this machine run?
+  farm run --set sample_count=20       twenty samples, here
+  farm submit acceptance.toml          a whole campaign
+  farm replay bug.mbt                  one program on every backend
+
+\b
+Exit status: 0 all consistent, 1 an error, 2 a difference, 3 incomplete."""
+
+
+@click.group(invoke_without_command=True, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="moonfarm", message="%(prog)s %(version)s")
+@click.pass_context
+def farm(context: click.Context) -> None:
+    """Find compiler bugs: generate programs, run them on every backend, and reduce what disagrees."""
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+for _command in (submit.submit, submit.run, replay.replay, generate.generate, worker.worker, doctor.doctor):
+    farm.add_command(_command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(farm.main(arguments, prog_name="farm", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()  # Its own status, 2, would read as a difference.
+    except click.Abort:
+        click.echo("error: interrupted", err=True)
+    except FarmError as error:
+        click.echo(printable(f"error: {error}"), err=True)
+    return 1

@@ -1,0 +1,35 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from worker.settings import WorkerSettings, default_jobs, default_name
+
+overrides = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="FIELD=VALUE",
+    help="Set one field, in TOML syntax. Repeatable.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+jobs = click.option("--jobs", type=click.IntRange(1, 1024), help="Samples at once.  [default: one for each core]")
+moon = click.option(
+    "--moon",
+    type=click.Path(exists=True, path_type=Path),
+    help="Your own build of `moon`, instead of PATH's.",
+)
+broker = click.option(
+    "--broker",
+    envvar="FARM_BROKER_URL",
+    show_envvar=True,
+    metavar="URL",
+    help="The cluster's Redis: redis://... or rediss://...",
+)
+
+
+def worker_settings(jobs: int | None, moon: Path | None, name: str | None = None) -> WorkerSettings:
+    return WorkerSettings(
+        name=name or default_name(), jobs=jobs or default_jobs(), moon=str(moon.absolute()) if moon else None
+    )

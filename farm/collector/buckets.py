@@ -1,0 +1,136 @@
+"""Sort failing samples into bugs, and choose which to reduce next. Pure.
+
+A failure that a reduced bug explains is only counted, though now and then one is reduced all the same, in
+case it hides another. Of the rest, the kind of failure that has had the fewest reductions goes first.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from broker.records import Reduction, Signature
+from broker.signatures import explains
+
+_MAX_WAITING_PER_SHAPE = 200
+# Which matches of a bug are reduced anyway: the 4th, the 16th, the 64th...
+_DOUBTED_MATCHES = frozenset(4**power for power in range(1, 16))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One symptom of one sample."""
+
+    index: int
+    ordinal: int
+    signature: Signature
+    injected: bool = False
+
+    @property
+    def shape(self) -> Signature:
+        """What can be told of a failure without reducing it."""
+        signature = replace(self.signature, constructs=())
+        return replace(signature, configurations=()) if signature.message else signature
+
+
+@dataclass
+class Bug:
+    signatures: list[Signature]
+    exemplar: Sighting
+    reduction: Reduction
+    """The best of its reductions: confirmed if any is, and then the shortest."""
+    reduced: set[int] = field(default_factory=set)
+    matched: set[int] = field(default_factory=set)
+
+    def explains(self, signature: Signature) -> bool:
+        return any(explains(known, signature) for known in self.signatures)
+
+
+class Buckets:
+    def __init__(self) -> None:
+        self.bugs: list[Bug] = []
+        self.passed_over: set[int] = set()
+        self._waiting: dict[Signature, list[Sighting]] = {}
+        self._doubted: list[Sighting] = []
+        self._reducing: dict[tuple[int, int], Sighting] = {}
+        self._reductions: Counter[Signature] = Counter()
+
+    @property
+    def reducing(self) -> int:
+        return len(self._reducing)
+
+    @property
+    def known(self) -> tuple[Signature, ...]:
+        return tuple(signature for bug in self.bugs if bug.reduction.confirmed for signature in bug.signatures)
+
+    def unreduced(self) -> Iterator[list[Sighting]]:
+        """By shape."""
+        return (sightings for sightings in self._waiting.values() if sightings)
+
+    def has_reduced(self, shape: Signature) -> bool:
+        return self._reductions[shape] > 0
+
+    def see(self, sighting: Sighting) -> None:
+        if bug := self._confirmed_bug(sighting.signature):
+            bug.matched.add(sighting.index)
+            if len(bug.matched) in _DOUBTED_MATCHES and not sighting.injected:
+                self._doubted.append(sighting)
+        elif len(waiting := self._waiting.setdefault(sighting.shape, [])) < _MAX_WAITING_PER_SHAPE:
+            waiting.append(sighting)
+        else:
+            self.passed_over.add(sighting.index)
+
+    def take(self, *, with_doubted: bool) -> Sighting | None:
+        """The next to reduce. One of a shape at a time, since its result may explain the others."""
+        busy = self._reducing.values()
+        ready = (
+            sighting
+            for shape in sorted(self._waiting.keys() - {s.shape for s in busy}, key=self._urgency)
+            for sighting in self._waiting[shape]
+            if all(sighting.index != other.index for other in busy)
+        )
+        chosen = next(ready, None)
+        if chosen:
+            self._waiting[chosen.shape].remove(chosen)
+        elif with_doubted and self._doubted:
+            chosen = self._doubted.pop(0)
+        else:
+            return None
+        self._reducing[chosen.index, chosen.ordinal] = chosen
+        return chosen
+
+    def give_up(self, index: int, ordinal: int) -> None:
+        self.passed_over.add(self._reducing.pop((index, ordinal)).index)
+
+    def reduced(self, index: int, ordinal: int, reduction: Reduction) -> Bug:
+        sighting = self._reducing.pop((index, ordinal))
+        self._reductions[sighting.shape] += 1
+        for other in self.bugs:
+            if other.explains(sighting.signature):
+                other.matched.discard(index)
+        bug = next((bug for bug in self.bugs if bug.explains(reduction.signature)), None)
+        if bug is None:
+            self.bugs.append(bug := Bug([reduction.signature], sighting, reduction))
+        elif _rank(reduction) < _rank(bug.reduction):
+            bug.exemplar, bug.reduction = sighting, reduction
+        bug.reduced.add(index)
+        bug.signatures += [alias for alias in reduction.aliases if not bug.explains(alias)]
+        if bug.reduction.confirmed:
+            self._match_waiting(bug)
+        return bug
+
+    def _urgency(self, shape: Signature) -> tuple[int, int]:
+        return self._reductions[shape], min((s.index for s in self._waiting[shape][:1]), default=0)
+
+    def _confirmed_bug(self, signature: Signature) -> Bug | None:
+        return next((bug for bug in self.bugs if bug.reduction.confirmed and bug.explains(signature)), None)
+
+    def _match_waiting(self, bug: Bug) -> None:
+        for waiting in self._waiting.values():
+            bug.matched.update(sighting.index for sighting in waiting if bug.explains(sighting.signature))
+            waiting[:] = [sighting for sighting in waiting if not bug.explains(sighting.signature)]
+
+
+def _rank(reduction: Reduction) -> tuple[bool, int]:
+    return not reduction.confirmed, reduction.reproducer_bytes

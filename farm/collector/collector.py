@@ -1,0 +1,167 @@
+"""Save each result once, and keep the totals that follow from what is saved."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from broker.layout import case_path, reduction_name, sample_path
+from broker.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced, Work
+from broker.records import Record, Sample, to_json
+from broker.signatures import finding_id
+from farm.collector import folder
+from farm.collector.buckets import Buckets, Bug, Sighting
+from farm.collector.summary import Counts, Finding, Summary, WorkerCounts
+from farm.config.campaign import Campaign
+
+_MAX_ERRORS_SHOWN = 10
+_UNFINISHED = "unfinished"
+
+
+class Task(Record, frozen=True, kw_only=True):
+    """`task.json`: all that was settled before the first sample."""
+
+    started: str
+    campaign: Campaign
+    work: Work
+    versions: dict[str, str | None]
+
+
+class Collector:
+    def __init__(self, root: Path, task: Task) -> None:
+        self.root = root
+        self.task = task
+        self.counts = Counts()
+        self.buckets = Buckets()
+        self.errors: list[str] = []
+        self.search_ms = 0.0
+        self.reduction_ms = 0.0
+        self._workers: dict[str, WorkerCounts] = defaultdict(WorkerCounts)
+
+    def sample(self, index: int) -> Sample:
+        return folder.load(self.root / sample_path(index), Sample)
+
+    def add_sample(self, job: Examine, answer: Examined, starts: int) -> None:
+        case = self.root / case_path(job.index)
+        # Without its record a case was never part of the campaign: this one was cut off while being saved.
+        folder.remove(case)
+        folder.save_all(case, answer.files)
+        self._commit(replace(answer.sample, starts=starts))
+
+    def add_sample_error(self, job: Examine, failure: Failed, worker: str | None, starts: int) -> None:
+        error = f"{failure.cause}; {failure.cure}"
+        self._commit(Sample(index=job.index, seed=job.seed, worker=worker, outcome="error", error=error, starts=starts))
+
+    def add_checkpoint(self, job: Reduce, checkpoint: Checkpoint) -> None:
+        files = checkpoint.best | {"trials.json": to_json(checkpoint.trials)}
+        folder.save_all(self._unfinished(job), files, replace=True)
+
+    def add_reduction(self, job: Reduce, answer: Reduced) -> Bug:
+        reduction = answer.reduction
+        folder.save_all(self.root / case_path(job.index), answer.files)
+        folder.save(self.root / self._reduction_path(job.index, job.ordinal), to_json(reduction))
+        folder.remove(self._unfinished(job))
+        self.reduction_ms += reduction.elapsed_ms
+        self._workers[reduction.worker].reductions += 1
+        self._workers[reduction.worker].busy_ms += reduction.elapsed_ms
+        return self.buckets.reduced(job.index, job.ordinal, reduction)
+
+    def add_reduction_error(self, job: Reduce, failure: Failed) -> None:
+        self.buckets.give_up(job.index, job.ordinal)
+        self._note_error(f"reducing seed {job.seed}: {failure.cause}; {failure.cure}")
+
+    def summarise(self, seeds: range, elapsed_ms: int) -> Summary:
+        folder.remove(self.root / _UNFINISHED)
+        found = sorted(self._findings(seeds), key=lambda pair: _prominence(pair[1]))
+        similar = (s for alike in self.buckets.unreduced() if self.buckets.has_reduced(alike[0].shape) for s in alike)
+        unreduced = self.buckets.passed_over | {sighting.index for sighting in similar}
+        return Summary(
+            name=self.task.campaign.name,
+            kind=self.task.campaign.kind,
+            task=self.root.name,
+            seed_start=seeds.start,
+            sample_count=len(seeds),
+            **asdict(self.counts),
+            baseline_configuration=self.task.work.plan.baseline,
+            elapsed_ms=elapsed_ms,
+            compiler=self.task.work.compiler,
+            findings=tuple(finding for is_injected, finding in found if not is_injected),
+            injected=tuple(finding for is_injected, finding in found if is_injected),
+            unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),
+            errors=tuple(self.errors),
+            workers=dict(sorted(self._workers.items())),
+        )
+
+    def _commit(self, sample: Sample) -> None:
+        folder.save(self.root / sample_path(sample.index), to_json(sample))
+        self.counts.add(sample)
+        self.search_ms += sample.elapsed_ms
+        if sample.worker:
+            self._workers[sample.worker].samples += 1
+            self._workers[sample.worker].busy_ms += sample.elapsed_ms
+        if sample.error:
+            self._note_error(f"seed {sample.seed}: {sample.error}")
+        for ordinal, symptom in enumerate(sample.symptoms):
+            self.buckets.see(Sighting(sample.index, ordinal, symptom.signature, symptom.injected))
+
+    def _note_error(self, error: str) -> None:
+        if len(self.errors) < _MAX_ERRORS_SHOWN:
+            self.errors.append(error)
+
+    def _unfinished(self, job: Reduce) -> Path:
+        return self.root / _UNFINISHED / f"{job.index}-{job.ordinal}"
+
+    def _reduction_path(self, index: int, ordinal: int) -> str:
+        return f"{self.sample(index).evidence}/{reduction_name(ordinal)}"
+
+    def _findings(self, seeds: range) -> Iterator[tuple[bool, Finding]]:
+        for bug in self.buckets.bugs:
+            yield bug.reduction.injected, self._reduced_finding(bug, seeds)
+        for alike in self.buckets.unreduced():
+            if not self.buckets.has_reduced(alike[0].shape):
+                yield alike[0].injected, self._unreduced_finding(alike, seeds)
+
+    def _reduced_finding(self, bug: Bug, seeds: range) -> Finding:
+        reduction, case = bug.reduction, case_path(bug.exemplar.index)
+        return Finding(
+            id=finding_id(reduction.signature),
+            kind=reduction.signature.kind,
+            title=reduction.title,
+            configurations=tuple(
+                dict.fromkeys(name for s in (reduction.signature, *reduction.aliases) for name in s.configurations)
+            ),
+            seeds=tuple(seeds[index] for index in sorted(bug.reduced | bug.matched)),
+            matched_seeds=tuple(seeds[index] for index in sorted(bug.matched - bug.reduced)),
+            confirmed=reduction.confirmed,
+            reproducer=f"{case}/{reduction.reproducer}",
+            expected=reduction.expected and f"{case}/{reduction.expected}",
+            evidence=f"{case}/{reduction.confirmation.evidence if reduction.confirmation else reduction.best}",
+            reduction=self._reduction_path(bug.exemplar.index, bug.exemplar.ordinal),
+            worker=reduction.worker,
+            signature=reduction.signature,
+        )
+
+    def _unreduced_finding(self, alike: list[Sighting], seeds: range) -> Finding:
+        first, sample = alike[0], self.sample(alike[0].index)
+        signature = replace(first.signature, constructs=())
+        own_seeds = tuple(sorted({seeds[sighting.index] for sighting in alike}))
+        return Finding(
+            id=finding_id(signature),
+            kind=signature.kind,
+            title=f"{signature.kind} on {', '.join(signature.configurations)}: {signature.message or 'not reduced'}",
+            configurations=signature.configurations,
+            seeds=own_seeds,
+            matched_seeds=own_seeds,
+            confirmed=False,
+            reproducer=f"{sample.case}/original.mbt",
+            expected=f"{sample.case}/expected.out" if sample.reference_sha256 else None,
+            evidence=str(sample.evidence),
+            reduction=None,
+            worker=sample.worker,
+            signature=signature,
+        )
+
+
+def _prominence(finding: Finding) -> tuple[bool, bool, int]:
+    return not finding.confirmed, finding.kind != "compiler-crash", finding.seeds[0]

@@ -1,0 +1,82 @@
+"""Files that appear whole or not at all, and are never overwritten."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from broker.errors import FarmError
+from broker.records import FORMAT_VERSION, Files, Record
+
+R = TypeVar("R", bound=Record)
+
+_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
+_EVIDENCE_PATH = re.compile(rf"((attempts|groups)/{_NAME}/)?{_NAME}")
+_DRAFT = ".draft"
+_COPY_AGAIN = "the folder is damaged: copy it again from where it was made"
+
+
+def is_evidence_path(path: str) -> bool:
+    """Whether a path from a worker, or from a copied record, stays inside its case folder."""
+    return _EVIDENCE_PATH.fullmatch(path) is not None
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FarmError(
+            f"cannot save {path}: {error.strerror}",
+            "free some space there, or check the path and its permissions",
+        ) from None
+
+
+def save(path: Path, content: str | bytes, *, replace: bool = False) -> None:
+    with saving(path):
+        if not replace and path.exists():
+            raise FileExistsError(0, "it exists already")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}{_DRAFT}")
+        try:
+            with draft.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def save_all(folder: Path, files: Files, *, replace: bool = False) -> None:
+    for name, text in files.items():
+        save(folder / name, text, replace=replace)
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise FarmError(f"cannot read {path}: {error.strerror}", _COPY_AGAIN) from None
+
+
+def decode(path: Path, shape: type[R]) -> R:
+    try:
+        return msgspec.json.decode(read_bytes(path), type=shape)
+    except (ValueError, RecursionError) as error:
+        raise FarmError(f"{path} is not a sound record: {error}", _COPY_AGAIN) from None
+
+
+def load(path: Path, shape: type[R]) -> R:
+    if (version := decode(path, Record).format_version) != FORMAT_VERSION:
+        raise FarmError(f"{path} has the unknown format version {version}", "use the release that wrote it")
+    return decode(path, shape)

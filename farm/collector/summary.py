@@ -1,0 +1,93 @@
+"""A campaign's totals, folded from its records as they arrive."""
+
+from msgspec import Struct
+
+from broker.observations import Compiler
+from broker.records import FindingKind, Record, Sample, Signature
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """Its paths start from the task folder."""
+
+    id: str
+    kind: FindingKind
+    title: str
+    configurations: tuple[str, ...]
+    seeds: tuple[int, ...]
+    matched_seeds: tuple[int, ...]
+    """Those of `seeds` that only looked like it, and were not reduced."""
+    confirmed: bool
+    reproducer: str
+    expected: str | None
+    evidence: str
+    """The attempt or group to replay."""
+    reduction: str | None
+    worker: str | None
+    signature: Signature
+
+
+class WorkerCounts(Struct):
+    samples: int = 0
+    reductions: int = 0
+    busy_ms: float = 0.0
+
+
+class Counts(Struct, kw_only=True):
+    attempted: int = 0
+    consistent: int = 0
+    differences: int = 0
+    incomplete: int = 0
+    operation_errors: int = 0
+    generated_valid: int = 0
+    baseline_attempted: int = 0
+    baseline_accepted: int = 0
+    comparisons_complete: int = 0
+
+    def add(self, sample: Sample) -> None:
+        self.attempted += 1
+        self.consistent += sample.outcome == "consistent"
+        self.differences += sample.outcome == "difference"
+        self.incomplete += sample.outcome == "incomplete"
+        self.operation_errors += sample.error is not None
+        self.generated_valid += sample.generation is not None
+        self.baseline_attempted += sample.baseline is not None
+        self.baseline_accepted += sample.baseline is not None and sample.baseline.accepted
+        self.comparisons_complete += 0 < sample.planned_results == sample.valid_results
+
+
+class Summary(Record, frozen=True, kw_only=True):
+    """`summary.json`."""
+
+    name: str
+    kind: str
+    task: str
+    seed_start: int
+    sample_count: int
+    attempted: int
+    consistent: int
+    differences: int
+    incomplete: int
+    operation_errors: int
+    generated_valid: int
+    baseline_configuration: str | None
+    baseline_attempted: int
+    baseline_accepted: int
+    comparisons_complete: int
+    elapsed_ms: int
+    compiler: Compiler | None
+    findings: tuple[Finding, ...]
+    injected: tuple[Finding, ...]
+    """What a controlled fault injection showed. These are no findings."""
+    unreduced_seeds: tuple[int, ...]
+    """Samples that fail in a way like some finding, but that were neither reduced nor matched to it."""
+    errors: tuple[str, ...]
+    """The first few operation errors, of samples and of reductions."""
+    workers: dict[str, WorkerCounts]
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(bool(self.errors), bool(self.differences), bool(self.incomplete))
+
+
+def exit_status(has_error: bool, has_difference: bool, is_incomplete: bool) -> int:
+    return 1 if has_error else 2 if has_difference else 3 if is_incomplete else 0

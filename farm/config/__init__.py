@@ -1,0 +1,1 @@
+"""From a TOML file and `--set` flags to a validated campaign."""

@@ -1,0 +1,49 @@
+"""Every field of a campaign file, with its default and its range."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from broker.settings import Generation, Seed, Timeout
+
+Name = Annotated[str, Meta(min_length=1, max_length=200, description="a name of 1 to 200 characters")]
+ToolchainName = Annotated[
+    str,
+    Meta(
+        pattern=r"^(auto|moon|npm(@[0-9][0-9A-Za-z.+-]{0,60})?)\Z",
+        description='"auto", "moon", "npm" or "npm@PACKAGE_VERSION"',
+    ),
+]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Execution(Section, frozen=True, kw_only=True):
+    toolchain: ToolchainName = "auto"
+    configurations: tuple[str, ...] | Literal["all"] | None = None
+    build_timeout_ms: Timeout = 30_000
+    run_timeout_ms: Timeout = 2_000
+    equivalent_variants: bool = False
+    inject_fault: str | None = None
+
+
+class ReductionBudget(Section, frozen=True, kw_only=True):
+    candidate_limit: Annotated[int, Meta(ge=0, le=100_000)] = 2000
+
+
+class Output(Section, frozen=True, kw_only=True):
+    directory: Annotated[str, Meta(pattern=r"^[^\x00]+\Z", description="a folder's path")] = "runs"
+    keep: Literal["all", "findings"] = "all"
+
+
+class Campaign(Section, frozen=True, kw_only=True):
+    kind: Literal["moonbit"] = "moonbit"
+    name: Name = "differential"
+    seed_start: Seed | None = None
+    sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None
+    generation: Generation = Generation()
+    execution: Execution = Execution()
+    reduction: ReductionBudget = ReductionBudget()
+    output: Output = Output()

@@ -1,0 +1,130 @@
+"""Defaults, then the file, then each `--set` in turn. Everything is checked before anything is made."""
+
+import secrets
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.settings import CONFIGURATIONS
+from farm.config.campaign import Campaign, Execution
+from farm.config.schema import check_name, check_value, fields_of, leaves_of, suggestion, takes_text
+from farm.text_files import read_text
+
+LAST_SEED = 2**31 - 1
+_FIELDS = dict(fields_of(Campaign))
+
+
+@dataclass(frozen=True)
+class Submission:
+    campaign: Campaign
+    file: Path | None
+    output_directory: Path
+
+
+def load(file: Path | None, overrides: Sequence[str]) -> Submission:
+    from_file = dict(_file_values(file)) if file else {}
+    from_flags = dict(map(_flag_value, overrides))
+    campaign = _assemble(from_file | from_flags)
+    is_beside_file = file is not None and "output.directory" in from_file.keys() - from_flags.keys()
+    base = file.parent if file and is_beside_file else Path()
+    return Submission(campaign, file, base / Path(campaign.output.directory).expanduser())
+
+
+def override_execution(saved: Execution, overrides: Sequence[str]) -> Execution:
+    """For commands that run a given program, where only `execution` means anything."""
+    values = dict(map(_flag_value, overrides))
+    if stray := [name for name in values if not name.startswith(("execution.", "reduction."))]:
+        raise FarmError(f"--set: `{stray[0]}` has no effect on a given program", "set only `execution` fields")
+    kept = {f"execution.{name}": value for name, value in msgspec.structs.asdict(saved).items()}
+    return _assemble(kept | values).execution
+
+
+def seed_range(campaign: Campaign) -> range:
+    count = campaign.sample_count or 1
+    start = campaign.seed_start
+    if start is None:
+        least = 0 if count <= LAST_SEED else -(2**31)
+        start = least + secrets.randbelow(LAST_SEED + 2 - count - least)
+    return range(start, start + count)
+
+
+def effective_toml(campaign: Campaign) -> str:
+    """To be saved in the task folder, whose parent is the output directory."""
+    portable = replace(campaign, output=replace(campaign.output, directory=".."))
+    return tomli_w.dumps(_without_nulls(msgspec.to_builtins(portable)))
+
+
+def _without_nulls(table: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in table.items() if value is not None}
+    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept.items()}
+
+
+def _file_values(file: Path) -> Iterator[tuple[str, object]]:
+    try:
+        table = tomllib.loads(read_text(file))
+    except ValueError as error:
+        raise FarmError(f"{file} is not valid TOML: {error}", "correct that line; text needs quotes") from None
+    except RecursionError:
+        raise FarmError(f"{file} is nested too deeply", "a campaign needs no more than three levels") from None
+    for name, value in leaves_of(table, _FIELDS):
+        check_name(name, _FIELDS, str(file))
+        check_value(name, value, _FIELDS[name], str(file))
+        yield name, value
+
+
+def _flag_value(flag: str) -> tuple[str, object]:
+    name, equals, text = (part.strip() for part in flag.partition("="))
+    if not equals:
+        raise FarmError(f"--set {flag}: there is no value", "write --set FIELD=VALUE, such as --set sample_count=10")
+    check_name(name, _FIELDS, "--set")
+    try:
+        (value,) = tomllib.loads(f"value = {text}").values()
+    except (ValueError, RecursionError):
+        if not takes_text(_FIELDS[name]) or text.startswith(("[", '"', "'")):
+            raise FarmError(
+                f"--set: `{text[:80]}` is not a TOML value",
+                f"quote the flag against your shell, and any strings inside it: --set '{name}=...'",
+            ) from None
+        value = text
+    if takes_text(_FIELDS[name]) and not isinstance(value, str | list):
+        value = text  # Such as name=2026.
+    check_value(name, value, _FIELDS[name], "--set")
+    return name, value
+
+
+def _assemble(values: dict[str, object]) -> Campaign:
+    table: dict[str, Any] = {}
+    for name, value in values.items():
+        section, _, leaf = name.rpartition(".")
+        (table.setdefault(section, {}) if section else table)[leaf] = value
+    campaign = msgspec.convert(table, Campaign)
+    _check_seeds(campaign)
+    _check_configurations(campaign.execution)
+    return campaign
+
+
+def _check_seeds(campaign: Campaign) -> None:
+    start, count = campaign.seed_start, campaign.sample_count or 1
+    if start is not None and start + count - 1 > LAST_SEED:
+        raise FarmError(
+            f"{count} seeds from {start} end at {start + count - 1}, past the signed 32-bit limit of {LAST_SEED}",
+            f"lower `seed_start`, or set `sample_count` to {LAST_SEED - start + 1} or less",
+        )
+
+
+def _check_configurations(execution: Execution) -> None:
+    listed = execution.configurations if isinstance(execution.configurations, tuple) else None
+    for name in (*(listed or ()), *filter(None, [execution.inject_fault])):
+        if name not in CONFIGURATIONS:
+            raise FarmError(f"unknown configuration `{name}`", suggestion(name, CONFIGURATIONS, "they are"))
+        if listed and listed.count(name) > 1:
+            raise FarmError(f"`execution.configurations` repeats `{name}`", "list each one once")
+    if listed is not None and len(listed) < 2:
+        raise FarmError("`execution.configurations` has nothing to compare", 'list two or more, or set it to "all"')

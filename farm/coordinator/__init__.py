@@ -1,0 +1,1 @@
+"""Send orders through a bounded window, and send again what is lost."""

@@ -1,0 +1,75 @@
+"""Where orders go: a Redis with its workers, or a folder with a local worker that lasts for one command."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from broker.address import Address
+from broker.errors import FarmError
+from broker.link import Link
+from broker.routing import Offer
+from worker.settings import WorkerSettings
+
+
+@dataclass(frozen=True)
+class Cluster:
+    link: Link
+    watch: Callable[[], None] = lambda: None
+    """Raises if the workers can never come back."""
+
+
+@contextmanager
+def remote_cluster(address: Address) -> Iterator[Cluster]:
+    with Link(address) as link:
+        yield Cluster(link)
+
+
+def wait_for_offers(link: Link, on_wait: Callable[[str], None]) -> list[Offer]:
+    while not (offers := link.offers()):
+        on_wait(f"a worker (start one with `farm worker --broker {link.address}`)")
+        time.sleep(0.5)
+    return offers
+
+
+@contextmanager
+def local_cluster(settings: WorkerSettings, offer: Offer) -> Iterator[Cluster]:
+    folder = Path(tempfile.mkdtemp(prefix="moonfarm-"))
+    scratch = folder / "scratch"
+    scratch.mkdir()
+    # A session of its own keeps Ctrl-C from it; it leaves when its input ends, even if we are killed.
+    worker = subprocess.Popen(
+        [sys.executable, "-P", "-m", "worker.local", str(folder)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"TMPDIR": str(scratch), "C_FORCE_ROOT": "1"},
+        start_new_session=True,
+    )
+    assert worker.stdin is not None
+
+    def watch() -> None:
+        if worker.poll() is not None:
+            raise FarmError(
+                f"the local worker stopped with status {worker.returncode}",
+                "see its messages above; if memory ran out, lower --jobs",
+            )
+
+    try:
+        worker.stdin.write(msgspec.json.encode((settings, offer)) + b"\n")
+        worker.stdin.flush()
+        with Link(Address.of_folder(folder)) as link:
+            link.announce(offer)
+            yield Cluster(link, watch)
+    finally:
+        with suppress(OSError):
+            worker.stdin.close()
+        worker.wait()
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,156 @@
+"""Get exactly one answer to each job, from workers and a broker that may fail at any time."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from broker.errors import FarmError
+from broker.link import BrokerDown, CampaignNotice, Link
+from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Failed, Heartbeat, Job, Order, Reply
+from broker.routing import Needs, Offer, new_token, order_queue, reply_queue, shortfall
+from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
+
+_IDLE_SECONDS = 0.02
+_REPLIES_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class News:
+    job: Job
+    body: Answer | Checkpoint
+    worker: str | None
+    starts: int
+
+
+class Dispatcher:
+    def __init__(self, link: Link, campaign: str, needs: Needs, watch: Callable[[], None] = lambda: None) -> None:
+        """`watch` is called now and then, and may raise to stop a wait that cannot end."""
+        self.needs = needs
+        self.waiting_for: str | None = None
+        self._link = link
+        self._notice = CampaignNotice(id=new_token(), campaign=campaign)
+        self._watch = watch
+        self._leases: Leases[Job] = Leases()
+        self._workers: dict[str, Offer] = {}
+        self._used: set[str] = set()
+        self._reviewed_at = float("-inf")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        with suppress(FarmError):
+            self._link.withdraw(self._notice)
+            self._link.discard(reply_queue(self._notice.id))
+
+    @property
+    def slots(self) -> int:
+        return sum(offer.slots for offer in self._workers.values())
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._leases) < self.slots * WINDOW_PER_SLOT
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._leases
+
+    def require(self, needs: Needs) -> None:
+        self.needs, self._reviewed_at = needs, float("-inf")
+
+    def submit(self, job: Job, near: str | None = None) -> None:
+        """`near` names the worker that should take it, for as long as that one is there."""
+        self._leases.add(job, frozenset(token for token, offer in self._workers.items() if offer.name == near))
+
+    def ask(self, job: Job, on_wait: Callable[[str], None]) -> Answer:
+        """One job by itself, such as a survey or a replay. Its failure is raised."""
+        self.submit(job)
+        while True:
+            for news in self.poll():
+                if isinstance(news.body, Failed):
+                    raise FarmError(news.body.cause, news.body.cure)
+                if not isinstance(news.body, Checkpoint):
+                    return news.body
+            if self.waiting_for:
+                on_wait(self.waiting_for)
+
+    def poll(self) -> Iterator[News]:
+        """One turn: send what can go, and yield what has come. Sleeps briefly if nothing has."""
+        try:
+            if time.monotonic() - self._reviewed_at >= (HEARTBEAT_SECONDS if self._workers else 0.1):
+                self._review()
+            self._send()
+            for count in range(_REPLIES_AT_ONCE):
+                reply = self._link.next_reply(self._notice.id)
+                if reply is None:
+                    # Only now: a heartbeat that is waiting in the queue has not lapsed.
+                    yield from self._expire()
+                    time.sleep(0 if count else _IDLE_SECONDS)
+                    break
+                yield from self._receive(reply)
+        except BrokerDown as error:
+            self.waiting_for = f"the broker ({error.cause})"
+            self._reviewed_at = float("-inf")
+            time.sleep(0.5)
+
+    def _review(self) -> None:
+        self._watch()
+        self._link.announce(self._notice)
+        now = time.monotonic()
+        if now - self._reviewed_at > LAPSE_SECONDS / 2:
+            self._leases.excuse(now)
+        self._reviewed_at = now
+        offers = self._link.offers()
+        self._workers = {offer.id: offer for offer in offers if not shortfall(offer, self.needs)}
+        self.waiting_for = None if self._workers else _describe_absence(offers, self.needs)
+        for gone in self._used - {offer.id for offer in offers}:
+            self._link.discard(order_queue(gone))
+            self._used.discard(gone)
+        for worker in {lease.worker for lease in self._leases if lease.worker and lease.heard_at is None}:
+            if not self._link.queued_for(worker):
+                self._leases.left_queue(worker, now)
+
+    def _slots_by_worker(self) -> dict[str, int]:
+        return {token: offer.slots for token, offer in self._workers.items()}
+
+    def _send(self) -> None:
+        # If the broker fails midway, the rest are found to be in no queue, and go out again.
+        for lease in self._leases.assign(self._slots_by_worker()):
+            assert lease.worker is not None
+            order = Order(
+                coordinator=self._notice.id,
+                campaign=self._notice.campaign,
+                id=lease.id,
+                delivery=lease.delivery,
+                job=lease.job,
+            )
+            self._used.add(lease.worker)
+            self._link.send(order, lease.worker)
+
+    def _receive(self, reply: Reply) -> Iterator[News]:
+        self._leases.beat(reply.order, reply.delivery, time.monotonic())
+        if isinstance(reply.body, Heartbeat):
+            lease, body = self._leases.get(reply.order), reply.body.checkpoint
+            if lease and body:
+                yield News(lease.job, body, reply.worker, lease.starts)
+        elif lease := self._leases.finish(reply.order):
+            yield News(lease.job, reply.body, reply.worker, max(lease.starts, 1))
+
+    def _expire(self) -> Iterator[News]:
+        now = time.monotonic()
+        if now - self._reviewed_at > LAPSE_SECONDS / 2:
+            return
+        for lease in self._leases.expire(now, self._slots_by_worker()):
+            failure = Failed(
+                cause=f"its worker died or fell silent each of the {MAX_STARTS} times that it started",
+                cure="see the workers' logs, and check their memory",
+            )
+            yield News(lease.job, failure, None, lease.starts)
+
+
+def _describe_absence(offers: list[Offer], needs: Needs) -> str:
+    if not offers:
+        return "a worker (start one with `farm worker`)"
+    return f"a worker that fits ({'; '.join(f'{offer.name} {shortfall(offer, needs)}' for offer in offers)})"

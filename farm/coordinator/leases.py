@@ -1,0 +1,126 @@
+"""Who holds each order, and when to give up waiting for it. Pure: the caller supplies the time.
+
+Delivery is at least once. An order goes out again when its heartbeat lapses, when its worker is gone, or
+when it has left its worker's queue and never started. Only the first answer to an order counts.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+LAPSE_SECONDS = 12.0
+MAX_STARTS = 4
+# One order running and one ready, so that no slot waits for the coordinator.
+WINDOW_PER_SLOT = 2
+
+Job = TypeVar("Job")
+
+
+@dataclass
+class Lease(Generic[Job]):
+    id: int
+    job: Job
+    preferred: frozenset[str]
+    worker: str | None = None
+    delivery: int = 0
+    """Rises with every sending of any order, so it also gives the order of a worker's queue."""
+    starts: int = 0
+    has_started: bool = False
+    heard_at: float | None = None
+    """Its last heartbeat, or when we learned that it had left the queue. None while it is queued."""
+
+    @property
+    def runs_alone(self) -> bool:
+        """After two deaths it runs apart, so that a sample which kills workers takes no other with it."""
+        return self.starts - self.has_started >= 2
+
+
+class Leases(Generic[Job]):
+    def __init__(self) -> None:
+        self._leases: dict[int, Lease[Job]] = {}
+        self._held: dict[str, dict[int, Lease[Job]]] = {}
+        self._last_id = 0
+        self._last_delivery = 0
+
+    def __len__(self) -> int:
+        return len(self._leases)
+
+    def __iter__(self) -> Iterator[Lease[Job]]:
+        return iter(self._leases.values())
+
+    def get(self, order: int) -> Lease[Job] | None:
+        return self._leases.get(order)
+
+    def add(self, job: Job, preferred: frozenset[str] = frozenset()) -> None:
+        """It goes to a preferred worker as long as there is one."""
+        self._last_id += 1
+        self._leases[self._last_id] = Lease(self._last_id, job, preferred)
+
+    def assign(self, slots: Mapping[str, int]) -> list[Lease[Job]]:
+        """Give waiting orders to the workers with most room. The caller sends those returned, in order."""
+        load = Counter({worker: len(held) for worker, held in self._held.items()})
+        reserved = {lease.worker for lease in self if lease.runs_alone}
+        assigned = []
+        waiting = [lease for lease in self if lease.worker is None]
+        for lease in sorted(waiting, key=lambda lease: not lease.runs_alone):
+            choices = [worker for worker in sorted(lease.preferred & slots.keys()) or slots if worker not in reserved]
+            worker = min(choices, key=lambda choice: load[choice] / slots[choice], default=None)
+            if worker is None:
+                continue
+            if lease.runs_alone:
+                reserved.add(worker)  # If it is busy, it gets nothing more until it is not.
+            if load[worker] < (1 if lease.runs_alone else slots[worker] * WINDOW_PER_SLOT):
+                load[worker] += 1
+                self._last_delivery += 1
+                lease.worker, lease.delivery = worker, self._last_delivery
+                self._held.setdefault(worker, {})[lease.id] = lease
+                assigned.append(lease)
+        return assigned
+
+    def beat(self, order: int, delivery: int, now: float) -> None:
+        lease = self._leases.get(order)
+        if lease is None or lease.worker is None or lease.delivery != delivery:
+            return
+        if not lease.has_started:
+            lease.starts += 1
+            lease.has_started = True
+            self.left_queue(lease.worker, now, before=delivery)
+        lease.heard_at = now
+
+    def left_queue(self, worker: str, now: float, before: float = float("inf")) -> None:
+        """Queues are first in, first out: what was sent before an order that has started is no longer in one."""
+        for lease in self._held.get(worker, {}).values():
+            if lease.heard_at is None and lease.delivery < before:
+                lease.heard_at = now
+
+    def finish(self, order: int) -> Lease[Job] | None:
+        """None if the order was answered before."""
+        lease = self._leases.pop(order, None)
+        if lease:
+            self._take_back(lease)
+        return lease
+
+    def excuse(self, now: float) -> None:
+        """The broker was away, or we were, so silence until now proves nothing."""
+        for lease in self:
+            if lease.heard_at is not None:
+                lease.heard_at = now
+
+    def expire(self, now: float, slots: Mapping[str, int]) -> list[Lease[Job]]:
+        """Take back what is lost. Returns, and forgets, the orders that have had all their starts."""
+        spent = []
+        for lease in [lease for lease in self if lease.worker is not None]:
+            has_lapsed = lease.heard_at is not None and now - lease.heard_at > LAPSE_SECONDS
+            if has_lapsed or (lease.worker not in slots and not lease.has_started):
+                self._take_back(lease)
+                if lease.starts >= MAX_STARTS:
+                    spent.append(self._leases.pop(lease.id))
+        return spent
+
+    def _take_back(self, lease: Lease[Job]) -> None:
+        if lease.worker is not None:
+            del self._held[lease.worker][lease.id]
+            if not self._held[lease.worker]:
+                del self._held[lease.worker]
+        lease.worker, lease.has_started, lease.heard_at = None, False, None

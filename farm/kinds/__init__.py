@@ -1,0 +1,1 @@
+"""A campaign kind says what its orders carry and need. The coordinator and the collector know no kind."""

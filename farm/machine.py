@@ -1,0 +1,41 @@
+"""This machine as a worker, for the commands that run things here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from broker.routing import Offer
+from broker.settings import Plan
+from farm.config.campaign import Execution
+from farm.kinds.moonbit import settle
+from farm.report import progress
+from worker.context import Context
+from worker.offer import make_offer
+from worker.settings import WorkerSettings
+from worker.toolchains import availability, open_toolchain
+
+
+def local_offer(settings: WorkerSettings, toolchain: str) -> Offer:
+    """If the toolchain is not here at all, raises what to install."""
+    offer = make_offer(settings)
+    family: Literal["moon", "npm"] = "moon" if toolchain == "moon" else "npm"
+    if family not in offer.toolchains and not (toolchain == "auto" and offer.toolchains):
+        raise availability(family, settings.moon_path).missing[0]
+    return offer
+
+
+def prepare_toolchain(name: str, settings: WorkerSettings) -> None:
+    """Here rather than in the worker, where nobody would see the progress bar."""
+    with progress.preparation() as report:
+        open_toolchain(name, settings.moon_path, report).close()
+
+
+@contextmanager
+def run_here(execution: Execution, settings: WorkerSettings) -> Iterator[tuple[Plan, Context]]:
+    plan = settle(execution, [local_offer(settings, execution.toolchain)])
+    prepare_toolchain(plan.toolchain, settings)
+    context = Context(settings.name, settings.moon_path)
+    try:
+        yield plan, context
+    finally:
+        context.close()

@@ -1,0 +1,1 @@
+"""Open what was saved, and run it again."""

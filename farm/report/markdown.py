@@ -1,0 +1,106 @@
+"""`report.md`: the findings first, each ready to paste into the compiler's tracker."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from farm.collector.summary import Finding, Summary
+from farm.report.dossier import Dossier, open_dossier, trouble
+from farm.report.text import clipped, clock, command_line, one_line, plural, printable, share
+
+_MAX_BLOCK_CHARACTERS = 20_000
+_MAX_SEEDS_SHOWN = 10
+
+
+def escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|#&~!@]", r"\\\g<0>", one_line(text))
+
+
+def block(text: str, language: str = "text") -> str:
+    """Its fence is longer than any run of backticks inside."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    body = printable(clipped(text, _MAX_BLOCK_CHARACTERS)).removesuffix("\n")
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def campaign_report(root: Path, summary: Summary) -> str:
+    return "\n\n".join(_campaign_parts(root, summary)) + "\n"
+
+
+def bug_report(dossier: Dossier) -> Iterator[str]:
+    """What the compiler's maintainers need, and nothing that only makes sense beside a task folder."""
+    yield block(dossier.source, "moonbit")
+    if dossier.expected is not None:
+        yield f"Expected output:\n\n{block(dossier.expected)}" if dossier.expected else "Expected: no output."
+    for configurations, result in dossier.behaviours():
+        where = ", ".join(configurations)
+        if problem := trouble(result):
+            yield f"On {where}:\n\n{block((result.stdout or '') + problem)}"
+        elif result.stdout == dossier.expected:
+            yield f"Right on {where}."
+        else:
+            yield (f"Output on {where}:\n\n{block(result.stdout)}" if result.stdout else f"No output on {where}.")
+    attempt = dossier.attempt
+    versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
+    yield escaped(f"Toolchain {attempt.compiler.toolchain}: {versions}.")
+    target, _, mode = dossier.finding.configurations[0].rpartition("-")
+    yield (
+        "With `moon` alone: save the program as `main.mbt` in an executable package, and run"
+        f" `moon run . --target {target} --{mode}`."
+    )
+
+
+def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
+    yield f"# {escaped(summary.name)}: {plural(len(summary.findings), 'finding')}"
+    if summary.findings:
+        rows = (
+            f"| {number} | {finding.kind} | {escaped(finding.title)} | {len(finding.seeds)} | {_state(finding)} |"
+            for number, finding in enumerate(summary.findings, 1)
+        )
+        yield "\n".join(["| # | Kind | Title | Samples | State |", "| --- | --- | --- | --- | --- |", *rows])
+    for number, finding in enumerate(summary.findings, 1):
+        yield f"## {number}. {escaped(finding.title)}"
+        yield from _finding_parts(root, finding)
+    for finding in summary.injected:
+        yield f"## Injected, and no bug: {escaped(finding.title)}"
+        yield from _finding_parts(root, finding)
+    yield "## Totals"
+    yield "\n".join(["| | |", "| --- | --- |", *(f"| {name} | {escaped(value)} |" for name, value in totals(summary))])
+    if summary.errors:
+        yield "## Operation errors"
+        yield block("\n".join(summary.errors))
+
+
+def _finding_parts(root: Path, finding: Finding) -> Iterator[str]:
+    dossier = open_dossier(root, finding)
+    yield from bug_report(dossier)
+    seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
+    yield (
+        f"Finding `{finding.id}`, {_state(finding)}; {dossier.reduction_note()}."
+        f" Seeds: {seeds} ({len(finding.matched_seeds)} only matched). Replay it from the task folder:"
+    )
+    yield block(command_line("farm", "replay", finding.evidence), "sh")
+
+
+def _state(finding: Finding) -> str:
+    return "confirmed" if finding.confirmed else "unconfirmed"
+
+
+def totals(summary: Summary) -> Iterator[tuple[str, str]]:
+    planned = summary.sample_count
+    yield "Samples", f"{summary.attempted} of {planned}, from seed {summary.seed_start}"
+    yield "Consistent", share(summary.consistent, planned)
+    yield "Differences", share(summary.differences, planned)
+    yield "Incomplete", share(summary.incomplete, planned)
+    yield "Operation errors", share(summary.operation_errors, planned)
+    if summary.baseline_configuration:
+        yield f"Accepted by {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
+    if summary.unreduced_seeds:
+        yield "Failing, not reduced", share(len(summary.unreduced_seeds), planned)
+    seconds = summary.elapsed_ms / 1000
+    yield "Time", f"{clock(seconds)}, {summary.attempted / seconds:.1f} samples a second"
+    for name, counts in summary.workers.items():
+        yield (
+            "Worker",
+            f"{name}: {plural(counts.samples, 'sample')}, {plural(counts.reductions, 'reduction')}",
+        )

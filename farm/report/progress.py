@@ -1,0 +1,105 @@
+"""Progress, on standard error: a bar on a terminal, and plain lines anywhere else."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from farm.collector.buckets import Bug
+from farm.collector.collector import Collector
+from farm.report.text import clock, one_line, plural, printable
+
+_PLAIN_LINE_SECONDS = 10.0
+_WAIT_REMINDER_SECONDS = 60.0
+_said_waiting: dict[str, float] = {}
+
+
+def say(line: str) -> None:
+    click.echo(printable(line), err=True)
+
+
+def waiting(what: str) -> None:
+    """Call it as often as you like: it speaks once a minute."""
+    if time.monotonic() - _said_waiting.get(what, float("-inf")) > _WAIT_REMINDER_SECONDS:
+        _said_waiting.clear()
+        _said_waiting[what] = time.monotonic()
+        say(f"waiting for {what}")
+
+
+def _bar() -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        BarColumn(bar_width=20),
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+
+
+@contextmanager
+def preparation() -> Iterator[Callable[[str, int, int], None]]:
+    with _bar() as bar:
+        row = bar.add_task("", visible=False)
+        steps: set[str] = set()
+
+        def report(step: str, done: int, total: int) -> None:
+            bar.update(row, description=step, completed=done, total=total or None, visible=True)
+            if bar.disable and step not in steps:
+                steps.add(step)
+                say(step)
+
+        yield report
+
+
+class CampaignProgress:
+    def __init__(self, collector: Collector, seeds: range) -> None:
+        self._planned = len(seeds)
+        self._started = self._printed = time.monotonic()
+        self._bar = _bar()
+        self._row = self._bar.add_task("starting", total=self._planned)
+        work = collector.task.work
+        version = (work.compiler and work.compiler.version) or "version unknown"
+        say(f"{one_line(collector.task.campaign.name)}: {plural(len(seeds), 'sample')} from seed {seeds.start}")
+        say(f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}")
+        say(f"task folder: {collector.root}")
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def found(self, bug: Bug) -> None:
+        reduction = bug.reduction
+        label = "injected" if reduction.injected else "found" if reduction.confirmed else "unconfirmed"
+        say(f"[{clock(time.monotonic() - self._started)}] {label}: {one_line(reduction.title)}")
+
+    def update(self, collector: Collector, waiting_for: str | None) -> None:
+        if waiting_for:
+            waiting(waiting_for)
+        now = time.monotonic()
+        if not self._bar.disable:
+            self._bar.update(self._row, completed=collector.counts.attempted, description=self._line(collector))
+        elif now - self._printed >= _PLAIN_LINE_SECONDS:
+            self._printed = now
+            say(self._line(collector))
+
+    def _line(self, collector: Collector) -> str:
+        done, buckets = collector.counts.attempted, collector.buckets
+        rate = done / max(time.monotonic() - self._started, 0.001)
+        parts = [f"{done}/{self._planned} samples", f"{rate:.1f}/s"]
+        if 0 < done < self._planned:
+            parts.append(f"{clock((self._planned - done) / rate)} left")
+        parts.append(plural(sum(not bug.reduction.injected for bug in buckets.bugs), "finding"))
+        if buckets.reducing:
+            parts.append(f"{buckets.reducing} being reduced")
+        return ", ".join(parts)

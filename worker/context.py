@@ -1,0 +1,48 @@
+"""What a job may use of the machine that it runs on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from broker.errors import FarmError
+from broker.messages import Checkpoint, MoonBitWork
+from worker.toolchains import open_toolchain
+from worker.toolchains.protocol import Toolchain
+
+
+class Abandoned(Exception):
+    """Nobody is waiting for this job's result any more."""
+
+
+@dataclass
+class Context:
+    """One slot's warm toolchain, and its line to whoever ordered the job at hand."""
+
+    worker: str
+    moon_path: Path | None = None
+    is_abandoned: Callable[[], bool] = lambda: False
+    save_checkpoint: Callable[[Checkpoint], None] = lambda _: None
+    _open: dict[str, Toolchain] = field(default_factory=dict)
+
+    def toolchain(self, name: str) -> Toolchain:
+        if name not in self._open:
+            self.close()  # A warm compiler takes a gigabyte, so a slot keeps only one.
+            self._open[name] = open_toolchain(name, self.moon_path)
+        return self._open[name]
+
+    def toolchain_for(self, work: MoonBitWork) -> Toolchain:
+        toolchain = self.toolchain(work.plan.toolchain)
+        if work.compiler not in (None, toolchain.compiler):
+            raise FarmError(
+                f"worker {self.worker} has another compiler than this campaign began with",
+                "restart the worker, so that it announces the one that it has now",
+            )
+        return toolchain
+
+    def stop_if_abandoned(self) -> None:
+        if self.is_abandoned():
+            raise Abandoned
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()

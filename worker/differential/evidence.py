@@ -1,0 +1,75 @@
+"""Turn results into the files of an attempt, or of a group of attempts. The collector writes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from broker.layout import new_id
+from broker.messages import Source, Subject
+from broker.records import Attempt, Comparison, Files, FindingKind, Group, Purpose, Result, hashes, to_json
+from worker.differential.execute import Runner
+from worker.differential.judge import judge
+from worker.differential.symptoms import finding_of
+
+EQUIVALENCE = "moonbit-equivalent-variants-v1"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All paths start from the case folder."""
+
+    folder: str
+    record: str
+    attempts: dict[str, Attempt]
+    comparison: Comparison
+    finding: FindingKind | None
+    files: Files
+
+
+def program_files(name: str, source: Source, expected: str | None) -> Files:
+    return {name: source.text} | ({} if expected is None else {"expected.out": expected})
+
+
+def gather(runner: Runner, subject: Subject, results: Sequence[Result], purpose: Purpose) -> Evidence:
+    attempts: dict[str, Attempt] = {}
+    files: Files = {}
+    for source in subject.sources:
+        folder = f"attempts/run-{new_id()}"
+        own = program_files("main.mbt", source, subject.expected)
+        own_results = [replace(result, member=None) for result in results if result.member == source.member]
+        attempts[folder] = _attempt(runner, subject, own_results, purpose, own)
+        own["attempt.json"] = to_json(attempts[folder])
+        files |= {f"{folder}/{name}": text for name, text in own.items()}
+
+    comparison, finding = judge(results, subject.expected), finding_of(results, subject)
+    if len(subject.sources) == 1:
+        return Evidence(folder, f"{folder}/attempt.json", attempts, comparison, finding, files)
+    group = Group(
+        purpose=purpose,
+        relation=EQUIVALENCE,
+        members={str(source.member): path for source, path in zip(subject.sources, attempts, strict=True)},
+        comparison=comparison,
+        finding=finding,
+        injected=runner.plan.inject_fault is not None,
+        files=hashes({path: text for path, text in files.items() if path.endswith(".json")}),
+    )
+    folder = f"groups/group-{new_id()}"
+    record = f"{folder}/group.json"
+    return Evidence(folder, record, attempts, comparison, finding, files | {record: to_json(group)})
+
+
+def _attempt(runner: Runner, subject: Subject, results: Sequence[Result], purpose: Purpose, own: Files) -> Attempt:
+    return Attempt(
+        purpose=purpose,
+        worker=runner.context.worker,
+        compiler=runner.toolchain.compiler,
+        versions=runner.toolchain.versions(),
+        result_protocol=subject.protocol,
+        execution=runner.plan,
+        results=tuple(results),
+        comparison=judge(results, subject.expected),
+        finding=finding_of(results, subject),
+        injected=runner.plan.inject_fault is not None,
+        files=hashes(own),
+    )

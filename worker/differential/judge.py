@@ -1,0 +1,38 @@
+"""Decide what a sample's results mean. Missing evidence is never agreement."""
+
+from collections.abc import Sequence
+
+from broker.observations import Execution, Observation
+from broker.records import REFERENCE, Comparison, Protocol, Result, ResultStatus
+from worker.differential.outputs import fits
+
+
+def last_step(execution: Execution | Result) -> Observation:
+    return execution.run or execution.build
+
+
+def status_of(execution: Execution, protocol: Protocol, patient_retry: Execution | None = None) -> ResultStatus:
+    step = last_step(execution)
+    match step.status:
+        case "timed-out":
+            return "hang" if patient_retry and last_step(patient_retry).status == "timed-out" else "timed-out"
+        case "output-limit" | "host-error":
+            return step.status
+        case "exited" | "signalled":
+            if execution.build.succeeded and execution.run and execution.run.succeeded:
+                return "valid" if fits(execution.run.stdout, protocol) else "malformed-output"
+            return execution.diagnosis.kind if execution.diagnosis else "host-error"
+
+
+def compare(outputs: Sequence[tuple[str, str | None]], expected: str | None) -> Comparison:
+    """`outputs` has each planned result's name and its output (or a digest), or None if it is not valid."""
+    valid = [(name, output) for name, output in [(REFERENCE, expected), *outputs] if output is not None]
+    for name, output in valid[1:]:
+        if output != valid[0][1]:
+            return Comparison("difference", (valid[0][0], name))
+    is_complete = bool(outputs) and all(output is not None for _, output in outputs)
+    return Comparison("consistent" if is_complete else "incomplete")
+
+
+def judge(results: Sequence[Result], expected: str | None) -> Comparison:
+    return compare([(r.name, r.stdout if r.status == "valid" else None) for r in results], expected)

@@ -1,0 +1,133 @@
+"""Reduce one symptom of a generated program, and confirm the result."""
+
+import time
+from collections.abc import Sequence
+
+from broker.messages import Checkpoint, MoonBitWork, Reduce, Reduced, Subject
+from broker.records import (
+    Confirmation,
+    Outcome,
+    Protocol,
+    Reduction,
+    Result,
+    Signature,
+    Symptom,
+    hashes,
+    sha256,
+)
+from broker.signatures import explains
+from worker.context import Context
+from worker.differential import target
+from worker.differential.evidence import gather, program_files
+from worker.differential.execute import Runner
+from worker.differential.outputs import fits
+from worker.differential.signatures import provisional_symptoms, title
+from worker.differential.subjects import members, subject_of
+from worker.differential.symptoms import symptoms_of
+from worker.moonbit.generate import generate
+from worker.moonbit.render import render
+from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
+from worker.moonbit.syntax import Program
+from worker.reduce.search import Search, Space
+from worker.toolchains.protocol import Rigour
+
+
+def try_candidate(runner: Runner, symptom: Symptom, subject: Subject) -> Outcome:
+    sources = {source.member or "": source for source in subject.sources}
+
+    def observe(name: str) -> Result:
+        member, _, configuration = name.rpartition("/")
+        return runner.run_one(subject, sources[member], configuration, Rigour.SEARCH)
+
+    return target.outcome(symptom, subject.expected, observe)
+
+
+def still_shows(symptom: Symptom, subject: Subject, results: Sequence[Result]) -> bool:
+    by_name = {result.name: result for result in results}
+    is_proven = by_name[symptom.result].status == symptom.status and bool(symptoms_of(results, subject))
+    return is_proven and target.outcome(symptom, subject.expected, by_name.__getitem__) == "kept"
+
+
+def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
+    started = time.monotonic()
+    runner = Runner(context, context.toolchain_for(work), work.plan)
+    generated = generate(job.seed, work.generation)
+    search = _search(job, runner, generated.program, generated.protocol)
+    cost_before = search.cost
+    stop_reason = search.run()
+
+    subject = subject_of(search.best, generated.protocol, work.plan.equivalent_variants)
+    results = runner.run_all(subject, Rigour.VERDICT)
+    best = gather(runner, subject, results, "best")
+    signature, *aliases = _final_signatures(job.symptom, search.best, subject, results)
+    files, records, confirmation = best.files, [best.record], None
+    if still_shows(job.symptom, subject, results) and any(explains(known, signature) for known in job.known):
+        stop_reason = "already-known"
+    else:
+        strict_results = runner.run_all(subject, Rigour.STRICT)
+        strict = gather(runner, subject, strict_results, "confirmation")
+        confirmation = Confirmation(strict.folder, still_shows(job.symptom, subject, strict_results))
+        files, records = files | strict.files, [*records, strict.record]
+
+    member = job.symptom.result.rpartition("/")[0] or None
+    shown = next(at for at, source in enumerate(subject.sources) if source.member == member)
+    attempt = list(best.attempts)[shown]
+    reduction = Reduction(
+        target=job.symptom,
+        worker=context.worker,
+        cost_model=COST_MODEL,
+        cost_before=cost_before,
+        cost_after=search.cost,
+        limit=job.limit,
+        trials=tuple(search.trials),
+        stop_reason=stop_reason,
+        elapsed_ms=round((time.monotonic() - started) * 1000, 1),
+        best=best.folder,
+        confirmation=confirmation,
+        signature=signature,
+        aliases=tuple(aliases),
+        title=title(signature),
+        reproducer=f"{attempt}/main.mbt",
+        reproducer_bytes=len(subject.sources[shown].text.encode()),
+        expected=f"{attempt}/expected.out",
+        injected=job.symptom.injected,
+        files=hashes({path: files[path] for path in records}),
+    )
+    return Reduced(reduction=reduction, files=files)
+
+
+def _search(job: Reduce, runner: Runner, program: Program, protocol: Protocol) -> Search[Program]:
+    as_group = runner.plan.equivalent_variants
+    deadline = None if job.seconds is None else time.monotonic() + job.seconds
+
+    def group_cost(candidate: Program) -> tuple[int, ...]:
+        return tuple(map(sum, zip(*map(cost, members(candidate, as_group).values()), strict=True)))
+
+    def admit(candidate: Program) -> str | None:
+        expected = right_output(candidate)
+        return sha256(render(candidate))[:16] if expected is not None and fits(expected, protocol) else None
+
+    def save(search: Search[Program]) -> None:
+        subject = subject_of(search.best, protocol, with_equivalents=False)
+        best = program_files("main.mbt", subject.sources[0], subject.expected)
+        runner.context.save_checkpoint(Checkpoint(best, tuple(search.trials)))
+
+    return Search(
+        program,
+        Space(STAGES, group_cost, admit),
+        lambda candidate: try_candidate(runner, job.symptom, subject_of(candidate, protocol, as_group)),
+        limit=job.limit,
+        earlier=job.trials,
+        is_late=lambda: deadline is not None and time.monotonic() > deadline,
+        on_improvement=save,
+    )
+
+
+def _final_signatures(
+    symptom: Symptom, program: Program, subject: Subject, results: Sequence[Result]
+) -> list[Signature]:
+    """The target's own first. What else a minimal program shows is the same bug, as other backends meet it."""
+    configuration = symptom.result.rpartition("/")[2]
+    shown = [found.signature for found in provisional_symptoms(program, results, subject)]
+    own = [s for s in shown if s.kind == symptom.signature.kind and configuration in s.configurations]
+    return [own[0], *(other for other in shown if other != own[0])] if own else [symptom.signature]

@@ -1,0 +1,39 @@
+"""Whether another program still shows the symptom that a reduction set out to keep."""
+
+from collections.abc import Callable
+
+from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom
+from worker.differential.wording import failure_message
+
+_NO_EVIDENCE: tuple[ResultStatus, ...] = ("host-error", "timed-out", "output-limit")
+
+
+def outcome(target: Symptom, expected: str | None, observe: Callable[[str], Result]) -> Outcome:
+    """`observe` runs one result on demand, so a candidate that has lost the symptom costs one build."""
+    result = observe(target.result)
+    # The search has no time to prove each hang; the confirmation does.
+    status = "hang" if (result.status, target.status) == ("timed-out", "hang") else result.status
+    if status != target.status:
+        return "undetermined" if status in _NO_EVIDENCE else "lost"
+    if target.against is None:
+        if failure_message(result) != target.signature.message:
+            return "lost"
+        return _controls_agree(target.controls, expected, observe)
+    if target.against == REFERENCE:
+        # One control keeps the search from sliding to a bug that every backend has.
+        return "lost" if result.stdout == expected else _controls_agree(target.controls[:1], expected, observe)
+    other = observe(target.against)
+    if other.status != "valid":
+        return "undetermined" if other.status in _NO_EVIDENCE else "lost"
+    return "lost" if other.stdout == result.stdout else "kept"
+
+
+def _controls_agree(controls: tuple[str, ...], right: str | None, observe: Callable[[str], Result]) -> Outcome:
+    for name in controls:
+        control = observe(name)
+        if control.status in _NO_EVIDENCE:
+            return "undetermined"
+        if control.status != "valid" or right not in (None, control.stdout):
+            return "lost"
+        right = control.stdout
+    return "kept"

@@ -1,0 +1,46 @@
+"""A failure's message, without the parts that change from one program or process to the next."""
+
+import re
+
+from broker.records import Result
+
+UNDECLARED_CONSTRUCTOR = "moonbit-native-undeclared-constructor/1"
+
+_CONSTRUCTOR = r"['‘`]_M\d+L\d+constrS\d+['’]"  # noqa: RUF001 (GCC's quotes)
+_UNDECLARED = re.compile(
+    rf"use of undeclared identifier {_CONSTRUCTOR}|{_CONSTRUCTOR} undeclared \(first use in this function\)"
+)
+_C_ERROR = re.compile(r"^\S.*?:\d+(?::\d+)?: (?:fatal )?error: (.*)$", re.MULTILINE)
+
+# The place of a failed assertion in the compiler's own source is the best name that a crash can have.
+_SOURCE_PLACE = r'"?[\w/]+\.ml"?,? ?(?:line )?\d+'
+_VOLATILE = (
+    (re.compile(r"\$?_M\d[\w$.]*"), "NAME"),
+    (re.compile(r"\b[if](?:32|64)\b"), "NUMBER_TYPE"),
+    (re.compile(rf"({_SOURCE_PLACE})|0x[0-9a-fA-F]+|\d+"), lambda found: found[1] or "N"),
+    (re.compile(r"\s+"), " "),
+)
+
+
+def normalise(message: str) -> str:
+    for pattern, replacement in _VOLATILE:
+        message = pattern.sub(replacement, message)
+    return message.strip()[:200]
+
+
+def failure_message(result: Result) -> str:
+    if _is_undeclared_constructor(result):
+        return UNDECLARED_CONSTRUCTOR
+    if result.status in ("hang", "timed-out"):
+        return "run" if result.run else "build"
+    return normalise(result.diagnosis.message) if result.diagnosis else ""
+
+
+def _is_undeclared_constructor(result: Result) -> bool:
+    if result.configuration != "native-release" or (result.build.status, result.build.code) != (
+        "exited",
+        255,
+    ):
+        return False
+    errors = _C_ERROR.findall(f"{result.build.stdout}\n{result.build.stderr}")
+    return bool(errors) and all(_UNDECLARED.match(error) for error in errors)

@@ -1,0 +1,54 @@
+"""The worker as a function from a job to its answer. It needs no broker, so `farm replay` calls it too."""
+
+import logging
+
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.messages import Answer, Examine, Failed, Job, Reduce, Replay, Replayed, Survey, Surveyed
+from worker.context import Abandoned, Context
+from worker.differential.evidence import gather
+from worker.differential.examine import examine
+from worker.differential.execute import Runner
+from worker.differential.shrink import reduce_case
+from worker.toolchains.protocol import Rigour
+
+log = logging.getLogger(__name__)
+
+
+def perform(job: Job, context: Context) -> Answer:
+    """Raises only Abandoned: one job's error must not stop the others."""
+    try:
+        match job:
+            case Survey():
+                return _survey(job, context)
+            case Examine():
+                return examine(job, job.work, context)
+            case Reduce():
+                return reduce_case(job, job.work, context)
+            case Replay():
+                return _replay(job, context)
+    except FarmError as error:
+        return Failed(cause=error.cause, cure=error.cure)
+    except Abandoned:
+        raise
+    except Exception as error:
+        log.exception("a job failed")
+        return Failed(cause=f"internal error: {error!r:.500}", cure="this is a bug in moonfarm; please report it")
+
+
+def _survey(job: Survey, context: Context) -> Surveyed:
+    toolchain = context.toolchain_for(job.work)
+    return Surveyed(work=replace(job.work, compiler=toolchain.compiler), versions=toolchain.versions())
+
+
+def _replay(job: Replay, context: Context) -> Replayed:
+    runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
+    evidence = gather(runner, job.subject, runner.run_all(job.subject, Rigour.STRICT), "replay")
+    return Replayed(
+        evidence=evidence.folder,
+        attempts=tuple(evidence.attempts.values()),
+        comparison=evidence.comparison,
+        finding=evidence.finding,
+        files=evidence.files,
+    )

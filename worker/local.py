@@ -1,0 +1,54 @@
+"""The worker of an embedded run: `python -m worker.local FOLDER`.
+
+Its settings are the first line of its standard input. When that input ends, the coordinator has finished
+or died, and the worker removes its processes and the broker's folder.
+"""
+
+import os
+import shutil
+import sys
+import threading
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import psutil
+from celery.exceptions import SecurityWarning
+
+from broker.address import Address
+from broker.routing import Offer
+from worker.service import serve
+from worker.settings import WorkerSettings
+
+
+def _leave_with_coordinator(folder: Path) -> None:
+    # The raw descriptor, since a forked pool child would inherit the buffer's lock, held.
+    while os.read(sys.stdin.fileno(), 4096):
+        pass
+    # Again and again, because the pool replaces the children that it loses.
+    while alive := [p for p in psutil.Process().children(recursive=True) if _kill(p)]:
+        psutil.wait_procs(alive, timeout=0.05)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+def _kill(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        if process.status() != psutil.STATUS_ZOMBIE:
+            process.kill()
+            return True
+    return False
+
+
+def main() -> int:
+    # The user chose who runs this, and it takes orders from nobody else.
+    warnings.simplefilter("ignore", SecurityWarning)
+    folder = Path(sys.argv[1])
+    settings, offer = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[WorkerSettings, Offer])
+    threading.Thread(target=_leave_with_coordinator, args=(folder,), daemon=True).start()
+    return serve(Address.of_folder(folder), settings, offer)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The MoonBit language as a typed tree. Pure: nothing here reads, writes or runs anything."""

@@ -1,0 +1,138 @@
+"""Check a program's definitions, and then its code."""
+
+from worker.moonbit import syntax as s
+from worker.moonbit.build import PRINT
+from worker.moonbit.check.expressions import Checker
+from worker.moonbit.check.scope import Scope, expect
+from worker.moonbit.definitions import Definitions
+from worker.moonbit.tree import walk
+from worker.moonbit.types import (
+    ARRAYS,
+    BOOL,
+    BYTES_VIEW,
+    CHAR,
+    ERROR,
+    FLOATS,
+    INT,
+    INTEGERS,
+    SCALARS,
+    SELF,
+    STRING_VIEW,
+    UNIT,
+    T,
+    Type,
+    is_object,
+    parts,
+    substitute,
+    variables_in,
+)
+
+UNBOXED = (BOOL, CHAR, *INTEGERS, *FLOATS)
+MAX_VALTYPE_FIELDS = 4
+_CONSTANT_OPERATIONS = ("{0} + {1}", "{0} - {1}", "{0} * {1}", "{0} & {1}", "{0} | {1}", "{0} ^ {1}")
+_BUILT_IN = {
+    *ARRAYS,
+    "Tuple",
+    "Fn",
+    "RaisingFn",
+    "Iter",
+    *(t.name for t in (*SCALARS, STRING_VIEW, BYTES_VIEW)),
+}
+
+
+def check(program: s.Program) -> None:
+    """Raises IllTyped, which names what was needed and not found."""
+    definitions = Definitions(program.definitions)
+    checker = Checker(definitions)
+    earlier: set[str] = set()
+    for definition in program.definitions:
+        match definition:
+            case s.TypeDefinition():
+                _check_type_definition(definition, definitions)
+            case s.Global():
+                _check_global(definition, earlier)
+                checker.expression(definition.value, Scope())
+                earlier.add(definition.name)
+            case s.Function():
+                _check_signature(definition, definitions)
+                checker.function(definition, Scope(bound=definition.bound))
+            case s.Trait():
+                expect(definition.signature.args[0] == SELF, "Self first")
+                _check_known(Type("Tuple", (INT, *definition.signature.args[1:], INT)), set(), definitions)
+            case s.Implementation(trait, function):
+                own = function.parameters[0].binder.type
+                expect(
+                    trait in definitions.traits and not own.args and not is_object(own),
+                    "a trait and a plain type",
+                )
+                _check_known(own, set(), definitions)
+                expect(
+                    substitute(definitions.traits[trait].signature, {SELF: own}) == function.type,
+                    "its signature",
+                )
+                expect(definitions.implementations[trait, own] is function, "one impl for a type")
+                checker.function(function, Scope())
+    checker.has(program.main, UNIT, Scope())
+
+
+def _check_known(type_: Type, variables: set[Type], definitions: Definitions) -> None:
+    for part in parts(type_):
+        is_defined = part.name in definitions.types and len(part.args) == len(definitions.types[part.name].type.args)
+        is_trait = is_object(part) and part.name[1:] in definitions.traits
+        expect(part in variables or part.name in _BUILT_IN or is_defined or is_trait, "a type that is defined")
+        expect(part.name != "Tuple" or len(part.args) > 1, "a tuple of two or more")
+
+
+def _check_type_definition(definition: s.TypeDefinition, definitions: Definitions) -> None:
+    fields = [field for variant in definition.variants for field in variant.fields]
+    expect(definition.variants and (fields or definition.form != "struct"), "something in a type")
+    expect(
+        variables_in(*(field.type for field in fields)) == set(definition.type.args),
+        "its variables, all used",
+    )
+    expect("Compare" not in definition.derives or "Eq" in definition.derives, "Eq with Compare")
+    for field in fields:
+        _check_known(field.type, set(definition.type.args), definitions)
+        concrete = substitute(field.type, {T: INT})
+        expect(all(definitions.implements(concrete, trait) for trait in definition.derives), "fields that derive")
+    if definition.is_valtype:
+        expect(fields and all(field.type in UNBOXED for field in fields), "scalar fields")
+        expect(len(fields) <= MAX_VALTYPE_FIELDS and definition.form != "suberror", "a small value type")
+        expect(definition.form == "enum" or (len(fields) > 1 and fields[0].label), "a record of two or more")
+
+
+def _check_global(definition: s.Global, earlier: set[str]) -> None:
+    """An unused global may be dropped with its effects, so a global only builds a value."""
+    building = (s.Literal, s.Variable, s.Construct, s.Collection, s.Primitive)
+    for node in walk(definition.value):
+        expect(isinstance(node, building), "a global without effects")
+        expect(not isinstance(node, s.Variable) or node.name in earlier, "an earlier global")
+        expect(not isinstance(node, s.Primitive) or all(arg.type in SCALARS for arg in node.args), "scalars")
+        expect(not isinstance(node, s.Primitive) or node.operation != PRINT, "a silent global")
+        if definition.is_constant:
+            is_folded = isinstance(node, s.Primitive) and node.type == INT and node.operation in _CONSTANT_OPERATIONS
+            expect(is_folded or (isinstance(node, s.Literal) and node.type != UNIT), "a constant expression")
+    expect(definition.name[0].isupper() == definition.is_constant, "a capital for a constant")
+
+
+def _check_signature(function: s.Function, definitions: Definitions) -> None:
+    parameters = function.parameters
+    variables = variables_in(*(parameter.binder.type for parameter in parameters))
+    _check_known(function.type, variables - {SELF}, definitions)
+    expect(function.raises in (None, ERROR) or definitions.is_error(function.raises or ERROR), "an error type")
+    expect(
+        not function.bound or (T in variables and function.bound in {*definitions.traits, "Eq", "Compare"}),
+        "a bound",
+    )
+    # When a default is evaluated, among the arguments after it, is not written down anywhere.
+    expect(all(parameter.passing != "optional" for parameter in parameters[:-1]), "an optional parameter last")
+    for parameter in parameters:
+        is_optional = parameter.passing == "optional"
+        expect(is_optional or not parameter.default, "a default only where it is optional")
+        expect(not is_optional or parameter.default or parameter.binder.type.name == "Option", "an Option")
+    if function.is_method:
+        is_receiver = parameters and parameters[0].passing == "positional"
+        expect(
+            is_receiver and definitions.is_own(parameters[0].binder.type),
+            "a receiver of the program's own type",
+        )

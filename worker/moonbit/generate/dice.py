@@ -1,0 +1,31 @@
+"""Random choices that are the same on every platform and Python version.
+
+Python promises a stable sequence only for `Random.random`, so everything here is made from that.
+"""
+
+import random
+from collections.abc import Sequence
+from typing import TypeVar
+
+X = TypeVar("X")
+
+
+class Dice:
+    def __init__(self, seed: int) -> None:
+        # `Random` drops a seed's sign.
+        self.random = random.Random(seed % 2**32).random
+
+    def below(self, limit: int) -> int:
+        return int(self.random() * limit)
+
+    def between(self, low: int, high: int) -> int:
+        return low + self.below(high - low + 1)
+
+    def bits(self, count: int) -> int:
+        return sum(self.below(2**32) << shift for shift in range(0, count, 32)) % (1 << count)
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def pick(self, choices: Sequence[X]) -> X:
+        return choices[int(self.random() * len(choices))]

@@ -1,0 +1,16 @@
+"""The operators and the standard library, as far as every backend must agree on them."""
+
+from worker.moonbit.library import core
+from worker.moonbit.library.table import OVERLOADS, Overload, resolve
+from worker.moonbit.syntax import Primitive
+
+__all__ = ["OVERLOADS", "Overload", "overload_of", "resolve"]
+
+core.define_all()
+
+
+def overload_of(node: Primitive) -> Overload:
+    """Of a node that is well typed."""
+    resolved = resolve(node.operation, tuple([arg.type for arg in node.args]), node.type)
+    assert resolved is not None, node
+    return resolved[0]

@@ -1,0 +1,5 @@
+"""From a well-typed tree to MoonBit source, as short as a person would write it."""
+
+from worker.moonbit.render.program import render
+
+__all__ = ["render"]

@@ -1,0 +1,334 @@
+"""How each kind of expression is written.
+
+`known` says that the compiler expects a type at this place. Where it does not, an expression that cannot
+tell its own type, such as `None`, is annotated.
+"""
+
+from collections.abc import Sequence
+
+from worker.moonbit import syntax as s
+from worker.moonbit.build import NOTHING
+from worker.moonbit.definitions import OPERATOR_TRAITS, Definitions
+from worker.moonbit.library import overload_of
+from worker.moonbit.render.layout import braces, listed
+from worker.moonbit.render.literals import NEEDS_CONTEXT, characters, literal
+from worker.moonbit.render.patterns import pattern, simple_pattern
+from worker.moonbit.types import ERROR, STRING, UNIT, Type, enclosed, variables_in
+
+_STATEMENTS = (s.Then, s.Let, s.Guard, s.Defer, s.LocalFunctions)
+_JUMPS = (s.Break, s.Continue, s.Return, s.Raise)
+_ATOMS = (s.Variable, s.Project, s.Collection, s.Interpolation, s.Apply, s.Comprehension)
+_NOT_OPERANDS = (*_JUMPS, s.Assign)
+
+
+def result_clause(result: Type, raises: Type | None) -> str:
+    effect = "" if raises is None else " raise" if raises == ERROR else f" raise {raises}"
+    return f" -> {enclosed(result)}{effect}"
+
+
+class Renderer:
+    def __init__(self, definitions: Definitions) -> None:
+        self.assigned_fields: set[tuple[str, int]] = set()
+        self._definitions = definitions
+        self._assigned: set[str] = set()
+        self._loops: list[str] = []
+        self._named_loops: set[str] = set()
+
+    def block(self, node: s.Expression, known: bool = True, *, may_join: bool = True) -> str:
+        return braces(self._lines(node, known), may_join=may_join)
+
+    def parameters(self, function: s.Function) -> str:
+        def written(parameter: s.Parameter) -> str:
+            mark = {"positional": "", "labelled": "~", "optional": "?"}[parameter.passing]
+            default = f" = {self.value(parameter.default)}" if parameter.default else ""
+            return f"{parameter.binder.name}{mark} : {enclosed(parameter.argument_type)}{default}"
+
+        return listed(map(written, function.parameters)) + result_clause(function.result, function.raises)
+
+    def value(self, node: s.Expression, known: bool = True) -> str:
+        """For an argument, or the right of `=`."""
+        if not known and self._needs_context(node):
+            return f"({self.value(node)} : {node.type})"
+        text = self._bare(node, known)
+        return f"({text})" if isinstance(node, _NOT_OPERANDS) else text
+
+    def _operand(self, node: s.Expression, known: bool = False) -> str:
+        text = self.value(node, known)
+        is_enclosed = isinstance(node, _NOT_OPERANDS) or (not known and self._needs_context(node))
+        return text if is_enclosed or self._is_atom(node) else f"({text})"
+
+    def _receiver(self, node: s.Expression) -> str:
+        """Before a dot, where the digits of a number or of a tuple's field would run on."""
+        text = self._operand(node)
+        return f"({text})" if isinstance(node, s.Literal) and text[0].isdigit() else text
+
+    def _head(self, node: s.Expression) -> str:
+        """Before a brace."""
+        is_infix = isinstance(node, s.Logic | s.Is | s.Primitive | s.Call | s.TraitCall)
+        return self.value(node, known=False) if is_infix else self._operand(node)
+
+    def _is_atom(self, node: s.Expression) -> bool:
+        match node:
+            case s.Literal():
+                return not literal(node).startswith("-")
+            case s.Primitive():
+                return node.operation[-1] in ")]" and not node.operation.startswith("{0} ")
+            case s.Construct():
+                fields = self._definitions.fields(node.type)
+                return not node.is_piped and not (fields and fields[0].label)
+            case s.Call():
+                return node.style != "pipe"
+            case s.TraitCall():
+                return node.trait not in OPERATOR_TRAITS
+            case _:
+                return isinstance(node, _ATOMS)
+
+    def _needs_context(self, node: s.Expression) -> bool:
+        match node:
+            case s.Literal():
+                return node.type in NEEDS_CONTEXT
+            case s.Construct() if node.type.args and node.type.name != "Tuple":
+                definition = self._definitions.types[node.type.name]
+                variant = next(variant for variant in definition.variants if variant.name == node.variant)
+                told = (field.type for field in variant.fields if field.type in definition.type.args)
+                return len(set(told)) < len(node.type.args)
+            case s.Collection():
+                return node.type.name != "Array" or not node.items or isinstance(node.items[0], s.Spread)
+            case s.Lambda():
+                return node.is_arrow
+            case s.Loop() | s.For() | s.ForIn():
+                return node.type != UNIT or isinstance(node, s.Loop)
+            case _:
+                return isinstance(node, _JUMPS)
+
+    def _bare(self, node: s.Expression, known: bool) -> str:
+        match node:
+            case s.Literal():
+                return literal(node)
+            case s.Variable():
+                return node.name
+            case s.Primitive():
+                return self._primitive(node)
+            case s.Then() | s.Let() | s.Guard() | s.Defer() | s.LocalFunctions():
+                return self.block(node, known, may_join=False)
+            case s.Construct():
+                return self._construct(node, known)
+            case s.Project():
+                label = self._definitions.fields(node.target.type)[node.index].label
+                return f"{self._receiver(node.target)}.{label or node.index}"
+            case s.If():
+                text = f"if {self._head(node.condition)} {self.block(node.then, known)}"
+                if isinstance(node.otherwise, s.If):
+                    return f"{text} else {self._bare(node.otherwise, known)}"
+                return f"{text} else {self.block(node.otherwise, known)}" if node.otherwise else text
+            case s.Match():
+                return f"match {self._head(node.value)} {self._arms(node.arms, known)}"
+            case s.Call():
+                return self._call(node)
+            case s.Logic():
+                return f"{self._conjunct(node.left, node)} {node.operator} {self._conjunct(node.right, node)}"
+            case s.Is():
+                return f"{self._operand(node.value)} is {simple_pattern(node.pattern, self._definitions)}"
+            case s.Assign():
+                return self._assign(node)
+            case s.Collection():
+                items = (
+                    f"..{self._operand(item.source)}" if isinstance(item, s.Spread) else self.value(item, known)
+                    for item in node.items
+                )
+                return f"[{', '.join(items)}]"
+            case s.Update():
+                label = self._definitions.fields(node.type)[node.index].label
+                base, is_plain = self._operand(node.base, known), known or not node.type.args
+                return f"{node.type.name}::{{ ..{base}, {label}: {self.value(node.value, is_plain)} }}"
+            case s.Interpolation():
+                return f'"{"".join(map(self._interpolated, node.parts))}"'
+            case s.For() | s.ForIn() | s.Loop():
+                return self._loop(node)
+            case s.Range():
+                return self._operand(node.start) + node.operator + self._operand(node.end)
+            case s.Comprehension():
+                condition = f" if {self._operand(node.condition)}" if node.condition else ""
+                head = f"{pattern(node.binder, self._definitions)} in {self._source(node.source)}{condition}"
+                return f"[for {head} => {self.value(node.item, known)}]"
+            case s.Break():
+                return self._jump("break", node.label, [node.value] if node.value else [])
+            case s.Continue():
+                return self._jump("continue", node.label, node.values)
+            case s.Return():
+                return "return" if node.value == NOTHING else f"return {self._operand(node.value, known=True)}"
+            case s.Raise():
+                return f"raise {self._operand(node.error)}"
+            case s.Try():
+                return self._try(node, known)
+            case s.Lambda():
+                return self._lambda(node)
+            case s.Apply():
+                callee = self._operand(node.callee)
+                is_plain = not isinstance(node.callee, s.Project)
+                return (callee if is_plain else f"({callee})") + listed(map(self.value, node.args))
+            case s.TraitCall():
+                return self._trait_call(node)
+            case s.AsObject():
+                return f"{self._operand(node.value)} as {node.type}"
+
+    def _lines(self, node: s.Expression, known: bool) -> list[str]:
+        if not isinstance(node, _STATEMENTS):
+            return [self._statement(node, known)]
+        # The rest first: whether a variable is `mut` depends on it.
+        rest = self._lines(node.rest, known)
+        if node.rest == NOTHING and isinstance(node, s.Let | s.LocalFunctions):
+            rest = []
+        match node:
+            case s.Then():
+                return [self._statement(node.first, known=True), *rest]
+            case s.Let():
+                is_mutable = isinstance(node.pattern, s.Bind) and node.pattern.name in self._assigned
+                self._assigned.discard(node.pattern.name if isinstance(node.pattern, s.Bind) else "")
+                target = "mut " * is_mutable + simple_pattern(node.pattern, self._definitions)
+                if self._needs_context(node.value):
+                    return [f"let {target} : {node.value.type} = {self.value(node.value)}", *rest]
+                return [f"let {target} = {self.value(node.value, known=False)}", *rest]
+            case s.Guard():
+                return [f"guard {self._head(node.condition)} else {self.block(node.otherwise, known)}", *rest]
+            case s.Defer():
+                return [f"defer {self._operand(node.action, known=True)}", *rest]
+            case s.LocalFunctions():
+                written = [(f.name, f"{self.parameters(f)} {self.block(f.body)}") for f in node.functions]
+                if len(written) == 1:
+                    return [f"fn {written[0][0]}{written[0][1]}", *rest]
+                return ["letrec " + "\nand ".join(f"{name} = fn{text}" for name, text in written), *rest]
+
+    def _statement(self, node: s.Expression, known: bool) -> str:
+        is_bare = isinstance(node, s.Assign) or (known and isinstance(node, _JUMPS))
+        return self._bare(node, known) if is_bare else self.value(node, known)
+
+    def _arms(self, arms: Sequence[s.Arm], known: bool) -> str:
+        return braces([self._arm(arm, known) for arm in arms])
+
+    def _arm(self, arm: s.Arm, known: bool, wrapper: str = "") -> str:
+        written = pattern(arm.pattern, self._definitions)
+        guard = f" if {self._head(arm.guard)}" if arm.guard else ""
+        return f"{f'{wrapper}({written})' if wrapper else written}{guard} => {self._statement(arm.body, known)}"
+
+    def _conjunct(self, node: s.Expression, parent: s.Logic) -> str:
+        is_chained = isinstance(node, s.Logic) and node.operator == parent.operator and node is parent.right
+        return self.value(node) if is_chained or isinstance(node, s.Is) else self._operand(node)
+
+    def _interpolated(self, part: s.Expression) -> str:
+        if isinstance(part, s.Literal) and part.type == STRING:
+            return characters(str(part.value), '"')
+        return f"\\{{{self.value(part, known=False)}}}"
+
+    def _primitive(self, node: s.Primitive) -> str:
+        operation, written = node.operation, []
+        parameters = overload_of(node).parameters
+        is_overloaded = operation.startswith(("println", "Show::"))
+        for position, (arg, parameter) in enumerate(zip(node.args, parameters, strict=True)):
+            before, _, after = operation.partition(f"{{{position}}}")
+            if after.startswith((".", "[")):
+                written.append(self._receiver(arg))
+            elif not before or not after or after.startswith((":", "]")):
+                written.append(self._operand(arg))
+            else:
+                is_told = not parameter.args and parameter.name not in ("T", "U")
+                is_told = is_told or variables_in(parameter) <= variables_in(*parameters[:position])
+                written.append(self.value(arg, known=is_told and not is_overloaded))
+        return operation.format(*written)
+
+    def _construct(self, node: s.Construct, known: bool) -> str:
+        fields = self._definitions.variants(node.type)[node.variant]
+        is_told = known or not node.type.args
+        if not node.variant and fields[0].label:
+            items = ", ".join(f"{f.label}: {self.value(a, is_told)}" for f, a in zip(fields, node.args, strict=True))
+            return f"{{ {items} }}" if known else f"{node.type.name}::{{ {items} }}"
+        name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
+        pairs = list(zip(fields, node.args, strict=True))[node.is_piped :]
+        args = [f"{field.label}=" * bool(field.label) + self.value(arg, is_told) for field, arg in pairs]
+        call = name + (listed(args) if args else "")
+        return f"{self._operand(node.args[0])} |> {call}" if node.is_piped else call
+
+    def _call(self, node: s.Call) -> str:
+        function = self._definitions.functions[node.function]
+        pairs = list(zip(function.parameters, node.args, strict=False))[node.style in ("pipe", "dot") :]
+        if node.style == "reordered":
+            positional = [pair for pair in pairs if pair[0].passing == "positional"]
+            pairs = [pair for pair in reversed(pairs) if pair[0].passing != "positional"] + positional
+        args = listed(
+            f"{parameter.binder.name}=" * (parameter.passing != "positional")
+            + self.value(arg, known=not variables_in(parameter.binder.type))
+            for parameter, arg in pairs
+        )
+        if node.style == "dot":
+            return f"{self._receiver(node.args[0])}.{function.name}{args}"
+        name = f"{function.parameters[0].binder.type.name}::{function.name}" if function.is_method else function.name
+        return f"{self._operand(node.args[0])} |> {name}{args}" if node.style == "pipe" else name + args
+
+    def _trait_call(self, node: s.TraitCall) -> str:
+        receiver, *others = node.args
+        if node.trait in OPERATOR_TRAITS:
+            return f"{self._operand(receiver)} {OPERATOR_TRAITS[node.trait]} {self._operand(others[0])}"
+        method = self._definitions.traits[node.trait].method
+        if node.is_dotted:
+            return f"{self._receiver(receiver)}.{method}{listed(map(self.value, others))}"
+        return f"{node.trait}::{method}{listed([self.value(receiver, known=False), *map(self.value, others)])}"
+
+    def _assign(self, node: s.Assign) -> str:
+        if isinstance(node.target, s.Variable):
+            self._assigned.add(node.target.name)
+        elif isinstance(node.target, s.Project):
+            self.assigned_fields.add((node.target.target.type.name, node.target.index))
+        return f"{self.value(node.target)} {node.operator}= {self.value(node.value)}"
+
+    def _source(self, node: s.Expression) -> str:
+        return self.value(node) if isinstance(node, s.Range) else self._operand(node)
+
+    def _loop(self, node: s.Looping) -> str:
+        match node:
+            case s.Loop():
+                head = f"loop {self._operand(node.value)}"
+            case s.ForIn():
+                names = (pattern(name, self._definitions) for name in (node.position, node.binder) if name)
+                head = f"for {', '.join(names)} in {self._source(node.source)}"
+            case s.For() if node.variables:
+                starts = ", ".join(f"{v.binder.name} = {self._operand(v.start)}" for v in node.variables)
+                steps = ", ".join(f"{v.binder.name} = {self._head(v.step)}" for v in node.variables if v.step)
+                head = f"for {starts}; {self._head(node.condition)}; {steps}".rstrip()
+            case s.For():
+                head = f"while {self._head(node.condition)}"
+        self._loops.append(node.label)
+        body = self._arms(node.arms, known=True) if isinstance(node, s.Loop) else self.block(node.body)
+        self._loops.pop()
+        label = f"{node.label}~: " if node.label in self._named_loops else ""
+        self._named_loops.discard(node.label)
+        nobreak = f" nobreak {self.block(node.nobreak)}" if not isinstance(node, s.Loop) and node.nobreak else ""
+        return f"{label}{head} {body}{nobreak}"
+
+    def _jump(self, keyword: str, label: str, values: Sequence[s.Expression]) -> str:
+        if label != self._loops[-1]:
+            self._named_loops.add(label)
+            keyword = f"{keyword} {label}~"
+        return f"{keyword} {', '.join(self._operand(value, known=True) for value in values)}".rstrip()
+
+    def _try(self, node: s.Try, known: bool) -> str:
+        body_is_known = known and not node.noraise
+        if not node.handlers:
+            return f"try! {self._operand(node.body, known)}"
+        if node.style == "result":
+            arms = [self._arm(arm, known, "Ok") for arm in node.noraise]
+            arms += [self._arm(arm, known, "Err") for arm in node.handlers]
+            return f"match (try? {self._operand(node.body)}) {braces(arms)}"
+        body = self._operand(node.body, body_is_known)
+        if isinstance(node.body, _STATEMENTS) and node.style == "try":
+            body = body[1:-1]
+        noraise = f" noraise {self._arms(node.noraise, known)}" if node.noraise else ""
+        return f"{'try ' * (node.style == 'try')}{body} catch {self._arms(node.handlers, known)}{noraise}"
+
+    def _lambda(self, node: s.Lambda) -> str:
+        names = [pattern(parameter, self._definitions) for parameter in node.parameters]
+        if node.is_arrow:
+            body = self.block(node.body) if isinstance(node.body, _STATEMENTS) else self._operand(node.body, known=True)
+            return f"{names[0] if len(names) == 1 else listed(names)} => {body}"
+        typed = (f"{name} : {enclosed(p.type)}" for name, p in zip(names, node.parameters, strict=True))
+        raises = ERROR if node.type.name == "RaisingFn" else None
+        return f"fn{listed(typed)}{result_clause(node.type.args[-1], raises)} {self.block(node.body)}"

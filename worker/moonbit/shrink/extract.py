@@ -1,0 +1,56 @@
+"""The boldest passes: keep a few of main's statements, or one expression, and nothing else."""
+
+from collections.abc import Iterator
+
+from worker.moonbit import syntax as s
+from worker.moonbit.build import NOTHING, block, println, then
+from worker.moonbit.shrink.passes import Facts
+from worker.moonbit.shrink.scoping import free_variables, subexpressions
+from worker.moonbit.tree import size
+from worker.moonbit.types import PRINTABLE, UNIT, variables_in
+
+_SMALL = 12
+
+
+def keep_some_statements(facts: Facts) -> Iterator[s.Program]:
+    statements, rest = [], facts.program.main
+    while isinstance(rest, s.Then):
+        statements.append(rest.first)
+        rest = rest.rest
+    statements.append(rest)
+    if len(statements) > 3:
+        half = len(statements) // 2
+        for kept in (statements[:half], statements[half:]):
+            yield s.Program(facts.program.definitions, block(kept))
+
+
+def make_it_main(facts: Facts) -> Iterator[s.Program]:
+    """Those nearest to half of the program first, so that either answer tells much."""
+    total = size(facts.program)
+    sized = [(size(node), node) for node in _all_expressions(facts.program)]
+    worthwhile = [pair for pair in sized if pair[0] > 1 and (total <= 8 * _SMALL or pair[0] >= total // 8)]
+    for _, node in sorted(worthwhile, key=lambda pair: abs(pair[0] - total // 3)):
+        if not variables_in(node.type) and not isinstance(node, s.Jump):
+            for main in _as_main(node):
+                yield s.Program(facts.program.definitions, _closed(main, facts))
+
+
+def _all_expressions(node: s.Node) -> Iterator[s.Expression]:
+    for inner in subexpressions(node):
+        yield inner
+        yield from _all_expressions(inner)
+
+
+def _as_main(node: s.Expression) -> Iterator[s.Expression]:
+    if node.type in PRINTABLE:
+        yield println(node)
+    else:
+        yield then(node, NOTHING)
+
+
+def _closed(main: s.Expression, facts: Facts) -> s.Expression:
+    top_level = facts.definitions.globals.keys() | facts.definitions.functions.keys()
+    for variable in free_variables(main):
+        if variable.name not in top_level and (value := facts.value_of(variable) or facts.plainest(variable)):
+            main = s.Let(UNIT, s.Bind(variable.type, variable.name), value, main)
+    return main

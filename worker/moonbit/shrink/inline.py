@@ -1,0 +1,80 @@
+"""Put a function's body in place of its call, and a value in place of its name."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from worker.moonbit import syntax as s
+from worker.moonbit.build import then
+from worker.moonbit.shrink.passes import Facts
+from worker.moonbit.shrink.scoping import substituted, uses
+from worker.moonbit.tree import map_types, rewrite, size
+from worker.moonbit.types import Type, substitute, unify
+
+
+def inline_call(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
+    match node:
+        case s.Call():
+            yield _body_for(facts.definitions.functions[node.function], node.args)
+        case s.TraitCall(args=(receiver, *others)):
+            receiver = receiver.value if isinstance(receiver, s.AsObject) else receiver
+            if function := facts.definitions.implementations.get((node.trait, receiver.type)):
+                yield _body_for(function, (receiver, *others))
+        case s.Apply(callee=s.Lambda() as function_literal):
+            yield _bound(function_literal.parameters, node.args, function_literal.body)
+        case s.Apply(callee=s.Variable(name=name)) if name in facts.definitions.functions:
+            yield s.Call(node.type, name, node.args)
+        case _:
+            pass
+
+
+def inline_binding(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
+    match node:
+        case s.Let(pattern=s.Bind(name=name)):
+            if uses(node.rest, name) <= 1 or size(node.value) <= 2:
+                yield substituted(node.rest, name, node.value)
+            if isinstance(node.value, s.Statement):
+                yield replace(node.value, type=node.type, rest=replace(node, value=node.value.rest))
+        case s.Let(pattern=s.Wildcard()):
+            yield then(node.value, node.rest)
+        case s.Let(pattern=s.Destructure(fields=patterns), value=s.Construct(args=args)):
+            yield _bound(patterns, args, node.rest)
+        case s.Then(first=s.Then() | s.Let() as first):
+            yield replace(first, type=node.type, rest=then(first.rest, node.rest))
+        case s.Match():
+            yield from (_bound([arm.pattern], [node.value], arm.body) for arm in node.arms)
+            first_arm, last_arm = node.arms[0], node.arms[-1]
+            test = first_arm.guard or s.Is(Type("Bool"), node.value, first_arm.pattern)
+            yield s.If(node.type, test, first_arm.body, last_arm.body)
+        case s.LocalFunctions(functions=(function,)):
+            binders = tuple(parameter.binder for parameter in function.parameters)
+            yield substituted(node.rest, function.name, s.Lambda(function.type, binders, function.body))
+        case s.Variable(name=name) if name in facts.definitions.globals:
+            yield facts.definitions.globals[name].value
+        case s.Project(target=s.Construct(args=args)):
+            yield args[node.index]
+        case s.Guard():
+            yield s.If(node.type, node.condition, node.rest, node.otherwise)
+        case _:
+            pass
+
+
+def _body_for(function: s.Function, args: Sequence[s.Expression]) -> s.Expression:
+    found: dict[Type, Type] = {}
+    for parameter, arg in zip(function.parameters, args, strict=False):
+        unify(parameter.argument_type, arg.type, found)
+    function = map_types(function, lambda type_: substitute(type_, found))
+    body = rewrite(
+        function.body,
+        lambda inner: inner.value if isinstance(inner, s.Return) and inner.type == inner.value.type else inner,
+    )
+    return _bound([parameter.binder for parameter in function.parameters], args, body)
+
+
+def _bound(patterns: Sequence[s.Pattern], values: Sequence[s.Expression], body: s.Expression) -> s.Expression:
+    for pattern, value in reversed(list(zip(patterns, values, strict=False))):
+        if isinstance(pattern, s.Bind) and (uses(body, pattern.name) == 1 or size(value) == 1):
+            body = substituted(body, pattern.name, value)
+        elif size(value) > 1 or not isinstance(pattern, s.Wildcard):
+            body = s.Let(body.type, pattern, value, body)
+    return body

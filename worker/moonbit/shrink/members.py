@@ -1,0 +1,119 @@
+"""Drop a parameter, a field or a variant, everywhere at once."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from worker.moonbit import syntax as s
+from worker.moonbit.shrink.passes import Facts
+from worker.moonbit.shrink.types import types_in
+from worker.moonbit.tree import map_types, rewrite, walk
+from worker.moonbit.types import Type, is_function, substitute
+
+X = TypeVar("X")
+
+
+def _without(items: tuple[X, ...], index: int) -> tuple[X, ...]:
+    return items[:index] + items[index + 1 :]
+
+
+def drop_parameters(facts: Facts) -> Iterator[s.Program]:
+    program = facts.program
+    for function in facts.definitions.functions.values():
+        for index in range(len(function.parameters)):
+            yield rewrite(program, partial(_drop_parameter, function.name, index))
+    for trait in program.definitions:
+        if isinstance(trait, s.Trait):
+            for index in range(1, len(trait.signature.args) - 1):
+                yield rewrite(program, partial(_drop_method_parameter, trait.name, index))
+    for type_ in filter(is_function, types_in(program)):
+        for index in range(len(type_.args) - 1):
+            yield _narrowed(rewrite(program, partial(_drop_closure_parameter, type_, index)), type_, index)
+
+
+def _drop_parameter(name: str, index: int, node: s.Node) -> s.Node:
+    if isinstance(node, s.Function) and node.name == name:
+        return replace(node, parameters=_without(node.parameters, index), is_method=node.is_method and index > 0)
+    if isinstance(node, s.Call) and node.function == name:
+        return replace(node, args=_without(node.args, index), style=node.style if index else "plain")
+    return node
+
+
+def _drop_method_parameter(trait: str, index: int, node: s.Node) -> s.Node:
+    if isinstance(node, s.Trait) and node.name == trait:
+        return replace(node, signature=Type(node.signature.name, _without(node.signature.args, index)))
+    if isinstance(node, s.Implementation) and node.trait == trait:
+        return replace(node, function=replace(node.function, parameters=_without(node.function.parameters, index)))
+    if isinstance(node, s.TraitCall) and node.trait == trait:
+        return replace(node, args=_without(node.args, index))
+    return node
+
+
+def _drop_closure_parameter(type_: Type, index: int, node: s.Node) -> s.Node:
+    if isinstance(node, s.Lambda | s.Function) and node.type == type_:
+        return replace(node, parameters=_without(node.parameters, index))
+    if isinstance(node, s.Apply) and node.callee.type == type_:
+        return replace(node, args=_without(node.args, index))
+    return node
+
+
+def _narrowed(program: s.Program, type_: Type, index: int) -> s.Program:
+    narrower = {type_: Type(type_.name, _without(type_.args, index))}
+    return map_types(program, lambda each: substitute(each, narrower))
+
+
+def drop_fields(facts: Facts) -> Iterator[s.Program]:
+    program = facts.program
+    for definition in program.definitions:
+        if isinstance(definition, s.TypeDefinition):
+            for variant in definition.variants:
+                for index in range(len(variant.fields)):
+                    yield rewrite(program, partial(_drop_field, definition.type, variant.name, index))
+    for type_ in types_in(program):
+        if type_.name == "Tuple" and len(type_.args) > 2:
+            for index in range(len(type_.args)):
+                yield _narrowed(rewrite(program, partial(_drop_field, type_, "", index)), type_, index)
+
+
+def _drop_field(owner: Type, variant: str, index: int, node: s.Node) -> s.Node:
+    def is_owner(type_: Type) -> bool:
+        return type_ == owner if owner.name == "Tuple" else type_.name == owner.name
+
+    match node:
+        case s.TypeDefinition() if is_owner(node.type):
+            narrowed = (replace(v, fields=_without(v.fields, index)) if v.name == variant else v for v in node.variants)
+            return replace(node, variants=tuple(narrowed))
+        case s.Construct() if is_owner(node.type) and node.variant == variant:
+            return replace(node, args=_without(node.args, index))
+        case s.Destructure() if is_owner(node.type) and node.variant == variant:
+            return replace(node, fields=_without(node.fields, index))
+        case s.Project(target=whole) | s.Update(base=whole) if is_owner(whole.type) and node.index > index:
+            return replace(node, index=node.index - 1)
+        case _:
+            return node
+
+
+def drop_variants(facts: Facts) -> Iterator[s.Program]:
+    for definition in facts.program.definitions:
+        if isinstance(definition, s.TypeDefinition) and len(definition.variants) > 1:
+            for variant in definition.variants:
+                yield rewrite(facts.program, partial(_drop_variant, variant.name))
+
+
+def _drop_variant(name: str, node: s.Node) -> s.Node:
+    def surviving(arms: tuple[s.Arm, ...]) -> tuple[s.Arm, ...]:
+        return tuple(
+            a for a in arms if all(not isinstance(p, s.Destructure) or p.variant != name for p in walk(a.pattern))
+        )
+
+    match node:
+        case s.TypeDefinition():
+            return replace(node, variants=tuple(variant for variant in node.variants if variant.name != name))
+        case s.Match() | s.Loop():
+            return replace(node, arms=surviving(node.arms))
+        case s.Try():
+            return replace(node, handlers=surviving(node.handlers), noraise=surviving(node.noraise))
+        case _:
+            return node

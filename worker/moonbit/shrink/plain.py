@@ -1,0 +1,85 @@
+"""The plainest expressions: of a type, and of a value."""
+
+from worker.moonbit import syntax as s
+from worker.moonbit.check.expressions import LISTED_TYPES
+from worker.moonbit.check.patterns import check_literal
+from worker.moonbit.check.scope import IllTyped
+from worker.moonbit.definitions import Definitions
+from worker.moonbit.types import (
+    BOOL,
+    BYTES,
+    BYTES_VIEW,
+    CHAR,
+    FLOATS,
+    SCALARS,
+    STRING,
+    STRING_VIEW,
+    UNIT,
+    Type,
+    is_function,
+    is_object,
+)
+from worker.moonbit.values import Value
+
+_ZEROS: dict[Type, s.Scalar] = {UNIT: None, BOOL: False, CHAR: ord("a"), STRING: "", BYTES: b""}
+_VIEWED = {STRING_VIEW: STRING, BYTES_VIEW: BYTES}
+
+
+def zero(type_: Type) -> s.Literal:
+    return s.Literal(type_, 0.0 if type_ in FLOATS else _ZEROS.get(type_, 0))
+
+
+def _viewed(type_: Type) -> Type | None:
+    return Type("Array", type_.args) if type_.name == "ArrayView" else _VIEWED.get(type_)
+
+
+def plainest(type_: Type, definitions: Definitions, within: frozenset[Type] = frozenset()) -> s.Expression | None:
+    """None where there is no such thing, as for a type variable."""
+    if type_ in SCALARS:
+        return zero(type_)
+    if type_.name in LISTED_TYPES:
+        return s.Collection(type_, ())
+    if type_ in within:
+        return None
+    within |= {type_}
+    if whole := _viewed(type_):
+        return s.Primitive(type_, "{0}[:]", (zero(whole) if whole in SCALARS else s.Collection(whole, ()),))
+    if type_.name == "Iter":
+        return s.Primitive(type_, "{0}.iter()", (s.Collection(Type("Array", type_.args), ()),))
+    if is_function(type_):
+        body = plainest(type_.args[-1], definitions, within)
+        return body and s.Lambda(type_, tuple(map(s.Wildcard, type_.args[:-1])), body)
+    if is_object(type_):
+        owners = (own for trait, own in definitions.implementations if trait == type_.name[1:])
+        value = next(filter(None, (plainest(own, definitions, within) for own in owners)), None)
+        return value and s.AsObject(type_, value)
+    for name, fields in sorted(definitions.variants(type_).items(), key=lambda variant: len(variant[1])):
+        args = tuple(filter(None, (plainest(field.type, definitions, within) for field in fields)))
+        if len(args) == len(fields):
+            return s.Construct(type_, name, args)
+    return None
+
+
+def quoted(value: Value, type_: Type, definitions: Definitions, depth: int = 4) -> s.Expression | None:
+    """None for what cannot be written down, such as a closure, a NaN or a cycle."""
+    if type_ in SCALARS:
+        literal = s.Literal(type_, value)
+        try:
+            check_literal(literal)
+        except IllTyped:
+            return None
+        return literal
+    if depth == 0:
+        return None
+    if whole := _viewed(type_):
+        viewed = quoted(value, whole, definitions, depth)
+        return viewed and s.Primitive(type_, "{0}[:]", (viewed,))
+    if type_.name in LISTED_TYPES:
+        items = tuple(filter(None, (quoted(item, type_.args[0], definitions, depth - 1) for item in value.values)))
+        return s.Collection(type_, items) if len(items) == len(value.values) else None
+    if variants := list(definitions.variants(type_).items()):
+        name, fields = variants[value.tag]
+        pairs = zip(value.fields, fields, strict=True)
+        args = tuple(filter(None, (quoted(inner, field.type, definitions, depth - 1) for inner, field in pairs)))
+        return s.Construct(type_, name, args) if len(args) == len(fields) else None
+    return None

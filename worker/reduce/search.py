@@ -1,0 +1,88 @@
+"""Greedy descent: take any cheaper candidate that still fails, until no pass offers one."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from broker.records import Outcome, StopReason, Trial
+
+T = TypeVar("T")
+
+Pass = Callable[[T, int], Iterator[tuple[int, T]]]
+"""Candidates with their positions, from a position on. After a success the pass goes on from where it was."""
+
+
+@dataclass(frozen=True)
+class Space(Generic[T]):
+    """The values that a search may move through."""
+
+    stages: Sequence[Sequence[Pass[T]]]
+    """Boldest first. A stage is tried only when those before it have nothing left to offer."""
+    cost: Callable[[T], tuple[int, ...]]
+    admit: Callable[[T], str | None]
+    """A digest of the candidate, or None if it is not worth a trial, such as when it is ill typed."""
+
+
+class _OutOfBudget(Exception):
+    def __init__(self, reason: StopReason) -> None:
+        self.reason = reason
+
+
+class Search(Generic[T]):
+    """Given `earlier` trials, it retraces them without testing anything, and goes on from there."""
+
+    def __init__(
+        self,
+        start: T,
+        space: Space[T],
+        test: Callable[[T], Outcome],
+        *,
+        limit: int,
+        earlier: Iterable[Trial] = (),
+        is_late: Callable[[], bool] = lambda: False,
+        on_improvement: Callable[["Search[T]"], None] = lambda _: None,
+    ) -> None:
+        self.best = start
+        self.cost = space.cost(start)
+        self.trials: list[Trial] = []
+        self._space = space
+        self._test = test
+        self._limit = limit
+        self._earlier = {trial.digest: trial.outcome for trial in earlier}
+        self._tried: set[str] = set()
+        self._is_late = is_late
+        self._on_improvement = on_improvement
+
+    def run(self) -> StopReason:
+        try:
+            while any(self._run_stage(stage) for stage in self._space.stages):
+                pass
+        except _OutOfBudget as stop:
+            return stop.reason
+        return "minimal"
+
+    def _run_stage(self, stage: Sequence[Pass[T]]) -> bool:
+        before = self.cost
+        for shrink in stage:
+            position: int | None = 0
+            while position is not None:
+                candidates = shrink(self.best, position)
+                position = next((at for at, candidate in candidates if self._improves(candidate)), None)
+        return self.cost < before
+
+    def _improves(self, candidate: T) -> bool:
+        if self._is_late():
+            raise _OutOfBudget("deadline")
+        cost = self._space.cost(candidate)
+        digest = self._space.admit(candidate) if cost < self.cost else None
+        if digest is None or digest in self._tried:
+            return False
+        if len(self.trials) >= self._limit:
+            raise _OutOfBudget("candidate-limit")
+        outcome = self._earlier.get(digest) or self._test(candidate)
+        self._tried.add(digest)
+        self.trials.append(Trial(digest, cost, outcome))
+        if outcome == "kept":
+            self.best, self.cost = candidate, cost
+            self._on_improvement(self)
+        return outcome == "kept"

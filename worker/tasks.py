@@ -1,0 +1,87 @@
+"""The Celery tasks: thin, and safe to run twice."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import msgspec
+from celery import Celery, shared_task, signals
+
+from broker.address import Address
+from broker.app import task_name
+from broker.link import Link
+from broker.messages import MESSAGE_VERSION, Answer, Examined, Failed, Job, Order, Reduced, describe
+from worker.context import Abandoned, Context
+from worker.jobs import perform
+from worker.pulse import Pulse
+from worker.settings import WorkerSettings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    link: Link
+    context: Context
+
+
+# By thread, and made on first use: a pool child inherits nothing but the app's configuration.
+_slots: dict[int, _Slot] = {}
+
+
+def _own_slot(app: Celery) -> _Slot:
+    thread = threading.get_ident()
+    if thread not in _slots:
+        settings = msgspec.json.decode(app.conf.farm_worker, type=WorkerSettings)
+        _slots[thread] = _Slot(Link(app.conf.farm_address), Context(settings.name, settings.moon_path))
+    return _slots[thread]
+
+
+def configure(app: Celery, address: Address, settings: WorkerSettings) -> None:
+    app.conf.update(include=[__name__], farm_address=address, farm_worker=msgspec.json.encode(settings).decode())
+
+
+@signals.worker_process_shutdown.connect
+@signals.worker_shutdown.connect
+def _close_slots(**_details: object) -> None:
+    for slot in _slots.values():
+        slot.context.close()
+
+
+def _serve(task: Any, raw_order: object) -> str:
+    """The text that it returns is for Flower; the answer goes to the coordinator's reply queue."""
+    try:
+        order = msgspec.convert(raw_order, Order)
+        if order.version != MESSAGE_VERSION:
+            raise msgspec.ValidationError(f"message version {order.version}, not {MESSAGE_VERSION}")
+    except msgspec.ValidationError as error:
+        log.warning("dropped a malformed order: %.200s", error)
+        return "dropped a malformed order"
+    slot = _own_slot(task.app)
+    pulse = Pulse(slot.link, order, slot.context.worker)
+    slot.context.is_abandoned = lambda: pulse.is_abandoned
+    slot.context.save_checkpoint = pulse.save_checkpoint
+    try:
+        with pulse:
+            answer = perform(order.job, slot.context)
+    except Abandoned:
+        return f"{describe(order.job)}: abandoned"
+    pulse.hand_in(answer)
+    return f"{describe(order.job)}: {_outcome(answer)}"
+
+
+def _outcome(answer: Answer) -> str:
+    match answer:
+        case Examined(sample=sample):
+            return f"{sample.outcome} ({sample.finding})" if sample.finding else sample.outcome
+        case Reduced(reduction=reduction):
+            return reduction.title
+        case Failed(cause=cause):
+            return f"error: {cause}"
+        case _:
+            return "done"
+
+
+for _job_type in get_args(Job):
+    shared_task(name=task_name(_job_type), bind=True)(_serve)
