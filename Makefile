@@ -1,0 +1,48 @@
+# Every target does its own set-up. It needs Python 3.11 or newer, and Node.js 20 or newer with npm.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-full lint bench need-redis
+.NOTPARALLEL:
+
+# Status 2 (a difference) and 3 (incomplete) say something about the compiler, not about the farm.
+run: .venv/.installed
+	$(BIN)/farm submit acceptance.toml --set name=first-run --set sample_count=200 $(ARGS) \
+		|| { status=$$?; [ $$status -eq 2 ] || [ $$status -eq 3 ]; }
+
+test: need-redis lint
+	$(BIN)/pytest $(ARGS)
+
+test-full: need-redis lint
+	$(BIN)/pytest -m 'full or not full' $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed
+	$(BIN)/python benchmarks/throughput.py $(ARGS)
+
+need-redis:
+	@command -v redis-server >/dev/null || { \
+		echo 'error: the tests need `redis-server` on PATH; they start and stop it themselves'; \
+		echo '  Debian, Ubuntu: sudo apt-get install redis-server'; \
+		echo '  macOS:          brew install redis'; \
+		exit 1; } >&2
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo 'error: `$(PYTHON)` is not Python 3.11 or newer'; \
+		echo '  name one that is: make PYTHON=python3.11 $(MAKECMDGOALS)'; \
+		exit 1; } >&2
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/.installed
