@@ -48,7 +48,7 @@ def find_installation(moon_path: Path | None) -> Installation:
     paths = {tool: os.path.expanduser(path.strip()) for tool, _, path in lines}  # noqa: PTH111 (Path's may raise)
 
     def locate(tool: str) -> str | None:
-        return shutil.which(paths.get(tool, "")) or shutil.which(Path(moon).with_name(tool))
+        return shutil.which(paths.get(tool, "")) or shutil.which(str(Path(moon).with_name(tool)))
 
     executors: dict[str, tuple[str, ...]] = {}
     missing = []
@@ -84,7 +84,7 @@ def find_installation(moon_path: Path | None) -> Installation:
 def _find_moon(moon_path: Path | None) -> tuple[str, str]:
     """The first `moon` that is MoonBit's, and its report of versions. moonrepo's has the same name."""
     places = [moon_path] if moon_path else [Path(folder, "moon") for folder in os.get_exec_path()]
-    candidates = list(dict.fromkeys(filter(None, (shutil.which(place.absolute()) for place in places))))
+    candidates = list(dict.fromkeys(filter(None, (shutil.which(str(place.absolute())) for place in places))))
     for moon in candidates:
         report = probe(moon, "version", "--all") or ""
         if re.search(r"^moonc ", report, re.MULTILINE):
