@@ -16,6 +16,7 @@ from redis.retry import Retry
 from broker.address import Address
 from broker.app import SOCKET_TIMEOUT_SECONDS
 from broker.embedded import write_whole
+from broker.errors import FarmError
 
 NOTICE_SECONDS = 12
 
@@ -34,12 +35,16 @@ class Board(Protocol):
 
 class RedisBoard:
     def __init__(self, url: str) -> None:
-        self._redis = redis.Redis.from_url(
-            url,
-            socket_timeout=SOCKET_TIMEOUT_SECONDS,
-            socket_connect_timeout=SOCKET_TIMEOUT_SECONDS,
-            retry=Retry(NoBackoff(), 0),
-        )
+        try:
+            self._redis = redis.Redis.from_url(
+                url,
+                socket_timeout=SOCKET_TIMEOUT_SECONDS,
+                socket_connect_timeout=SOCKET_TIMEOUT_SECONDS,
+                retry=Retry(NoBackoff(), 0),
+            )
+            self._redis.connection_pool.make_connection()  # It checks the options, and does not connect.
+        except (ValueError, TypeError, redis.RedisError):
+            raise FarmError("the broker's URL has a bad option", "correct or remove what follows the `?`") from None
 
     def post(self, topic: str, owner: str, notice: bytes) -> None:
         self._redis.set(f"moonfarm.{topic}.{owner}", notice, ex=NOTICE_SECONDS)

@@ -34,7 +34,10 @@ def load(file: Path | None, overrides: Sequence[str]) -> Submission:
     campaign = _assemble(from_file | from_flags)
     is_beside_file = file is not None and "output.directory" in from_file.keys() - from_flags.keys()
     base = file.parent if file and is_beside_file else Path()
-    return Submission(campaign, file, base / Path(campaign.output.directory).expanduser())
+    try:
+        return Submission(campaign, file, base / Path(campaign.output.directory).expanduser())
+    except RuntimeError:
+        raise FarmError("`output.directory` starts with an unknown user's home", "write the whole path") from None
 
 
 def override_execution(saved: Execution, overrides: Sequence[str]) -> Execution:
@@ -84,6 +87,8 @@ def _flag_value(flag: str) -> tuple[str, object]:
     if not equals:
         raise FarmError(f"--set {flag}: there is no value", "write --set FIELD=VALUE, such as --set sample_count=10")
     check_name(name, _FIELDS, "--set")
+    if text.encode(errors="replace").decode() != text:
+        raise FarmError(f"--set: the value of `{name}` is not UTF-8 text", "set your terminal to UTF-8")
     try:
         (value,) = tomllib.loads(f"value = {text}").values()
     except (ValueError, RecursionError):
@@ -121,8 +126,8 @@ def _check_seeds(campaign: Campaign) -> None:
 
 def _check_configurations(execution: Execution) -> None:
     listed = execution.configurations if isinstance(execution.configurations, tuple) else None
-    for name in (*(listed or ()), *filter(None, [execution.inject_fault])):
-        if name not in CONFIGURATIONS:
+    for name in (*(listed or ()), execution.inject_fault):
+        if name is not None and name not in CONFIGURATIONS:
             raise FarmError(f"unknown configuration `{name}`", suggestion(name, CONFIGURATIONS, "they are"))
         if listed and listed.count(name) > 1:
             raise FarmError(f"`execution.configurations` repeats `{name}`", "list each one once")

@@ -23,7 +23,7 @@ def fields_of(struct: type[msgspec.Struct], prefix: str = "") -> Iterator[tuple[
 def leaves_of(table: Mapping[str, object], fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in table.items():
         name = prefix + key
-        if isinstance(value, dict) and _is_section(name, fields):
+        if isinstance(value, dict) and (_is_section(name, fields) or (value and not prefix and name not in fields)):
             yield from leaves_of(value, fields, f"{name}.")
         else:
             yield name, value
