@@ -43,9 +43,9 @@ def settle(execution: Execution, offers: Sequence[Offer]) -> Plan:
     configurations = (_most_configurations(toolchain, offers) if wanted == "all" else wanted) or default
     plan = Plan(**asdict(replace(execution, toolchain=toolchain, configurations=configurations)))
 
-    shortfalls = {offer.name: shortfall(offer, plan_needs(plan)) for offer in offers}
-    if all(shortfalls.values()):
-        reasons = "; ".join(f"{name} {reason}" for name, reason in shortfalls.items())
+    shortfalls = [(offer.name, shortfall(offer, plan_needs(plan))) for offer in offers]
+    if all(reason for _, reason in shortfalls):
+        reasons = "; ".join(f"{name} {reason}" for name, reason in shortfalls)
         raise FarmError(f"no worker can run this plan: {reasons}", _what_would_run(plan, offers))
     if plan.inject_fault not in (None, *configurations):
         raise FarmError(
