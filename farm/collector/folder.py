@@ -16,7 +16,7 @@ from broker.records import FORMAT_VERSION, Files, Record
 R = TypeVar("R", bound=Record)
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
-_EVIDENCE_PATH = re.compile(rf"((attempts|groups)/{_NAME}/)?{_NAME}")
+_EVIDENCE_PATH = re.compile(rf"((attempts|groups)/{_NAME}/)?(?!(attempts|groups)\Z){_NAME}")
 _DRAFT = ".draft"
 _COPY_AGAIN = "the folder is damaged: copy it again from where it was made"
 
