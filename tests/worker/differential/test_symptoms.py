@@ -1,0 +1,45 @@
+import pytest
+
+from tests.worker.differential.results import printed, stopped, subject, unbuilt
+from worker.differential.symptoms import finding_of, symptoms_of
+
+RIGHT = printed("js-debug", "1\n")
+
+
+def test_a_crash_comes_before_a_wrong_output_and_both_have_what_worked_as_controls():
+    results = [printed("js-release", "2\n"), RIGHT, unbuilt("wasm-debug"), unbuilt("wasm-release")]
+    found = [(s.signature.kind, s.signature.configurations, s.controls) for s in symptoms_of(results, subject("1\n"))]
+    assert found == [
+        ("compiler-crash", ("wasm-debug", "wasm-release"), ("js-debug",)),
+        ("wrong-output", ("js-release",), ("js-debug",)),
+    ]
+
+
+def test_crashes_with_different_messages_are_different_symptoms():
+    results = [unbuilt("js-debug", message="one"), unbuilt("wasm-debug", message="other")]
+    assert len(symptoms_of(results, subject())) == 2
+
+
+def test_an_injected_fault_is_a_symptom_but_no_finding_and_hides_none():
+    fault = printed("js-release", "0\n", injected=True)
+    assert [symptom.injected for symptom in symptoms_of([RIGHT, fault], subject("1\n"))] == [True]
+    assert finding_of([RIGHT, fault], subject("1\n")) is None
+    assert finding_of([fault, printed("wasm-debug", "0\n")], subject("1\n")) == "wrong-output"
+
+
+def test_a_rejection_is_a_finding_only_if_something_shows_the_program_valid():
+    rejected = unbuilt("wasm-debug", "rejected")
+    assert finding_of([rejected], subject(known_valid=False)) is None
+    assert finding_of([rejected], subject(known_valid=True)) == "rejected-valid-program"
+    assert finding_of([rejected, RIGHT], subject(known_valid=False)) == "rejected-valid-program"
+
+
+@pytest.mark.parametrize("status", ["runtime-crash", "hang"])
+def test_a_program_may_abort_or_loop_unless_something_shows_that_it_does_not(status):
+    assert finding_of([stopped("wasm-debug", status)], subject(known_valid=False)) is None
+    assert finding_of([stopped("wasm-debug", status), RIGHT], subject(known_valid=False)) == status
+
+
+@pytest.mark.parametrize("status", ["timed-out", "host-error"])
+def test_a_slow_or_broken_machine_is_no_finding(status):
+    assert symptoms_of([RIGHT, stopped("wasm-debug", status)], subject("1\n")) == ()
