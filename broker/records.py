@@ -33,7 +33,7 @@ ResultStatus = Literal[
 Protocol = Literal["moonbit-int32-line-v1", "moonbit-bool-line-v1", "text-v1"]
 Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
-StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known", "not-reproduced"]
+StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known"]
 
 Files = dict[str, str]
 """Text by relative path, in the order in which it must be written."""
@@ -114,6 +114,7 @@ class GenerationFacts(Struct, frozen=True, kw_only=True):
     seed: int
     settings: Generation
     revision: int | None = None
+    features: tuple[str, ...] = ()
     construction_attempts: int
     nodes: int
     depth: int

@@ -12,7 +12,8 @@ Timeout = Annotated[int, Meta(ge=1, le=600_000)]
 
 
 class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    generator: Literal["template-rules-v1", "template-rules-v2"] = "template-rules-v2"
+    generator: Literal["template-rules-v1", "template-rules-v2", "swarm"] = "template-rules-v2"
+    avoid: tuple[str, ...] = ()
     max_nodes: Annotated[int, Meta(ge=1, le=2048)] = 128
     max_depth: Annotated[int, Meta(ge=0, le=16)] = 6
     max_attempts: Annotated[int, Meta(ge=1, le=8192)] = 256

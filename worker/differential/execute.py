@@ -16,7 +16,7 @@ from worker.toolchains.protocol import Limits, Rigour, Toolchain
 # A busy machine is slow, but not this slow.
 _PATIENCE = 5
 _LEAST_PATIENT_BUILD_MS = 60_000
-_LEAST_PATIENT_RUN_MS = 10_000
+_LEAST_PATIENT_RUN_MS = 5_000
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,14 @@ class Runner:
             for configuration in self.plan.configurations
         ]
         terminates = subject.expected is not None or any(result.status == "valid" for _, result in runs)
-        return tuple(
-            self._retry_patiently(subject, source, result, rigour)
-            if result.status == "timed-out" and (terminates or result.run is None)
-            else result
-            for source, result in runs
-        )
+        results: list[Result] = []
+        for source, result in runs:
+            # One proven hang makes the finding; proving it again on each backend would only cost time.
+            is_open = result.status == "timed-out" and all(other.status != "hang" for other in results)
+            if is_open and (terminates or result.run is None):
+                result = self._retry_patiently(subject, source, result, rigour)
+            results.append(result)
+        return tuple(results)
 
     def run_one(self, subject: Subject, source: Source, configuration: str, rigour: Rigour) -> Result:
         limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms)

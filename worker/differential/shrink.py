@@ -1,7 +1,7 @@
 """Reduce one symptom of a generated program, and confirm the result."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from broker.messages import Checkpoint, MoonBitWork, Reduce, Reduced, Subject
 from broker.records import (
@@ -21,7 +21,7 @@ from worker.differential import target
 from worker.differential.evidence import gather, program_files
 from worker.differential.execute import Runner
 from worker.differential.outputs import fits
-from worker.differential.signatures import provisional_symptoms, title
+from worker.differential.signatures import failing_part, provisional_symptoms, title
 from worker.differential.subjects import members, subject_of
 from worker.differential.symptoms import symptoms_of
 from worker.moonbit.generate import generate
@@ -112,9 +112,13 @@ def _search(job: Reduce, runner: Runner, program: Program, protocol: Protocol) -
         best = program_files("main.mbt", subject.sources[0], subject.expected)
         runner.context.save_checkpoint(Checkpoint(best, tuple(search.trials)))
 
+    def keep_failing_probe(current: Program, _position: int) -> Iterator[tuple[int, Program]]:
+        if current is program:
+            yield 0, failing_part(program, job.symptom)
+
     return Search(
         program,
-        Space(STAGES, group_cost, admit),
+        Space(((keep_failing_probe,), *STAGES), group_cost, admit),
         lambda candidate: try_candidate(runner, job.symptom, subject_of(candidate, protocol, as_group)),
         limit=job.limit,
         earlier=job.trials,

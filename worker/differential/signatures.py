@@ -8,14 +8,20 @@ from broker.messages import Subject
 from broker.records import Result, Signature, Symptom
 from worker.differential.symptoms import symptoms_of
 from worker.moonbit.constructs import constructs
+from worker.moonbit.probes import calling_only
+from worker.moonbit.shrink.tidy import without_unused
 from worker.moonbit.syntax import Program
 
 
 def provisional_symptoms(program: Program, results: Sequence[Result], subject: Subject) -> tuple[Symptom, ...]:
     return tuple(
-        replace(symptom, signature=with_constructs(symptom.signature, program))
+        replace(symptom, signature=with_constructs(symptom.signature, failing_part(program, symptom)))
         for symptom in symptoms_of(results, subject)
     )
+
+
+def failing_part(program: Program, symptom: Symptom) -> Program:
+    return without_unused(calling_only(program, symptom.probe)) if symptom.probe else program
 
 
 def with_constructs(signature: Signature, program: Program) -> Signature:

@@ -6,6 +6,7 @@ from typing import get_args
 from broker.messages import Subject
 from broker.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
 from worker.differential.wording import failure_message
+from worker.moonbit.probes import outputs_by_probe
 
 INJECTED = "injected fault"
 
@@ -37,8 +38,13 @@ def _standard(results: Sequence[Result], subject: Subject) -> tuple[str, str | N
     return next(((result.name, result.stdout) for result in results if result.status == "valid"), None)
 
 
-def _agreeing(results: Sequence[Result], stdout: str | None) -> tuple[str, ...]:
-    return tuple(result.name for result in results if result.status == "valid" and result.stdout == stdout)
+def _agreeing(results: Sequence[Result], stdout: str | None, probe: str | None) -> tuple[str, ...]:
+    """On that probe's output, or with no probe on all of it."""
+
+    def relevant(output: str | None) -> str | None:
+        return outputs_by_probe(output or "").get(probe) if probe else output
+
+    return tuple(r.name for r in results if r.status == "valid" and relevant(r.stdout) == relevant(stdout))
 
 
 def _configurations(results: Sequence[Result]) -> tuple[str, ...]:
@@ -46,31 +52,37 @@ def _configurations(results: Sequence[Result]) -> tuple[str, ...]:
 
 
 def _wrong_outputs(results: Sequence[Result], subject: Subject) -> Iterator[Symptom]:
+    """One for each probe that goes wrong, so that one program can show two bugs."""
     if (standard := _standard(results, subject)) is None:
         return
     against, right = standard
-    alike: dict[tuple[ResultStatus, bool], list[Result]] = {}
+    right_parts = outputs_by_probe(right or "")
+    alike: dict[tuple[str | None, ResultStatus, bool], list[Result]] = {}
     for result in results:
-        if result.status in ("valid", "malformed-output", "output-limit") and _contradicts(result, right):
-            alike.setdefault((result.status, result.injected), []).append(result)
-    for (status, injected), wrong in alike.items():
+        if result.status in ("valid", "malformed-output", "output-limit"):
+            for probe in _wrong_probes(result, right_parts):
+                alike.setdefault((probe, result.status, result.injected), []).append(result)
+    for (probe, status, injected), wrong in alike.items():
         yield Symptom(
             signature=Signature("wrong-output", _configurations(wrong), INJECTED if injected else ""),
             result=wrong[0].name,
             status=status,
             against=against,
-            controls=_agreeing(results, right),
+            controls=_agreeing(results, right, probe),
+            probe=probe,
             injected=injected,
         )
 
 
-def _contradicts(result: Result, right: str | None) -> bool:
-    if result.stdout is None or right is None:
-        return False
+def _wrong_probes(result: Result, right: dict[str | None, str]) -> list[str | None]:
+    parts = outputs_by_probe(result.stdout or "")
     if result.status == "output-limit":
         # The cut may have split the last character.
-        return not right.startswith(result.stdout[:-1])
-    return result.stdout != right
+        probe, last = list(parts.items())[-1]
+        return [] if right.get(probe, "").startswith(last[:-1]) else [probe]
+    if list(parts) != list(right):
+        return [None]
+    return [probe for probe in right if parts[probe] != right[probe]]
 
 
 def _failures(results: Sequence[Result], subject: Subject) -> Iterator[Symptom]:
@@ -78,13 +90,17 @@ def _failures(results: Sequence[Result], subject: Subject) -> Iterator[Symptom]:
     for result in results:
         if result.status in _KINDS and _is_compilers_fault(result, results, subject):
             alike.setdefault((_KINDS[result.status], failure_message(result)), []).append(result)
+        elif result.status == "timed-out" and ("hang", failure_message(result)) in alike:
+            alike["hang", failure_message(result)].append(result)
     standard = _standard(results, subject)
     for (kind, message), failed in alike.items():
+        probe = list(outputs_by_probe(failed[0].stdout or ""))[-1]
         yield Symptom(
             signature=Signature(kind, _configurations(failed), message),
             result=failed[0].name,
             status=failed[0].status,
-            controls=_agreeing(results, standard[1]) if standard else (),
+            controls=_agreeing(results, standard[1], probe) if standard else (),
+            probe=probe,
         )
 
 

@@ -20,7 +20,7 @@ _UNREMARKABLE = (
 
 def constructs(program: s.Program) -> tuple[str, ...]:
     found = {
-        node.operation.format(*"abcd") if isinstance(node, s.Primitive) else type(node).__name__.lower()
+        node.operation.format(*"abcde") if isinstance(node, s.Primitive) else type(node).__name__.lower()
         for node in walk(program)
         if not isinstance(node, _UNREMARKABLE) and not (isinstance(node, s.Primitive) and node.operation == PRINT)
     }

@@ -12,6 +12,7 @@ from worker.moonbit.types import Type
 
 Scalar = int | float | bool | str | bytes | None
 """A Char is its code point, and Unit is None."""
+RangeOperator = OneOf["..<", "..<=", ">..", ">=.."]
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -208,7 +209,7 @@ class For(Typed, frozen=True):
 
 
 class Range(Typed, frozen=True):
-    operator: OneOf["..<", "..<=", ">..", ">=.."]
+    operator: RangeOperator
     start: "Expression"
     end: "Expression"
 

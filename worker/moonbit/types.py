@@ -69,7 +69,7 @@ def is_object(type_: Type) -> bool:
 
 def element(type_: Type) -> Type | None:
     """What a loop over it, or an array pattern on it, gives."""
-    if type_.name in ARRAYS or type_.name in ("Range", "Iter"):
+    if type_.name in ARRAYS or type_.name == "Range":
         return type_.args[0]
     return CHAR if type_ in (STRING, STRING_VIEW) else BYTE if type_ in (BYTES, BYTES_VIEW) else None
 

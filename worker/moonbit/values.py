@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -13,6 +14,7 @@ Value = Any
 
 MAX_LENGTH = 400
 MAX_BIGINT_BITS = 1024
+_MAX_COUNT = 40
 
 
 class Undefined(Exception):
@@ -126,3 +128,13 @@ def compare(left: Value, right: Value) -> int:
 
 def _compare_each(left: list[Value], right: list[Value]) -> int:
     return compare(len(left), len(right)) or next(filter(None, map(compare, left, right)), 0)
+
+
+def at(values: Sequence[Value], index: int) -> Value:
+    require(0 <= index < len(values), "an index out of bounds")
+    return values[index]
+
+
+def count(number: int) -> int:
+    require(0 <= number <= _MAX_COUNT, "a negative or huge count")
+    return number

@@ -117,7 +117,7 @@ def _check_range(pattern: s.Between, definitions: Definitions) -> None:
 
 def _element_binders(pattern: s.Elements, definitions: Definitions) -> Iterator[dict[str, Type]]:
     item_type = element(pattern.type)
-    expect(item_type and pattern.type.name not in ("Range", "Iter"), "a sequence")
+    expect(item_type and pattern.type.name != "Range", "a sequence")
     assert item_type is not None
     gaps = [i for i in pattern.items if isinstance(i, s.Rest) and not isinstance(i.pattern, s.Literal)]
     expect(len(gaps) <= 1, "one `..`")

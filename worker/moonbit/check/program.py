@@ -8,6 +8,7 @@ from worker.moonbit.definitions import Definitions
 from worker.moonbit.tree import walk
 from worker.moonbit.types import (
     ARRAYS,
+    BIGINT,
     BOOL,
     BYTES_VIEW,
     CHAR,
@@ -35,7 +36,6 @@ _BUILT_IN = {
     "Tuple",
     "Fn",
     "RaisingFn",
-    "Iter",
     *(t.name for t in (*SCALARS, STRING_VIEW, BYTES_VIEW)),
 }
 
@@ -111,7 +111,9 @@ def _check_global(definition: s.Global, earlier: set[str]) -> None:
         expect(not isinstance(node, s.Primitive) or node.operation != PRINT, "a silent global")
         if definition.is_constant:
             is_folded = isinstance(node, s.Primitive) and node.type == INT and node.operation in _CONSTANT_OPERATIONS
-            expect(is_folded or (isinstance(node, s.Literal) and node.type != UNIT), "a constant expression")
+            expect(
+                is_folded or (isinstance(node, s.Literal) and node.type not in (UNIT, BIGINT)), "a constant expression"
+            )
     expect(definition.name[0].isupper() == definition.is_constant, "a capital for a constant")
 
 

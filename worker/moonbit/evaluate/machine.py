@@ -59,6 +59,10 @@ class Machine:
         self._globals: dict[str, Value] = {}
         self._lines: list[str] = []
 
+    @property
+    def is_exhausted(self) -> bool:
+        return self._steps < 0
+
     def output_of(self, main: s.Expression) -> str:
         try:
             self.value(main, {})

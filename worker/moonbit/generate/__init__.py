@@ -6,6 +6,7 @@ from broker.records import GenerationFacts, Protocol
 from broker.settings import Generation
 from worker.moonbit import measure
 from worker.moonbit.check import check
+from worker.moonbit.generate.swarm import REVISION, swarm
 from worker.moonbit.generate.templates import Templates
 from worker.moonbit.syntax import Primitive, Program
 from worker.moonbit.types import INT
@@ -19,13 +20,19 @@ class Generated:
 
 
 def generate(seed: int, settings: Generation) -> Generated:
-    templates = Templates(seed, settings)
-    program = templates.program()
+    features: tuple[str, ...] = ()
+    if is_swarm := settings.generator == "swarm":
+        program, features, attempts = swarm(seed, settings.avoid)
+    else:
+        templates = Templates(seed, settings)
+        program, attempts = templates.program(), templates.attempts
     check(program)
     facts = GenerationFacts(
         seed=seed,
         settings=settings,
-        construction_attempts=templates.attempts,
+        revision=REVISION if is_swarm else None,
+        features=features,
+        construction_attempts=attempts,
         nodes=measure.nodes(program),
         depth=measure.depth(program),
     )
@@ -33,5 +40,6 @@ def generate(seed: int, settings: Generation) -> Generated:
 
 
 def _protocol(program: Program) -> Protocol:
-    assert isinstance(program.main, Primitive)
+    if not isinstance(program.main, Primitive):
+        return "text-v1"
     return "moonbit-int32-line-v1" if program.main.args[0].type == INT else "moonbit-bool-line-v1"

@@ -4,6 +4,7 @@ Python promises a stable sequence only for `Random.random`, so everything here i
 """
 
 import random
+from bisect import bisect
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -29,3 +30,6 @@ class Dice:
 
     def pick(self, choices: Sequence[X]) -> X:
         return choices[int(self.random() * len(choices))]
+
+    def weighted(self, cumulative_weights: Sequence[float]) -> int:
+        return bisect(cumulative_weights, self.random() * cumulative_weights[-1], hi=len(cumulative_weights) - 1)

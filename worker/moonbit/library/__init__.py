@@ -1,12 +1,13 @@
 """The operators and the standard library, as far as every backend must agree on them."""
 
-from worker.moonbit.library import core
+from worker.moonbit.library import arrays, bigints, core, floats, integers, options, text
 from worker.moonbit.library.table import OVERLOADS, Overload, resolve
 from worker.moonbit.syntax import Primitive
 
 __all__ = ["OVERLOADS", "Overload", "overload_of", "resolve"]
 
-core.define_all()
+for _part in (core, integers, floats, bigints, text, arrays, options):
+    _part.define_all()
 
 
 def overload_of(node: Primitive) -> Overload:

@@ -6,7 +6,7 @@ from functools import partial
 
 from worker.moonbit.build import PRINT
 from worker.moonbit.library.table import define
-from worker.moonbit.types import BOOL, FLOATS, INTEGERS, PRINTABLE, UNIT, T, Type
+from worker.moonbit.types import BOOL, FLOATS, INT, INTEGERS, PRINTABLE, UNIT, T, Type
 from worker.moonbit.values import Value, compare, show, wrap
 
 _COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {
@@ -38,6 +38,7 @@ def define_all() -> None:
             define("core", f"{{0}} {symbol} {{1}}", [type_, type_], BOOL, holds)
         bound = "Eq" if symbol in ("==", "!=") else "Compare"
         define("core", f"{{0}} {symbol} {{1}}", [T, T], BOOL, partial(_by_order, holds), bound=bound)
+    define("derive", "Compare::compare({0}, {1}).clamp(min=-1, max=1)", [T, T], INT, compare, bound="Compare")
     for type_ in INTEGERS:
         for symbol, compute in (("+", operator.add), ("-", operator.sub), ("*", operator.mul)):
             define("core", f"{{0}} {symbol} {{1}}", [type_, type_], type_, wrapping(compute, type_))

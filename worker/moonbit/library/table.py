@@ -18,6 +18,8 @@ class Overload:
     bound: str | None
     """The trait that its `T` must have."""
     mutates: bool
+    takes_positions: bool
+    """Its Int parameters are positions or counts, so only small ones make sense."""
 
 
 OVERLOADS: dict[str, list[Overload]] = {}
@@ -32,8 +34,9 @@ def define(
     *,
     bound: str | None = None,
     mutates: bool = False,
+    takes_positions: bool = False,
 ) -> None:
-    overload = Overload(operation, tuple(parameters), result, compute, feature, bound, mutates)
+    overload = Overload(operation, tuple(parameters), result, compute, feature, bound, mutates, takes_positions)
     OVERLOADS.setdefault(operation, []).append(overload)
 
 

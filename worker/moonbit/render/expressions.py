@@ -50,11 +50,11 @@ class Renderer:
         if not known and self._needs_context(node):
             return f"({self.value(node)} : {node.type})"
         text = self._bare(node, known)
-        return f"({text})" if isinstance(node, _NOT_OPERANDS) else text
+        return f"{{ {text} }}" if isinstance(node, _NOT_OPERANDS) else text
 
     def _operand(self, node: s.Expression, known: bool = False) -> str:
         text = self.value(node, known)
-        is_enclosed = isinstance(node, _NOT_OPERANDS) or (not known and self._needs_context(node))
+        is_enclosed = not known and self._needs_context(node)
         return text if is_enclosed or self._is_atom(node) else f"({text})"
 
     def _receiver(self, node: s.Expression) -> str:
@@ -64,7 +64,7 @@ class Renderer:
 
     def _head(self, node: s.Expression) -> str:
         """Before a brace."""
-        is_infix = isinstance(node, s.Logic | s.Is | s.Primitive | s.Call | s.TraitCall)
+        is_infix = isinstance(node, s.Logic | s.Is | s.Primitive | s.TraitCall)
         return self.value(node, known=False) if is_infix else self._operand(node)
 
     def _is_atom(self, node: s.Expression) -> bool:
@@ -94,8 +94,6 @@ class Renderer:
                 return len(set(told)) < len(node.type.args)
             case s.Collection():
                 return node.type.name != "Array" or not node.items or isinstance(node.items[0], s.Spread)
-            case s.Lambda():
-                return node.is_arrow
             case s.Loop() | s.For() | s.ForIn():
                 return node.type != UNIT or isinstance(node, s.Loop)
             case _:
@@ -132,11 +130,7 @@ class Renderer:
             case s.Assign():
                 return self._assign(node)
             case s.Collection():
-                items = (
-                    f"..{self._operand(item.source)}" if isinstance(item, s.Spread) else self.value(item, known)
-                    for item in node.items
-                )
-                return f"[{', '.join(items)}]"
+                return f"[{', '.join(self._item(item, known) for item in node.items)}]"
             case s.Update():
                 label = self._definitions.fields(node.type)[node.index].label
                 base, is_plain = self._operand(node.base, known), known or not node.type.args
@@ -162,7 +156,7 @@ class Renderer:
             case s.Try():
                 return self._try(node, known)
             case s.Lambda():
-                return self._lambda(node)
+                return self._lambda(node, known)
             case s.Apply():
                 callee = self._operand(node.callee)
                 is_plain = not isinstance(node.callee, s.Project)
@@ -176,15 +170,17 @@ class Renderer:
         if not isinstance(node, _STATEMENTS):
             return [self._statement(node, known)]
         # The rest first: whether a variable is `mut` depends on it.
-        rest = self._lines(node.rest, known)
-        if node.rest == NOTHING and isinstance(node, s.Let | s.LocalFunctions):
-            rest = []
+        name = node.pattern.name if isinstance(node, s.Let) and isinstance(node.pattern, s.Bind) else ""
+        shadowed = self._assigned & {name}
+        self._assigned.discard(name)
+        is_last = node.rest == NOTHING and isinstance(node, s.Let | s.LocalFunctions)
+        rest = [] if is_last else self._lines(node.rest, known)
+        is_mutable = name in self._assigned
+        self._assigned = self._assigned - {name} | shadowed
         match node:
             case s.Then():
                 return [self._statement(node.first, known=True), *rest]
             case s.Let():
-                is_mutable = isinstance(node.pattern, s.Bind) and node.pattern.name in self._assigned
-                self._assigned.discard(node.pattern.name if isinstance(node.pattern, s.Bind) else "")
                 target = "mut " * is_mutable + simple_pattern(node.pattern, self._definitions)
                 if self._needs_context(node.value):
                     return [f"let {target} : {node.value.type} = {self.value(node.value)}", *rest]
@@ -214,6 +210,12 @@ class Renderer:
     def _conjunct(self, node: s.Expression, parent: s.Logic) -> str:
         is_chained = isinstance(node, s.Logic) and node.operator == parent.operator and node is parent.right
         return self.value(node) if is_chained or isinstance(node, s.Is) else self._operand(node)
+
+    def _item(self, item: s.Expression | s.Spread, known: bool) -> str:
+        if isinstance(item, s.Spread):
+            return f"..{self._operand(item.source)}"
+        # `[for` would begin a comprehension.
+        return self._operand(item, known) if isinstance(item, s.For | s.ForIn) else self.value(item, known)
 
     def _interpolated(self, part: s.Expression) -> str:
         if isinstance(part, s.Literal) and part.type == STRING:
@@ -324,9 +326,9 @@ class Renderer:
         noraise = f" noraise {self._arms(node.noraise, known)}" if node.noraise else ""
         return f"{'try ' * (node.style == 'try')}{body} catch {self._arms(node.handlers, known)}{noraise}"
 
-    def _lambda(self, node: s.Lambda) -> str:
+    def _lambda(self, node: s.Lambda, known: bool) -> str:
         names = [pattern(parameter, self._definitions) for parameter in node.parameters]
-        if node.is_arrow:
+        if node.is_arrow and known:
             body = self.block(node.body) if isinstance(node.body, _STATEMENTS) else self._operand(node.body, known=True)
             return f"{names[0] if len(names) == 1 else listed(names)} => {body}"
         typed = (f"{name} : {enclosed(p.type)}" for name, p in zip(names, node.parameters, strict=True))

@@ -36,6 +36,7 @@ def _destructure(node: s.Destructure, definitions: Definitions) -> str:
     pairs = list(zip(definitions.variants(node.type)[node.variant], node.fields, strict=True))
     if not node.variant and pairs[0][0].label:
         named = [f"{field.label}: {pattern(p, definitions)}" for field, p in pairs if not isinstance(p, s.Wildcard)]
+        named = named or [f"{pairs[0][0].label}: _"]
         return f"{{ {', '.join(named + ['..'] * (len(named) < len(pairs)))} }}"
     name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
     fields = [f"{field.label}=" * bool(field.label) + pattern(inner, definitions) for field, inner in pairs]

@@ -9,7 +9,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.evaluate.machine import Machine
 from worker.moonbit.evaluate.matching import Environment
-from worker.moonbit.shrink.plain import plainest, quoted
+from worker.moonbit.plain import plainest, quoted
 from worker.moonbit.shrink.tidy import tidy
 from worker.moonbit.tree import sites
 from worker.moonbit.values import Undefined, Value

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, then
+from worker.moonbit.plain import zero
 from worker.moonbit.shrink.passes import Facts
-from worker.moonbit.shrink.plain import zero
 from worker.moonbit.types import CHAR, ERROR, UNIT
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 from worker.moonbit import syntax as s
 from worker.moonbit.check import IllTyped, check
 from worker.moonbit.definitions import Definitions
-from worker.moonbit.shrink.plain import plainest
+from worker.moonbit.plain import plainest
 from worker.moonbit.tree import sites, walk
 from worker.moonbit.types import Type, parts
 

@@ -8,8 +8,8 @@ from msgspec.structs import astuple, replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.definitions import Definitions
+from worker.moonbit.plain import plainest, zero
 from worker.moonbit.shrink.passes import Facts
-from worker.moonbit.shrink.plain import plainest, zero
 from worker.moonbit.tree import map_types, rewrite, size, walk
 from worker.moonbit.types import (
     ARRAYS,

@@ -29,7 +29,7 @@ def zero(type_: Type) -> s.Literal:
     return s.Literal(type_, 0.0 if type_ in FLOATS else _ZEROS.get(type_, 0))
 
 
-def _viewed(type_: Type) -> Type | None:
+def viewed_type(type_: Type) -> Type | None:
     return Type("Array", type_.args) if type_.name == "ArrayView" else _VIEWED.get(type_)
 
 
@@ -42,10 +42,8 @@ def plainest(type_: Type, definitions: Definitions, within: frozenset[Type] = fr
     if type_ in within:
         return None
     within |= {type_}
-    if whole := _viewed(type_):
+    if whole := viewed_type(type_):
         return s.Primitive(type_, "{0}[:]", (zero(whole) if whole in SCALARS else s.Collection(whole, ()),))
-    if type_.name == "Iter":
-        return s.Primitive(type_, "{0}.iter()", (s.Collection(Type("Array", type_.args), ()),))
     if is_function(type_):
         body = plainest(type_.args[-1], definitions, within)
         return body and s.Lambda(type_, tuple(map(s.Wildcard, type_.args[:-1])), body)
@@ -71,7 +69,7 @@ def quoted(value: Value, type_: Type, definitions: Definitions, depth: int = 4) 
         return literal
     if depth == 0:
         return None
-    if whole := _viewed(type_):
+    if whole := viewed_type(type_):
         viewed = quoted(value, whole, definitions, depth)
         return viewed and s.Primitive(type_, "{0}[:]", (viewed,))
     if type_.name in LISTED_TYPES:

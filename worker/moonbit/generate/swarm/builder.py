@@ -1,0 +1,130 @@
+"""The state of one probe while it is generated, and the choice of a rule for each expression.
+
+A rule is a function that makes an expression of a wanted type, of about a given size, or declines. It is
+registered under the feature that it needs, so adding a construct is adding one function.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TypeVar
+
+from worker.moonbit import syntax as s
+from worker.moonbit.check.scope import Scope
+from worker.moonbit.definitions import Definitions
+from worker.moonbit.generate.dice import Dice
+from worker.moonbit.generate.swarm.literals import literal
+from worker.moonbit.generate.swarm.names import Names
+from worker.moonbit.types import BOOL, INT, T, Type, of
+
+Make = Callable[["Builder", Type, Scope, int], s.Expression | None]
+MakeT = TypeVar("MakeT", bound=Make)
+
+_TRIES = 6
+
+
+@dataclass(frozen=True)
+class Rule:
+    make: Make
+    feature: str
+    weight: float
+    least_size: int
+
+
+RULES: list[Rule] = []
+
+
+def rule(feature: str = "core", weight: float = 1.0, least_size: int = 3) -> Callable[[MakeT], MakeT]:
+    def register(make: MakeT) -> MakeT:
+        RULES.append(Rule(make, feature, weight, least_size))
+        return make
+
+    return register
+
+
+class Builder:
+    def __init__(self, dice: Dice, features: frozenset[str], names: Names, leaf: Make) -> None:
+        self.dice = dice
+        self.features = features
+        self.names = names
+        self.definitions = Definitions()
+        self.made: list[s.Definition] = []
+        self.palette: list[Type] = [INT, BOOL]
+        """A few types, so that values flow from one place to another."""
+        self.error: Type | None = None
+        self.expansions = 0
+        self._leaf = leaf
+        self._literals: dict[Type, list[s.Literal]] = {}
+        # Each probe has its own leanings, so that rare combinations come up.
+        self._rules = [rule for rule in RULES if rule.feature in features]
+        self._weights = list(accumulate(rule.weight * dice.pick((0.2, 1, 1, 1, 4)) for rule in self._rules))
+
+    def has(self, feature: str, odds: float = 1.0) -> bool:
+        return feature in self.features and (odds >= 1 or self.dice.chance(odds))
+
+    def define(self, definition: s.Definition) -> None:
+        self.definitions.add(definition)
+        self.made.append(definition)
+
+    def expression(self, type_: Type, scope: Scope, size: int) -> s.Expression:
+        self.expansions += 1
+        for _ in range(_TRIES if size > 1 else 0):
+            chosen = self._rules[self.dice.weighted(self._weights)]
+            if size >= chosen.least_size and (node := chosen.make(self, type_, scope, size - 1)):
+                return node
+        return self.leaf(type_, scope)
+
+    def expressions(self, types: Sequence[Type], scope: Scope, size: int) -> tuple[s.Expression, ...]:
+        sizes = self.split(size, len(types))
+        return tuple(self.expression(type_, scope, share) for type_, share in zip(types, sizes, strict=True))
+
+    def leaf(self, type_: Type, scope: Scope) -> s.Expression:
+        node = self._leaf(self, type_, scope, 0)
+        assert node is not None, type_
+        return node
+
+    def split(self, size: int, count: int) -> list[int]:
+        shares = [self.dice.random() + 0.1 for _ in range(count)]
+        total = sum(shares)
+        return [round(size * share / total) for share in shares]
+
+    def any_type(self, scope: Scope) -> Type:
+        if scope.variables and self.dice.chance(0.3):
+            return self.dice.pick(list(scope.variables.values()))
+        if self.dice.chance(0.3) and T in scope.variables.values():
+            return self.dice.pick(self.generic_types())
+        return self.dice.pick(self.palette)
+
+    def generic_types(self) -> list[Type]:
+        shapes = {
+            "option": of("Option", T),
+            "arrays": of("Array", T),
+            "tuples": of("Tuple", T, INT),
+            "ref": of("Ref", T),
+        }
+        shapes |= {"closures": of("Fn", T, T), "fixed-arrays": of("FixedArray", T)}
+        own = [
+            definition.type
+            for definition in self.made
+            if isinstance(definition, s.TypeDefinition) and definition.type.args
+        ]
+        return [T, T, *own, *(shape for feature, shape in shapes.items() if self.has(feature))]
+
+    def binder(self, type_: Type) -> s.Bind:
+        return s.Bind(type_, self.names.fresh("v", odds=0.3))
+
+    def literal(self, type_: Type) -> s.Literal:
+        """Often one that was used before, so that patterns match and comparisons hold."""
+        used = self._literals.setdefault(type_, [])
+        if len(used) > 1 and type_ != BOOL and self.dice.chance(0.45):
+            return self.dice.pick(used)
+        used.append(literal(self.dice, type_))
+        return used[-1]
+
+
+def bound(scope: Scope, *binders: s.Bind | s.Wildcard | None) -> Scope:
+    return scope.binding({binder.name: binder.type for binder in binders if isinstance(binder, s.Bind)})
+
+
+def use(binder: s.Bind) -> s.Variable:
+    return s.Variable(binder.type, binder.name)

@@ -1,0 +1,163 @@
+"""Functions of every kind, made where a call needs one."""
+
+from msgspec.structs import replace
+
+from worker.moonbit import syntax as s
+from worker.moonbit.build import binary, integer
+from worker.moonbit.check.scope import Scope
+from worker.moonbit.generate.swarm.builder import Builder, bound, rule, use
+from worker.moonbit.types import ERROR, INT, T, Type, is_function, is_object, of, parts, substitute, unify, variables_in
+
+
+def _parameter_types(b: Builder, scope: Scope) -> list[Type]:
+    return [b.any_type(scope) for _ in range(b.dice.pick((0, 1, 1, 2, 2, 3)))]
+
+
+@rule("functions", 4, least_size=4)
+def call(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    usable = [f for f in b.definitions.functions.values() if scope.may_raise(f.raises) and unify(f.result, type_, {})]
+    if usable and (size < 8 or b.dice.chance(0.3)):
+        function = b.dice.pick(usable)
+    else:
+        function, size = _new_function(b, type_, scope, size * 2 // 3), size // 3
+    found: dict[Type, Type] = {}
+    unify(function.result, type_, found)
+    if T not in found:
+        fitting = [t for t in b.palette if not function.bound or b.definitions.implements(t, function.bound)]
+        found[T] = b.dice.pick(fitting or [INT])
+    if function.bound and not b.definitions.implements(found[T], function.bound):
+        return None
+    given = [p for p in function.parameters if p.passing != "optional" or b.dice.chance(0.5)]
+    args = b.expressions([substitute(parameter.argument_type, found) for parameter in given], scope, size)
+    node = s.Call(type_, function.name, args)
+    if function.is_method and b.dice.chance(0.7):
+        return replace(node, style="dot")
+    if given and given[0].passing == "positional" and b.has("pipes", 0.3):
+        return replace(node, style="pipe")
+    return replace(node, style="reordered") if b.has("labelled-arguments", 0.5) else node
+
+
+def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> s.Function:
+    types, trait = _parameter_types(b, caller), None
+    if not variables_in(result, *types) and b.has("generics", 0.3):
+        hidden = b.dice.pick([*parts(result), b.dice.pick(b.palette)])
+        result = result if is_object(hidden) else substitute(result, {hidden: T})
+        types = [b.dice.pick(b.generic_types()) if b.dice.chance(0.5) else type_ for type_ in types]
+        bounds = ["Eq", "Compare", *(t.name for t in b.made if isinstance(t, s.Trait))]
+        bounds = [name for name in bounds if b.definitions.implements(hidden, name)]
+        trait = b.dice.pick(bounds) if bounds and b.has("traits", 0.6) else None
+    if variables_in(result, *types) or trait:
+        types.insert(0, T)
+    parameters: list[s.Parameter] = []
+    scope = Scope(bound=trait)
+    for type_ in types:
+        parameters.append(_parameter(b, type_, scope, is_last=len(parameters) == len(types) - 1))
+        scope = bound(scope, parameters[-1].binder)
+    raises = None
+    if b.error and caller.raises and b.dice.chance(0.7):
+        raises = b.dice.pick((caller.raises, b.error))
+    body = b.expression(result, scope.in_function(result, raises), size)
+    is_receiver = bool(types) and parameters[0].passing == "positional" and b.definitions.is_own(types[0])
+    function = s.Function(
+        b.names.fresh("f"), tuple(parameters), result, body, raises, trait, is_receiver and b.has("methods")
+    )
+    b.define(function)
+    return function
+
+
+def _parameter(b: Builder, type_: Type, earlier: Scope, *, is_last: bool) -> s.Parameter:
+    if not b.has("labelled-arguments", 0.4):
+        return s.Parameter(b.binder(type_))
+    if not is_last or variables_in(type_) or b.dice.chance(0.3):
+        return s.Parameter(b.binder(type_), "labelled")
+    if b.has("option", 0.3):
+        return s.Parameter(b.binder(of("Option", type_)), "optional")
+    return s.Parameter(b.binder(type_), "optional", b.expression(type_, earlier, 4))
+
+
+def _function_body(b: Builder, type_: Type, scope: Scope, size: int) -> tuple[tuple[s.Bind, ...], s.Expression]:
+    *types, result = type_.args
+    binders = tuple(map(b.binder, types))
+    inner = bound(scope, *binders).in_function(result, ERROR if type_.name == "RaisingFn" else None)
+    return binders, b.expression(result, inner, size)
+
+
+@rule(weight=12, least_size=2)
+def function_value(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    if not is_function(type_):
+        return None
+    if variables_in(type_) or not b.has("functions", 0.25):
+        return s.Lambda(type_, *_function_body(b, type_, scope, size), b.dice.chance(0.5))
+    b.define(function := _named(b, type_, Scope(), size))
+    return s.Variable(type_, function.name)
+
+
+def _named(b: Builder, type_: Type, scope: Scope, size: int) -> s.Function:
+    binders, body = _function_body(b, type_, scope, size)
+    raises = ERROR if type_.name == "RaisingFn" else None
+    return s.Function(b.names.fresh("f"), tuple(map(s.Parameter, binders)), type_.args[-1], body, raises)
+
+
+def _function_type(b: Builder, result: Type, scope: Scope) -> Type:
+    is_raising = scope.raises == ERROR and b.dice.chance(0.5)
+    return Type("RaisingFn" if is_raising else "Fn", (*_parameter_types(b, scope), result))
+
+
+@rule("closures", 2, least_size=3)
+def apply(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    known = [t for t in (*scope.variables.values(), *b.palette) if is_function(t) and t.args[-1] == type_]
+    known = [t for t in known if t.name == "Fn" or scope.raises == ERROR]
+    if not known and is_function(type_):
+        return None
+    callee = b.dice.pick(known) if known else _function_type(b, type_, scope)
+    function, *args = b.expressions([callee, *callee.args[:-1]], scope, size)
+    return s.Apply(type_, function, tuple(args))
+
+
+@rule("local-functions", 1.5, least_size=8)
+def local_function(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
+    function = _named(b, _function_type(b, b.dice.pick((type_, b.any_type(scope))), scope), scope, size // 2)
+    inner = scope.binding({function.name: function.type})
+    args = b.expressions(function.type.args[:-1], inner, size // 6)
+    first_call = s.Apply(function.result, s.Variable(function.type, function.name), args)
+    if function.result == type_ and b.dice.chance(0.4):
+        return s.LocalFunctions(type_, (function,), first_call)
+    binder = b.binder(function.result)
+    return s.LocalFunctions(
+        type_, (function,), s.Let(type_, binder, first_call, b.expression(type_, bound(inner, binder), size // 3))
+    )
+
+
+@rule("recursion", 1, least_size=12)
+def recursion(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
+    """One function that calls itself or two that call each other, in tail position or not, while fuel lasts."""
+    signature = _function_type(b, type_, scope)
+    signature = Type(signature.name, (INT, *signature.args))
+    is_local = bool(variables_in(signature)) or b.dice.chance(0.6)
+    names = [b.names.fresh("f") for _ in range(b.dice.between(1, 2))]
+    home = scope if is_local else Scope()
+    functions = tuple(
+        _recursive(b, name, s.Variable(signature, names[at - 1]), home, size // (len(names) + 1))
+        for at, name in enumerate(names)
+    )
+    args = (integer(b.dice.between(1, 3)), *b.expressions(signature.args[1:-1], scope, size // 4))
+    first_call = s.Apply(type_, s.Variable(signature, names[0]), args)
+    if is_local:
+        return s.LocalFunctions(type_, functions, first_call)
+    for function in functions:
+        b.made.append(function)  # Not offered to other calls, which would give it any amount of fuel.
+    return first_call
+
+
+def _recursive(b: Builder, name: str, callee: s.Variable, scope: Scope, size: int) -> s.Function:
+    *types, result = callee.type.args
+    fuel, *others = binders = [b.binder(type_) for type_ in types]
+    raises = ERROR if callee.type.name == "RaisingFn" else None
+    inner = bound(scope, *binders).in_function(result, raises)
+    args = (binary(use(fuel), "-", integer(1)), *b.expressions([other.type for other in others], inner, size // 3))
+    step: s.Expression = s.Apply(result, callee, args)
+    if b.dice.chance(0.5):
+        binder = b.binder(result)
+        step = s.Let(result, binder, step, b.expression(result, bound(inner, binder), size // 3))
+    body = s.If(result, binary(use(fuel), "<=", integer(0)), b.expression(result, inner, size // 3), step)
+    return s.Function(name, tuple(map(s.Parameter, binders)), result, body, raises)

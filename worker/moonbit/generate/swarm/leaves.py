@@ -1,0 +1,44 @@
+"""The smallest expressions: a variable, a part of one, or a value built of literals."""
+
+from worker.moonbit import syntax as s
+from worker.moonbit.check.scope import Scope
+from worker.moonbit.generate.swarm.builder import Builder, bound
+from worker.moonbit.plain import viewed_type
+from worker.moonbit.types import ARRAYS, SCALARS, T, Type, is_function, is_object
+
+_MAX_NESTING = 2
+
+
+def leaf(b: Builder, type_: Type, scope: Scope, nesting: int) -> s.Expression:
+    if type_ == T or b.dice.chance(0.65):
+        within_reach: list[s.Expression] = []
+        for name, own in scope.variables.items():
+            if own == type_:
+                within_reach += [s.Variable(own, name)] * 2
+            elif own not in SCALARS:
+                fields = enumerate(b.definitions.fields(own))
+                within_reach += [s.Project(type_, s.Variable(own, name), at) for at, f in fields if f.type == type_]
+        if within_reach:
+            return within_reach[-1] if b.dice.chance(0.3) else b.dice.pick(within_reach)
+    return fresh_value(b, type_, scope, nesting)
+
+
+def fresh_value(b: Builder, type_: Type, scope: Scope, nesting: int = 0) -> s.Expression:
+    if type_ in SCALARS:
+        return b.literal(type_)
+    if whole := viewed_type(type_):
+        return s.Primitive(type_, "{0}[:]", (leaf(b, whole, scope, nesting),))
+    if type_.name in ARRAYS:
+        length = b.dice.pick((0, 1, 2, 2, 3, 3) if nesting < _MAX_NESTING else (0, 1))
+        return s.Collection(type_, tuple(leaf(b, type_.args[0], scope, nesting + 1) for _ in range(length)))
+    if is_function(type_):
+        parameters = tuple(map(b.binder, type_.args[:-1]))
+        body = leaf(b, type_.args[-1], bound(scope, *parameters), nesting + 1)
+        return s.Lambda(type_, parameters, body, b.dice.chance(0.5))
+    if is_object(type_):
+        owners = [own for trait, own in b.definitions.implementations if trait == type_.name[1:]]
+        return s.AsObject(type_, leaf(b, b.dice.pick(owners), scope, nesting + 1))
+    variants = list(b.definitions.variants(type_).items())
+    # The first variant never holds its own type.
+    name, fields = b.dice.pick(variants) if nesting < _MAX_NESTING else variants[0]
+    return s.Construct(type_, name, tuple(leaf(b, field.type, scope, nesting + 1) for field in fields))

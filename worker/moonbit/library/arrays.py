@@ -1,0 +1,148 @@
+"""The arrays and their views."""
+
+from collections.abc import Callable, Iterator
+from functools import cmp_to_key, partial, reduce
+
+from worker.moonbit.build import INDEX
+from worker.moonbit.library.table import define
+from worker.moonbit.types import ARRAYS, BOOL, INT, UNIT, T, Type, U, of
+from worker.moonbit.values import NONE, Data, Items, Value, at, compare, count, require
+
+_library = partial(define, "array-library")
+_changing = partial(define, "array-library", mutates=True)
+_higher = partial(define, "higher-order")
+_ARRAY, _FIXED, _VIEW, _MAYBE = of("Array", T), of("FixedArray", T), of("ArrayView", T), of("Option", T)
+
+Function = Callable[..., Value]
+
+
+def _some_at(values: list[Value], index: int) -> Data:
+    return Data(1, [values[index]]) if 0 <= index < len(values) else NONE
+
+
+def _watched(array: Items) -> Iterator[Value]:
+    """The items, for a callback that must leave them alone: the library may read them early or late."""
+    before = list(array.values)
+    for value in before:
+        yield value
+        is_same = len(before) == len(array.values) and all(a is b for a, b in zip(before, array.values, strict=True))
+        require(is_same, "a callback that changes its array")
+
+
+def _each(array: Items, visit: Function) -> None:
+    for value in _watched(array):
+        visit(value)
+
+
+def _search(array: Items, wanted: Value) -> Data:
+    return next((Data(1, [index]) for index, value in enumerate(array.values) if not compare(value, wanted)), NONE)
+
+
+def _swap(array: Items, first: int, second: int) -> None:
+    array.cells[first], array.cells[second] = at(array.cells, second), at(array.cells, first)
+
+
+def _fill(array: Items, value: Value) -> None:
+    array.cells[:] = [value] * len(array.cells)
+
+
+def _sort(array: Items) -> None:
+    # The sort is not stable, which shows once equal items can be told apart.
+    require(all(isinstance(value, int | str | bytes) for value in array.cells), "sorting what may tie")
+    array.cells.sort(key=cmp_to_key(compare))
+
+
+def _insert(array: Items, index: int, value: Value) -> None:
+    require(0 <= index <= len(array.cells), "an index out of bounds")
+    array.resizable().insert(index, value)
+
+
+def _remove(array: Items, index: int) -> Value:
+    at(array.cells, index)
+    return array.resizable().pop(index)
+
+
+def _truncate(array: Items, length: int) -> None:
+    del array.resizable()[count(length) :]
+
+
+def _drain(array: Items, start: int, end: int) -> Items:
+    require(0 <= start <= end <= len(array.cells), "a range out of bounds")
+    drained = array.resizable()[start:end]
+    del array.cells[start:end]
+    return Items(drained)
+
+
+def _resize(array: Items, length: int, value: Value) -> None:
+    array.resizable()[:] = (array.cells + [value] * count(length))[:length]
+
+
+def _blit(source: Items, target: Items, length: int, source_start: int, target_start: int) -> None:
+    fits = source_start + length <= len(source.cells) and target_start + length <= len(target.cells)
+    require(min(length, source_start, target_start) >= 0 and fits, "a range out of bounds")
+    target.cells[target_start : target_start + length] = source.cells[source_start : source_start + length]
+
+
+def _define_reading(array: Type) -> None:
+    define("arrays", INDEX, [array, INT], T, lambda items, index: at(items.values, index), takes_positions=True)
+    define("arrays", "{0}.length()", [array], INT, lambda items: len(items.values))
+    define("views", "{0}[:]", [array], _VIEW, lambda items: items.view(0, len(items.values)))
+    define("views", "{0}[{1}:{2}]", [array, INT, INT], _VIEW, Items.view, takes_positions=True)
+    _library("{0}.get({1})", [array, INT], _MAYBE, lambda items, i: _some_at(items.values, i), takes_positions=True)
+    _library("{0}.last()", [array], _MAYBE, lambda items: _some_at(items.values, len(items.values) - 1))
+    _library("{0}.search({1})", [array, T], of("Option", INT), _search, bound="Eq")
+    _library("{0}.iter().to_array()", [array], _ARRAY, lambda items: Items(list(items.values)))
+    mapped = of("Array" if array == _VIEW else array.name, U)
+    _higher("{0}.map({1})", [array, of("Fn", T, U)], mapped, lambda items, f: Items(list(map(f, _watched(items)))))
+    _higher("{0}.each({1})", [array, of("Fn", T, UNIT)], UNIT, _each)
+    _higher(
+        "{0}.fold(init={1}, {2})", [array, U, of("Fn", U, T, U)], U, lambda a, init, f: reduce(f, _watched(a), init)
+    )
+    _higher("{0}.iter().any({1})", [array, of("Fn", T, BOOL)], BOOL, lambda a, f: any(list(_until(a, f))))
+
+
+def _until(array: Items, test: Function) -> Iterator[bool]:
+    for value in _watched(array):
+        if test(value):
+            yield True
+            return
+
+
+def _define_writing(array: Type) -> None:
+    name = array.name
+    _library(f"{name}::make({{0}}, {{1}})", [INT, T], array, lambda n, v: Items([v] * count(n)), takes_positions=True)
+    _higher(
+        f"{name}::makei({{0}}, {{1}})",
+        [INT, of("Fn", INT, T)],
+        array,
+        lambda length, make: Items(list(map(make, range(count(length))))),
+        takes_positions=True,
+    )
+    _library("{0}.copy()", [array], array, lambda items: Items(list(items.cells)))
+    _library("{0}.rev()", [array], array, lambda items: Items(items.cells[::-1]))
+    _library("{0} + {1}", [array, array], array, lambda left, right: Items(left.cells + right.cells))
+    _changing("{0}.rev_in_place()", [array], UNIT, lambda items: items.cells.reverse())
+    _changing("{0}.swap({1}, {2})", [array, INT, INT], UNIT, _swap, takes_positions=True)
+    _changing("{0}.fill({1})", [array, T], UNIT, _fill)
+    _changing("{0}.sort()", [array], UNIT, _sort, bound="Compare")
+    blit = "{0}.blit_to({1}, len={2}, src_offset={3}, dst_offset={4})"
+    _changing(blit, [array, array, INT, INT, INT], UNIT, _blit, takes_positions=True)
+
+
+def define_all() -> None:
+    for name in ARRAYS:
+        _define_reading(of(name, T))
+    _define_writing(_ARRAY)
+    _define_writing(_FIXED)
+    define("arrays", "{0}.push({1})", [_ARRAY, T], UNIT, lambda array, v: array.resizable().append(v), mutates=True)
+    _changing("{0}.pop()", [_ARRAY], _MAYBE, lambda a: Data(1, [a.resizable().pop()]) if a.cells else NONE)
+    _changing("{0}.insert({1}, {2})", [_ARRAY, INT, T], UNIT, _insert, takes_positions=True)
+    _changing("{0}.remove({1})", [_ARRAY, INT], T, _remove, takes_positions=True)
+    _changing("{0}.truncate({1})", [_ARRAY, INT], UNIT, _truncate, takes_positions=True)
+    _changing("{0}.drain({1}, {2})", [_ARRAY, INT, INT], _ARRAY, _drain, takes_positions=True)
+    _changing("{0}.resize({1}, {2})", [_ARRAY, INT, T], UNIT, _resize, takes_positions=True)
+    _changing("{0}.append({1})", [_ARRAY, _ARRAY], UNIT, lambda array, more: array.resizable().extend(list(more.cells)))
+    _changing("{0}.clear()", [_ARRAY], UNIT, lambda array: array.resizable().clear())
+    _higher("{0}.filter({1})", [_ARRAY, of("Fn", T, BOOL)], _ARRAY, lambda a, f: Items(list(filter(f, _watched(a)))))
+    for name in ("FixedArray", "ReadOnlyArray"):
+        _library(f"{name}::from_array({{0}}[:])", [_ARRAY], of(name, T), lambda array: Items(list(array.cells)))
