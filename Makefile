@@ -6,9 +6,10 @@ BIN := .venv/bin
 .NOTPARALLEL:
 
 # Status 2 (a difference) and 3 (incomplete) say something about the compiler, not about the farm.
-run: .venv/.installed
-	$(BIN)/farm submit acceptance.toml --set name=first-run --set sample_count=200 $(ARGS) \
-		|| { status=$$?; [ $$status -eq 2 ] || [ $$status -eq 3 ]; }
+OR_A_BUG := || { status=$$?; [ $$status -eq 2 ] || [ $$status -eq 3 ]; }
+
+run: .venv/.compiler
+	$(BIN)/farm submit examples/hunt.toml --set duration=90s $(ARGS) $(OR_A_BUG)
 
 test: need-redis lint
 	$(BIN)/pytest $(ARGS)
@@ -41,6 +42,11 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+# A duration counts from the launch, so one sample fetches the compiler before the hunt's clock starts.
+.venv/.compiler: | .venv/.installed
+	$(BIN)/farm run --jobs 1 --set seed_start=0 --set output.directory=.venv/first-sample >/dev/null $(OR_A_BUG)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip

@@ -19,7 +19,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 1
+MESSAGE_VERSION = 2
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -36,6 +36,8 @@ class MoonBitWork(Tagged, frozen=True, kw_only=True):
     plan: Plan
     compiler: Compiler | None = None
     """Set by the survey. A worker that has another compiler refuses the order."""
+    revision: int | None = None
+    """Of `swarm`, set and held to in the same way."""
 
 
 Work = MoonBitWork
@@ -70,6 +72,7 @@ class Reduce(Tagged, frozen=True, kw_only=True):
     symptom: Symptom
     limit: int
     seconds: float | None = None
+    """How long it may shrink. The confirmation is extra."""
     known: tuple[Signature, ...] = ()
     trials: tuple[Trial, ...] = ()
 
@@ -114,6 +117,8 @@ class Surveyed(Tagged, frozen=True, kw_only=True):
     work: Work
     """The work as it can be done here, which every order of the campaign then carries."""
     versions: dict[str, str | None]
+    rejected_features: tuple[str, ...] = ()
+    """Those whose canaries the compiler rejected. The work avoids them."""
 
 
 class Examined(Tagged, frozen=True, kw_only=True):

@@ -2,15 +2,14 @@
 
 import logging
 
-from msgspec.structs import replace
-
 from broker.errors import FarmError
-from broker.messages import Answer, Examine, Failed, Job, Reduce, Replay, Replayed, Survey, Surveyed
+from broker.messages import Answer, Examine, Failed, Job, Reduce, Replay, Replayed, Survey
 from worker.context import Abandoned, Context
 from worker.differential.evidence import gather
 from worker.differential.examine import examine
 from worker.differential.execute import Runner
 from worker.differential.shrink import reduce_case
+from worker.survey import check_revision, survey
 from worker.toolchains.protocol import Rigour
 
 log = logging.getLogger(__name__)
@@ -21,10 +20,12 @@ def perform(job: Job, context: Context) -> Answer:
     try:
         match job:
             case Survey():
-                return _survey(job, context)
+                return survey(job.work, context)
             case Examine():
+                check_revision(job.work, context.worker)
                 return examine(job, job.work, context)
             case Reduce():
+                check_revision(job.work, context.worker)
                 return reduce_case(job, job.work, context)
             case Replay():
                 return _replay(job, context)
@@ -35,11 +36,6 @@ def perform(job: Job, context: Context) -> Answer:
     except Exception as error:
         log.exception("a job failed")
         return Failed(cause=f"internal error: {error!r:.500}", cure="this is a bug in moonfarm; please report it")
-
-
-def _survey(job: Survey, context: Context) -> Surveyed:
-    toolchain = context.toolchain_for(job.work)
-    return Surveyed(work=replace(job.work, compiler=toolchain.compiler), versions=toolchain.versions())
 
 
 def _replay(job: Replay, context: Context) -> Replayed:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -26,6 +27,14 @@ class Task(Record, frozen=True, kw_only=True):
     campaign: Campaign
     work: Work
     versions: dict[str, str | None]
+    rejected_features: tuple[str, ...] = ()
+
+
+class Planned(Record, frozen=True, kw_only=True):
+    """`planned.json`: the seeds that a campaign with a duration had dispatched when its search ended."""
+
+    seed_start: int
+    sample_count: int
 
 
 class Collector:
@@ -35,12 +44,18 @@ class Collector:
         self.counts = Counts()
         self.buckets = Buckets()
         self.errors: list[str] = []
+        self.reduction_errors = 0
+        self.planned: range | None = None
         self.search_ms = 0.0
         self.reduction_ms = 0.0
         self._workers: dict[str, WorkerCounts] = defaultdict(WorkerCounts)
 
     def sample(self, index: int) -> Sample:
         return folder.load(self.root / sample_path(index), Sample)
+
+    def fix_plan(self, seeds: range) -> None:
+        folder.save(self.root / "planned.json", to_json(Planned(seed_start=seeds.start, sample_count=len(seeds))))
+        self.planned = seeds
 
     def add_sample(self, job: Examine, answer: Examined, starts: int) -> None:
         case = self.root / case_path(job.index)
@@ -67,12 +82,15 @@ class Collector:
         self._workers[reduction.worker].busy_ms += reduction.elapsed_ms
         return self.buckets.reduced(job.index, job.ordinal, reduction)
 
-    def add_reduction_error(self, job: Reduce, failure: Failed) -> None:
+    def add_reduction_error(self, job: Reduce, failure: Failed, elapsed_ms: float) -> None:
+        self.reduction_errors += 1
+        self.reduction_ms += elapsed_ms
         self.buckets.give_up(job.index, job.ordinal)
         self._note_error(f"reducing seed {job.seed}: {failure.cause}; {failure.cure}")
 
     def summarise(self, seeds: range, elapsed_ms: int) -> Summary:
-        folder.remove(self.root / _UNFINISHED)
+        with suppress(OSError):  # It stays if it holds the best of a reduction that failed.
+            (self.root / _UNFINISHED).rmdir()
         found = sorted(self._findings(seeds), key=lambda pair: _prominence(pair[1]))
         similar = (s for alike in self.buckets.unreduced() if self.buckets.has_reduced(alike[0].shape) for s in alike)
         unreduced = self.buckets.passed_over | {sighting.index for sighting in similar}
@@ -83,9 +101,12 @@ class Collector:
             seed_start=seeds.start,
             sample_count=len(seeds),
             **asdict(self.counts),
+            reduction_errors=self.reduction_errors,
             baseline_configuration=self.task.work.plan.baseline,
             elapsed_ms=elapsed_ms,
             compiler=self.task.work.compiler,
+            revision=self.task.work.revision,
+            rejected_features=self.task.rejected_features,
             findings=tuple(finding for is_injected, finding in found if not is_injected),
             injected=tuple(finding for is_injected, finding in found if is_injected),
             unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),

@@ -68,6 +68,8 @@ class Summary(Record, frozen=True, kw_only=True):
     differences: int
     incomplete: int
     operation_errors: int
+    """Of samples only."""
+    reduction_errors: int = 0
     generated_valid: int
     baseline_configuration: str | None
     baseline_attempted: int
@@ -75,6 +77,9 @@ class Summary(Record, frozen=True, kw_only=True):
     comparisons_complete: int
     elapsed_ms: int
     compiler: Compiler | None
+    revision: int | None = None
+    rejected_features: tuple[str, ...] = ()
+    """Features of `swarm` that were left out because the compiler rejected their canaries."""
     findings: tuple[Finding, ...]
     injected: tuple[Finding, ...]
     """What a controlled fault injection showed. These are no findings."""

@@ -1,5 +1,6 @@
 """Every field of a campaign file, with its default and its range."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -14,6 +15,14 @@ ToolchainName = Annotated[
         description='"auto", "moon", "npm" or "npm@PACKAGE_VERSION"',
     ),
 ]
+Duration = Annotated[
+    str,
+    Meta(
+        pattern=r"^(?=.*[1-9])([0-9]{1,6}d)?([0-9]{1,6}h)?([0-9]{1,6}m)?([0-9]{1,6}s)?\Z",
+        description='a time above zero in whole days, hours, minutes and seconds, such as "90s", "6h" or "1h30m"',
+    ),
+]
+_UNIT_SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -43,7 +52,19 @@ class Campaign(Section, frozen=True, kw_only=True):
     name: Name = "differential"
     seed_start: Seed | None = None
     sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None
+    duration: Duration | None = None
     generation: Generation = Generation()
     execution: Execution = Execution()
     reduction: ReductionBudget = ReductionBudget()
     output: Output = Output()
+
+    @property
+    def duration_seconds(self) -> int | None:
+        if self.duration is None:
+            return None
+        return sum(int(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(r"(\d+)(\D)", self.duration))
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Only its duration ends it."""
+        return self.duration is not None and self.sample_count is None

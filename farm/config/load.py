@@ -12,12 +12,13 @@ import tomli_w
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.settings import CONFIGURATIONS
+from broker.settings import CONFIGURATIONS, Generation
 from farm.config.campaign import Campaign, Execution
 from farm.config.schema import check_name, check_value, fields_of, leaves_of, suggestion, takes_text
 from farm.text_files import read_text
 
 LAST_SEED = 2**31 - 1
+_ROOM_FOR_A_DURATION = 2**30
 _FIELDS = dict(fields_of(Campaign))
 
 
@@ -40,22 +41,31 @@ def load(file: Path | None, overrides: Sequence[str]) -> Submission:
         raise FarmError("`output.directory` starts with an unknown user's home", "write the whole path") from None
 
 
-def override_execution(saved: Execution, overrides: Sequence[str]) -> Execution:
-    """For commands that run a given program, where only `execution` means anything."""
+def override_execution(
+    saved: Execution, overrides: Sequence[str], sections: Sequence[str] = ("execution",)
+) -> Execution:
+    """For commands that run a given program, where only those sections mean anything."""
     values = dict(map(_flag_value, overrides))
-    if stray := [name for name in values if not name.startswith(("execution.", "reduction."))]:
-        raise FarmError(f"--set: `{stray[0]}` has no effect on a given program", "set only `execution` fields")
+    if stray := [name for name in values if name.partition(".")[0] not in sections]:
+        allowed = " and ".join(f"`{section}`" for section in sections)
+        raise FarmError(f"--set: `{stray[0]}` has no effect on this command", f"set only {allowed} fields")
+    if values.get("execution.equivalent_variants", saved.equivalent_variants) != saved.equivalent_variants:
+        raise FarmError(
+            "--set: `execution.equivalent_variants` cannot change for a given program",
+            "variants are made when a program is generated: set it in a campaign",
+        )
     kept = {f"execution.{name}": value for name, value in msgspec.structs.asdict(saved).items()}
     return _assemble(kept | values).execution
 
 
 def seed_range(campaign: Campaign) -> range:
-    count = campaign.sample_count or 1
+    """The seeds that may run. A duration can end the campaign before they have."""
+    count = _ROOM_FOR_A_DURATION if campaign.is_open_ended else campaign.sample_count or 1
     start = campaign.seed_start
     if start is None:
         least = 0 if count <= LAST_SEED else -(2**31)
         start = least + secrets.randbelow(LAST_SEED + 2 - count - least)
-    return range(start, start + count)
+    return range(start, min(start + count, LAST_SEED + 1))
 
 
 def effective_toml(campaign: Campaign) -> str:
@@ -111,6 +121,7 @@ def _assemble(values: dict[str, object]) -> Campaign:
         (table.setdefault(section, {}) if section else table)[leaf] = value
     campaign = msgspec.convert(table, Campaign)
     _check_seeds(campaign)
+    _check_avoid(campaign.generation)
     _check_configurations(campaign.execution)
     return campaign
 
@@ -122,6 +133,22 @@ def _check_seeds(campaign: Campaign) -> None:
             f"{count} seeds from {start} end at {start + count - 1}, past the signed 32-bit limit of {LAST_SEED}",
             f"lower `seed_start`, or set `sample_count` to {LAST_SEED - start + 1} or less",
         )
+
+
+def _check_avoid(generation: Generation) -> None:
+    if not generation.avoid:
+        return
+    if generation.generator != "swarm":
+        raise FarmError(
+            f"`generation.avoid` names features of swarm, but the generator is {generation.generator}",
+            "add --set generation.generator=swarm, or avoid nothing",
+        )
+    # Only now, since it loads the whole generator.
+    from worker.moonbit.generate.swarm.features import FEATURES
+
+    for name in generation.avoid:
+        if name not in FEATURES:
+            raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, FEATURES, "they are"))
 
 
 def _check_configurations(execution: Execution) -> None:

@@ -1,13 +1,21 @@
 """Drive a campaign: one order a seed, and reductions for what looks new."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Protocol
 
-from broker.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
+from msgspec.structs import replace
+
+from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
 from farm.collector.buckets import Bug, Sighting
 from farm.collector.collector import Collector
 from farm.collector.vetting import vetted
+from farm.coordinator.budget import Timetable, is_within_share
 from farm.coordinator.dispatcher import Dispatcher, News
+
+_CUT_OFF = Failed(
+    cause="it was still unanswered well after the campaign's deadline",
+    cure="check that the workers are running, and not overloaded",
+)
 
 
 class Watcher(Protocol):
@@ -17,54 +25,82 @@ class Watcher(Protocol):
 
 
 class Coordinator:
-    def __init__(self, dispatcher: Dispatcher, collector: Collector, seeds: range, watcher: Watcher) -> None:
+    def __init__(
+        self, dispatcher: Dispatcher, collector: Collector, seeds: range, watcher: Watcher, now: Callable[[], float]
+    ) -> None:
+        """`now` gives the seconds since the launch."""
         self._dispatcher = dispatcher
         self._collector = collector
         self._campaign = collector.task.campaign
         self._seeds = seeds
         self._watcher = watcher
-        self._unsent: Iterator[int] | None = iter(range(len(seeds)))
+        self._now = now
+        duration = self._campaign.duration_seconds
+        self._timetable = Timetable(duration) if duration else None
+        self._sent = 0
+        self._is_searching = True
+        self._reducing_since: dict[tuple[int, int], float] = {}
 
     def run(self) -> range:
         """Returns the seeds that ran."""
-        while True:
+        while not (self._timetable and self._sent and self._now() >= self._timetable.cutoff):
             self._order_reductions()
             self._order_samples()
-            if self._unsent is None and self._dispatcher.is_idle:
-                return self._seeds
-            for news in self._dispatcher.poll():
+            if not self._is_searching and self._dispatcher.is_idle:
+                break
+            for news in self._dispatcher.poll(self._with_seconds):
                 self._collect(news)
             self._watcher.update(self._collector, self._dispatcher.waiting_for)
+        self._end_search()
+        for news in self._dispatcher.give_up(_CUT_OFF):
+            self._collect(news)
+        return self._seeds[: self._sent]
 
     def _order_samples(self) -> None:
-        while self._unsent is not None and self._dispatcher.has_room:
-            if (index := next(self._unsent, None)) is None:
-                self._unsent = None
+        while self._is_searching:
+            # Even if preparing took the whole duration, one seed runs.
+            is_late = self._timetable and self._sent and self._now() >= self._timetable.seeds_end
+            if is_late or self._sent == len(self._seeds):
+                self._end_search()
                 self._order_reductions()
+            elif self._dispatcher.has_room:
+                self._order_sample(self._sent)
+                self._sent += 1
+            else:
                 return
-            keep_consistent = self._campaign.output.keep == "all"
-            self._dispatcher.submit(
-                Examine(
-                    work=self._collector.task.work,
-                    index=index,
-                    seed=self._seeds[index],
-                    keep_consistent=keep_consistent,
-                )
-            )
+
+    def _order_sample(self, index: int) -> None:
+        work, keep_consistent = self._collector.task.work, self._campaign.output.keep == "all"
+        self._dispatcher.submit(
+            Examine(work=work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
+        )
+
+    def _end_search(self) -> None:
+        if self._is_searching and self._timetable:
+            self._collector.fix_plan(self._seeds[: self._sent])
+        self._is_searching = False
 
     def _order_reductions(self) -> None:
-        is_searching = self._unsent is not None
-        while self._may_reduce(is_searching) and (sighting := self._collector.buckets.take(with_doubted=is_searching)):
+        while self._may_reduce() and (sighting := self._collector.buckets.take(with_doubted=self._is_searching)):
             self._order_reduction(sighting)
 
-    def _may_reduce(self, is_searching: bool) -> bool:
-        """While there are seeds to run, reduction gets at most half of the slots and about half of the time."""
-        collector, slots = self._collector, self._dispatcher.slots
-        if not self._campaign.reduction.candidate_limit:
+    def _may_reduce(self) -> bool:
+        """Reduction is a hunt's bottleneck, so it may take every slot for as long as it is within its share."""
+        collector, now, in_flight = self._collector, self._now(), self._reducing_since.values()
+        if not self._campaign.reduction.candidate_limit or len(in_flight) >= max(self._dispatcher.slots, 1):
             return False
-        if not is_searching:
-            return collector.buckets.reducing < max(slots, 1)
-        return collector.buckets.reducing < max(slots // 2, 1) and collector.reduction_ms <= collector.search_ms
+        is_only_hope = not in_flight and not collector.buckets.known
+        if self._timetable and not self._timetable.has_time_to_reduce(now, is_only_hope=is_only_hope):
+            return False
+        reducing = collector.reduction_ms / 1000 + sum(now - since for since in in_flight)
+        return not self._is_searching or is_within_share(reducing, collector.search_ms / 1000)
+
+    def _with_seconds(self, job: Job) -> Job:
+        if not (self._timetable and isinstance(job, Reduce)):
+            return job
+        is_oldest = next(iter(self._reducing_since)) == (job.index, job.ordinal)
+        is_only_hope = is_oldest and not self._collector.buckets.known
+        return replace(job, seconds=self._timetable.reduction_seconds(self._now(), is_only_hope=is_only_hope))
 
     def _order_reduction(self, sighting: Sighting) -> None:
         sample = self._collector.sample(sighting.index)
@@ -77,7 +113,8 @@ class Coordinator:
             limit=self._campaign.reduction.candidate_limit,
             known=self._collector.buckets.known,
         )
-        self._dispatcher.submit(job, near=sample.worker)
+        self._reducing_since[job.index, job.ordinal] = self._now()
+        self._dispatcher.submit(job, near=sample.worker, is_long=True)
 
     def _collect(self, news: News) -> None:
         job, body = news.job, vetted(news.job, news.body)
@@ -91,10 +128,12 @@ class Coordinator:
             case Reduce(), Checkpoint():
                 self._collector.add_checkpoint(job, body)
             case Reduce(), Reduced():
+                del self._reducing_since[job.index, job.ordinal]
                 bug = self._collector.add_reduction(job, body)
                 if len(bug.reduced) == 1:
                     self._watcher.found(bug)
             case Reduce(), Failed():
-                self._collector.add_reduction_error(job, body)
+                since = self._reducing_since.pop((job.index, job.ordinal))
+                self._collector.add_reduction_error(job, body, (self._now() - since) * 1000)
             case _:
                 raise AssertionError("vetting lets nothing else through")

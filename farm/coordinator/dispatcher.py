@@ -51,7 +51,9 @@ class Dispatcher:
 
     @property
     def has_room(self) -> bool:
-        return len(self._leases) < self.slots * WINDOW_PER_SLOT
+        """A long order takes its slot's whole window, so that the next one finds no queue of seeds before it."""
+        running = sum(lease.is_long and lease.worker is not None for lease in self._leases)
+        return len(self._leases) + running * (WINDOW_PER_SLOT - 1) < self.slots * WINDOW_PER_SLOT
 
     @property
     def is_idle(self) -> bool:
@@ -60,9 +62,16 @@ class Dispatcher:
     def require(self, needs: Needs) -> None:
         self.needs, self._reviewed_at = needs, float("-inf")
 
-    def submit(self, job: Job, near: str | None = None) -> None:
+    def submit(self, job: Job, near: str | None = None, *, is_long: bool = False) -> None:
         """`near` names the worker that should take it, for as long as that one is there."""
-        self._leases.add(job, frozenset(token for token, offer in self._workers.items() if offer.name == near))
+        preferred = frozenset(token for token, offer in self._workers.items() if offer.name == near)
+        self._leases.add(job, preferred, is_long=is_long)
+
+    def give_up(self, failure: Failed) -> Iterator[News]:
+        """Answer every open order with this."""
+        for lease in list(self._leases):
+            self._leases.finish(lease.id)
+            yield News(lease.job, failure, None, lease.starts)
 
     def ask(self, job: Job, on_wait: Callable[[str], None]) -> Answer:
         """One job by itself, such as a survey or a replay. Its failure is raised."""
@@ -76,12 +85,15 @@ class Dispatcher:
             if self.waiting_for:
                 on_wait(self.waiting_for)
 
-    def poll(self) -> Iterator[News]:
-        """One turn: send what can go, and yield what has come. Sleeps briefly if nothing has."""
+    def poll(self, refresh: Callable[[Job], Job] = lambda job: job) -> Iterator[News]:
+        """One turn: send what can go, and yield what has come. Sleeps briefly if nothing has.
+
+        `refresh` brings a job up to date each time that it goes out.
+        """
         try:
             if time.monotonic() - self._reviewed_at >= (HEARTBEAT_SECONDS if self._workers else 0.1):
                 self._review()
-            self._send()
+            self._send(refresh)
             for count in range(_REPLIES_AT_ONCE):
                 reply = self._link.next_reply(self._notice.id)
                 if reply is None:
@@ -115,7 +127,7 @@ class Dispatcher:
     def _slots_by_worker(self) -> dict[str, int]:
         return {token: offer.slots for token, offer in self._workers.items()}
 
-    def _send(self) -> None:
+    def _send(self, refresh: Callable[[Job], Job]) -> None:
         # If the broker fails midway, the rest are found to be in no queue, and go out again.
         for lease in self._leases.assign(self._slots_by_worker()):
             assert lease.worker is not None
@@ -124,7 +136,7 @@ class Dispatcher:
                 campaign=self._notice.campaign,
                 id=lease.id,
                 delivery=lease.delivery,
-                job=lease.job,
+                job=refresh(lease.job),
             )
             self._used.add(lease.worker)
             self._link.send(order, lease.worker)

@@ -22,6 +22,8 @@ class Lease(Generic[Job]):
     id: int
     job: Job
     preferred: frozenset[str]
+    is_long: bool = False
+    """It never queues behind another long one, where the time that it was given would go stale."""
     worker: str | None = None
     delivery: int = 0
     """Rises with every sending of any order, so it also gives the order of a worker's queue."""
@@ -52,10 +54,10 @@ class Leases(Generic[Job]):
     def get(self, order: int) -> Lease[Job] | None:
         return self._leases.get(order)
 
-    def add(self, job: Job, preferred: frozenset[str] = frozenset()) -> None:
+    def add(self, job: Job, preferred: frozenset[str] = frozenset(), *, is_long: bool = False) -> None:
         """It goes to a preferred worker as long as there is one."""
         self._last_id += 1
-        self._leases[self._last_id] = Lease(self._last_id, job, preferred)
+        self._leases[self._last_id] = Lease(self._last_id, job, preferred, is_long)
 
     def assign(self, slots: Mapping[str, int]) -> list[Lease[Job]]:
         """Give waiting orders to the workers with most room. The caller sends those returned, in order."""
@@ -63,8 +65,10 @@ class Leases(Generic[Job]):
         reserved = {lease.worker for lease in self if lease.runs_alone}
         assigned = []
         waiting = [lease for lease in self if lease.worker is None]
-        for lease in sorted(waiting, key=lambda lease: not lease.runs_alone):
+        for lease in sorted(waiting, key=lambda lease: (not lease.runs_alone, not lease.is_long)):
             choices = [worker for worker in sorted(lease.preferred & slots.keys()) or slots if worker not in reserved]
+            if lease.is_long:
+                choices = [worker for worker in choices if self._long_ones(worker) < slots[worker]]
             worker = min(choices, key=lambda choice: load[choice] / slots[choice], default=None)
             if worker is None:
                 continue
@@ -117,6 +121,9 @@ class Leases(Generic[Job]):
                 if lease.starts >= MAX_STARTS:
                     spent.append(self._leases.pop(lease.id))
         return spent
+
+    def _long_ones(self, worker: str) -> int:
+        return sum(lease.is_long for lease in self._held.get(worker, {}).values())
 
     def _take_back(self, lease: Lease[Job]) -> None:
         if lease.worker is not None:

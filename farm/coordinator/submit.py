@@ -35,6 +35,10 @@ class Finished:
 
 def submit(submission: Submission, where: Address | WorkerSettings) -> Finished:
     launched = time.monotonic()
+
+    def now() -> float:
+        return time.monotonic() - launched
+
     root = submission.output_directory / f"task-{new_id()}"
     with (
         _cluster_and_work(submission, where) as (cluster, work),
@@ -45,10 +49,10 @@ def submit(submission: Submission, where: Address | WorkerSettings) -> Finished:
         dispatcher.require(moonbit.needs_of(surveyed.work))
         seeds = seed_range(submission.campaign)
         collector = Collector(root, _create_task(root, submission, surveyed, seeds))
-        with _keeping(collector), progress.CampaignProgress(collector, seeds) as watcher:
-            seeds = Coordinator(dispatcher, collector, seeds, watcher).run()
+        with _keeping(collector), progress.CampaignProgress(collector, seeds, now) as watcher:
+            seeds = Coordinator(dispatcher, collector, seeds, watcher, now).run()
     with _keeping(collector):
-        summary = collector.summarise(seeds, elapsed_ms=round((time.monotonic() - launched) * 1000))
+        summary = collector.summarise(seeds, elapsed_ms=round(now() * 1000))
         folder.save(root / "report.md", markdown.campaign_report(root, summary), replace=True)
         folder.save(root / "summary.json", to_json(summary))
     return Finished(root, summary)
@@ -72,9 +76,10 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, seeds: 
     campaign = moonbit.in_force(submission.campaign, surveyed.work)
     task = Task(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        campaign=replace(campaign, seed_start=seeds.start, sample_count=len(seeds)),
+        campaign=replace(campaign, seed_start=seeds.start, sample_count=None if campaign.is_open_ended else len(seeds)),
         work=surveyed.work,
         versions=surveyed.versions,
+        rejected_features=surveyed.rejected_features,
     )
     if submission.file:
         folder.save(root / "task.toml", folder.read_bytes(submission.file))

@@ -93,6 +93,10 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Differences", share(summary.differences, planned)
     yield "Incomplete", share(summary.incomplete, planned)
     yield "Operation errors", share(summary.operation_errors, planned)
+    if summary.reduction_errors:
+        yield "Failed reductions", f"{summary.reduction_errors}; no verdict changes, but the exit status is 1"
+    if summary.rejected_features:
+        yield "Features left out", f"{', '.join(summary.rejected_features)} (this compiler rejects them)"
     if summary.baseline_configuration:
         yield f"Accepted by {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
     if summary.unreduced_seeds:

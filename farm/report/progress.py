@@ -59,15 +59,23 @@ def preparation() -> Iterator[Callable[[str, int, int], None]]:
 
 
 class CampaignProgress:
-    def __init__(self, collector: Collector, seeds: range) -> None:
+    def __init__(self, collector: Collector, seeds: range, now: Callable[[], float]) -> None:
+        """`now` gives the seconds since the launch."""
+        campaign, work = collector.task.campaign, collector.task.work
         self._planned = len(seeds)
-        self._started = self._printed = time.monotonic()
+        self._duration = campaign.duration_seconds
+        self._now = now
+        self._started = self._printed = now()
         self._bar = _bar()
-        self._row = self._bar.add_task("starting", total=self._planned)
-        work = collector.task.work
+        self._row = self._bar.add_task("starting", total=1)
+        extent = plural(len(seeds), "sample")
+        if campaign.duration:
+            extent = campaign.duration if campaign.is_open_ended else f"{extent} or {campaign.duration}"
         version = (work.compiler and work.compiler.version) or "version unknown"
-        say(f"{one_line(collector.task.campaign.name)}: {plural(len(seeds), 'sample')} from seed {seeds.start}")
+        say(f"{one_line(campaign.name)}: {extent} from seed {seeds.start}")
         say(f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}")
+        if rejected := collector.task.rejected_features:
+            say(f"left out, since this compiler rejects their canaries: {', '.join(rejected)}")
         say(f"task folder: {collector.root}")
 
     def __enter__(self) -> Self:
@@ -81,24 +89,30 @@ class CampaignProgress:
     def found(self, bug: Bug) -> None:
         reduction = bug.reduction
         label = "injected" if reduction.injected else "found" if reduction.confirmed else "unconfirmed"
-        say(f"[{clock(time.monotonic() - self._started)}] {label}: {one_line(reduction.title)}")
+        say(f"[{clock(self._now())}] {label}: {one_line(reduction.title)}")
 
     def update(self, collector: Collector, waiting_for: str | None) -> None:
         if waiting_for:
             waiting(waiting_for)
-        now = time.monotonic()
+        now = self._now()
         if not self._bar.disable:
-            self._bar.update(self._row, completed=collector.counts.attempted, description=self._line(collector))
+            part = max(collector.counts.attempted / self._planned, now / self._duration if self._duration else 0)
+            self._bar.update(self._row, completed=part, description=self._line(collector))
         elif now - self._printed >= _PLAIN_LINE_SECONDS:
             self._printed = now
             say(self._line(collector))
 
     def _line(self, collector: Collector) -> str:
         done, buckets = collector.counts.attempted, collector.buckets
-        rate = done / max(time.monotonic() - self._started, 0.001)
-        parts = [f"{done}/{self._planned} samples", f"{rate:.1f}/s"]
+        now, planned = self._now(), len(collector.planned) if collector.planned else self._planned
+        rate = done / max(now - self._started, 0.001)
+        is_open = collector.task.campaign.is_open_ended and not collector.planned
+        parts = [plural(done, "sample") if is_open else f"{done}/{planned} samples", f"{rate:.1f}/s"]
+        ends = [self._duration - now] if self._duration else []
         if 0 < done < self._planned:
-            parts.append(f"{clock((self._planned - done) / rate)} left")
+            ends.append((self._planned - done) / rate)
+        if ends:
+            parts.append(f"{clock(min(ends))} left" if min(ends) > 0 else "finishing")
         parts.append(plural(sum(not bug.reduction.injected for bug in buckets.bugs), "finding"))
         if buckets.reducing:
             parts.append(f"{buckets.reducing} being reduced")

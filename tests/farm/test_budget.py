@@ -1,0 +1,65 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from broker.errors import FarmError
+from farm.config.load import LAST_SEED, load, seed_range
+from farm.coordinator.budget import Timetable, is_within_share
+from farm.coordinator.leases import Leases
+
+
+def campaign(*settings):
+    return load(None, settings).campaign
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("90s", 90), ("30m", 1800), ("1h30m", 5400), ("2d1s", 172_801)])
+def test_a_duration_adds_up_its_parts(text, seconds):
+    assert campaign(f"duration={text}").duration_seconds == seconds
+
+
+@pytest.mark.parametrize("text", ["90", '""', "0s", "-1m", "1.5h", "30m1h", "soon"])
+def test_anything_else_is_no_duration(text):
+    with pytest.raises(FarmError, match="duration"):
+        campaign(f"duration={text}")
+
+
+def test_a_duration_lifts_only_the_default_count():
+    assert len(seed_range(campaign("duration=1h"))) >= 2**30
+    assert len(seed_range(campaign("duration=1h", "sample_count=3"))) == 3
+    assert list(seed_range(campaign("duration=1h", f"seed_start={LAST_SEED}"))) == [LAST_SEED]
+
+
+def test_half_an_hour_leaves_time_to_reduce_and_to_confirm():
+    timetable = Timetable(1800)
+    assert (timetable.seeds_end, timetable.shrinking_ends) == (1700, 1765)
+    assert [timetable.reduction_seconds(now, is_only_hope=False) for now in (0, 1700, 1790)] == [90, 65, 0]
+
+
+def test_only_a_campaign_with_nothing_to_show_reduces_past_its_deadline():
+    assert Timetable(60).has_time_to_reduce(65, is_only_hope=True)
+    assert not Timetable(60).has_time_to_reduce(65, is_only_hope=False)
+
+
+@given(st.integers(1, 100_000), st.integers(-200, 200), st.booleans())
+def test_any_reduction_can_be_confirmed_within_two_minutes_of_the_deadline(duration, late, is_only_hope):
+    timetable, now = Timetable(duration), duration + late
+    assert 0 < timetable.seeds_end <= timetable.shrinking_ends < duration < timetable.cutoff < duration + 120
+    if timetable.has_time_to_reduce(now, is_only_hope=is_only_hope):
+        assert now + timetable.reduction_seconds(now, is_only_hope=is_only_hope) + 30 < timetable.cutoff
+
+
+def test_reduction_starts_at_once_and_stops_at_two_thirds():
+    assert is_within_share(0, 0)
+    assert is_within_share(19, 10)
+    assert not is_within_share(21, 10)
+
+
+def test_a_long_order_goes_before_seeds_but_never_behind_another_long_one():
+    leases = Leases()
+    leases.add("seed")
+    leases.add("first", is_long=True)
+    leases.add("second", is_long=True)
+    first, seed = leases.assign({"a": 1})
+    assert (first.job, seed.job) == ("first", "seed")
+    leases.finish(first.id)
+    assert [lease.job for lease in leases.assign({"a": 1})] == ["second"]

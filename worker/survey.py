@@ -1,0 +1,69 @@
+"""Before a campaign: pin the compiler and the generator, and leave out what this compiler does not know."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.messages import MoonBitWork, Surveyed
+from broker.observations import Execution
+from worker.context import Context
+from worker.moonbit.generate.swarm import REVISION
+from worker.moonbit.generate.swarm.canaries import canary
+from worker.moonbit.generate.swarm.features import FEATURES
+from worker.toolchains.protocol import Limits, Rigour
+
+# The campaign's own limit is for one sample on a warm compiler.
+_LEAST_BUILD_MS = 120_000
+
+
+def survey(work: MoonBitWork, context: Context) -> Surveyed:
+    toolchain, plan = context.toolchain_for(work), work.plan
+    work = replace(work, compiler=toolchain.compiler)
+    if work.generation.generator != "swarm":
+        return Surveyed(work=work, versions=toolchain.versions())
+
+    def compile_canary(features: Sequence[str]) -> Execution:
+        context.stop_if_abandoned()
+        limits = Limits(max(plan.build_timeout_ms, _LEAST_BUILD_MS), plan.run_timeout_ms)
+        return toolchain.execute(canary(features), plan.baseline or plan.configurations[0], limits, Rigour.VERDICT)
+
+    avoid = work.generation.avoid
+    unknown = rejected_features([name for name in FEATURES if name not in avoid], compile_canary)
+    work = replace(work, generation=replace(work.generation, avoid=avoid + unknown), revision=REVISION)
+    return Surveyed(work=work, versions=toolchain.versions(), rejected_features=unknown)
+
+
+def rejected_features(features: Sequence[str], compile_canary: Callable[[Sequence[str]], Execution]) -> tuple[str, ...]:
+    if not _is_rejected(compile_canary(features)):
+        return ()
+    if _is_rejected(empty := compile_canary(())):
+        raise FarmError(
+            f"the compiler rejects even an empty program: {_complaint(empty)}",
+            "check it with `farm doctor`, or choose another `execution.toolchain`",
+        )
+    return tuple(name for name in features if _is_rejected(compile_canary((name,))))
+
+
+def check_revision(work: MoonBitWork, worker: str) -> None:
+    if work.revision not in (None, REVISION):
+        raise FarmError(
+            f"worker {worker} has revision {REVISION} of swarm, but this campaign began with revision {work.revision}",
+            "run one release of moonfarm everywhere",
+        )
+
+
+def _is_rejected(execution: Execution) -> bool:
+    """A crash is no rejection: it is a bug, and the campaign should find it."""
+    if not execution.build.succeeded and execution.diagnosis is None:
+        raise FarmError(
+            f"the canary of swarm's features could not be built: {_complaint(execution)}",
+            "run `farm doctor` on the worker's machine",
+        )
+    return execution.diagnosis is not None and execution.diagnosis.kind == "rejected"
+
+
+def _complaint(execution: Execution) -> str:
+    if execution.diagnosis:
+        return execution.diagnosis.message
+    return f"{execution.build.status} {execution.build.stderr.strip()[:300]}".strip()
