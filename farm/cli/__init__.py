@@ -7,7 +7,7 @@ import click
 
 from broker import __version__
 from broker.errors import FarmError
-from farm.cli import doctor, generate, replay, submit, worker
+from farm.cli import doctor, generate, reduce, replay, submit, worker
 from farm.report.text import printable
 
 _EXAMPLES = """\b
@@ -16,6 +16,7 @@ Examples:
   farm run --set sample_count=20       twenty samples, here
   farm submit acceptance.toml          a whole campaign
   farm replay bug.mbt                  one program on every backend
+  farm reduce bug.mbt                  shrink a program that fails
 
 \b
 Exit status: 0 all consistent, 1 an error, 2 a difference, 3 incomplete."""
@@ -30,7 +31,8 @@ def farm(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
-for _command in (submit.submit, submit.run, replay.replay, generate.generate, worker.worker, doctor.doctor):
+_COMMANDS = (submit.submit, submit.run, replay.replay, reduce.reduce, generate.generate, worker.worker, doctor.doctor)
+for _command in _COMMANDS:
     farm.add_command(_command)
 
 

@@ -57,7 +57,7 @@ def check(program: s.Program) -> None:
                 _check_signature(definition, definitions)
                 checker.function(definition, Scope(bound=definition.bound))
             case s.Trait():
-                expect(definition.signature.args[0] == SELF, "Self first")
+                expect(definition.signature.args[:1] == (SELF,), "Self first")
                 _check_known(Type("Tuple", (INT, *definition.signature.args[1:], INT)), set(), definitions)
             case s.Implementation(trait, function):
                 own = function.parameters[0].binder.type

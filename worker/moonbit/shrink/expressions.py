@@ -9,7 +9,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, PRINT, TRUE, integer, println, then
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.shrink.scoping import subexpressions
-from worker.moonbit.tree import size, walk
+from worker.moonbit.tree import rewrite, size, walk
 from worker.moonbit.types import BOOL, PRINTABLE, UNIT
 
 _LOOK_DOWN = 3
@@ -38,8 +38,10 @@ def replace_by_part(node: Any, facts: Facts) -> Iterator[s.Node | None]:
     if isinstance(node, s.Statement) and node.type == UNIT:
         yield replace(node, rest=NOTHING) if not isinstance(node, s.Then) else node.first
     if isinstance(node, s.Let) and isinstance(node.pattern, s.Wildcard):
+        yield then(as_statement(node.value), node.rest)
         yield from (then(inner, node.rest) for inner in subexpressions(node.value))
     if isinstance(node, s.Primitive) and node.operation == PRINT:
+        yield as_statement(node.args[0])
         yield from (println(inner) for inner in subexpressions(node.args[0]) if inner.type in PRINTABLE)
 
 
@@ -49,11 +51,44 @@ def keep_only_effects(node: Any, facts: Facts) -> Iterator[s.Node | None]:
         return
     if any(isinstance(inner, s.Primitive | s.Call | s.Apply | s.Assign | s.Jump) for inner in walk(node)):
         yield then(println(integer(0)), result)
+    yield then(as_statement(node), result)
     for inner in subexpressions(node):
         if size(inner) > 1:
             yield then(inner, result)
             if inner.type in PRINTABLE:
                 yield then(println(inner), result)
+
+
+def as_statement(node: s.Expression) -> s.Expression:
+    """The same control flow, giving no value."""
+    if node.type == UNIT:
+        return node
+    match node:
+        case s.Then() | s.Let() | s.Defer() | s.LocalFunctions():
+            rest = as_statement(node.rest)
+            return then(node.first, rest) if isinstance(node, s.Then) else replace(node, type=UNIT, rest=rest)
+        case s.If(otherwise=otherwise) if otherwise:
+            return s.If(UNIT, node.condition, as_statement(node.then), as_statement(otherwise))
+        case s.Match():
+            return s.Match(UNIT, node.value, _statement_arms(node.arms))
+        case s.Try():
+            body = node.body if node.noraise else as_statement(node.body)
+            return s.Try(UNIT, body, _statement_arms(node.handlers), _statement_arms(node.noraise), node.style)
+        case s.For() | s.ForIn():
+            body = rewrite(node.body, lambda n: replace(n, value=None) if _leaves(n, node.label) else n)
+            return replace(node, type=UNIT, body=body, nobreak=None)
+        case s.Break() | s.Continue() | s.Return() | s.Raise():
+            return replace(node, type=UNIT)
+        case _:
+            return NOTHING if size(node) == 1 else then(node, NOTHING)
+
+
+def _leaves(node: s.Node, label: str) -> bool:
+    return isinstance(node, s.Break) and node.label == label
+
+
+def _statement_arms(arms: tuple[s.Arm, ...]) -> tuple[s.Arm, ...]:
+    return tuple(replace(arm, body=as_statement(arm.body)) for arm in arms)
 
 
 def drop_one_part(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:

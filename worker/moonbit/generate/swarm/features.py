@@ -61,11 +61,13 @@ FEATURES = {
     ),
     "traits": Feature(
         "traits, their impls and bounds",
-        "trait CanaryT { m(Self) -> Int }\nimpl CanaryT for Int with m(x) { x }\nfn canary_t() -> Int { CanaryT::m(1) }",
+        "trait CanaryT { m(Self) -> Int }\nimpl CanaryT for Int with m(x) { x }\n"
+        "fn canary_t() -> Int { CanaryT::m(1) }",
     ),
     "trait-objects": Feature(
         "`&Trait`",
-        "trait CanaryO { n(Self) -> Int }\nimpl CanaryO for Int with n(x) { x }\nfn canary_o() -> Int { (1 as &CanaryO).n() }",
+        "trait CanaryO { n(Self) -> Int }\nimpl CanaryO for Int with n(x) { x }\n"
+        "fn canary_o() -> Int { (1 as &CanaryO).n() }",
     ),
     "operators": Feature(
         "operators on the program's own types", "struct CanaryN(Int)\nimpl Add for CanaryN with add(a, _) { a }"
@@ -112,7 +114,8 @@ FEATURES = {
     "local-functions": Feature("local `fn`"),
     "recursion": Feature(
         "recursion with bounded fuel, mutual too",
-        "fn canary_letrec() -> Int {\n  letrec f = fn(n : Int) -> Int { g(n) }\n  and g = fn(n : Int) -> Int { n }\n  f(1)\n}",
+        "fn canary_letrec() -> Int {\n  letrec f = fn(n : Int) -> Int { g(n) }\n"
+        "  and g = fn(n : Int) -> Int { n }\n  f(1)\n}",
     ),
     "methods": Feature("methods", "struct CanaryM(Int)\nfn CanaryM::m(x : CanaryM) -> Int { x.0 }"),
     "labelled-arguments": Feature(

@@ -10,7 +10,8 @@ from worker.moonbit.values import to_float32, wrap
 
 _WIDTHS = (7, 8, 15, 16, 24, 30, 31, 32, 33, 52, 53, 62, 63, 64)
 _BIG_WIDTHS = (*_WIDTHS, 31, 32, 64, 65, 96, 127, 128, 160)
-_CHARACTERS = "aabbzAZ019 _,.-'\"\\{}$`%\n\t\r\x00\x7f\x80\xe9\xff\u0100\u2028\u4e2d\ud7ff\ue000\uffff\U00010000\U0001f600\U0010ffff"
+_ASCII = "aabbzAZ019 _,.-'\"\\{}$`%\n\t\r\x00\x7f"
+_CHARACTERS = _ASCII + "\x80\xe9\xff\u0100\u2028\u4e2d\ud7ff\ue000\uffff\U00010000\U0001f600\U0010ffff"
 _BYTES = (0, 0, 1, 10, 34, 92, 97, 98, 127, 128, 129, 254, 255, 255)
 _ROUND_REALS = (0.0, 0.5, 1.0, 1.5, 2.5, 0.1, 0.25, 3.0, 100.0, 1e-7, 1e-6, 1e21, 1e20, 123456.789)
 _EXTREME_REALS = {

@@ -80,8 +80,8 @@ def _define(b: Builder, name: str, variants: tuple[s.Variant, ...], *, is_valtyp
     if b.has("derive", 0.7) and not is_generic:
         others = [type_ for type_ in fields if type_.name != name]
         derives = tuple(t for t in ("Eq", "Compare") if all(b.definitions.implements(type_, t) for type_ in others))
-    form = "enum" if variants[0].name else "struct"
-    b.define(s.TypeDefinition(form, Type(name, (T,) * is_generic), variants, derives, is_valtype))
+    declared = Type(name, (T,) * is_generic)
+    b.define(s.TypeDefinition("enum" if variants[0].name else "struct", declared, variants, derives, is_valtype))
     return Type(name, (_pick(b),) * is_generic)
 
 

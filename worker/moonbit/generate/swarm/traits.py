@@ -13,9 +13,10 @@ def new_trait(b: Builder, result: Type, size: int) -> s.Trait:
     trait = s.Trait(b.names.plain("Tr"), b.names.fresh("m"), signature)
     owners = [type_ for type_ in b.palette if type_ in SCALARS or (b.definitions.is_own(type_) and not type_.args)]
     chosen = dict.fromkeys(b.dice.pick(owners) for _ in range(b.dice.between(1, 3)))
-    # Defined only now, so that no impl calls itself.
-    for definition in (trait, *[_implementation(b, trait, owner, size // len(chosen)) for owner in chosen]):
-        b.define(definition)
+    implementations = [_implementation(b, trait, owner, size // len(chosen)) for owner in chosen]
+    b.define(trait)  # Only now, so that no impl calls itself.
+    for implementation in implementations:
+        b.define(implementation)
     return trait
 
 

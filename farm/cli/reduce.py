@@ -1,0 +1,67 @@
+"""`farm reduce`."""
+
+from pathlib import Path
+
+import click
+
+from broker.errors import FarmError
+from farm.cli import options
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  farm reduce bug.mbt > small.mbt
+  farm reduce bug.mbt --set reduction.candidate_limit=10000
+
+\b
+It needs a crash, or configurations that disagree. Ctrl-C prints the best so far.
+Exit status: 0 if the result is confirmed, and 1 if not."""
+)
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.overrides
+@options.moon
+def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
+    """Shrink any failing .mbt file, and print the result."""
+    from farm.config.campaign import Execution
+    from farm.config.load import load, override_execution
+    from farm.machine import run_here
+    from farm.report.progress import say
+    from farm.report.text import one_line, plural
+    from farm.text_files import read_text
+    from worker.differential.shrink_text import TextReduction
+
+    execution = override_execution(Execution(), overrides, sections=("execution", "reduction"))
+    limit = load(None, overrides).campaign.reduction.candidate_limit
+    text = read_text(file)
+
+    def say_size(tried: int) -> None:
+        say(f"{plural(len(reduction.best.encode()), 'byte')} after {plural(tried, 'candidate')}")
+
+    with run_here(execution, options.worker_settings(1, moon)) as (plan, context):
+        reduction = TextReduction(text, plan, context)
+        try:
+            target = reduction.target.signature
+            detail = f": {one_line(target.message)}" if target.message else ""
+            say(f"reducing {len(text.encode())} bytes: {target.kind} on {', '.join(target.configurations)}{detail}")
+            stop_reason, tried = reduction.shrink(limit, say_size)
+            if stop_reason == "candidate-limit":
+                say(f"note: stopped at the limit of {limit}; raise `reduction.candidate_limit` to go further")
+            say(f"confirming, after {plural(tried, 'candidate')}")
+            is_confirmed = reduction.confirm()
+        except KeyboardInterrupt:
+            click.echo(reduction.best.encode(), nl=False)
+            raise FarmError(
+                "interrupted: the best so far is on standard output, unconfirmed",
+                "check it with `farm replay`, or go on from it with `farm reduce`",
+            ) from None
+    if not is_confirmed:
+        say(reduction.best)
+        raise FarmError(
+            "the result above is unconfirmed: with a fresh compiler it does not fail in the same way",
+            "run `farm replay` on the original a few times, to see whether its failure comes and goes",
+        )
+    say(f"confirmed: {plural(len(reduction.best.encode()), 'byte')}")
+    # As bytes, so that no console's encoding or line ends change the program that was confirmed.
+    click.echo(reduction.best.encode(), nl=False)
+    return 0

@@ -1,0 +1,74 @@
+"""What holds for the programs of every generator, and what `swarm` does with its features."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from broker.settings import Generation
+from worker.differential.outputs import fits
+from worker.moonbit import syntax as s
+from worker.moonbit.check import check
+from worker.moonbit.evaluate import evaluate
+from worker.moonbit.generate import generate
+from worker.moonbit.generate.swarm.features import FEATURES
+from worker.moonbit.render import render
+from worker.moonbit.tree import walk
+from worker.moonbit.types import DOUBLE, INT64, parts
+from worker.moonbit.variants import equivalents
+
+SEEDS = st.integers(-(2**31), 2**31 - 1)
+SWARM = Generation(generator="swarm")
+
+
+def of_type(wanted):
+    return lambda node: isinstance(node, s.Typed) and wanted in parts(node.type)
+
+
+SIGNS = {
+    "defer": lambda node: isinstance(node, s.Defer),
+    "errors": lambda node: isinstance(node, s.Raise | s.Try),
+    "guard": lambda node: isinstance(node, s.Guard),
+    "loop": lambda node: isinstance(node, s.Loop),
+    "globals": lambda node: isinstance(node, s.Global),
+    "double": of_type(DOUBLE),
+    "int64": of_type(INT64),
+}
+
+
+@pytest.mark.parametrize("generator", ["template-rules-v1", "template-rules-v2", "swarm"])
+@settings(max_examples=12)
+@given(SEEDS)
+def test_a_program_and_its_equivalents_are_well_typed_and_print_the_same(generator, seed):
+    generated = generate(seed, Generation(generator=generator))
+    check(generated.program)
+    output = evaluate(generated.program)
+    assert output
+    assert fits(output, generated.protocol)
+    for variant in equivalents(generated.program).values():
+        check(variant)
+        assert variant != generated.program
+        assert evaluate(variant) == output
+
+
+def test_a_seed_gives_one_program_whatever_came_before():
+    first, other, again = (render(generate(seed, SWARM).program) for seed in (1, 2, 1))
+    assert first == again != other
+
+
+@settings(max_examples=12)
+@given(SEEDS, st.sets(st.sampled_from(list(FEATURES))))
+def test_avoided_features_are_left_out(seed, others):
+    avoid = (*SIGNS, *sorted(others))
+    generated = generate(seed, Generation(generator="swarm", avoid=avoid))
+    assert not set(generated.facts.features) & set(avoid)
+    assert {name for node in walk(generated.program) for name, shows in SIGNS.items() if shows(node)} == set()
+    assert evaluate(generated.program)
+
+
+def test_those_features_show_when_they_are_not_avoided():
+    unseen = set(SIGNS)
+    for seed in range(50):
+        unseen -= {name for node in walk(generate(seed, SWARM).program) for name in unseen if SIGNS[name](node)}
+        if not unseen:
+            break
+    assert unseen == set()
