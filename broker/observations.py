@@ -20,6 +20,10 @@ class Observation(Struct, frozen=True, kw_only=True):
     stderr: str = ""
     """For a host error, what went wrong on our side."""
     duration_ms: float = 0.0
+    trimmed: bool = False
+    """Its output was cut after it was judged, so that the record would fit in a message."""
+    whole_stdout_sha256: str | None = None
+    """Only where it is trimmed."""
 
     @property
     def succeeded(self) -> bool:

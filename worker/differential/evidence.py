@@ -11,6 +11,7 @@ from broker.records import Attempt, Comparison, Files, FindingKind, Group, Purpo
 from worker.differential.execute import Runner
 from worker.differential.judge import judge
 from worker.differential.symptoms import finding_of
+from worker.differential.trimming import fitted
 
 EQUIVALENCE = "moonbit-equivalent-variants-v1"
 
@@ -67,7 +68,7 @@ def _attempt(runner: Runner, subject: Subject, results: Sequence[Result], purpos
         versions=runner.toolchain.versions(),
         result_protocol=subject.protocol,
         execution=runner.plan,
-        results=tuple(results),
+        results=fitted(results),
         comparison=judge(results, subject.expected),
         finding=finding_of(results, subject),
         injected=runner.plan.inject_fault is not None,

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from broker.messages import Checkpoint, MoonBitWork, Reduce, Reduced, Subject
 from broker.records import (
     Confirmation,
     Outcome,
-    Protocol,
     Reduction,
     Result,
     Signature,
@@ -24,7 +25,7 @@ from worker.differential.outputs import fits
 from worker.differential.signatures import failing_part, provisional_symptoms, title
 from worker.differential.subjects import members, subject_of
 from worker.differential.symptoms import symptoms_of
-from worker.moonbit.generate import generate
+from worker.moonbit.generate import Generated, generate
 from worker.moonbit.render import render
 from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
 from worker.moonbit.syntax import Program
@@ -52,12 +53,19 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     started = time.monotonic()
     runner = Runner(context, context.toolchain_for(work), work.plan)
     generated = generate(job.seed, work.generation)
-    search = _search(job, runner, generated.program, generated.protocol)
-    cost_before = search.cost
-    stop_reason = search.run()
-
+    search = _search(replace(job, symptom=target.with_one_control(job.symptom)), runner, generated, started)
+    cost_before, stop_reason, trials = search.cost, search.run(), search.trials
     subject = subject_of(search.best, generated.protocol, work.plan.equivalent_variants)
     results = runner.run_all(subject, Rigour.VERDICT)
+    if still_shows(target.with_one_control(job.symptom), subject, results) != still_shows(
+        job.symptom, subject, results
+    ):
+        # It broke a control that the search did not watch, so search again and watch them all.
+        lost = tuple(trial for trial in trials if trial.outcome != "kept")
+        search = _search(replace(job, limit=job.limit - len(trials), trials=lost), runner, generated, started)
+        stop_reason, trials = search.run(), trials + search.trials
+        subject = subject_of(search.best, generated.protocol, work.plan.equivalent_variants)
+        results = runner.run_all(subject, Rigour.VERDICT)
     best = gather(runner, subject, results, "best")
     signature, *aliases = _final_signatures(job.symptom, search.best, subject, results)
     files, records, confirmation = best.files, [best.record], None
@@ -79,7 +87,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         cost_before=cost_before,
         cost_after=search.cost,
         limit=job.limit,
-        trials=tuple(search.trials),
+        trials=tuple(trials),
         stop_reason=stop_reason,
         elapsed_ms=round((time.monotonic() - started) * 1000, 1),
         best=best.folder,
@@ -96,9 +104,9 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     return Reduced(reduction=reduction, files=files)
 
 
-def _search(job: Reduce, runner: Runner, program: Program, protocol: Protocol) -> Search[Program]:
-    as_group = runner.plan.equivalent_variants
-    deadline = None if job.seconds is None else time.monotonic() + job.seconds
+def _search(job: Reduce, runner: Runner, generated: Generated, started: float) -> Search[Program]:
+    program, protocol, as_group = generated.program, generated.protocol, runner.plan.equivalent_variants
+    deadline = None if job.seconds is None else started + job.seconds
 
     def group_cost(candidate: Program) -> tuple[int, ...]:
         return tuple(map(sum, zip(*map(cost, members(candidate, as_group).values()), strict=True)))

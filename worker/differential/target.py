@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom
 from worker.differential.wording import failure_message
 
@@ -21,11 +23,22 @@ def outcome(target: Symptom, expected: str | None, observe: Callable[[str], Resu
         return _controls_agree(target.controls, expected, observe)
     if target.against == REFERENCE:
         # One control keeps the search from sliding to a bug that every backend has.
-        return "lost" if result.stdout == expected else _controls_agree(target.controls[:1], expected, observe)
+        farthest = _by_nearness(target)[-1:]
+        return "lost" if result.stdout == expected else _controls_agree(farthest, expected, observe)
     other = observe(target.against)
     if other.status != "valid":
         return "undetermined" if other.status in _NO_EVIDENCE else "lost"
     return "lost" if other.stdout == result.stdout else "kept"
+
+
+def with_one_control(target: Symptom) -> Symptom:
+    """A cheaper target to search with. It keeps the control that a candidate is likeliest to break."""
+    return target if target.against else replace(target, controls=_by_nearness(target)[:1])
+
+
+def _by_nearness(target: Symptom) -> tuple[str, ...]:
+    backend = target.result.rpartition("-")[0]
+    return tuple(sorted(target.controls, key=lambda name: name.rpartition("-")[0] != backend))
 
 
 def _controls_agree(controls: tuple[str, ...], right: str | None, observe: Callable[[str], Result]) -> Outcome:

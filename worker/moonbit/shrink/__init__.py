@@ -4,6 +4,8 @@ A candidate need not mean what its parent meant, since the evaluator works out i
 may be bold: whatever it leaves ill typed is replaced by a plain value, and what is unused is dropped.
 """
 
+from functools import partial
+
 from worker.moonbit.check import IllTyped, check
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.render import render
@@ -18,6 +20,7 @@ COST_MODEL = ("nodes", "integer magnitudes", "source bytes")
 
 STAGES = (
     (whole(extract.keep_some_statements),),
+    tuple(whole(partial(extract.drop_statements, count=count)) for count in (8, 4, 2)),
     (
         whole(extract.make_it_main),
         everywhere(expressions.replace_by_value),

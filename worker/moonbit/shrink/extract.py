@@ -13,15 +13,26 @@ _SMALL = 12
 
 
 def keep_some_statements(facts: Facts) -> Iterator[s.Program]:
-    statements, rest = [], facts.program.main
-    while isinstance(rest, s.Then):
-        statements.append(rest.first)
-        rest = rest.rest
-    statements.append(rest)
+    statements = _statements(facts.program.main)
     if len(statements) > 3:
         half = len(statements) // 2
         for kept in (statements[:half], statements[half:]):
             yield s.Program(facts.program.definitions, block(kept))
+
+
+def drop_statements(facts: Facts, count: int) -> Iterator[s.Program]:
+    """For a bug that takes two probes, as when their instances of one generic function collide."""
+    statements = _statements(facts.program.main)
+    for start in range(0, len(statements) if len(statements) > 2 * count else 0, count):
+        yield s.Program(facts.program.definitions, block(statements[:start] + statements[start + count :]))
+
+
+def _statements(main: s.Expression) -> list[s.Expression]:
+    statements = []
+    while isinstance(main, s.Then):
+        statements.append(main.first)
+        main = main.rest
+    return [*statements, main]
 
 
 def make_it_main(facts: Facts) -> Iterator[s.Program]:

@@ -1,0 +1,34 @@
+"""Keep an answer within the size of a message. The verdict is reached first, from the whole output."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from broker.messages import MAX_MESSAGE_BYTES
+from broker.observations import Execution, Observation
+from broker.records import Result, sha256
+
+# The reduction of a group answers with six attempts.
+_ATTEMPT_BYTES = MAX_MESSAGE_BYTES // 8
+_KEPT_CHARACTERS = 4096
+
+Steps = TypeVar("Steps", Result, Execution)
+
+
+def fitted(results: Sequence[Result]) -> tuple[Result, ...]:
+    if len(msgspec.json.encode(results)) <= _ATTEMPT_BYTES:
+        return tuple(results)
+    return tuple(replace(_steps(r), patient_retry=r.patient_retry and _steps(r.patient_retry)) for r in results)
+
+
+def _steps(steps: Steps) -> Steps:
+    return replace(steps, build=trimmed(steps.build), run=steps.run and trimmed(steps.run))
+
+
+def trimmed(seen: Observation) -> Observation:
+    if max(len(seen.stdout), len(seen.stderr)) <= _KEPT_CHARACTERS:
+        return seen
+    stdout, stderr = seen.stdout[:_KEPT_CHARACTERS], seen.stderr[:_KEPT_CHARACTERS]
+    return replace(seen, stdout=stdout, stderr=stderr, trimmed=True, whole_stdout_sha256=sha256(seen.stdout))
