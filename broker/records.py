@@ -93,6 +93,8 @@ class Signature(Struct, frozen=True):
     configurations: tuple[str, ...]
     message: str = ""
     constructs: tuple[str, ...] = ()
+    essence: tuple[str, ...] = ()
+    """The most telling of its constructs. Only a reduced program has any."""
 
 
 class Symptom(Struct, frozen=True, kw_only=True):

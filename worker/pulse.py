@@ -6,9 +6,11 @@ import time
 from contextlib import suppress
 from typing import Self
 
+from kombu.exceptions import EncodeError
+
 from broker.errors import FarmError
 from broker.link import Link
-from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Heartbeat, Order, Reply
+from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Failed, Heartbeat, Order, Reply
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +50,8 @@ class Pulse:
             try:
                 if self._send(answer):
                     return
+            except EncodeError as error:
+                answer = Failed(cause=f"its result cannot be sent: {error}", cure="make the case or its output smaller")
             except FarmError as error:
                 log.warning("cannot hand in a result yet: %s", error.cause)
             time.sleep(0.5)
@@ -58,7 +62,7 @@ class Pulse:
 
     def _beat(self) -> None:
         checkpoint, self._checkpoint = self._checkpoint, None
-        with suppress(FarmError):
+        with suppress(FarmError, EncodeError):
             self._send(Heartbeat(checkpoint=checkpoint))
 
     def _send(self, body: Heartbeat | Answer) -> bool:

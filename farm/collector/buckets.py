@@ -11,11 +11,9 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from broker.records import Reduction, Signature
-from broker.signatures import explains
+from broker.signatures import explains, is_same_bug
 
 _MAX_WAITING_PER_SHAPE = 200
-# Which matches of a bug are reduced anyway: the 4th, the 16th, the 64th...
-_DOUBTED_MATCHES = frozenset(4**power for power in range(1, 16))
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Sighting:
 @dataclass
 class Bug:
     signatures: list[Signature]
+    """Each way in which its reduced programs have failed."""
     exemplar: Sighting
     reduction: Reduction
     """The best of its reductions: confirmed if any is, and then the shortest."""
@@ -45,6 +44,16 @@ class Bug:
 
     def explains(self, signature: Signature) -> bool:
         return any(explains(known, signature) for known in self.signatures)
+
+    def is_shown_by(self, reduction: Reduction) -> bool:
+        own = (self.reduction.signature, *self.reduction.aliases)
+        return any(is_same_bug(known, reduction.signature) for known in own)
+
+    @property
+    def is_due_a_doubt(self) -> bool:
+        """Match 4, 16, 64... A wrong output has no message to go by, so for that it is match 2, 4, 8..."""
+        base = 2 if self.reduction.signature.kind == "wrong-output" else 4
+        return len(self.matched) in (base**power for power in range(1, 32))
 
 
 class Buckets:
@@ -62,7 +71,8 @@ class Buckets:
 
     @property
     def known(self) -> tuple[Signature, ...]:
-        return tuple(signature for bug in self.bugs if bug.reduction.confirmed for signature in bug.signatures)
+        confirmed = (bug.reduction for bug in self.bugs if bug.reduction.confirmed)
+        return tuple(signature for best in confirmed for signature in (best.signature, *best.aliases))
 
     def unreduced(self) -> Iterator[list[Sighting]]:
         """By shape."""
@@ -73,8 +83,9 @@ class Buckets:
 
     def see(self, sighting: Sighting) -> None:
         if bug := self._confirmed_bug(sighting.signature):
+            is_new = sighting.index not in bug.matched
             bug.matched.add(sighting.index)
-            if len(bug.matched) in _DOUBTED_MATCHES and not sighting.injected:
+            if is_new and bug.is_due_a_doubt and not sighting.injected:
                 self._doubted.append(sighting)
         elif len(waiting := self._waiting.setdefault(sighting.shape, [])) < _MAX_WAITING_PER_SHAPE:
             waiting.append(sighting)
@@ -109,13 +120,15 @@ class Buckets:
         for other in self.bugs:
             if other.explains(sighting.signature):
                 other.matched.discard(index)
-        bug = next((bug for bug in self.bugs if bug.explains(reduction.signature)), None)
+        bug = next((bug for bug in self.bugs if bug.is_shown_by(reduction)), None)
         if bug is None:
-            self.bugs.append(bug := Bug([reduction.signature], sighting, reduction))
+            self.bugs.append(bug := Bug([], sighting, reduction))
         elif _rank(reduction) < _rank(bug.reduction):
             bug.exemplar, bug.reduction = sighting, reduction
         bug.reduced.add(index)
-        bug.signatures += [alias for alias in reduction.aliases if not bug.explains(alias)]
+        as_first_seen = replace(sighting.signature, constructs=reduction.signature.constructs)
+        for signature in (reduction.signature, *reduction.aliases, as_first_seen):
+            bug.signatures += [] if bug.explains(signature) else [signature]
         if bug.reduction.confirmed:
             self._match_waiting(bug)
         return bug
@@ -124,7 +137,9 @@ class Buckets:
         return self._reductions[shape], min((s.index for s in self._waiting[shape][:1]), default=0)
 
     def _confirmed_bug(self, signature: Signature) -> Bug | None:
-        return next((bug for bug in self.bugs if bug.reduction.confirmed and bug.explains(signature)), None)
+        """Of several that would explain it, the commonest is the likeliest."""
+        fitting = (bug for bug in self.bugs if bug.reduction.confirmed and bug.explains(signature))
+        return max(fitting, key=lambda bug: len(bug.matched) + len(bug.reduced), default=None)
 
     def _match_waiting(self, bug: Bug) -> None:
         for waiting in self._waiting.values():

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from broker.address import Address
 from broker.errors import FarmError
-from broker.link import Link
-from broker.messages import MESSAGE_VERSION, Failed, Reply
+from broker.link import CampaignNotice, Link
+from broker.messages import MAX_MESSAGE_BYTES, MESSAGE_VERSION, Checkpoint, Failed, Heartbeat, Order, Reply
+from broker.records import Trial
 from broker.routing import Offer, new_token
+from worker.pulse import Pulse
 
 COORDINATOR = new_token()
 
@@ -98,3 +100,20 @@ def test_what_is_not_a_redis_url_is_refused_without_repeating_it(url):
 def test_a_bad_option_in_the_url_is_refused_in_words(closed_port, option):
     with pytest.raises(FarmError, match="bad option"):
         Link(Address.of_redis(f"redis://127.0.0.1:{closed_port}/0?{option}"))
+
+
+def test_a_cost_past_64_bits_travels(address):
+    trials = (Trial("d", (1, 10**60, 3), "kept"),)
+    sent = replace(reply(1), body=Heartbeat(checkpoint=Checkpoint({}, trials)))
+    with Link(address) as link:
+        link.reply(COORDINATOR, sent)
+        assert drain(link) == [sent]
+
+
+def test_an_answer_too_large_to_send_becomes_an_error(address):
+    order = Order(coordinator=COORDINATOR, campaign="c", id=1, delivery=1, job=None)
+    with Link(address) as link:
+        link.announce(CampaignNotice(id=COORDINATOR, campaign="c"))
+        Pulse(link, order, "a").hand_in(Failed(cause="x" * MAX_MESSAGE_BYTES, cure=""))
+        (received,) = drain(link)
+    assert received.body.cause.startswith("its result cannot be sent")

@@ -11,20 +11,20 @@ from broker.records import (
     Outcome,
     Reduction,
     Result,
-    Signature,
     Symptom,
     hashes,
     sha256,
 )
-from broker.signatures import explains
+from broker.signatures import is_same_bug
 from worker.context import Context
 from worker.differential import target
 from worker.differential.evidence import gather, program_files
 from worker.differential.execute import Runner
 from worker.differential.outputs import fits
-from worker.differential.signatures import failing_part, provisional_symptoms, title
+from worker.differential.signatures import failing_part, final_signatures
 from worker.differential.subjects import members, subject_of
 from worker.differential.symptoms import symptoms_of
+from worker.differential.titles import title
 from worker.moonbit.generate import Generated, generate
 from worker.moonbit.render import render
 from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
@@ -67,9 +67,9 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         subject = subject_of(search.best, generated.protocol, work.plan.equivalent_variants)
         results = runner.run_all(subject, Rigour.VERDICT)
     best = gather(runner, subject, results, "best")
-    signature, *aliases = _final_signatures(job.symptom, search.best, subject, results)
+    signature, *aliases = final_signatures(job.symptom, search.best, results, subject)
     files, records, confirmation = best.files, [best.record], None
-    if still_shows(job.symptom, subject, results) and any(explains(known, signature) for known in job.known):
+    if still_shows(job.symptom, subject, results) and any(is_same_bug(known, signature) for known in job.known):
         stop_reason = "already-known"
     else:
         strict_results = runner.run_all(subject, Rigour.STRICT)
@@ -94,7 +94,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         confirmation=confirmation,
         signature=signature,
         aliases=tuple(aliases),
-        title=title(signature),
+        title=title((signature, *aliases), results),
         reproducer=f"{attempt}/main.mbt",
         reproducer_bytes=len(subject.sources[shown].text.encode()),
         expected=f"{attempt}/expected.out",
@@ -133,13 +133,3 @@ def _search(job: Reduce, runner: Runner, generated: Generated, started: float) -
         is_late=lambda: deadline is not None and time.monotonic() > deadline,
         on_improvement=save,
     )
-
-
-def _final_signatures(
-    symptom: Symptom, program: Program, subject: Subject, results: Sequence[Result]
-) -> list[Signature]:
-    """The target's own first. What else a minimal program shows is the same bug, as other backends meet it."""
-    configuration = symptom.result.rpartition("/")[2]
-    shown = [found.signature for found in provisional_symptoms(program, results, subject)]
-    own = [s for s in shown if s.kind == symptom.signature.kind and configuration in s.configurations]
-    return [own[0], *(other for other in shown if other != own[0])] if own else [symptom.signature]

@@ -15,6 +15,8 @@ _C_ERROR = re.compile(r"^\S.*?:\d+(?::\d+)?: (?:fatal )?error: (.*)$", re.MULTIL
 # The place of a failed assertion in the compiler's own source is the best name that a crash can have.
 _SOURCE_PLACE = r'"?[\w/]+\.ml"?,? ?(?:line )?\d+'
 _VOLATILE = (
+    (re.compile(r"^Invalid input WebAssembly code at offset \d+: "), ""),
+    (re.compile(r"\w*[^\W\x00-\x7f]\w*"), "NAME"),
     (re.compile(r"\$?_M\d[\w$.]*"), "NAME"),
     (re.compile(r"\b[if](?:32|64)\b"), "NUMBER_TYPE"),
     (re.compile(rf"({_SOURCE_PLACE})|0x[0-9a-fA-F]+|\d+"), lambda found: found[1] or "N"),

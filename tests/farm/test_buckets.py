@@ -1,0 +1,73 @@
+from broker.records import Confirmation, Reduction, Signature, Symptom
+from farm.collector.buckets import Buckets, Sighting
+
+
+def sighting(index, *constructs):
+    return Sighting(index, 0, Signature("wrong-output", ("js-debug",), "", constructs))
+
+
+def reduction(construct, size=100, confirmed=True):
+    signature = Signature("wrong-output", ("js-debug",), "", (construct,), (construct,))
+    return Reduction(
+        target=Symptom(signature=signature, result="js-debug", status="valid"),
+        worker="w",
+        cost_model=("nodes",),
+        cost_before=(9,),
+        cost_after=(1,),
+        limit=9,
+        trials=(),
+        stop_reason="minimal",
+        elapsed_ms=1,
+        best="attempts/run-1",
+        confirmation=Confirmation("attempts/run-2", confirmed),
+        signature=signature,
+        title=construct,
+        reproducer="attempts/run-1/main.mbt",
+        reproducer_bytes=size,
+        expected=None,
+        injected=False,
+        files={},
+    )
+
+
+def reduce_next(buckets, result):
+    taken = buckets.take(with_doubted=True)
+    return buckets.reduced(taken.index, taken.ordinal, result)
+
+
+def test_a_reduced_bug_is_counted_and_what_it_does_not_explain_still_waits():
+    buckets = Buckets()
+    for seen in (sighting(0, "a view", "a loop"), sighting(1, "a view"), sighting(2, "a loop")):
+        buckets.see(seen)
+    bug = reduce_next(buckets, reduction("a view"))
+    assert (bug.reduced, bug.matched) == ({0}, {1})
+    assert buckets.take(with_doubted=True).index == 2
+
+
+def test_only_one_of_a_shape_is_reduced_at_a_time():
+    buckets = Buckets()
+    buckets.see(sighting(0, "a view"))
+    buckets.see(sighting(1, "a view"))
+    assert buckets.take(with_doubted=True).index == 0
+    assert buckets.take(with_doubted=True) is None
+
+
+def test_a_doubted_match_that_is_another_bug_leaves_the_first():
+    buckets = Buckets()
+    buckets.see(sighting(0, "a view"))
+    first = reduce_next(buckets, reduction("a view"))
+    buckets.see(sighting(1, "a view"))
+    buckets.see(sighting(2, "a view", "`defer`"))
+    assert buckets.take(with_doubted=False) is None
+    second = reduce_next(buckets, reduction("`defer`"))
+    assert (first.matched, second.reduced, len(buckets.bugs)) == ({1}, {2}, 2)
+
+
+def test_an_unconfirmed_bug_explains_nothing_and_gives_way_to_a_confirmed_one():
+    buckets = Buckets()
+    buckets.see(sighting(0, "a view"))
+    buckets.see(sighting(1, "a view"))
+    reduce_next(buckets, reduction("a view", size=10, confirmed=False))
+    bug = reduce_next(buckets, reduction("a view", size=90))
+    assert buckets.bugs == [bug]
+    assert (bug.exemplar.index, bug.reduced) == (1, {0, 1})

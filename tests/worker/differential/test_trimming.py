@@ -1,0 +1,18 @@
+import msgspec
+
+from broker.messages import MAX_MESSAGE_BYTES
+from broker.records import sha256
+from tests.worker.differential.results import printed
+from worker.differential.trimming import fitted
+
+
+def test_results_too_large_to_send_are_cut_and_say_so():
+    flood = "\x01" * 65536
+    results = fitted([printed("js-debug", flood)] * 8)
+    assert len(msgspec.json.encode(results)) < MAX_MESSAGE_BYTES // 8
+    assert all(result.run.trimmed and result.run.whole_stdout_sha256 == sha256(flood) for result in results)
+
+
+def test_results_that_fit_stay_whole():
+    results = (printed("js-debug", "x" * 65536),)
+    assert fitted(results) == results

@@ -1,0 +1,42 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from broker.settings import Generation
+from worker.moonbit import syntax as s
+from worker.moonbit.build import NOTHING, binary, integer, println, then
+from worker.moonbit.constructs import constructs, essence
+from worker.moonbit.generate import generate
+from worker.moonbit.types import INT, UINT, UINT64, UNIT, Type, of
+
+
+def loop(type_, operator, name="a", end=0):
+    bounds = s.Range(of("Range", type_), operator, s.Literal(type_, 0), s.Literal(type_, end))
+    return s.Program((), s.ForIn(UNIT, "", None, s.Bind(type_, name), bounds, NOTHING, None))
+
+
+def test_widths_literals_and_plain_names_do_not_count():
+    assert constructs(loop(UINT, ">..")) == constructs(loop(UINT64, ">=..", "x12", 7))
+    assert essence(loop(UINT, ">..")) == ("a range that counts down",) != essence(loop(UINT, "..<"))
+
+
+def test_a_name_that_the_reducer_had_to_keep_outranks_the_rest():
+    assert essence(loop(INT, "..<", "undefined")) == ("a name that a backend uses",)
+    assert essence(loop(INT, "..<", "aé")) == ("a name that is not ASCII",)
+
+
+def test_operators_count_by_family():
+    programs = [s.Program((), println(binary(integer(1), symbol, integer(2)))) for symbol in ("<", "==", "+")]
+    assert [essence(program) for program in programs] == [("comparison",), ("comparison",), ("arithmetic",)]
+
+
+def test_what_held_a_dropped_value_is_ignored_when_its_effect_is_lost():
+    dropped = s.Program((), then(s.AsObject(Type("&S"), integer(0)), NOTHING))
+    assert essence(dropped) == ("a trait object",)
+    assert essence(dropped, loses_effects=True) == ("an unused value",)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 2**31 - 1))
+def test_the_essence_of_any_program_is_among_its_constructs(seed):
+    program = generate(seed, Generation(generator="swarm")).program
+    assert set() < set(essence(program)) <= set(constructs(program))

@@ -1,0 +1,48 @@
+"""Say what is wrong and where, as the first line of a bug report would."""
+
+from collections.abc import Sequence
+
+from broker.records import Result, Signature
+from broker.settings import TARGETS
+
+_MOST_CONSTRUCTS = 3
+
+
+def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
+    own = signatures[0]
+    failing = {name for signature in signatures for name in signature.configurations}
+    where = places(failing, {result.configuration for result in results})
+    cause = f" with {_listed(own.essence[:_MOST_CONSTRUCTS])}" if own.essence else ""
+    match own.kind:
+        case "compiler-crash":
+            return f"The compiler crashes for {where}{cause}: {own.message}"
+        case "invalid-artifact":
+            return f"Invalid code for {where}{cause}: {own.message}"
+        case "rejected-valid-program":
+            return f"A valid program{cause} is rejected for {where}: {own.message}"
+        case "runtime-crash":
+            return f"A program{cause} crashes on {where}: {own.message}"
+        case "hang":
+            return f"{'Compiling a' if own.message == 'build' else 'A'} program{cause} never ends on {where}"
+        case "wrong-output":
+            wrong = next(result for result in results if result.configuration in own.configurations)
+            what = own.message.capitalize() or ("Endless output" if wrong.status == "output-limit" else "Wrong result")
+            return f"{what}{cause} on {where}"
+
+
+def places(failing: set[str], planned: set[str]) -> str:
+    """Such as `wasm-gc and js-release`."""
+    if failing == planned and len({name.rpartition("-")[0] for name in planned}) > 1:
+        return "every backend"
+    for mode in ("debug", "release"):
+        if len(failing) > 1 and failing == {name for name in planned if name.endswith(mode)}:
+            return f"every {mode} build"
+    names = []
+    for target in TARGETS:
+        own = sorted(failing & {f"{target}-debug", f"{target}-release"})
+        names += [target] if len(own) == 2 else own
+    return _listed(names)
+
+
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
