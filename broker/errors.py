@@ -1,4 +1,4 @@
-"""The one exception that a user is meant to read."""
+"""The exceptions that a user is meant to read."""
 
 
 class FarmError(Exception):
@@ -11,3 +11,7 @@ class FarmError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}\n  {self.cure}"
+
+
+class Unfit(FarmError):
+    """This worker cannot take the campaign's orders, though another may."""

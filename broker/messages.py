@@ -4,12 +4,14 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from broker.aotjit import Specimen, Suite
 from broker.observations import Compiler
 from broker.records import (
     Attempt,
     Comparison,
     Files,
     FindingKind,
+    PairAttempt,
     Protocol,
     Reduction,
     Sample,
@@ -19,7 +21,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 2
+MESSAGE_VERSION = 3
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -40,7 +42,15 @@ class MoonBitWork(Tagged, frozen=True, kw_only=True):
     """Of `swarm`, set and held to in the same way."""
 
 
-Work = MoonBitWork
+class PairWork(Tagged, frozen=True, kw_only=True):
+    suite: Suite
+    """It has cases only for the survey. After that, each order carries its own."""
+    programs: dict[str, str] = {}
+    """Their hashes by name, set by the survey. A worker that has other programs declines the order."""
+    compiler: Compiler | None = None
+
+
+Work = MoonBitWork | PairWork
 
 
 class Survey(Tagged, frozen=True, kw_only=True):
@@ -54,6 +64,7 @@ class Examine(Tagged, frozen=True, kw_only=True):
     index: int
     seed: int
     keep_consistent: bool
+    specimen: Specimen | None = None
 
 
 class Checkpoint(Struct, frozen=True):
@@ -75,6 +86,7 @@ class Reduce(Tagged, frozen=True, kw_only=True):
     """How long it may shrink. The confirmation is extra."""
     known: tuple[Signature, ...] = ()
     trials: tuple[Trial, ...] = ()
+    specimen: Specimen | None = None
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -97,7 +109,13 @@ class Replay(Tagged, frozen=True, kw_only=True):
     subject: Subject
 
 
-Job = Survey | Examine | Reduce | Replay
+class ReplayPair(Tagged, frozen=True, kw_only=True):
+    suite: Suite
+    specimen: Specimen
+    index: int
+
+
+Job = Survey | Examine | Reduce | Replay | ReplayPair
 
 
 class Order(Struct, frozen=True, kw_only=True):
@@ -145,7 +163,20 @@ class Failed(Tagged, frozen=True, kw_only=True):
     cure: str
 
 
-Answer = Surveyed | Examined | Reduced | Replayed | Failed
+class PairReplayed(Tagged, frozen=True, kw_only=True):
+    evidence: str
+    attempt: PairAttempt
+    files: Files
+
+
+class Declined(Tagged, frozen=True, kw_only=True):
+    """The worker takes no part in this campaign, and the order should go to another."""
+
+    cause: str
+    cure: str
+
+
+Answer = Surveyed | Examined | Reduced | Replayed | PairReplayed | Failed | Declined
 
 
 class Reply(Struct, frozen=True, kw_only=True):

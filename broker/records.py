@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from broker import __version__
+from broker.aotjit import Row, Specimen, Suite
 from broker.observations import Compiler, Diagnosis, Execution, Observation
 from broker.settings import Generation, Plan
 
@@ -161,6 +162,35 @@ class Group(Record, frozen=True, kw_only=True):
     files: Hashes
 
 
+class PairCase(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotjit"):
+    """`case.json`, in an AOT/JIT campaign."""
+
+    specimen: Specimen
+    subject: str
+    """The file that holds its source or, for a listed case, its request."""
+    files: Hashes
+
+
+class PairAttempt(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotjit"):
+    """`attempt.json`, in an AOT/JIT campaign."""
+
+    purpose: Purpose
+    worker: str
+    compiler: Compiler
+    versions: dict[str, str | None]
+    """Each program's SHA-256."""
+    suite: Suite
+    specimen: Specimen
+    subject: str
+    builds: tuple[Observation, ...]
+    row: Row | None
+    """None if a build failed."""
+    patient_retry: Row | None = None
+    comparison: Comparison
+    finding: FindingKind | None
+    files: Hashes
+
+
 class ResultDigest(Struct, frozen=True):
     name: str
     status: ResultStatus
@@ -189,6 +219,9 @@ class Sample(Record, frozen=True, kw_only=True):
     valid_results: int = 0
     reference_sha256: str | None = None
     results: tuple[ResultDigest, ...] = ()
+    name: str | None = None
+    row: Row | None = None
+    """Those two only in an AOT/JIT campaign."""
     case: str | None = None
     evidence: str | None = None
     """Its original attempt or group, from the task folder."""

@@ -40,6 +40,8 @@ class Offer(Struct, frozen=True, kw_only=True):
     platform: str
     slots: int
     toolchains: dict[str, ToolchainOffer] = {}
+    allowed: tuple[str, ...] | None = ()
+    """The folders and programs that an AOT/JIT campaign may run. None for any."""
     message_version: int = MESSAGE_VERSION
     producer: str = PRODUCER
 
@@ -49,6 +51,8 @@ class Needs(Struct, frozen=True, kw_only=True):
     configurations: tuple[str, ...] = ()
     compiler: Compiler | None = None
     worker: str | None = None
+    platform: str = "any"
+    runs_programs: bool = False
 
 
 def toolchain_family(toolchain: str) -> str:
@@ -61,6 +65,10 @@ def shortfall(offer: Offer, needs: Needs) -> str | None:
         return f"speaks message version {offer.message_version}, not {MESSAGE_VERSION} ({offer.producer})"
     if needs.worker not in (None, offer.name):
         return f"is not {needs.worker}"
+    if needs.platform not in ("any", offer.platform):
+        return f"runs {offer.platform}, not {needs.platform}"
+    if needs.runs_programs and offer.allowed == ():
+        return "allows no programs"
     if needs.toolchain is None:
         return None
     family = toolchain_family(needs.toolchain)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+from broker.errors import FarmError
 from broker.routing import Offer
 from broker.settings import Plan
 from farm.config.campaign import Execution
@@ -12,15 +13,35 @@ from farm.report import progress
 from worker.context import Context
 from worker.offer import make_offer
 from worker.settings import WorkerSettings
-from worker.toolchains import availability, open_toolchain
+from worker.toolchains import DEFAULT_NPM, availability, open_toolchain
 
 
-def local_offer(settings: WorkerSettings, toolchain: str) -> Offer:
+def local_offer(settings: WorkerSettings, toolchain: str | None) -> Offer:
     """If the toolchain is not here at all, raises what to install."""
-    offer = make_offer(settings)
+    offer = make_offer(settings, with_moonbit=toolchain is not None)
+    if toolchain is None:
+        return offer
     family: Literal["moon", "npm"] = "moon" if toolchain == "moon" else "npm"
     if family not in offer.toolchains and not (toolchain == "auto" and offer.toolchains):
         raise availability(family, settings.moon_path).missing[0]
+    return offer
+
+
+def worker_offer(settings: WorkerSettings) -> Offer:
+    """A worker that allows programs is of use without MoonBit."""
+    try:
+        offer = local_offer(settings, "auto")
+        if "npm" in offer.toolchains and "moon" not in offer.toolchains:
+            prepare_toolchain(DEFAULT_NPM, settings)
+    except FarmError as error:
+        if settings.moon:
+            raise
+        if not settings.allowed:
+            raise FarmError(
+                error.cause, f"{error.cure}\n  for AOT/JIT campaigns, give --allow DIR_OR_PROGRAM"
+            ) from None
+        progress.say(f"note: {error.cause}, so this worker takes only AOT/JIT campaigns")
+        return local_offer(settings, None)
     return offer
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from broker.errors import FarmError
+from broker.errors import Unfit
 from broker.messages import Checkpoint, MoonBitWork
 from worker.toolchains import open_toolchain
 from worker.toolchains.protocol import Toolchain
@@ -20,6 +20,7 @@ class Context:
 
     worker: str
     moon_path: Path | None = None
+    allowed: tuple[str, ...] | None = None
     is_abandoned: Callable[[], bool] = lambda: False
     save_checkpoint: Callable[[Checkpoint], None] = lambda _: None
     _open: dict[str, Toolchain] = field(default_factory=dict)
@@ -33,8 +34,8 @@ class Context:
     def toolchain_for(self, work: MoonBitWork) -> Toolchain:
         toolchain = self.toolchain(work.plan.toolchain)
         if work.compiler not in (None, toolchain.compiler):
-            raise FarmError(
-                f"worker {self.worker} has another compiler than this campaign began with",
+            raise Unfit(
+                "has another compiler than the campaign began with",
                 "restart the worker, so that it announces the one that it has now",
             )
         return toolchain

@@ -1,6 +1,7 @@
 """A Celery worker that serves its own queue and keeps its offer on the board."""
 
 import logging
+import os
 import threading
 from contextlib import suppress
 
@@ -29,7 +30,8 @@ def serve(address: Address, settings: WorkerSettings, offer: Offer, log_level: i
     worker = app.Worker(
         hostname=f"{offer.name}@{offer.id}",
         concurrency=settings.jobs,
-        pool_cls="prefork",
+        # Prefork does not work on Windows. A slot there only waits for other programs, so a thread will do.
+        pool_cls="threads" if os.name == "nt" else "prefork",
         loglevel=log_level,
         quiet=True,
         without_mingle=True,

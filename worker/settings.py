@@ -1,8 +1,10 @@
 """What a worker's operator chose."""
 
+import os
 import socket
 from pathlib import Path
 
+import platformdirs
 import psutil
 from msgspec import Struct
 
@@ -11,10 +13,17 @@ class WorkerSettings(Struct, frozen=True, kw_only=True):
     name: str
     jobs: int
     moon: str | None = None
+    allowed: tuple[str, ...] | None = None
+    """The folders and programs that orders may start. None, for a user's own run, allows any."""
 
     @property
     def moon_path(self) -> Path | None:
         return Path(self.moon) if self.moon else None
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("FARM_CACHE_DIR")
+    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("moonfarm")
 
 
 def default_name() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from broker.errors import FarmError
+from broker.errors import FarmError, Unfit
 from broker.messages import MoonBitWork, Surveyed
 from broker.observations import Execution
 from worker.context import Context
@@ -45,10 +45,10 @@ def rejected_features(features: Sequence[str], compile_canary: Callable[[Sequenc
     return tuple(name for name in features if _is_rejected(compile_canary((name,))))
 
 
-def check_revision(work: MoonBitWork, worker: str) -> None:
+def check_revision(work: MoonBitWork) -> None:
     if work.revision not in (None, REVISION):
-        raise FarmError(
-            f"worker {worker} has revision {REVISION} of swarm, but this campaign began with revision {work.revision}",
+        raise Unfit(
+            f"has revision {REVISION} of swarm, but the campaign began with revision {work.revision}",
             "run one release of moonfarm everywhere",
         )
 

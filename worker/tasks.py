@@ -11,7 +11,7 @@ from celery import Celery, shared_task, signals
 from broker.address import Address
 from broker.app import task_name
 from broker.link import Link
-from broker.messages import MESSAGE_VERSION, Answer, Examined, Failed, Job, Order, Reduced, describe
+from broker.messages import MESSAGE_VERSION, Answer, Declined, Examined, Failed, Job, Order, Reduced, describe
 from worker.context import Abandoned, Context
 from worker.jobs import perform
 from worker.pulse import Pulse
@@ -34,7 +34,9 @@ def _own_slot(app: Celery) -> _Slot:
     thread = threading.get_ident()
     if thread not in _slots:
         settings = msgspec.json.decode(app.conf.farm_worker, type=WorkerSettings)
-        _slots[thread] = _Slot(Link(app.conf.farm_address), Context(settings.name, settings.moon_path))
+        _slots[thread] = _Slot(
+            Link(app.conf.farm_address), Context(settings.name, settings.moon_path, settings.allowed)
+        )
     return _slots[thread]
 
 
@@ -79,6 +81,8 @@ def _outcome(answer: Answer) -> str:
             return reduction.title
         case Failed(cause=cause):
             return f"error: {cause}"
+        case Declined(cause=cause):
+            return f"declined: {cause}"
         case _:
             return "done"
 

@@ -1,13 +1,15 @@
 """The `farm` command. Each subcommand parses, calls and prints, and imports its machinery only when run."""
 
+import io
 import signal
+import sys
 from collections.abc import Sequence
 
 import click
 
 from broker import __version__
 from broker.errors import FarmError
-from farm.cli import doctor, generate, reduce, replay, submit, worker
+from farm.cli import compare, doctor, generate, reduce, replay, submit, worker
 from farm.report.text import printable
 
 _EXAMPLES = """\b
@@ -17,6 +19,7 @@ Examples:
   farm submit acceptance.toml          a whole campaign
   farm replay bug.mbt                  one program on every backend
   farm reduce bug.mbt                  shrink a program that fails
+  farm compare request.json            an AOT executable against a JIT
 
 \b
 Exit status: 0 all consistent, 1 an error, 2 a difference, 3 incomplete."""
@@ -31,13 +34,25 @@ def farm(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
-_COMMANDS = (submit.submit, submit.run, replay.replay, reduce.reduce, generate.generate, worker.worker, doctor.doctor)
+_COMMANDS = (
+    submit.submit,
+    submit.run,
+    replay.replay,
+    reduce.reduce,
+    compare.compare,
+    generate.generate,
+    worker.worker,
+    doctor.doctor,
+)
 for _command in _COMMANDS:
     farm.add_command(_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # A pipe on Windows is cp1252.
     try:
         return int(farm.main(arguments, prog_name="farm", standalone_mode=False) or 0)
     except click.ClickException as error:

@@ -22,6 +22,7 @@ Examples:
 def replay(path: Path, expect: Path | None, overrides: tuple[str, ...], moon: Path | None, as_json: bool) -> int:
     """Run a saved case, attempt or group again, or any .mbt file."""
     from broker.records import to_json
+    from farm.collector.folder import save_all
     from farm.replay.run import rerun
     from farm.replay.saved import open_file, open_folder
     from farm.report.progress import say
@@ -31,20 +32,16 @@ def replay(path: Path, expect: Path | None, overrides: tuple[str, ...], moon: Pa
         raise click.UsageError("--expect goes with a .mbt file; a saved case has its own expected output")
     saved = open_folder(path) if path.is_dir() else open_file(path, expect)
     done = rerun(saved, overrides, options.worker_settings(1, moon))
-    replayed, compiler = done.replayed, done.replayed.attempts[0].compiler
-    say(f"toolchain: {compiler.toolchain} ({compiler.version or 'version unknown'})")
-    for note in done.version_notes():
+    say(f"toolchain: {done.compiler.toolchain} ({done.compiler.version or 'version unknown'})")
+    for note in done.version_notes(saved.versions):
         say(f"note: {note}")
     if as_json:
-        results = [
-            {"configuration": result.name, "status": result.status, "stdout": result.stdout} for result in done.results
-        ]
-        answer = {"verdict": replayed.comparison.verdict, "finding": replayed.finding, "results": results}
-        click.echo(to_json(answer), nl=False)
+        answer = {"verdict": done.comparison.verdict, "finding": done.finding, "results": done.results}
+        click.echo(to_json(answer | ({"row": done.row} if done.row else {})), nl=False)
     else:
-        click.echo("\n".join(replay_summary(replayed, done.results, saved.subject.expected)))
+        click.echo("\n".join(replay_summary(done)))
     # After the verdict is out, so that a folder which cannot be written hides no difference.
-    done.append_to_case()
     if saved.case:
-        say(f"saved as {saved.case / replayed.evidence}")
+        save_all(saved.case, done.files)
+        say(f"saved as {saved.case / done.evidence}")
     return done.exit_status

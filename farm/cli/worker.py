@@ -10,31 +10,40 @@ from farm.cli import options
 
 @click.command(
     epilog="""\b
-Example:
-  FARM_BROKER_URL=redis://127.0.0.1:6379 farm worker --jobs 4 --name lab-1"""
+Examples:
+  FARM_BROKER_URL=redis://127.0.0.1:6379 farm worker --jobs 4 --name lab-1
+  farm worker --broker redis://127.0.0.1:6379 --allow gcc --allow tcc --allow csmith"""
 )
 @options.broker
 @options.jobs
 @click.option("--name", help="How reports name it.  [default: the host's name]")
+@click.option(
+    "--allow",
+    multiple=True,
+    metavar="DIR_OR_PROGRAM",
+    help="Let AOT/JIT campaigns run this program, or any in this folder. Repeatable.",
+)
 @options.moon
-def worker(broker: str | None, jobs: int | None, name: str | None, moon: Path | None) -> int:
+def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[str, ...], moon: Path | None) -> int:
     """Serve a cluster's campaigns until stopped."""
+    from msgspec.structs import replace
+
     from broker.address import Address
     from broker.link import Link
-    from farm.machine import local_offer, prepare_toolchain
+    from farm.machine import worker_offer
     from farm.report.progress import say
+    from worker.aotjit.permission import allowed_path
     from worker.service import serve
-    from worker.toolchains import DEFAULT_NPM
 
     if not broker:
         raise click.UsageError("a worker needs --broker URL or FARM_BROKER_URL; `farm submit` alone runs locally")
     if name is not None and not re.fullmatch(r"\w[\w.-]{0,62}", name):
         raise click.BadParameter("use up to 63 letters, digits, dots and dashes", param_hint="--name")
     address, settings = Address.of_redis(broker), options.worker_settings(jobs, moon, name)
+    settings = replace(settings, allowed=tuple(map(allowed_path, allow)))
     with Link(address) as link:
         link.offers()  # A wrong URL or password should fail now, not be retried for ever.
-    offer = local_offer(settings, "auto")
-    if "npm" in offer.toolchains and "moon" not in offer.toolchains:
-        prepare_toolchain(DEFAULT_NPM, settings)
-    say(f"worker {settings.name}: {settings.jobs} at once, with {', '.join(offer.toolchains)}, on {address}")
+    offer = worker_offer(settings)
+    abilities = ", ".join([*offer.toolchains, *(offer.allowed or ())])
+    say(f"worker {settings.name}: {settings.jobs} at once, with {abilities}, on {address}")
     return serve(address, settings, offer)

@@ -8,33 +8,16 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from broker.layout import case_path, reduction_name, sample_path
-from broker.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced, Work
-from broker.records import Record, Sample, to_json
+from broker.messages import Checkpoint, Examine, Examined, Failed, MoonBitWork, Reduce, Reduced
+from broker.records import PairCase, Sample, to_json
 from broker.signatures import finding_id
 from farm.collector import folder
 from farm.collector.buckets import Buckets, Bug, Sighting
-from farm.collector.summary import Counts, Finding, Summary, WorkerCounts
-from farm.config.campaign import Campaign
+from farm.collector.summary import Counts, Finding, Rows, Summary, WorkerCounts
+from farm.collector.task import Planned, Task
 
 _MAX_ERRORS_SHOWN = 10
 _UNFINISHED = "unfinished"
-
-
-class Task(Record, frozen=True, kw_only=True):
-    """`task.json`: all that was settled before the first sample."""
-
-    started: str
-    campaign: Campaign
-    work: Work
-    versions: dict[str, str | None]
-    rejected_features: tuple[str, ...] = ()
-
-
-class Planned(Record, frozen=True, kw_only=True):
-    """`planned.json`: the seeds that a campaign with a duration had dispatched when its search ended."""
-
-    seed_start: int
-    sample_count: int
 
 
 class Collector:
@@ -42,6 +25,7 @@ class Collector:
         self.root = root
         self.task = task
         self.counts = Counts()
+        self._rows = Rows()
         self.buckets = Buckets()
         self.errors: list[str] = []
         self.reduction_errors = 0
@@ -88,13 +72,14 @@ class Collector:
         self.buckets.give_up(job.index, job.ordinal)
         self._note_error(f"reducing seed {job.seed}: {failure.cause}; {failure.cure}")
 
-    def summarise(self, seeds: range, elapsed_ms: int) -> Summary:
+    def summarise(self, seeds: range, elapsed_ms: int, declined: dict[str, str]) -> Summary:
         with suppress(OSError):  # It stays if it holds the best of a reduction that failed.
             (self.root / _UNFINISHED).rmdir()
         found = sorted(self._findings(seeds), key=lambda pair: _prominence(pair[1]))
         similar = (s for alike in self.buckets.unreduced() if self.buckets.has_reduced(alike[0].shape) for s in alike)
         unreduced = self.buckets.passed_over | {sighting.index for sighting in similar}
-        return Summary(
+        work = self.task.work
+        summary = Summary(
             name=self.task.campaign.name,
             kind=self.task.campaign.kind,
             task=self.root.name,
@@ -102,21 +87,24 @@ class Collector:
             sample_count=len(seeds),
             **asdict(self.counts),
             reduction_errors=self.reduction_errors,
-            baseline_configuration=self.task.work.plan.baseline,
+            baseline_configuration=work.plan.baseline if isinstance(work, MoonBitWork) else None,
             elapsed_ms=elapsed_ms,
-            compiler=self.task.work.compiler,
-            revision=self.task.work.revision,
+            compiler=work.compiler,
+            revision=work.revision if isinstance(work, MoonBitWork) else None,
             rejected_features=self.task.rejected_features,
             findings=tuple(finding for is_injected, finding in found if not is_injected),
             injected=tuple(finding for is_injected, finding in found if is_injected),
             unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),
             errors=tuple(self.errors),
             workers=dict(sorted(self._workers.items())),
+            declined=declined,
         )
+        return summary if isinstance(work, MoonBitWork) else self._rows.complete(summary)
 
     def _commit(self, sample: Sample) -> None:
         folder.save(self.root / sample_path(sample.index), to_json(sample))
         self.counts.add(sample)
+        self._rows.add(sample)
         self.search_ms += sample.elapsed_ms
         if sample.worker:
             self._workers[sample.worker].samples += 1
@@ -166,6 +154,8 @@ class Collector:
     def _unreduced_finding(self, alike: list[Sighting], seeds: range) -> Finding:
         first, sample = alike[0], self.sample(alike[0].index)
         signature = replace(first.signature, constructs=())
+        case = self.root / str(sample.case) / "case.json"
+        subject = folder.load(case, PairCase).subject if folder.kind_of(case) == "aotjit" else "original.mbt"
         own_seeds = tuple(sorted({seeds[sighting.index] for sighting in alike}))
         return Finding(
             id=finding_id(signature),
@@ -175,7 +165,7 @@ class Collector:
             seeds=own_seeds,
             matched_seeds=own_seeds,
             confirmed=False,
-            reproducer=f"{sample.case}/original.mbt",
+            reproducer=f"{sample.case}/{subject}",
             expected=f"{sample.case}/expected.out" if sample.reference_sha256 else None,
             evidence=str(sample.evidence),
             reduction=None,

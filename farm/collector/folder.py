@@ -1,5 +1,6 @@
 """Files that appear whole or not at all, and are never overwritten."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from broker.errors import FarmError
-from broker.records import FORMAT_VERSION, Files, Record
+from broker.records import FORMAT_VERSION, Attempt, Files, PairAttempt, Record
 
 R = TypeVar("R", bound=Record)
 
@@ -69,6 +70,13 @@ def read_bytes(path: Path) -> bytes:
         raise FarmError(f"cannot read {path}: {error.strerror}", _COPY_AGAIN) from None
 
 
+def verified_text(base: Path, name: str, digest: str | None) -> str:
+    content = read_bytes(base / name) if digest else b""
+    if hashlib.sha256(content).hexdigest() != digest:
+        raise FarmError(f"{base / name} has changed since it was saved", "restore it; to try an edit, use a copy of it")
+    return content.decode(errors="replace")
+
+
 def decode(path: Path, shape: type[R]) -> R:
     try:
         return msgspec.json.decode(read_bytes(path), type=shape)
@@ -80,3 +88,15 @@ def load(path: Path, shape: type[R]) -> R:
     if (version := decode(path, Record).format_version) != FORMAT_VERSION:
         raise FarmError(f"{path} has the unknown format version {version}", "use the release that wrote it")
     return decode(path, shape)
+
+
+class _Kinded(Record, frozen=True, kw_only=True):
+    kind: str = "moonbit"
+
+
+def kind_of(record: Path) -> str:
+    return decode(record, _Kinded).kind
+
+
+def load_attempt(path: Path) -> Attempt | PairAttempt:
+    return load(path, PairAttempt) if kind_of(path) == "aotjit" else load(path, Attempt)

@@ -1,9 +1,13 @@
 """A campaign's totals, folded from its records as they arrive."""
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType, field
+from msgspec.structs import replace
 
+from broker.aotjit import Diff
 from broker.observations import Compiler
 from broker.records import FindingKind, Record, Sample, Signature
+
+_MOST_DIFFS = 5
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -55,6 +59,33 @@ class Counts(Struct, kw_only=True):
         self.comparisons_complete += 0 < sample.planned_results == sample.valid_results
 
 
+class Rows:
+    """What an AOT/JIT campaign adds. Rows arrive in any order, and count in the order of their cases."""
+
+    def __init__(self) -> None:
+        self._first_mismatch: Sample | None = None
+        self._started = 0
+        self._start_error: str | None = None
+
+    def add(self, sample: Sample) -> None:
+        first, error = self._first_mismatch, sample.row and sample.row.error
+        if sample.name and sample.outcome != "consistent" and (first is None or sample.index < first.index):
+            self._first_mismatch = sample
+        self._started += not error
+        self._start_error = f"{error.code}: no case could start: {error.message}; {error.hint}" if error else None
+
+    def complete(self, summary: "Summary") -> "Summary":
+        first = self._first_mismatch
+        return replace(
+            summary,
+            all_match=summary.consistent == summary.sample_count,
+            first_mismatch_case=first.name if first else None,
+            first_mismatch_field=(first.row.first_mismatch if first.row else "build") if first else None,
+            first_mismatch_diffs=first.row.diffs[:_MOST_DIFFS] if first and first.row else (),
+            errors=(self._start_error,) if self._start_error and not self._started else summary.errors,
+        )
+
+
 class Summary(Record, frozen=True, kw_only=True):
     """`summary.json`."""
 
@@ -88,6 +119,13 @@ class Summary(Record, frozen=True, kw_only=True):
     errors: tuple[str, ...]
     """The first few operation errors, of samples and of reductions."""
     workers: dict[str, WorkerCounts]
+    declined: dict[str, str] = {}
+    """The workers that took no part, each with its reason."""
+    all_match: bool | UnsetType = field(name="allMatch", default=UNSET)
+    first_mismatch_case: str | UnsetType | None = field(name="firstMismatchCase", default=UNSET)
+    first_mismatch_field: str | UnsetType | None = field(name="firstMismatchField", default=UNSET)
+    first_mismatch_diffs: tuple[Diff, ...] | UnsetType = field(name="firstMismatchDiffs", default=UNSET)
+    """Those four only in an AOT/JIT campaign."""
 
     @property
     def exit_status(self) -> int:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from broker.aotjit import Suite
 from broker.settings import Generation, Seed, Timeout
 
 Name = Annotated[str, Meta(min_length=1, max_length=200, description="a name of 1 to 200 characters")]
@@ -48,13 +49,14 @@ class Output(Section, frozen=True, kw_only=True):
 
 
 class Campaign(Section, frozen=True, kw_only=True):
-    kind: Literal["moonbit"] = "moonbit"
+    kind: Literal["moonbit", "aotjit"] = "moonbit"
     name: Name = "differential"
     seed_start: Seed | None = None
     sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None
     duration: Duration | None = None
     generation: Generation = Generation()
     execution: Execution = Execution()
+    aotjit: Suite = Suite()
     reduction: ReductionBudget = ReductionBudget()
     output: Output = Output()
 

@@ -1,9 +1,11 @@
 """Defaults, then the file, then each `--set` in turn. Everything is checked before anything is made."""
 
+import os
 import secrets
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,14 @@ import msgspec
 import tomli_w
 from msgspec.structs import replace
 
+from broker.aotjit import Suite
 from broker.errors import FarmError
 from broker.settings import CONFIGURATIONS, Generation
 from farm.config.campaign import Campaign, Execution
 from farm.config.schema import check_name, check_value, fields_of, leaves_of, suggestion, takes_text
+from farm.config.suite import check_sections, check_suite, find_sources, with_one_seed_for_each
 from farm.text_files import read_text
+from worker.aotjit.request import check, defaults_from, spelled_out, without_nulls
 
 LAST_SEED = 2**31 - 1
 _ROOM_FOR_A_DURATION = 2**30
@@ -27,16 +32,33 @@ class Submission:
     campaign: Campaign
     file: Path | None
     output_directory: Path
+    sources: dict[str, Path]
+    """The files of `aotjit.sources`, by their cases' names."""
+    warnings: tuple[str, ...] = ()
 
 
 def load(file: Path | None, overrides: Sequence[str]) -> Submission:
     from_file = dict(_file_values(file)) if file else {}
-    from_flags = dict(map(_flag_value, overrides))
-    campaign = _assemble(from_file | from_flags)
-    is_beside_file = file is not None and "output.directory" in from_file.keys() - from_flags.keys()
-    base = file.parent if file and is_beside_file else Path()
+    from_flags = _flag_values(overrides)
+    values, warnings = from_file | from_flags, list[str]()
+    check_sections(str(values.get("kind", "moonbit")), values)
+    if values.get("kind") == "aotjit":
+        defaults, warnings = defaults_from(os.environ)
+        values = {f"aotjit.{name}": value for name, value in defaults.items()} | values
+    campaign = _assemble(values)
+
+    def base_of(name: str) -> Path:
+        return file.parent if file and name in from_file.keys() - from_flags.keys() else Path()
+
+    sources = {}
+    if campaign.kind == "aotjit":
+        check_suite(campaign.aotjit)
+        sources = find_sources(campaign.aotjit, base_of("aotjit.sources"))
+        if count := len(sources or campaign.aotjit.cases):
+            campaign = with_one_seed_for_each(campaign, count)
     try:
-        return Submission(campaign, file, base / Path(campaign.output.directory).expanduser())
+        output = base_of("output.directory") / Path(campaign.output.directory).expanduser()
+        return Submission(campaign, file, output, sources, tuple(warnings))
     except RuntimeError:
         raise FarmError("`output.directory` starts with an unknown user's home", "write the whole path") from None
 
@@ -45,10 +67,7 @@ def override_execution(
     saved: Execution, overrides: Sequence[str], sections: Sequence[str] = ("execution",)
 ) -> Execution:
     """For commands that run a given program, where only those sections mean anything."""
-    values = dict(map(_flag_value, overrides))
-    if stray := [name for name in values if name.partition(".")[0] not in sections]:
-        allowed = " and ".join(f"`{section}`" for section in sections)
-        raise FarmError(f"--set: `{stray[0]}` has no effect on this command", f"set only {allowed} fields")
+    values = _flags_within(sections, overrides)
     if values.get("execution.equivalent_variants", saved.equivalent_variants) != saved.equivalent_variants:
         raise FarmError(
             "--set: `execution.equivalent_variants` cannot change for a given program",
@@ -56,6 +75,21 @@ def override_execution(
         )
     kept = {f"execution.{name}": value for name, value in msgspec.structs.asdict(saved).items()}
     return _assemble(kept | values).execution
+
+
+def override_suite(saved: Suite, overrides: Sequence[str]) -> Suite:
+    kept = dict(leaves_of({"aotjit": msgspec.to_builtins(saved)}, _FIELDS))
+    suite = _assemble(kept | _flags_within(("aotjit",), overrides)).aotjit
+    check(suite)
+    return suite
+
+
+def _flags_within(sections: Sequence[str], overrides: Sequence[str]) -> dict[str, object]:
+    values = _flag_values(overrides)
+    if stray := [name for name in values if name.partition(".")[0] not in sections]:
+        allowed = " and ".join(f"`{section}`" for section in sections)
+        raise FarmError(f"--set: `{stray[0]}` has no effect on this command", f"set only {allowed} fields")
+    return values
 
 
 def seed_range(campaign: Campaign) -> range:
@@ -71,12 +105,9 @@ def seed_range(campaign: Campaign) -> range:
 def effective_toml(campaign: Campaign) -> str:
     """To be saved in the task folder, whose parent is the output directory."""
     portable = replace(campaign, output=replace(campaign.output, directory=".."))
-    return tomli_w.dumps(_without_nulls(msgspec.to_builtins(portable)))
-
-
-def _without_nulls(table: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in table.items() if value is not None}
-    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept.items()}
+    table = without_nulls(msgspec.to_builtins(portable))
+    foreign = ("aotjit",) if campaign.kind == "moonbit" else ("generation", "execution")
+    return tomli_w.dumps({name: value for name, value in table.items() if name not in foreign})
 
 
 def _file_values(file: Path) -> Iterator[tuple[str, object]]:
@@ -86,10 +117,19 @@ def _file_values(file: Path) -> Iterator[tuple[str, object]]:
         raise FarmError(f"{file} is not valid TOML: {error}", "correct that line; text needs quotes") from None
     except RecursionError:
         raise FarmError(f"{file} is nested too deeply", "a campaign needs no more than three levels") from None
-    for name, value in leaves_of(table, _FIELDS):
+    for name, value in leaves_of(_with_compare_spelled_out(table), _FIELDS):
         check_name(name, _FIELDS, str(file))
         check_value(name, value, _FIELDS[name], str(file))
         yield name, value
+
+
+def _with_compare_spelled_out(table: dict[str, Any]) -> dict[str, Any]:
+    suite = table.get("aotjit")
+    return table | {"aotjit": spelled_out(suite)} if isinstance(suite, dict) else table
+
+
+def _flag_values(flags: Sequence[str]) -> dict[str, object]:
+    return dict(map(_flag_value, flags))
 
 
 def _flag_value(flag: str) -> tuple[str, object]:
@@ -117,8 +157,8 @@ def _flag_value(flag: str) -> tuple[str, object]:
 def _assemble(values: dict[str, object]) -> Campaign:
     table: dict[str, Any] = {}
     for name, value in values.items():
-        section, _, leaf = name.rpartition(".")
-        (table.setdefault(section, {}) if section else table)[leaf] = value
+        *sections, leaf = name.split(".")
+        reduce(lambda outer, section: outer.setdefault(section, {}), sections, table)[leaf] = value
     campaign = msgspec.convert(table, Campaign)
     _check_seeds(campaign)
     _check_avoid(campaign.generation)

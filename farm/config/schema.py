@@ -43,7 +43,9 @@ def check_name(name: str, fields: Mapping[str, Any], origin: str) -> None:
 def check_value(name: str, value: object, field_type: Any, origin: str) -> None:
     try:
         msgspec.convert(value, field_type)
-    except msgspec.ValidationError:
+    except msgspec.ValidationError as error:
+        if "`$" in str(error) and name.startswith("aotjit."):
+            raise FarmError(f"{origin}: {error}".replace("`$", f"`{name}"), "docs/aotjit.md lists the fields") from None
         shown = json.dumps(value, default=str, ensure_ascii=False)
         raise FarmError(
             f"{origin}: `{name}` cannot be {shown[:80]}",
@@ -80,6 +82,12 @@ def _describe(info: inspect.Type) -> str:
             return " or ".join(json.dumps(value) for value in values)
         case inspect.BoolType():
             return "true or false"
+        case inspect.StructType(fields=fields):
+            return f"a table with {', '.join(field.encode_name for field in fields)}"
+        case inspect.DictType():
+            return "a table of strings"
+        case inspect.VarTupleType(item_type=inspect.StructType() | inspect.VarTupleType() as item):
+            return f"an array, each item {_describe(item)}"
         case inspect.VarTupleType():
             return 'an array of strings, such as ["a", "b"]'
         case _:

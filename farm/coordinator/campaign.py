@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
+from farm import kinds
 from farm.collector.buckets import Bug, Sighting
 from farm.collector.collector import Collector
 from farm.collector.vetting import vetted
@@ -71,9 +72,8 @@ class Coordinator:
 
     def _order_sample(self, index: int) -> None:
         work, keep_consistent = self._collector.task.work, self._campaign.output.keep == "all"
-        self._dispatcher.submit(
-            Examine(work=work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        )
+        job = Examine(work=work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
+        self._dispatcher.submit(kinds.completed(job, self._collector.root, self._collector.task))
 
     def _end_search(self) -> None:
         if self._is_searching and self._timetable:
@@ -114,6 +114,7 @@ class Coordinator:
             known=self._collector.buckets.known,
         )
         self._reducing_since[job.index, job.ordinal] = self._now()
+        job = kinds.completed(job, self._collector.root, self._collector.task)
         self._dispatcher.submit(job, near=sample.worker, is_long=True)
 
     def _collect(self, news: News) -> None:

@@ -50,8 +50,9 @@ def local_cluster(settings: WorkerSettings, offer: Offer) -> Iterator[Cluster]:
         [sys.executable, "-P", "-m", "worker.local", str(folder)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        env=os.environ | {"TMPDIR": str(scratch), "C_FORCE_ROOT": "1"},
+        env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)) | {"C_FORCE_ROOT": "1"},
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     assert worker.stdin is not None
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from broker.errors import FarmError
 from broker.link import BrokerDown, CampaignNotice, Link
-from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Failed, Heartbeat, Job, Order, Reply
+from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Declined, Failed, Heartbeat, Job, Order, Reply
 from broker.routing import Needs, Offer, new_token, order_queue, reply_queue, shortfall
 from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
 
@@ -34,6 +34,7 @@ class Dispatcher:
         self._watch = watch
         self._leases: Leases[Job] = Leases()
         self._workers: dict[str, Offer] = {}
+        self._declines: dict[str, tuple[str, Declined]] = {}
         self._used: set[str] = set()
         self._reviewed_at = float("-inf")
 
@@ -59,6 +60,10 @@ class Dispatcher:
     def is_idle(self) -> bool:
         return not self._leases
 
+    @property
+    def declined(self) -> dict[str, str]:
+        return {name: answer.cause for name, answer in self._declines.values()}
+
     def require(self, needs: Needs) -> None:
         self.needs, self._reviewed_at = needs, float("-inf")
 
@@ -82,6 +87,9 @@ class Dispatcher:
                     raise FarmError(news.body.cause, news.body.cure)
                 if not isinstance(news.body, Checkpoint):
                     return news.body
+            if self._declines and not self._workers:
+                reasons = "; ".join(f"{name}: {reason}" for name, reason in self.declined.items())
+                raise FarmError(f"no worker can run this: {reasons}", next(iter(self._declines.values()))[1].cure)
             if self.waiting_for:
                 on_wait(self.waiting_for)
 
@@ -115,14 +123,22 @@ class Dispatcher:
             self._leases.excuse(now)
         self._reviewed_at = now
         offers = self._link.offers()
-        self._workers = {offer.id: offer for offer in offers if not shortfall(offer, self.needs)}
-        self.waiting_for = None if self._workers else _describe_absence(offers, self.needs)
+        self._workers = {offer.id: offer for offer in offers if not self._shortfall(offer)}
+        self.waiting_for = None if self._workers else self._describe_absence(offers)
         for gone in self._used - {offer.id for offer in offers}:
             self._link.discard(order_queue(gone))
             self._used.discard(gone)
         for worker in {lease.worker for lease in self._leases if lease.worker and lease.heard_at is None}:
             if not self._link.queued_for(worker):
                 self._leases.left_queue(worker, now)
+
+    def _shortfall(self, offer: Offer) -> str | None:
+        return self._declines[offer.id][1].cause if offer.id in self._declines else shortfall(offer, self.needs)
+
+    def _describe_absence(self, offers: list[Offer]) -> str:
+        if not offers:
+            return "a worker (start one with `farm worker`)"
+        return f"a worker that fits ({'; '.join(f'{offer.name} {self._shortfall(offer)}' for offer in offers)})"
 
     def _slots_by_worker(self) -> dict[str, int]:
         return {token: offer.slots for token, offer in self._workers.items()}
@@ -147,6 +163,10 @@ class Dispatcher:
             lease, body = self._leases.get(reply.order), reply.body.checkpoint
             if lease and body:
                 yield News(lease.job, body, reply.worker, lease.starts)
+        elif isinstance(reply.body, Declined):
+            if worker := self._leases.decline(reply.order, reply.delivery):
+                self._declines[worker] = reply.worker, reply.body
+                self._workers.pop(worker, None)
         elif lease := self._leases.finish(reply.order):
             yield News(lease.job, reply.body, reply.worker, max(lease.starts, 1))
 
@@ -160,9 +180,3 @@ class Dispatcher:
                 cure="see the workers' logs, and check their memory",
             )
             yield News(lease.job, failure, None, lease.starts)
-
-
-def _describe_absence(offers: list[Offer], needs: Needs) -> str:
-    if not offers:
-        return "a worker (start one with `farm worker`)"
-    return f"a worker that fits ({'; '.join(f'{offer.name} {shortfall(offer, needs)}' for offer in offers)})"

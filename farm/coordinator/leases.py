@@ -105,6 +105,16 @@ class Leases(Generic[Job]):
             self._take_back(lease)
         return lease
 
+    def decline(self, order: int, delivery: int) -> str | None:
+        """Its worker will not run it, so that was no start. Returns that worker, unless the news is stale."""
+        lease = self._leases.get(order)
+        if lease is None or lease.delivery != delivery:
+            return None
+        worker = lease.worker
+        lease.starts -= lease.has_started
+        self._take_back(lease)
+        return worker
+
     def excuse(self, now: float) -> None:
         """The broker was away, or we were, so silence until now proves nothing."""
         for lease in self:

@@ -12,18 +12,21 @@ from msgspec.structs import replace
 from broker.address import Address
 from broker.errors import FarmError
 from broker.layout import new_id
-from broker.messages import Survey, Surveyed, Work
-from broker.records import to_json
+from broker.messages import PairWork, Survey, Surveyed, Work
+from broker.records import sha256, to_json
+from farm import kinds
 from farm.collector import folder
-from farm.collector.collector import Collector, Task
+from farm.collector.collector import Collector
 from farm.collector.summary import Summary
+from farm.collector.task import Task
 from farm.config.load import Submission, effective_toml, seed_range
+from farm.config.suite import copy_path
 from farm.coordinator.campaign import Coordinator
 from farm.coordinator.cluster import Cluster, local_cluster, remote_cluster, wait_for_offers
 from farm.coordinator.dispatcher import Dispatcher
-from farm.kinds import moonbit
 from farm.machine import local_offer, prepare_toolchain
 from farm.report import markdown, progress
+from farm.text_files import read_text
 from worker.settings import WorkerSettings
 
 
@@ -39,20 +42,22 @@ def submit(submission: Submission, where: Address | WorkerSettings) -> Finished:
     def now() -> float:
         return time.monotonic() - launched
 
+    for warning in submission.warnings:
+        progress.say(f"warning: {warning}")
     root = submission.output_directory / f"task-{new_id()}"
     with (
         _cluster_and_work(submission, where) as (cluster, work),
-        Dispatcher(cluster.link, root.name, moonbit.needs_of(work), cluster.watch) as dispatcher,
+        Dispatcher(cluster.link, root.name, kinds.needs_of(work), cluster.watch) as dispatcher,
     ):
         surveyed = dispatcher.ask(Survey(work=work), progress.waiting)
         assert isinstance(surveyed, Surveyed)
-        dispatcher.require(moonbit.needs_of(surveyed.work))
+        dispatcher.require(kinds.needs_of(surveyed.work))
         seeds = seed_range(submission.campaign)
         collector = Collector(root, _create_task(root, submission, surveyed, seeds))
         with _keeping(collector), progress.CampaignProgress(collector, seeds, now) as watcher:
             seeds = Coordinator(dispatcher, collector, seeds, watcher, now).run()
     with _keeping(collector):
-        summary = collector.summarise(seeds, elapsed_ms=round(now() * 1000))
+        summary = collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
         folder.save(root / "report.md", markdown.campaign_report(root, summary), replace=True)
         folder.save(root / "summary.json", to_json(summary))
     return Finished(root, summary)
@@ -63,23 +68,34 @@ def _cluster_and_work(submission: Submission, where: Address | WorkerSettings) -
     campaign = submission.campaign
     if isinstance(where, Address):
         with remote_cluster(where) as cluster:
-            yield cluster, moonbit.work_for(campaign, wait_for_offers(cluster.link, progress.waiting))
+            yield cluster, kinds.work_for(campaign, wait_for_offers(cluster.link, progress.waiting))
     else:
-        offer = local_offer(where, campaign.execution.toolchain)
-        work = moonbit.work_for(campaign, [offer])
-        prepare_toolchain(work.plan.toolchain, where)
+        offer = local_offer(where, campaign.execution.toolchain if campaign.kind == "moonbit" else None)
+        work = kinds.work_for(campaign, [offer])
+        if isinstance(work, PairWork):
+            # So that a replay, or effective.toml, means the same from any folder.
+            work = replace(work, suite=replace(work.suite, work_dir=str(Path(work.suite.work_dir or "").absolute())))
+        else:
+            prepare_toolchain(work.plan.toolchain, where)
         with local_cluster(where, offer) as cluster:
             yield cluster, work
 
 
 def _create_task(root: Path, submission: Submission, surveyed: Surveyed, seeds: range) -> Task:
-    campaign = moonbit.in_force(submission.campaign, surveyed.work)
+    campaign = kinds.in_force(submission.campaign, surveyed.work)
+    copies = {name: copy_path(index, path) for index, (name, path) in enumerate(submission.sources.items())}
+    digests = {}
+    for name, copy in copies.items():
+        folder.save(root / copy, text := read_text(submission.sources[name]))
+        digests[copy] = sha256(text)
     task = Task(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         campaign=replace(campaign, seed_start=seeds.start, sample_count=None if campaign.is_open_ended else len(seeds)),
         work=surveyed.work,
         versions=surveyed.versions,
         rejected_features=surveyed.rejected_features,
+        sources=tuple(copies.items()),
+        files=digests,
     )
     if submission.file:
         folder.save(root / "task.toml", folder.read_bytes(submission.file))

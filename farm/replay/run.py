@@ -1,18 +1,22 @@
-"""Run a replayable again, and append the new evidence to its case."""
+"""Run what was saved again, and say how it went in words that fit every kind of campaign."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from broker.aotjit import SIDES, Row
 from broker.errors import FarmError
-from broker.messages import Failed, Replay, Replayed
-from broker.records import Result
-from farm.collector import folder
+from broker.messages import Answer, Declined, Failed, PairReplayed, Replay, Replayed, ReplayPair
+from broker.observations import Compiler
+from broker.records import Comparison, Files, FindingKind
 from farm.collector.summary import exit_status
-from farm.config.load import override_execution
+from farm.config.load import override_execution, override_suite
 from farm.machine import run_here
-from farm.replay.saved import Replayable
+from farm.replay.saved import Replayable, SavedPair
+from farm.report.dossier import Behaviour, behaviour_of, pair_behaviours
+from worker.aotjit.jobs import side_status
+from worker.context import Context
 from worker.differential.examine import host_error
 from worker.jobs import perform
 from worker.settings import WorkerSettings
@@ -20,36 +24,86 @@ from worker.settings import WorkerSettings
 
 @dataclass(frozen=True)
 class Rerun:
-    saved: Replayable
-    replayed: Replayed
-
-    @property
-    def results(self) -> list[Result]:
-        pairs = zip(self.saved.subject.sources, self.replayed.attempts, strict=True)
-        return [replace(result, member=source.member) for source, attempt in pairs for result in attempt.results]
+    comparison: Comparison
+    finding: FindingKind | None
+    behaviours: tuple[Behaviour, ...]
+    results: tuple[dict[str, str | None], ...]
+    """As `--json` shows them."""
+    expected: str | None
+    row: Row | None
+    error: str | None
+    compiler: Compiler
+    versions: dict[str, str | None]
+    evidence: str
+    files: Files
 
     @property
     def exit_status(self) -> int:
-        verdict = self.replayed.comparison.verdict
-        return exit_status(host_error(self.results) is not None, verdict == "difference", verdict == "incomplete")
+        verdict = self.comparison.verdict
+        return exit_status(self.error is not None, verdict == "difference", verdict == "incomplete")
 
-    def version_notes(self) -> Iterator[str]:
-        for name, now in self.replayed.attempts[0].versions.items():
-            then = (self.saved.versions or {}).get(name)
+    def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:
+        for name, now in self.versions.items():
+            then = (saved or {}).get(name)
             if now is None:
                 yield f"the version of {name} is unknown"
             elif then not in (None, now):
                 yield f"{name} has changed since this was saved: it was {then}, and is {now}"
 
-    def append_to_case(self) -> None:
-        if self.saved.case:
-            folder.save_all(self.saved.case, self.replayed.files)
 
-
-def rerun(saved: Replayable, overrides: Sequence[str], settings: WorkerSettings) -> Rerun:
+def rerun(saved: Replayable | SavedPair, overrides: Sequence[str], settings: WorkerSettings) -> Rerun:
+    if isinstance(saved, SavedPair):
+        job = ReplayPair(suite=override_suite(saved.suite, overrides), specimen=saved.specimen, index=saved.index)
+        return read_answer(job, perform(job, Context(settings.name)))
     with run_here(override_execution(saved.execution, overrides), settings) as (plan, context):
-        answer = perform(Replay(plan=plan, subject=saved.subject), context)
-    if isinstance(answer, Failed):
-        raise FarmError(answer.cause, answer.cure)
-    assert isinstance(answer, Replayed)
-    return Rerun(saved, answer)
+        replay = Replay(plan=plan, subject=saved.subject)
+        return read_answer(replay, perform(replay, context))
+
+
+def read_answer(job: Replay | ReplayPair, answer: Answer) -> Rerun:
+    match job, answer:
+        case Replay(), Replayed() if len(answer.attempts) == len(job.subject.sources):
+            return _of_program(job, answer)
+        case ReplayPair(), PairReplayed():
+            return _of_pair(answer)
+        case _, Failed() | Declined():
+            raise FarmError(answer.cause, answer.cure)
+        case _:
+            raise FarmError("the worker's answer does not fit its order", "run one release of moonfarm everywhere")
+
+
+def _of_program(job: Replay, answer: Replayed) -> Rerun:
+    pairs = zip(job.subject.sources, answer.attempts, strict=True)
+    results = [replace(result, member=source.member) for source, attempt in pairs for result in attempt.results]
+    return Rerun(
+        comparison=answer.comparison,
+        finding=answer.finding,
+        behaviours=tuple(behaviour_of(result, [result.name]) for result in results),
+        results=tuple({"configuration": r.name, "status": r.status, "stdout": r.stdout} for r in results),
+        expected=job.subject.expected,
+        row=None,
+        error=host_error(results),
+        compiler=answer.attempts[0].compiler,
+        versions=answer.attempts[0].versions,
+        evidence=answer.evidence,
+        files=answer.files,
+    )
+
+
+def _of_pair(answer: PairReplayed) -> Rerun:
+    attempt, row = answer.attempt, answer.attempt.row
+    sides = zip(SIDES, (row.aot, row.jit), strict=True) if row else ()
+    unstarted = next((build.stderr for build in attempt.builds if build.status == "host-error"), None)
+    return Rerun(
+        comparison=attempt.comparison,
+        finding=attempt.finding,
+        behaviours=tuple(pair_behaviours(attempt)),
+        results=tuple({"configuration": name, "status": side_status(s), "stdout": s.stdout} for name, s in sides),
+        expected=None,
+        row=row,
+        error=row.error.message if row and row.error else unstarted,
+        compiler=attempt.compiler,
+        versions=attempt.versions,
+        evidence=answer.evidence,
+        files=answer.files,
+    )

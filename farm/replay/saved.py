@@ -1,17 +1,18 @@
 """A saved case, attempt or group, checked against its records before anything runs."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import asdict
 
+from broker.aotjit import Specimen, Suite
 from broker.errors import FarmError
 from broker.messages import Source, Subject
-from broker.records import Attempt, Case, Group, Hashes
+from broker.records import Attempt, Case, Group, Hashes, PairAttempt, PairCase
 from broker.settings import CONFIGURATIONS, Plan
 from farm.collector import folder
 from farm.config.campaign import Execution
+from farm.kinds.aotjit import with_saved_source
 from farm.replay import moonsmith
 from farm.text_files import read_text
 from worker.differential.evidence import EQUIVALENCE
@@ -27,6 +28,15 @@ class Replayable:
     """As they were when it was saved."""
 
 
+@dataclass(frozen=True)
+class SavedPair:
+    suite: Suite
+    specimen: Specimen
+    index: int
+    case: Path
+    versions: dict[str, str | None]
+
+
 def open_file(path: Path, expect: Path | None) -> Replayable:
     expected = read_text(expect) if expect else None
     if expected and not expected.endswith("\n"):
@@ -35,7 +45,7 @@ def open_file(path: Path, expect: Path | None) -> Replayable:
     return Replayable(subject, Execution())
 
 
-def open_folder(path: Path) -> Replayable:
+def open_folder(path: Path) -> Replayable | SavedPair:
     path = path.resolve()
     inner = next((path / name for name in ("attempt.json", "group.json") if (path / name).exists()), None)
     case = path.parent.parent if inner else path
@@ -44,12 +54,28 @@ def open_folder(path: Path) -> Replayable:
             f"{case} has no case.json",
             "name a folder such as TASK/cases/case-000000, or an attempt or a group inside one, or a .mbt file",
         )
+    if folder.kind_of(case / "case.json") == "aotjit":
+        return _open_pair(case, inner)
     if moonsmith.wrote(inner or case / "case.json"):
         replayable = Replayable(*moonsmith.open_case(case, path if inner else None), case)
     else:
         replayable = _open_attempts(case, _members(case, path if inner else _original(case)))
     _check_configurations(replayable.execution, path)
     return replayable
+
+
+def _open_pair(case: Path, record: Path | None) -> SavedPair:
+    _verified(case, folder.load(case / "case.json", PairCase).files)
+    for path in [record] if record else sorted(case.glob("attempts/*/attempt.json")):
+        attempt = folder.load(path, PairAttempt)
+        if record or attempt.purpose == "original":
+            specimen = with_saved_source(
+                attempt.specimen, path.parent, attempt.subject, attempt.files.get(attempt.subject)
+            )
+            return SavedPair(
+                attempt.suite, specimen, attempt.row.index - 1 if attempt.row else 0, case, attempt.versions
+            )
+    raise FarmError(f"{case} has lost its original attempt", "the folder is damaged: copy it again")
 
 
 def _check_configurations(execution: Execution | Plan, path: Path) -> None:
@@ -97,16 +123,10 @@ def _open_attempts(case: Path, members: dict[str | None, Path]) -> Replayable:
 
 
 def _verified(base: Path, hashes: Hashes) -> dict[str, str]:
-    texts = {}
-    for name, digest in hashes.items():
-        content = folder.read_bytes(base / name) if folder.is_evidence_path(name) else b""
-        if hashlib.sha256(content).hexdigest() != digest:
-            raise FarmError(
-                f"{base / name} has changed since it was saved",
-                "restore it; to try an edited program, run `farm replay FILE.mbt`",
-            )
-        texts[name] = content.decode(errors="replace")
-    return texts
+    return {
+        name: folder.verified_text(base, name, digest if folder.is_evidence_path(name) else None)
+        for name, digest in hashes.items()
+    }
 
 
 def _required(texts: dict[str, str], name: str, owner: Path) -> str:

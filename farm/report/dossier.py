@@ -1,59 +1,130 @@
-"""All that a report says of one finding, gathered from its task folder."""
+"""All that a report says of one finding, gathered from its task folder. It is the same for every kind of campaign."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from broker.records import Attempt, Group, Reduction, Result
+from broker.aotjit import SIDES
+from broker.records import Attempt, Group, PairAttempt, Reduction, Result
 from farm.collector import folder
 from farm.collector.summary import Finding
-from farm.report.text import clock
+from farm.report.rows import difference_line
+from farm.report.text import clock, command_line
 from worker.differential.judge import last_step
+
+_MOST_DIFFS = 10
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What some configurations all did."""
+
+    where: tuple[str, ...]
+    output: str
+    trouble: str | None = None
+    injected: bool = False
 
 
 @dataclass(frozen=True)
 class Dossier:
-    finding: Finding
     source: str
+    language: str
     expected: str | None
-    attempt: Attempt
-    reduction: Reduction | None
-
-    def behaviours(self) -> list[tuple[list[str], Result]]:
-        """The results, with those that behaved alike shown once."""
-        alike: dict[tuple[object, ...], tuple[list[str], Result]] = {}
-        for result in self.attempt.results:
-            key = (result.status, result.stdout, result.diagnosis)
-            alike.setdefault(key, ([], result))[0].append(result.configuration)
-        return list(alike.values())
-
-    def reduction_note(self) -> str:
-        if self.reduction is None:
-            return "not reduced"
-        reduction = self.reduction
-        before, after = reduction.cost_before[0], reduction.cost_after[0]
-        return (
-            f"{1 - after / before:.0%} of {reduction.cost_model[0]} removed ({before} to {after})"
-            f" in {clock(reduction.elapsed_ms / 1000)}, {len(reduction.trials)} candidates"
-        )
+    behaviours: tuple[Behaviour, ...]
+    notes: tuple[str, ...]
+    recipe: tuple[str, ...]
+    """The commands that show it without the farm. The last note leads into them."""
+    reduction_note: str
 
 
 def open_dossier(root: Path, finding: Finding) -> Dossier:
-    attempt = root / finding.evidence
-    if (attempt / "group.json").exists():
-        members = folder.load(attempt / "group.json", Group).members.values()
-        candidates = [attempt.parents[1] / member for member in members]
-        source = folder.read_bytes(root / finding.reproducer)
-        attempt = next(path for path in candidates if folder.read_bytes(path / "main.mbt") == source)
+    evidence, source = root / finding.evidence, _text(root / finding.reproducer)
+    note = _reduction_note(folder.load(root / finding.reduction, Reduction) if finding.reduction else None)
+    if (evidence / "group.json").exists():
+        members = (
+            evidence.parents[1] / member for member in folder.load(evidence / "group.json", Group).members.values()
+        )
+        evidence = next(path for path in members if _text(path / "main.mbt") == source)
+    attempt = folder.load_attempt(evidence / "attempt.json")
+    if isinstance(attempt, PairAttempt):
+        return _of_pair(attempt, source, note)
+    target, _, mode = finding.configurations[0].rpartition("-")
+    versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
     return Dossier(
-        finding=finding,
-        source=_text(root / finding.reproducer),
+        source=source,
+        language="moonbit",
         expected=_text(root / finding.expected) if finding.expected else None,
-        attempt=folder.load(attempt / "attempt.json", Attempt),
-        reduction=folder.load(root / finding.reduction, Reduction) if finding.reduction else None,
+        behaviours=_grouped(attempt),
+        notes=(
+            f"Toolchain {attempt.compiler.toolchain}: {versions}.",
+            "With moon alone: save the program as main.mbt in an executable package, and run:",
+        ),
+        recipe=(f"moon run . --target {target} --{mode}",),
+        reduction_note=note,
     )
 
 
-def trouble(result: Result) -> str | None:
+def behaviour_of(result: Result, where: Sequence[str]) -> Behaviour:
+    return Behaviour(tuple(where), result.stdout or "", _trouble(result), result.injected)
+
+
+def pair_behaviours(attempt: PairAttempt) -> Iterator[Behaviour]:
+    if attempt.row is None:
+        build = attempt.builds[-1]
+        ending = f"{build.status} {'' if build.code is None else build.code}".strip()
+        yield Behaviour(("aot",), "", f"{PurePath(build.command[0]).name} {ending}: {build.stderr.strip()}")
+        return
+    for name, side in zip(SIDES, (attempt.row.aot, attempt.row.jit), strict=True):
+        trouble = f"{side.spawn_error or side.ending}\n{side.stderr}".strip()
+        yield Behaviour((name,), side.stdout, None if side.exit_code == 0 else trouble)
+
+
+def _of_pair(attempt: PairAttempt, source: str, note: str) -> Dossier:
+    suite, name = attempt.suite, attempt.specimen.file_name
+    commands = [*suite.build, (str(suite.aot_exe), *suite.aot_args), (suite.jit_spec.cmd, *suite.jit_spec.args)]
+    values = {"{source}": str(name), "{exe}": "./aot", "{dir}": ".", "{seed}": str(attempt.specimen.seed)}
+
+    def filled(word: str) -> str:
+        for placeholder, value in values.items():
+            word = word.replace(placeholder, value)
+        return word
+
+    hashes = ", ".join(f"{program} {str(digest)[:12]}" for program, digest in attempt.versions.items())
+    return Dossier(
+        source=source,
+        language=PurePath(attempt.subject).suffix.removeprefix("."),
+        expected=None,
+        behaviours=tuple(pair_behaviours(attempt)),
+        notes=(
+            *map(difference_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ()),
+            f"Programs, by SHA-256: {hashes}.",
+            f"Save it as {name or 'request.json'}, and run:",
+        ),
+        recipe=tuple(command_line(*map(filled, words)) for words in commands)
+        if name
+        else ("farm compare request.json",),
+        reduction_note=note,
+    )
+
+
+def _grouped(attempt: Attempt) -> tuple[Behaviour, ...]:
+    alike: dict[tuple[object, ...], list[Result]] = {}
+    for result in attempt.results:
+        alike.setdefault((result.status, result.stdout, result.diagnosis), []).append(result)
+    return tuple(behaviour_of(group[0], [result.configuration for result in group]) for group in alike.values())
+
+
+def _reduction_note(reduction: Reduction | None) -> str:
+    if reduction is None:
+        return "not reduced"
+    before, after = reduction.cost_before[0], reduction.cost_after[0]
+    return (
+        f"{1 - after / before if before else 0:.0%} of {reduction.cost_model[0]} removed ({before} to {after})"
+        f" in {clock(reduction.elapsed_ms / 1000)}, {len(reduction.trials)} candidates"
+    )
+
+
+def _trouble(result: Result) -> str | None:
     """What went wrong with a result that is not valid, in one line."""
     step = last_step(result)
     if result.status == "valid":

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from farm.collector.summary import Finding, Summary
-from farm.report.dossier import Dossier, open_dossier, trouble
+from farm.report.dossier import Dossier, open_dossier
 from farm.report.text import clipped, clock, command_line, one_line, plural, printable, share
 
 _MAX_BLOCK_CHARACTERS = 20_000
+_MAX_OUTPUT_BEFORE_TROUBLE = 400
 _MAX_SEEDS_SHOWN = 10
 
 
@@ -29,25 +30,19 @@ def campaign_report(root: Path, summary: Summary) -> str:
 
 def bug_report(dossier: Dossier) -> Iterator[str]:
     """What the compiler's maintainers need, and nothing that only makes sense beside a task folder."""
-    yield block(dossier.source, "moonbit")
+    yield block(dossier.source, dossier.language)
     if dossier.expected is not None:
         yield f"Expected output:\n\n{block(dossier.expected)}" if dossier.expected else "Expected: no output."
-    for configurations, result in dossier.behaviours():
-        where = ", ".join(configurations)
-        if problem := trouble(result):
-            yield f"On {where}:\n\n{block((result.stdout or '') + problem)}"
-        elif result.stdout == dossier.expected:
+    for seen in dossier.behaviours:
+        where = escaped(", ".join(seen.where))
+        if seen.trouble:
+            yield f"On {where}:\n\n{block(clipped(seen.output, _MAX_OUTPUT_BEFORE_TROUBLE) + seen.trouble)}"
+        elif seen.output == dossier.expected:
             yield f"Right on {where}."
         else:
-            yield (f"Output on {where}:\n\n{block(result.stdout)}" if result.stdout else f"No output on {where}.")
-    attempt = dossier.attempt
-    versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
-    yield escaped(f"Toolchain {attempt.compiler.toolchain}: {versions}.")
-    target, _, mode = dossier.finding.configurations[0].rpartition("-")
-    yield (
-        "With `moon` alone: save the program as `main.mbt` in an executable package, and run"
-        f" `moon run . --target {target} --{mode}`."
-    )
+            yield f"Output on {where}:\n\n{block(seen.output)}" if seen.output else f"No output on {where}."
+    yield from map(escaped, dossier.notes)
+    yield block("\n".join(dossier.recipe), "sh")
 
 
 def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
@@ -76,7 +71,7 @@ def _finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     yield from bug_report(dossier)
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
     yield (
-        f"Finding `{finding.id}`, {_state(finding)}; {dossier.reduction_note()}."
+        f"Finding `{finding.id}`, {_state(finding)}; {dossier.reduction_note}."
         f" Seeds: {seeds} ({len(finding.matched_seeds)} only matched). Replay it from the task folder:"
     )
     yield block(command_line("farm", "replay", finding.evidence), "sh")
@@ -101,6 +96,8 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
         yield f"Accepted by {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
     if summary.unreduced_seeds:
         yield "Failing, not reduced", share(len(summary.unreduced_seeds), planned)
+    for name, reason in summary.declined.items():
+        yield "Took no part", f"{name} {reason}"
     seconds = summary.elapsed_ms / 1000
     yield "Time", f"{clock(seconds)}, {summary.attempted / seconds:.1f} samples a second"
     for name, counts in summary.workers.items():

@@ -9,9 +9,10 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from broker.messages import MoonBitWork
 from farm.collector.buckets import Bug
 from farm.collector.collector import Collector
-from farm.report.text import clock, one_line, plural, printable
+from farm.report.text import clipped, clock, one_line, plural, printable
 
 _PLAIN_LINE_SECONDS = 10.0
 _WAIT_REMINDER_SECONDS = 60.0
@@ -73,7 +74,10 @@ class CampaignProgress:
             extent = campaign.duration if campaign.is_open_ended else f"{extent} or {campaign.duration}"
         version = (work.compiler and work.compiler.version) or "version unknown"
         say(f"{one_line(campaign.name)}: {extent} from seed {seeds.start}")
-        say(f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}")
+        if isinstance(work, MoonBitWork):
+            say(f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}")
+        else:
+            say(one_line(f"programs: {clipped(', '.join(work.programs), 200)} ({version})"))
         if rejected := collector.task.rejected_features:
             say(f"left out, since this compiler rejects their canaries: {', '.join(rejected)}")
         say(f"task folder: {collector.root}")

@@ -4,11 +4,12 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from broker.messages import Replayed
-from broker.records import REFERENCE, Result
+from broker.records import REFERENCE
 from farm.collector.summary import Finding, Summary
-from farm.report.dossier import open_dossier, trouble
+from farm.replay.run import Rerun
+from farm.report.dossier import Behaviour, open_dossier
 from farm.report.markdown import totals
+from farm.report.rows import difference_line, row_lines
 from farm.report.text import clipped, command_line, one_line, plural, printable
 
 _MAX_SOURCE_SHOWN = 1500
@@ -17,11 +18,14 @@ _MAX_SOURCE_SHOWN = 1500
 def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
     yield f"{one_line(summary.name)}: {plural(len(summary.findings), 'finding')}"
     yield from _columns([(f"  {name}", value) for name, value in totals(summary)])
+    if summary.first_mismatch_case:
+        yield one_line(f"The first mismatch is {summary.first_mismatch_case}, in {summary.first_mismatch_field}.")
+    yield from (f"  {difference_line(diff)}" for diff in summary.first_mismatch_diffs or ())
     for error in summary.errors:
         yield f"error: {one_line(error)}"
     for finding in (*summary.findings, *summary.injected):
         state = "injected" if finding in summary.injected else "confirmed" if finding.confirmed else "unconfirmed"
-        note = open_dossier(root, finding).reduction_note()
+        note = open_dossier(root, finding).reduction_note
         yield f"\n{finding.id}  {one_line(finding.title)}"
         yield f"  {state}; {plural(len(finding.seeds), 'sample')}; {note}"
     yield f"\nReport: {one_line(str(root / 'report.md'))}"
@@ -33,23 +37,24 @@ def _showcase(root: Path, finding: Finding) -> Iterator[str]:
     dossier = open_dossier(root, finding)
     yield f"\nThe smallest, {finding.id}: {one_line(finding.title)}\n"
     yield textwrap.indent(printable(clipped(dossier.source, _MAX_SOURCE_SHOWN)), "    ")
-    rows = [(f"  {', '.join(names)}", _behaviour(result)) for names, result in dossier.behaviours()]
+    rows = [(f"  {', '.join(seen.where)}", _described(seen)) for seen in dossier.behaviours]
     yield from _columns(([] if dossier.expected is None else [("  expected", _quoted(dossier.expected))]) + rows)
     yield f"\nReplay it: {one_line(command_line('farm', 'replay', root / finding.evidence))}"
 
 
-def replay_summary(replayed: Replayed, results: list[Result], expected: str | None) -> Iterator[str]:
-    reference = [] if expected is None else [(REFERENCE, _quoted(expected))]
-    yield from _columns(reference + [(result.name, _behaviour(result)) for result in results])
-    comparison = replayed.comparison
-    yield f"verdict: {comparison.verdict}" + (f" ({' against '.join(comparison.pair)})" if comparison.pair else "")
-    if replayed.finding:
-        yield f"finding: {replayed.finding}"
+def replay_summary(done: Rerun) -> Iterator[str]:
+    reference = [] if done.expected is None else [(REFERENCE, _quoted(done.expected))]
+    yield from _columns(reference + [(seen.where[0], _described(seen)) for seen in done.behaviours])
+    if done.row:
+        yield from row_lines(done.row)
+    pair = done.comparison.pair
+    yield f"verdict: {done.comparison.verdict}" + (f" ({' against '.join(pair)})" if pair else "")
+    if done.finding:
+        yield f"finding: {done.finding}"
 
 
-def _behaviour(result: Result) -> str:
-    problem = trouble(result)
-    return (clipped(problem, 300) if problem else _quoted(result.stdout or "")) + " (injected)" * result.injected
+def _described(seen: Behaviour) -> str:
+    return (clipped(seen.trouble, 300) if seen.trouble else _quoted(seen.output)) + " (injected)" * seen.injected
 
 
 def _quoted(output: str) -> str:

@@ -2,7 +2,11 @@
 
 import os
 
-_HARMLESS = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH")
+_HARMLESS = (
+    "PATH", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "LANG", "LC_ALL",
+    # Windows, and its C compilers.
+    "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "PATHEXT", "INCLUDE", "LIB", "LIBPATH",
+)  # fmt: skip
 
 
 def minimal_environment() -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""A process and its descendants, as a POSIX process group. A Windows twin would use a Job Object."""
+"""A process and its descendants, as a POSIX process group."""
 
 import contextlib
 import os
@@ -11,6 +11,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import psutil
+
+assert sys.platform != "win32"
 
 
 class _Warden:
@@ -89,10 +91,14 @@ class Tree:
         """Wait for the root, then kill what it left behind. Minus the signal's number if it was signalled."""
         status = self._process.wait()
         if not self._released:
-            self._kill_group()
+            self._signal_group(signal.SIGKILL)
             self._released = True
             _warden.tell(-self.pid)
         return status
+
+    def ask_to_stop(self) -> None:
+        if not self._released:
+            self._signal_group(signal.SIGTERM)
 
     def kill(self) -> None:
         """Kill the group, and the descendants that have left it. Any thread may call this."""
@@ -101,15 +107,15 @@ class Tree:
         descendants = []
         with contextlib.suppress(psutil.Error):
             descendants = psutil.Process(self.pid).children(recursive=True)
-        self._kill_group()
+        self._signal_group(signal.SIGKILL)
         for descendant in descendants:
             with contextlib.suppress(psutil.Error):
                 descendant.kill()
 
-    def _kill_group(self) -> None:
+    def _signal_group(self, number: int) -> None:
         # macOS refuses to signal a group of zombies.
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+            os.killpg(self.pid, number)
 
 
 def was_killed(status: int) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from broker.observations import Observation, Status
-from worker.host.posix import Tree
 from worker.host.streams import Capture, Deadline, feed
+from worker.host.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,11 @@ class Finished:
     stderr: bytes
     """For a host error, why the process could not start."""
     duration_ms: float
+    returned: int | None = None
+    """However it ended: its exit code, or minus its signal's number. None if it never started."""
+    stdout_bytes: int = 0
+    stderr_bytes: int = 0
+    """All that it wrote, kept or not."""
 
 
 def run(
@@ -32,30 +37,36 @@ def run(
     env: Mapping[str, str] | None = None,
     cwd: Path | None = None,
     memory_limit: int | None = None,
+    grace_ms: int = 0,
+    kill_on_overflow: bool = True,
 ) -> Finished:
-    """Limits are in bytes, and `env` replaces our environment. Failing to start is a host error."""
+    """Limits are in bytes, and `env` replaces our environment. Failing to start is a host error.
+
+    With `grace_ms`, a late process is asked to stop, and killed only that much later.
+    """
     started = time.monotonic()
     try:
         tree = Tree(command, env, cwd, memory_limit)
     except (OSError, ValueError) as error:
         return Finished("host-error", None, b"", str(error).encode(errors="replace"), 0.0)
     try:
-        stdout = Capture(tree.stdout, output_limit, tree.kill)
-        stderr = Capture(tree.stderr, output_limit, tree.kill)
+        on_overflow = tree.kill if kill_on_overflow else None
+        stdout = Capture(tree.stdout, output_limit, on_overflow)
+        stderr = Capture(tree.stderr, output_limit, on_overflow)
         feed(tree.stdin, stdin)
-        with Deadline(timeout_ms, tree.kill) as deadline:
+        with Deadline(timeout_ms, tree.kill, grace_ms, tree.ask_to_stop) as deadline:
             returned = tree.wait()
     except BaseException:
         tree.kill()
         tree.wait()
         raise
     duration_ms = (time.monotonic() - started) * 1000
-    output = stdout.finish(), stderr.finish()
-    if stdout.overflowed or stderr.overflowed:
-        return Finished("output-limit", None, *output, duration_ms)
+    details = stdout.finish(), stderr.finish(), duration_ms, returned, stdout.size, stderr.size
+    if kill_on_overflow and max(stdout.size, stderr.size) > output_limit:
+        return Finished("output-limit", None, *details)
     if deadline.passed:
-        return Finished("timed-out", None, *output, duration_ms)
-    return Finished("signalled" if returned < 0 else "exited", abs(returned), *output, duration_ms)
+        return Finished("timed-out", None, *details)
+    return Finished("signalled" if returned < 0 else "exited", abs(returned), *details)
 
 
 def observe(
@@ -67,6 +78,7 @@ def observe(
     env: Mapping[str, str] | None = None,
     cwd: Path | None = None,
     memory_limit: int | None = None,
+    kill_on_overflow: bool = True,
 ) -> Observation:
     """`run`, as evidence: the output is UTF-8 with replacement."""
     finished = run(
@@ -77,6 +89,7 @@ def observe(
         env=env,
         cwd=cwd,
         memory_limit=memory_limit,
+        kill_on_overflow=kill_on_overflow,
     )
     return Observation(
         command=tuple(command),

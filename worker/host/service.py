@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
-from worker.host.posix import Tree, was_killed
 from worker.host.streams import Capture, Deadline
+from worker.host.tree import Tree, was_killed
 
 _STDERR_LIMIT = 16 * 1024
 

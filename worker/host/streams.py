@@ -14,7 +14,7 @@ class Capture:
     """Drains a pipe and keeps its first `limit` bytes."""
 
     def __init__(self, pipe: IO[bytes], limit: int, on_overflow: Callable[[], None] | None = None) -> None:
-        self.overflowed = False
+        self.size = 0
         self._kept = bytearray()
         self._thread = threading.Thread(target=self._drain, args=(pipe, limit, on_overflow), daemon=True)
         self._thread.start()
@@ -22,12 +22,10 @@ class Capture:
     def _drain(self, pipe: IO[bytes], limit: int, on_overflow: Callable[[], None] | None) -> None:
         with pipe:
             while chunk := os.read(pipe.fileno(), 1 << 16):
-                room = limit - len(self._kept)
-                self._kept += chunk[:room]
-                if len(chunk) > room and not self.overflowed:
-                    self.overflowed = True
-                    if on_overflow:
-                        on_overflow()
+                self._kept += chunk[: limit - len(self._kept)]
+                self.size += len(chunk)
+                if on_overflow and self.size - len(chunk) <= limit < self.size:
+                    on_overflow()
 
     def finish(self) -> bytes:
         """What was kept. Call it once the writer is dead."""
@@ -49,22 +47,28 @@ def feed(pipe: IO[bytes], content: bytes) -> None:
 
 
 class Deadline:
-    """Calls `expire` if the `with` block is still running after `timeout_ms`."""
+    """Calls `expire` if the `with` block is still running after `timeout_ms`, or `warn` then and `expire` later."""
 
-    def __init__(self, timeout_ms: int, expire: Callable[[], None]) -> None:
+    def __init__(
+        self, timeout_ms: int, expire: Callable[[], None], grace_ms: int = 0, warn: Callable[[], None] = lambda: None
+    ) -> None:
         self.passed = False
-        self._expire = expire
-        self._timer = threading.Timer(timeout_ms / 1000, self._pass)
-        self._timer.daemon = True
+        self._left = threading.Event()
+        self._thread = threading.Thread(target=self._watch, args=(timeout_ms, expire, grace_ms, warn), daemon=True)
 
-    def _pass(self) -> None:
+    def _watch(self, timeout_ms: int, expire: Callable[[], None], grace_ms: int, warn: Callable[[], None]) -> None:
+        if self._left.wait(timeout_ms / 1000):
+            return
         self.passed = True
-        self._expire()
+        if grace_ms:
+            warn()
+        if not self._left.wait(grace_ms / 1000):
+            expire()
 
     def __enter__(self) -> "Deadline":
-        self._timer.start()
+        self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._timer.cancel()
-        self._timer.join()
+        self._left.set()
+        self._thread.join()

@@ -1,5 +1,6 @@
 """The MoonBit toolchains: `moon` as the user installed it, and `npm`, the vendor's compiler for Node."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -24,6 +25,9 @@ __all__ = [
 
 def availability(name: Literal["moon", "npm"], moon_path: Path | None = None) -> Availability:
     """What this machine could run. Quick, fetches nothing, and never raises."""
+    if os.name == "nt":
+        problem = FarmError("MoonBit campaigns do not run on Windows", "use a Linux or macOS worker for them")
+        return Availability((), None, {}, (problem,))
     return moon_availability(moon_path) if name == "moon" else npm_availability()
 
 

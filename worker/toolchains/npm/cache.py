@@ -1,16 +1,15 @@
 """Prepared releases on disk. A release's folder appears whole or not at all."""
 
 import hashlib
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
 import msgspec
-import platformdirs
 
 from broker.errors import FarmError
+from worker.settings import cache_folder
 from worker.toolchains.npm import releases
 from worker.toolchains.npm.helper import COMPILER_SCRIPT
 from worker.toolchains.npm.library import build_library
@@ -27,8 +26,7 @@ class Prepared:
 
 
 def cache_root() -> Path:
-    chosen = os.environ.get("FARM_CACHE_DIR")
-    return (Path(chosen).absolute() if chosen else platformdirs.user_cache_path("moonfarm")) / _LAYOUT
+    return cache_folder() / _LAYOUT
 
 
 def cached_versions() -> list[str]:

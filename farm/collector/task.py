@@ -1,0 +1,25 @@
+"""What is settled before a campaign's first sample, and when its search ends."""
+
+from broker.messages import Work
+from broker.records import Hashes, Record
+from farm.config.campaign import Campaign
+
+
+class Task(Record, frozen=True, kw_only=True):
+    """`task.json`."""
+
+    started: str
+    campaign: Campaign
+    work: Work
+    versions: dict[str, str | None]
+    rejected_features: tuple[str, ...] = ()
+    sources: tuple[tuple[str, str], ...] = ()
+    """For `aotjit.sources`: each case's name, and the path of its copy in the task folder."""
+    files: Hashes = {}
+
+
+class Planned(Record, frozen=True, kw_only=True):
+    """`planned.json`: the seeds that a campaign with a duration had dispatched when its search ended."""
+
+    seed_start: int
+    sample_count: int

@@ -1,0 +1,1 @@
+"""`farm compare`: one AOT/JIT request on this machine, with its log."""

@@ -1,0 +1,31 @@
+"""An AOT/JIT row in words."""
+
+from collections.abc import Iterator
+
+from broker.aotjit import Diff, Row
+from farm.report.text import clipped, one_line
+
+_MOST_DIFFS_SHOWN = 5
+
+
+def difference_line(diff: Diff) -> str:
+    place = " ".join(filter(None, (diff.field, diff.path, diff.aot_line and f"line {diff.aot_line}")))
+    if diff.kind == "exit":
+        expected = _exit(diff.expected, diff.expected_hex or None, diff.expected_signal or None)
+        actual = _exit(diff.actual, diff.actual_hex or None, diff.actual_signal or None)
+    elif diff.kind in ("text", "content"):
+        expected, actual = (f'"{clipped(str(line), 200)}"' for line in (diff.expected, diff.actual))
+    else:
+        expected, actual = (str(value or "started") for value in (diff.expected, diff.actual))
+    return one_line(f"{place}: expected {expected} (AOT), actual {actual} (JIT)")
+
+
+def row_lines(row: Row) -> Iterator[str]:
+    yield one_line(f"[{row.index}] {row.case}: {'match' if row.match else f'MISMATCH in {row.first_mismatch}'}")
+    yield from (f"    {difference_line(diff)}" for diff in row.diffs[:_MOST_DIFFS_SHOWN])
+    if (more := len(row.diffs) - _MOST_DIFFS_SHOWN) > 0:
+        yield f"    and {more} more"
+
+
+def _exit(code: object, in_hex: str | None, signal: str | None) -> str:
+    return signal or (f"{in_hex}" if isinstance(code, int) and code > 0xFFFF else f"{code}")

@@ -1,0 +1,147 @@
+"""Build and run one specimen of a campaign, in a private folder if it has a source."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from msgspec.structs import replace
+
+from broker.aotjit import Row, Specimen, Suite
+from broker.errors import FarmError
+from broker.observations import Observation
+from broker.records import sha256
+from worker import host
+from worker.aotjit import programs
+from worker.aotjit.identity import PLACEHOLDER
+from worker.aotjit.pair import Pair, isolation_root, new_run_id, prepare, run_pair
+from worker.aotjit.permission import Permission
+from worker.aotjit.problems import Refusal
+from worker.context import Context
+from worker.settings import cache_folder
+
+MAX_SOURCE_BYTES = 2**20
+_BUILD_OUTPUT_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Ran:
+    """There is no row unless every build succeeded."""
+
+    builds: tuple[Observation, ...]
+    row: Row | None
+
+
+@dataclass(frozen=True)
+class Bench:
+    context: Context
+    suite: Suite
+    index: int
+
+    def with_source(self, specimen: Specimen) -> Specimen:
+        if self.suite.generate is None or specimen.source is not None:
+            return specimen
+        with self._private_folder(specimen) as folder:
+            seen = self._tool(self.suite.generate, specimen, folder, MAX_SOURCE_BYTES)
+        if not seen.succeeded:
+            ending = f"printed over {MAX_SOURCE_BYTES} bytes" if seen.status == "output-limit" else seen.status
+            said = f"{ending} {'' if seen.code is None else seen.code} {seen.stderr.strip()[:300]}".strip()
+            raise FarmError(f"`aotjit.generate` failed: {said}", "run that command by hand, with this seed")
+        return replace(specimen, source=seen.stdout.replace("\r\n", "\n"))
+
+    def is_legal(self, specimen: Specimen) -> bool:
+        if self.suite.validate is None or specimen.source is None:
+            return True
+        with self._private_folder(specimen) as folder:
+            return self._tool(self.suite.validate, specimen, folder).succeeded
+
+    def run(self, specimen: Specimen) -> Ran:
+        if specimen.source is None:
+            return Ran((), self._run_listed(specimen))
+        builds: list[Observation] = []
+        with self._private_folder(specimen) as folder:
+            for command in self.suite.build:
+                builds.append(self._tool(command, specimen, folder))
+                if not builds[-1].succeeded:
+                    return Ran(tuple(builds), None)
+            return Ran(tuple(builds), self._run_built(specimen, folder))
+
+    @property
+    def _work_dir(self) -> Path:
+        return programs.folder(self.suite.work_dir, Path.cwd())
+
+    @property
+    def _permission(self) -> Permission:
+        return Permission(self.context.allowed)
+
+    def _run_listed(self, specimen: Specimen) -> Row:
+        work_dir, watched = self._work_dir, self.suite.side_effects
+        pair = prepare(self.suite, specimen.case, work_dir, work_dir, host.minimal_environment())
+        is_private = self.suite.parallel or (watched and watched.isolate)
+        with _one_at_a_time([] if is_private else [pair.aot.cwd, pair.jit.cwd]):
+            return self._run_pair(pair, self._permission, work_dir)
+
+    def _run_built(self, specimen: Specimen, folder: Path) -> Row:
+        suite, jit = self.suite, self.suite.jit_spec
+        exe, cmd = _filled((suite.aot_exe or "", jit.cmd), specimen, folder)
+        jit = replace(jit, cmd=cmd, args=_filled(jit.args, specimen, folder))
+        suite = replace(suite, aot_exe=exe, aot_args=_filled(suite.aot_args, specimen, folder), jit_spec=jit)
+        pair = prepare(suite, specimen.case, self._work_dir, folder, host.minimal_environment())
+        return self._run_pair(pair, self._permission.with_folder(folder), folder)
+
+    def _run_pair(self, pair: Pair, permission: Permission, base: Path) -> Row:
+        self.context.stop_if_abandoned()
+        for launch in (pair.aot, pair.jit):
+            permission.check_program(Path(launch.command[0]))
+        with isolation_root(base, f"{new_run_id()}-{os.urandom(4).hex()}") as root:
+            return run_pair(pair, self.index + 1, self.suite, self._work_dir, root, self.suite.max_memory_bytes or None)
+
+    def _tool(
+        self, command: Sequence[str], specimen: Specimen, folder: Path, output_limit: int = _BUILD_OUTPUT_BYTES
+    ) -> Observation:
+        self.context.stop_if_abandoned()
+        name, *arguments = _filled(command, specimen, folder)
+        program = programs.command(name, self._work_dir, "COMMAND_NOT_FOUND")
+        self._permission.with_folder(folder).check_program(program)
+        return host.observe(
+            (str(program), *arguments),
+            timeout_ms=self.suite.build_timeout_ms,
+            output_limit=output_limit,
+            # A compiler may warn at any length, but a source that is cut short is no source.
+            kill_on_overflow=output_limit == MAX_SOURCE_BYTES,
+            env=host.minimal_environment(),
+            cwd=folder,
+        )
+
+    @contextmanager
+    def _private_folder(self, specimen: Specimen) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="moonfarm-", ignore_cleanup_errors=True) as name:
+            if specimen.source is not None:
+                (Path(name) / str(specimen.file_name)).write_bytes(specimen.source.encode())
+            yield Path(name)
+
+
+def _filled(words: Sequence[str], specimen: Specimen, folder: Path) -> tuple[str, ...]:
+    values = {
+        "seed": str(specimen.seed),
+        "source": str(folder / str(specimen.file_name)),
+        "exe": str(folder / ("aot.exe" if os.name == "nt" else "aot")),
+        "dir": str(folder),
+    }
+    return tuple(PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words)
+
+
+@contextmanager
+def _one_at_a_time(folders: Sequence[Path]) -> Iterator[None]:
+    """Across all of this user's workers on the machine. In one order, so that two cases cannot deadlock."""
+    with ExitStack() as held:
+        for name in sorted({os.path.normcase(os.path.realpath(folder)) for folder in folders}):
+            lock = cache_folder() / "locks" / sha256(ascii(name))[:16]
+            try:
+                held.enter_context(FileLock(lock, poll_interval=0.005))
+            except OSError as error:
+                raise Refusal("SPAWN_FAILED", f"cannot lock {lock}: {error}", "make that folder writable") from None
+        yield

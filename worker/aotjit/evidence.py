@@ -1,0 +1,86 @@
+"""Run a specimen for the record: the files of one attempt. The collector writes them."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from broker.aotjit import Request, Row, Side, Specimen, Suite
+from broker.layout import new_id
+from broker.records import Comparison, Files, PairAttempt, Purpose, hashes, to_json
+from worker.aotjit import judge
+from worker.aotjit.bench import Bench
+from worker.aotjit.identity import compiler_of
+
+_PATIENCE = 5
+_LEAST_PATIENT_MS = 5_000
+_ROW_BYTES = 2**20
+_KEPT_CHARACTERS = 16_384
+_KEPT_DIFFS = 100
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Its paths start from the case folder."""
+
+    folder: str
+    attempt: PairAttempt
+    reproducer: str
+    files: Files
+
+    @property
+    def record(self) -> str:
+        return f"{self.folder}/attempt.json"
+
+
+def subject_file(stem: str, specimen: Specimen, suite: Suite) -> tuple[str, str]:
+    """Its name and text: the source, or for a listed case a request that `farm compare` takes."""
+    if specimen.source is not None:
+        return stem + re.sub(r"[^A-Za-z0-9.]", "_", PurePath(str(specimen.file_name)).suffix)[:20], specimen.source
+    shared = {name: value for name, value in asdict(suite).items() if name in Request.__struct_fields__}
+    request, usual = (
+        msgspec.to_builtins(Request(**shared | {"cases": (specimen.case,)})),
+        msgspec.to_builtins(Request()),
+    )
+    return f"{stem}.json", to_json({name: value for name, value in request.items() if value != usual[name]})
+
+
+def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose: Purpose) -> Evidence:
+    ran, retry = bench.run(specimen), None
+    if (found := judge.failure(ran.builds, ran.row)) and found[0] == "hang":
+        patient = replace(bench.suite, timeout_ms=max(bench.suite.timeout_ms * _PATIENCE, _LEAST_PATIENT_MS))
+        retry = dataclasses.replace(bench, suite=patient).run(specimen).row
+    name, text = subject_file("main", specimen, bench.suite)
+    verdict = judge.verdict(ran.row)
+    record = PairAttempt(
+        purpose=purpose,
+        worker=bench.context.worker,
+        compiler=compiler_of(programs),
+        versions=dict(programs),
+        suite=bench.suite,
+        specimen=replace(specimen, source=None),
+        subject=name,
+        builds=ran.builds,
+        row=ran.row and fitted(ran.row),
+        patient_retry=retry and fitted(retry),
+        comparison=Comparison(verdict, ("aot", "jit") if verdict == "difference" else None),
+        finding=judge.finding(ran.builds, ran.row, retry),
+        files=hashes({name: text}),
+    )
+    folder = f"attempts/run-{new_id()}"
+    return Evidence(
+        folder, record, f"{folder}/{name}", {f"{folder}/{name}": text, f"{folder}/attempt.json": to_json(record)}
+    )
+
+
+def fitted(row: Row) -> Row:
+    if len(msgspec.json.encode(row)) <= _ROW_BYTES:
+        return row
+    return replace(row, aot=_cut(row.aot), jit=_cut(row.jit), diffs=row.diffs[:_KEPT_DIFFS], trimmed=True)
+
+
+def _cut(side: Side) -> Side:
+    return replace(side, stdout=side.stdout[:_KEPT_CHARACTERS], stderr=side.stderr[:_KEPT_CHARACTERS])

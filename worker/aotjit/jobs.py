@@ -1,0 +1,95 @@
+"""A worker's jobs in an AOT/JIT campaign."""
+
+import time
+
+from msgspec.structs import replace
+
+from broker.aotjit import SIDES, Side, Specimen
+from broker.errors import FarmError, Unfit
+from broker.layout import case_path
+from broker.messages import Examine, Examined, PairReplayed, PairWork, Reduce, Reduced, ReplayPair, Surveyed
+from broker.records import PairAttempt, PairCase, ResultDigest, ResultStatus, Sample, Symptom, hashes, to_json
+from worker.aotjit import evidence, judge
+from worker.aotjit.bench import Bench
+from worker.aotjit.identity import compiler_of, identify
+from worker.aotjit.permission import Permission
+from worker.aotjit.shrink import shrink
+from worker.context import Context
+
+
+def survey(work: PairWork, context: Context) -> Surveyed:
+    programs = identify(work.suite, work.suite.cases, Permission(context.allowed))
+    settled = PairWork(suite=replace(work.suite, cases=()), programs=programs, compiler=compiler_of(programs))
+    return Surveyed(work=settled, versions=dict(programs))
+
+
+def examine(job: Examine, work: PairWork, context: Context) -> Examined:
+    started = time.monotonic()
+    bench, specimen = _admitted(job, work, context)
+    specimen = bench.with_source(specimen)
+    seen = evidence.attempt(bench, specimen, work.programs, "original")
+    attempt, row, case = seen.attempt, seen.attempt.row, case_path(job.index)
+
+    name, text = evidence.subject_file("original", specimen, work.suite)
+    record = PairCase(specimen=replace(specimen, source=None), subject=name, files=hashes({name: text}))
+    is_kept = job.keep_consistent or attempt.comparison.verdict != "consistent"
+    files = {name: text, "case.json": to_json(record)} | seen.files if is_kept else {}
+    sides = dict(zip(SIDES, (row.aot, row.jit), strict=True)) if row else {}
+    results = tuple(ResultDigest(name, side_status(side), side.stdout_sha256) for name, side in sides.items())
+    sample = Sample(
+        index=job.index,
+        seed=job.seed,
+        worker=context.worker,
+        outcome=attempt.comparison.verdict,
+        error=next((f"a build: {b.stderr[:500]}" for b in attempt.builds if b.status == "host-error"), None),
+        pair=attempt.comparison.pair,
+        finding=attempt.finding,
+        symptoms=_symptoms(attempt, specimen),
+        planned_results=len(SIDES),
+        valid_results=sum(result.status == "valid" for result in results),
+        results=results,
+        name=specimen.case.name,
+        row=row,
+        case=case if is_kept else None,
+        evidence=f"{case}/{seen.folder}" if is_kept else None,
+        files=hashes({f"{case}/{path}": files[path] for path in ("case.json", seen.record) if is_kept}),
+        elapsed_ms=round((time.monotonic() - started) * 1000, 1),
+    )
+    return Examined(sample=sample, files=files)
+
+
+def reduce(job: Reduce, work: PairWork, context: Context) -> Reduced:
+    return shrink(job, *_admitted(job, work, context), work.programs)
+
+
+def replay(job: ReplayPair, context: Context) -> PairReplayed:
+    programs = identify(job.suite, [job.specimen.case], Permission(context.allowed))
+    seen = evidence.attempt(Bench(context, job.suite, job.index), job.specimen, programs, "replay")
+    return PairReplayed(evidence=seen.folder, attempt=seen.attempt, files=seen.files)
+
+
+def side_status(side: Side) -> ResultStatus:
+    if side.spawn_error or side.timed_out:
+        return "host-error" if side.spawn_error else "timed-out"
+    return "runtime-crash" if side.has_crashed else "output-limit" if side.stdout_truncated else "valid"
+
+
+def _admitted(job: Examine | Reduce, work: PairWork, context: Context) -> tuple[Bench, Specimen]:
+    if job.specimen is None:
+        raise FarmError("an AOT/JIT order has no case", "run one release of moonfarm everywhere")
+    for name, digest in identify(work.suite, [job.specimen.case], Permission(context.allowed)).items():
+        if work.programs.get(name) != digest:
+            raise Unfit(
+                f"has another `{name}` ({digest[:12]}) than the campaign began with",
+                "give every worker the same programs",
+            )
+    return Bench(context, work.suite, job.index), job.specimen
+
+
+def _symptoms(attempt: PairAttempt, specimen: Specimen) -> tuple[Symptom, ...]:
+    found = judge.failure(attempt.builds, attempt.row)
+    if found is None or attempt.finding is None:
+        return ()
+    signature = judge.signature(*found, specimen, attempt.row)
+    status: ResultStatus = "valid" if found[0] in ("wrong-output", "rejected-valid-program") else found[0]
+    return (Symptom(signature=signature, result=signature.configurations[-1], status=status),)

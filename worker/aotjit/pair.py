@@ -1,0 +1,85 @@
+"""One case, from its request to its row: AOT first, then JIT, never together."""
+
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from broker.aotjit import SIDES, CaseSpec, Diff, Request, Row, Side
+from worker.aotjit import effects, programs
+from worker.aotjit.diffs import differences
+from worker.aotjit.problems import problem
+from worker.aotjit.sides import Launch, merged, run_side
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A case whose programs and folders have been found."""
+
+    case: CaseSpec
+    aot: Launch
+    jit: Launch
+
+
+def new_run_id() -> str:
+    return f"{datetime.now():%Y%m%d%H%M%S}-{secrets.token_hex(2)}"
+
+
+def prepare(request: Request, case: CaseSpec, work_dir: Path, run_dir: Path, environment: Mapping[str, str]) -> Pair:
+    """Programs are found from `work_dir`, and run in `run_dir` unless a `cwd` says otherwise."""
+    jit = request.jit_spec
+    jit_program = programs.command(jit.cmd, work_dir)
+    aot_program = programs.aot_program(case.aot_exe or request.aot_exe, work_dir)
+    jit_args = jit.args if case.jit_args is None else case.jit_args
+    aot_cwd, jit_cwd = (programs.folder(cwd, work_dir) if cwd else run_dir for cwd in (case.cwd, case.cwd or jit.cwd))
+    return Pair(
+        case,
+        Launch((str(aot_program), *request.aot_args, *case.args), aot_cwd, merged(environment, case.env)),
+        Launch((str(jit_program), *jit_args, *case.args), jit_cwd, merged(environment, jit.env, case.env)),
+    )
+
+
+@contextmanager
+def isolation_root(work_dir: Path, run_id: str) -> Iterator[Path]:
+    root = work_dir / ".aotjit" / run_id
+    try:
+        yield root
+    finally:
+        if root.exists():
+            shutil.rmtree(root, ignore_errors=True)
+            with suppress(OSError):
+                root.parent.rmdir()
+
+
+def run_pair(pair: Pair, index: int, request: Request, seeds: Path, root: Path, memory_limit: int | None = None) -> Row:
+    """Isolated sides get their folders under `root`, with the seed files from `seeds`."""
+    watched, launches, isolation = request.side_effects, [pair.aot, pair.jit], None
+    if watched and watched.isolate:
+        folders = {side: root / f"{index}-{side}" for side in SIDES}
+        effects.isolate(seeds, folders.values(), watched.seed, request.max_side_effect_bytes)
+        launches = [replace(launch, cwd=folder) for launch, folder in zip(launches, folders.values(), strict=True)]
+        isolation = {side: folder.relative_to(root.parents[1]).as_posix() for side, folder in folders.items()}
+    sides: list[Side] = []
+    snapshots = []
+    for launch in launches:
+        sides.append(run_side(launch, pair.case.stdin, request, memory_limit))
+        # At once, since in a shared folder the other side would write over it.
+        snapshots.append(effects.snapshot(launch.cwd, watched, request.max_side_effect_bytes) if watched else {})
+    aot, jit = sides
+    diffs: list[Diff] = list(differences(aot, jit, request))
+    diffs += effects.effect_differences(snapshots[0], snapshots[1], watched.mode) if watched else ()
+    failures = " / ".join(side.spawn_error for side in sides if side.spawn_error)
+    return Row(
+        index=index,
+        case=pair.case.name,
+        match=not diffs,
+        first_mismatch=diffs[0].name if diffs else None,
+        diffs=tuple(diffs),
+        aot=aot,
+        jit=jit,
+        isolation=isolation,
+        error=problem("SPAWN_FAILED", failures) if failures else None,
+    )
