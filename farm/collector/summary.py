@@ -119,7 +119,7 @@ class Summary(Record, frozen=True, kw_only=True):
     errors: tuple[str, ...]
     """The first few operation errors, of samples and of reductions."""
     workers: dict[str, WorkerCounts]
-    declined: dict[str, str] = {}
+    declined: dict[str, str] = field(default_factory=dict)
     """The workers that took no part, each with its reason."""
     all_match: bool | UnsetType = field(name="allMatch", default=UNSET)
     first_mismatch_case: str | UnsetType | None = field(name="firstMismatchCase", default=UNSET)

@@ -1,5 +1,7 @@
 """What is settled before a campaign's first sample, and when its search ends."""
 
+from msgspec import field
+
 from broker.messages import Work
 from broker.records import Hashes, Record
 from farm.config.campaign import Campaign
@@ -15,7 +17,7 @@ class Task(Record, frozen=True, kw_only=True):
     rejected_features: tuple[str, ...] = ()
     sources: tuple[tuple[str, str], ...] = ()
     """For `aotjit.sources`: each case's name, and the path of its copy in the task folder."""
-    files: Hashes = {}
+    files: Hashes = field(default_factory=dict)
 
 
 class Planned(Record, frozen=True, kw_only=True):

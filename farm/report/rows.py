@@ -9,7 +9,7 @@ _MOST_DIFFS_SHOWN = 5
 
 
 def difference_line(diff: Diff) -> str:
-    place = " ".join(filter(None, (diff.field, diff.path, diff.aot_line and f"line {diff.aot_line}")))
+    place = " ".join(filter(None, (diff.field, diff.path or "", f"line {diff.aot_line}" if diff.aot_line else "")))
     if diff.kind == "exit":
         expected = _exit(diff.expected, diff.expected_hex or None, diff.expected_signal or None)
         actual = _exit(diff.actual, diff.actual_hex or None, diff.actual_signal or None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from broker.aotjit import Request, Row, Side, Specimen, Suite
 from broker.layout import new_id
@@ -40,12 +40,8 @@ def subject_file(stem: str, specimen: Specimen, suite: Suite) -> tuple[str, str]
     """Its name and text: the source, or for a listed case a request that `farm compare` takes."""
     if specimen.source is not None:
         return stem + re.sub(r"[^A-Za-z0-9.]", "_", PurePath(str(specimen.file_name)).suffix)[:20], specimen.source
-    shared = {name: value for name, value in asdict(suite).items() if name in Request.__struct_fields__}
-    request, usual = (
-        msgspec.to_builtins(Request(**shared | {"cases": (specimen.case,)})),
-        msgspec.to_builtins(Request()),
-    )
-    return f"{stem}.json", to_json({name: value for name, value in request.items() if value != usual[name]})
+    given, usual = msgspec.to_builtins(replace(suite, cases=(specimen.case,))), msgspec.to_builtins(Request())
+    return f"{stem}.json", to_json({name: given[name] for name in usual if given[name] != usual[name]})
 
 
 def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose: Purpose) -> Evidence:

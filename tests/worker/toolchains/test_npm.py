@@ -7,7 +7,11 @@ import psutil
 import pytest
 
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
+from worker.toolchains.npm.building import build
+from worker.toolchains.npm.cache import prepare
+from worker.toolchains.npm.helper import ROOMY_HEAP, BuildProgram, Helper
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
+from worker.toolchains.readiness import find_node
 
 CASES = Path(__file__).parents[2] / "cases"
 WIDE = Path(__file__).with_name("programs") / "wide.mbt"
@@ -67,6 +71,17 @@ def test_no_shortcut_changes_a_result(release):
             for configuration in NPM_CONFIGURATIONS:
                 results = {result(npm.execute(program.read_text(), configuration, LIMITS, r)) for r in Rigour}
                 assert len(results) == 1, (program.name, configuration)
+
+
+@pytest.mark.parametrize("release", [DEFAULT_NPM, pytest.param(FEBRUARY, marks=pytest.mark.full)])
+def test_a_warm_compiler_gives_the_bytes_of_a_new_one_whatever_it_built_before(release):
+    node, source = find_node(), WIDE.read_text()
+    folder = prepare(release.removeprefix("npm@"), node, lambda *_: None).folder
+    with closing(Helper(node, folder, ROOMY_HEAP)) as warm:
+        for target, debug in (("wasm", True), ("wasm-gc", False), ("wasm-gc", True)):
+            with closing(Helper(node, folder, ROOMY_HEAP)) as new:
+                right = build(new, BuildProgram(source, target, debug, "none"), 120_000).artifact
+            assert build(warm, BuildProgram(source, target, debug, "pruned"), 120_000).artifact == right != b""
 
 
 @pytest.mark.full

@@ -23,8 +23,12 @@ class Compiler {
     );
   }
 
+  get isLoaded() {
+    return this.#listener !== null;
+  }
+
   load() {
-    if (this.#listener) return;
+    if (this.isLoaded) return;
     const record = text => {
       if (this.transcript.length < TRANSCRIPT_LIMIT) this.transcript += text;
     };

@@ -9,6 +9,7 @@ const { DecodedLibrary, PlainLibrary } = require('./library.cjs');
 class Workshop {
   #folder;
   #compilerStrings = null;
+  #globals = [];
   #hooks = {};
   #libraries = new Map();
   #hasCrashed = false;
@@ -31,9 +32,10 @@ class Workshop {
       this.compiler.forget();
       this.#hasCrashed = false;
     }
-    this.compiler.load();
+    if (!this.compiler.isLoaded) this.#load();
     const library = this.#library(target);
     if (this.isInstrumented) {
+      this.#restoreGlobals();
       this.#hooks.clearDiagnostics();
       this.#hooks.decodeInterface = (...given) => library.decodeInterface(...given);
       this.#hooks.decodeCore = (decode, content) => library.decodeCore(decode, content, shortcuts !== 'decoded');
@@ -45,6 +47,19 @@ class Workshop {
   recoverFrom(outcome) {
     if (!this.isInstrumented || outcome === 'fault') this.compiler.forget();
     else if (outcome === 'crashed') this.#hasCrashed = true;
+  }
+
+  #load() {
+    const cells = [];
+    this.#hooks.cell = cell => (cells.push(cell), cell);
+    this.compiler.load();
+    this.#hooks.cell = cell => cell;
+    this.#globals = cells.map(cell => ({ cell, first: cell[1] }));
+  }
+
+  /** Or a build would inherit the last link's debug flag. A cell that holds a function is a class, made once. */
+  #restoreGlobals() {
+    for (const { cell, first } of this.#globals) if (typeof cell[1] !== 'function') cell[1] = first;
   }
 
   #library(target) {
