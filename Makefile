@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full lint bench need-redis
+.PHONY: run test test-full test-windows lint bench need-redis
 .NOTPARALLEL:
 
 # Status 2 (a difference) and 3 (incomplete) say something about the compiler, not about the farm.
@@ -15,7 +15,14 @@ test: need-redis lint
 	$(BIN)/pytest $(ARGS)
 
 test-full: need-redis lint
-	$(BIN)/pytest -m 'full or not full' $(ARGS)
+	$(BIN)/pytest -m 'not windows' $(ARGS)
+
+test-windows: need-redis .venv/.installed-dev
+	@for program in wine x86_64-w64-mingw32-gcc micromamba; do command -v $$program >/dev/null || { \
+		echo "error: the Windows tests need $$program on PATH"; \
+		echo '  Debian: sudo apt-get install wine wine64 gcc-mingw-w64-x86-64-win32; micromamba is from conda-forge'; \
+		exit 1; } >&2; done
+	$(BIN)/pytest -m windows $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

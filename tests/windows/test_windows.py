@@ -1,0 +1,105 @@
+"""Windows CPython and Windows executables, under Wine. `make test-windows` runs these."""
+
+import json
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import tomli_w
+
+from broker.address import Address
+from broker.link import Link
+from tests.end_to_end.driver import SMALL_CAMPAIGN, Farm, TaskFolder, finish, flags, is_alive, wait_until
+from tests.windows.wine import Wine, windows_path
+
+pytestmark = pytest.mark.windows
+
+AWKWARD = ["two words", 'a "quote"', "back\\", 'both\\"', "", "é 日本 😀", "%PATH% & ^ |"]
+NUMBERS = "".join(f"{number}\n" for number in range(1, 40))
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    wine = Wine(tmp_path_factory.mktemp("wine") / "mes épreuves")
+    wine.folder.mkdir()
+    wine.install()
+    for name, options in (("aot.exe", ["-O2"]), ("jit.exe", ["-DPLANTED"])):
+        source = Path(__file__).with_name("subject.c")
+        subprocess.run(["x86_64-w64-mingw32-gcc", "-municode", *options, source, "-o", wine.folder / name], check=True)
+    yield wine
+    wine.stop()
+
+
+def suite(wine, *cases):
+    return {"workDir": windows_path(wine.folder), "aotExe": "aot.exe", "jitSpec": {"cmd": "jit"}, "cases": cases}
+
+
+def sleepers(marker):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            found += [process] * (marker in " ".join(process.cmdline()) and is_alive(process))
+    return found
+
+
+def test_one_redis_serves_a_linux_worker_and_a_windows_worker(wine, farm, redis_url, tmp_path):
+    marker = f"{tmp_path.name}.started"
+    cases = [
+        {"name": "match", "args": ["arguments", *AWKWARD]},
+        {"name": "difference", "args": ["double", "spare"], "stdin": NUMBERS},
+        {"name": "crash", "args": ["crash"]},
+        {"name": "timeout", "args": ["hang", marker]},
+    ]
+    table = suite(wine, *cases) | {"platform": "windows", "timeoutMs": 4000, "graceMs": 100, "parallel": True}
+    farm.write("pairs.toml", tomli_w.dumps({"kind": "aotjit", "aotjit": table, "reduction": {"candidate_limit": 40}}))
+    farm.write("moonbit.toml", SMALL_CAMPAIGN)
+    on_windows = ("worker", "--jobs", 2, "--name", "windows", "--allow", windows_path(wine.folder))
+    with (
+        Farm(tmp_path / "host").start("worker", "--jobs", 1, "--name", "linux", "--allow", "/", "--broker", redis_url),
+        wine.start(*on_windows, FARM_BROKER_URL=f"{redis_url}?socket_keepalive=false") as windows,
+        Link(Address.of_redis(redis_url)) as link,
+    ):
+        wait_until(lambda: len(link.offers()) == 2 or windows.poll() is not None, "both workers are there")
+        assert windows.poll() is None, finish(windows)
+        with farm.start("submit", "moonbit.toml", "--json", "--broker", redis_url) as other:
+            pairs = farm("submit", "pairs.toml", "--json", "--broker", redis_url)
+            moonbit = finish(other)
+        wait_until(lambda: not sleepers(marker), "the grandchild has died", 20)
+
+    assert (moonbit.status, moonbit.json["workers"].keys()) == (0, {"linux"})
+    assert (pairs.status, pairs.json["workers"].keys()) == (2, {"windows"})
+    task = TaskFolder(farm.home / "runs" / pairs.json["task"])
+    match, difference, crash, timeout = (sample["row"] for sample in task.samples)
+    assert match["match"]
+    assert [bytes.fromhex(line).decode("utf-16-be") for line in match["aot"]["stdout"].splitlines()] == AWKWARD
+    assert [difference["diffs"][0][key] for key in ("field", "aotLine", "expected", "actual")] == ["stdout", 7, "14", "15"]
+    assert (crash["jit"]["exitCode"], crash["jit"]["exitCodeHex"]) == (0xC0000005, "0xc0000005")
+    assert (timeout["firstMismatch"], timeout["jit"]["timedOut"]) == ("timeout", True)
+    assert (wine.folder / marker).exists(), "the grandchild did start"
+
+    findings = {finding["kind"]: finding for finding in pairs.json["findings"] if finding["confirmed"]}
+    assert findings.keys() == {"wrong-output", "runtime-crash", "hang"}
+    (reduced,) = json.loads((task.root / findings["wrong-output"]["reproducer"]).read_bytes())["cases"]
+    assert (reduced["args"], reduced["stdin"].strip()) == (["double"], "7")
+
+
+def test_compare_on_windows(wine):
+    request = suite(wine, {"name": "é", "args": ["double"], "stdin": "1 7"}, {"name": "same", "args": ["double"]})
+    (wine.folder / "request.json").write_text(json.dumps(request), encoding="utf-8-sig")
+    with wine.start("compare", "request.json", "--json") as process:
+        ran = finish(process)
+    assert (ran.status, ran.json["firstMismatchCase"], ran.json["matched"]) == (2, "é", 1)
+    assert ran.json["rows"][0]["aot"]["cmd"][0].endswith("/mes épreuves/aot.exe")
+
+
+def test_submit_and_replay_on_windows_with_no_broker(wine):
+    cases = [{"name": f"n{n}", "args": ["double"], "stdin": f"{n}\n"} for n in range(5, 11)]
+    (wine.folder / "local.toml").write_text(tomli_w.dumps({"kind": "aotjit", "aotjit": suite(wine, *cases)}))
+    with wine.start("submit", "local.toml", "--jobs", 2, "--json", *flags("output.directory=local")) as process:
+        ran = finish(process)
+    assert (ran.status, ran.json["consistent"], ran.json["firstMismatchCase"]) == (2, 5, "n7")
+    evidence = wine.folder / "local" / ran.json["task"] / ran.json["findings"][0]["evidence"]
+    with wine.start("replay", windows_path(evidence), "--json") as process:
+        assert finish(process).json["finding"] == "wrong-output"
