@@ -4,17 +4,26 @@ Celery only carries orders to a pool. It keeps no results and redelivers nothing
 the task of a killed child and repeats a long one, so the coordinator's leases own redelivery.
 """
 
+import socket
+from typing import Any
+
 from celery import Celery
 from kombu.transport import TRANSPORT_ALIASES
+from redis.connection import parse_url
 
 from broker import codec
 from broker.address import Address
+from broker.errors import FarmError
 
 SOCKET_TIMEOUT_SECONDS = 5
+# A connection that a partition has cut is noticed in about ten seconds.
+_KEEPALIVE = {"TCP_KEEPIDLE": 4, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
+_TLS_DEFAULTS = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 
 # At import, because a pool child that is spawned rather than forked gets the app without calling make_app.
 codec.register()
 TRANSPORT_ALIASES["folder"] = "broker.embedded:Transport"
+TRANSPORT_ALIASES["redis"] = "broker.redis_transport:Transport"
 
 
 def task_name(job_type: type) -> str:
@@ -23,12 +32,16 @@ def task_name(job_type: type) -> str:
 
 def make_app(address: Address) -> Celery:
     app = Celery("moonfarm", set_as_current=False)
-    url = "folder://localhost" if address.folder else address.url
+    if address.folder:
+        url = "folder://localhost"
+        app.conf.update(broker_transport_options={"root": str(address.folder)})
+    else:
+        url = "redis://" + str(address).partition("://")[2]
+        app.conf.update(_redis_settings(address))
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,
         broker_url=url,
-        broker_transport_options=_transport_options(address),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_serializer=codec.SERIALIZER,
@@ -45,13 +58,34 @@ def make_app(address: Address) -> Celery:
     return app
 
 
-def _transport_options(address: Address) -> dict[str, object]:
-    if address.folder:
-        return {"root": str(address.folder)}
+def redis_options(address: Address) -> dict[str, Any]:
+    try:
+        return dict(parse_url(address.url))  # type: ignore[no-untyped-call]
+    except ValueError:
+        raise bad_option() from None
+
+
+def bad_option() -> FarmError:
+    return FarmError("the broker's URL has a bad option", "correct or remove what follows the `?`")
+
+
+def _redis_settings(address: Address) -> dict[str, object]:
+    """The password goes apart from the URL, since Celery hides only that setting from Flower."""
+    given = redis_options(address)
+    # Left to itself, kombu would trust any certificate.
+    tls = _TLS_DEFAULTS | {name: value for name, value in given.items() if name.startswith("ssl_")}
+    keepalive = {getattr(socket, name): value for name, value in _KEEPALIVE.items() if hasattr(socket, name)}
     return {
-        # With the emulation on, a worker can crash when Redis restarts.
-        "ack_emulation": False,
-        "priority_steps": [0],
-        "socket_timeout": SOCKET_TIMEOUT_SECONDS,
-        "socket_connect_timeout": SOCKET_TIMEOUT_SECONDS,
+        "broker_user": given.get("username"),
+        "broker_password": given.get("password"),
+        "broker_use_ssl": address.url.startswith("rediss:") and tls,
+        "broker_transport_options": {
+            # With the emulation on, a worker can crash when Redis restarts.
+            "ack_emulation": False,
+            "priority_steps": [0],
+            "socket_timeout": SOCKET_TIMEOUT_SECONDS,
+            "socket_connect_timeout": SOCKET_TIMEOUT_SECONDS,
+            "socket_keepalive": given.get("socket_keepalive", True),
+            "socket_keepalive_options": keepalive,
+        },
     }

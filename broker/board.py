@@ -14,9 +14,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from broker.address import Address
-from broker.app import SOCKET_TIMEOUT_SECONDS
+from broker.app import SOCKET_TIMEOUT_SECONDS, bad_option
 from broker.embedded import write_whole
-from broker.errors import FarmError
 
 NOTICE_SECONDS = 12
 
@@ -29,6 +28,8 @@ class Board(Protocol):
     def read(self, topic: str, owner: str) -> bytes | None: ...
 
     def read_all(self, topic: str) -> list[bytes]: ...
+
+    def owners(self, topic: str) -> set[str]: ...
 
     def close(self) -> None: ...
 
@@ -44,7 +45,7 @@ class RedisBoard:
             )
             self._redis.connection_pool.make_connection()  # It checks the options, and does not connect.
         except (ValueError, TypeError, redis.RedisError):
-            raise FarmError("the broker's URL has a bad option", "correct or remove what follows the `?`") from None
+            raise bad_option() from None
 
     def post(self, topic: str, owner: str, notice: bytes) -> None:
         self._redis.set(f"moonfarm.{topic}.{owner}", notice, ex=NOTICE_SECONDS)
@@ -56,9 +57,14 @@ class RedisBoard:
         return cast("bytes | None", self._redis.get(f"moonfarm.{topic}.{owner}"))
 
     def read_all(self, topic: str) -> list[bytes]:
-        keys = set(self._redis.scan_iter(f"moonfarm.{topic}.*", count=1000))
+        keys = [f"moonfarm.{topic}.{owner}" for owner in self.owners(topic)]
         notices = cast("list[bytes | None]", self._redis.mget(keys)) if keys else []
         return [notice for notice in notices if notice]
+
+    def owners(self, topic: str) -> set[str]:
+        prefix = f"moonfarm.{topic}."
+        keys = self._redis.scan_iter(f"{prefix}*", count=1000)
+        return {key.decode(errors="replace").removeprefix(prefix) for key in keys}
 
     def close(self) -> None:
         self._redis.close()
@@ -69,20 +75,26 @@ class FolderBoard:
         self._root = root
 
     def post(self, topic: str, owner: str, notice: bytes) -> None:
-        write_whole(self._root / topic / owner, notice, self._root)
+        # Windows cannot replace a file that is being read. The notice that stays is only a heartbeat old.
+        with suppress(PermissionError):
+            write_whole(self._root / topic / owner, notice, self._root)
 
     def withdraw(self, topic: str, owner: str) -> None:
-        (self._root / topic / owner).unlink(missing_ok=True)
+        with suppress(FileNotFoundError, PermissionError):
+            (self._root / topic / owner).unlink()
 
     def read(self, topic: str, owner: str) -> bytes | None:
         path = self._root / topic / owner
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, PermissionError):
             if time.time() - path.stat().st_mtime < NOTICE_SECONDS:
                 return path.read_bytes()
         return None
 
     def read_all(self, topic: str) -> list[bytes]:
-        return [notice for path in (self._root / topic).glob("*") if (notice := self.read(topic, path.name))]
+        return [notice for owner in self.owners(topic) if (notice := self.read(topic, owner))]
+
+    def owners(self, topic: str) -> set[str]:
+        return {path.name for path in (self._root / topic).glob("*")}
 
     def close(self) -> None:
         """Nothing is held open."""

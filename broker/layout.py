@@ -3,6 +3,9 @@
 import secrets
 from datetime import UTC, datetime
 
+UNFINISHED = "unfinished"
+"""All that lasts only while a campaign runs."""
+
 
 def new_id() -> str:
     """Sorts by time, and is unique across machines."""

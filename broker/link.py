@@ -26,11 +26,24 @@ class BrokerDown(FarmError):
     pass
 
 
+class Standing(msgspec.Struct, frozen=True, kw_only=True):
+    name: str = "starting"
+    done: int = 0
+    planned: int | None = None
+    """None while only a duration limits it."""
+    rate: float = 0.0
+    seconds_left: float | None = None
+    findings: int = 0
+    reducing: int = 0
+
+
 class CampaignNotice(msgspec.Struct, frozen=True, kw_only=True):
     """While this is on the board, a coordinator is waiting for its orders' results."""
 
     id: Token
     campaign: str
+    standing: Standing = Standing()
+    waiting_for: str | None = None
 
 
 def worker_queue(worker: str) -> Queue:
@@ -64,6 +77,22 @@ class Link:
 
     def offers(self) -> list[Offer]:
         return sorted(self._notices(Offer), key=lambda offer: (offer.name, offer.id))
+
+    def campaigns(self) -> list[CampaignNotice]:
+        return sorted(self._notices(CampaignNotice), key=lambda notice: notice.campaign)
+
+    def withdraw_campaign(self, campaign: str) -> None:
+        """For a coordinator that died, so that the workers drop its orders now."""
+        for notice in self.campaigns():
+            if notice.campaign == campaign:
+                self.withdraw(notice)
+
+    def sweep(self) -> None:
+        """Discard the queues whose owners are gone. If one was only away, the leases bring its orders back."""
+        with self._guard():
+            for topic, notice_type, queue in (("orders", Offer, order_queue), ("replies", CampaignNotice, reply_queue)):
+                for owner in self._board.owners(topic) - self._board.owners(_topic(notice_type)):
+                    self.discard(queue(owner))
 
     def is_awaited(self, order: Order) -> bool:
         with self._guard():
@@ -113,7 +142,7 @@ class Link:
         with self._guard():
             posted = self._board.read_all(_topic(notice_type))
         for content in posted:
-            with suppress(msgspec.DecodeError):
+            with suppress(msgspec.DecodeError, RecursionError, UnicodeError):
                 yield msgspec.json.decode(content, type=notice_type)
 
     def _channel(self) -> Any:
@@ -144,10 +173,10 @@ class Link:
             self._disconnect()
             if self.address.folder:
                 raise FarmError(f"{self.address} failed: {error}", "free some space for temporary files") from None
-            raise BrokerDown(
-                f"cannot reach {self.address}: {error}",
-                "start Redis there, or correct --broker or FARM_BROKER_URL; with neither, campaigns run locally",
-            ) from None
+            cure = "start Redis there, or correct --broker or FARM_BROKER_URL; with neither, campaigns run locally"
+            if "certificate" in str(error):
+                cure = "use the host's name in its certificate, and end the URL with ?ssl_ca_certs=PATH_OF_YOUR_CA"
+            raise BrokerDown(f"cannot reach {self.address}: {error}", cure) from None
 
 
 def _topic(notice_type: type) -> str:

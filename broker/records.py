@@ -42,8 +42,8 @@ Hashes = dict[str, str]
 """SHA-256 by relative path."""
 
 
-def sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def sha256(content: str | bytes) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
 def hashes(files: Files) -> Hashes:
@@ -229,6 +229,8 @@ class Sample(Record, frozen=True, kw_only=True):
     injected: bool = False
     starts: int = 1
     elapsed_ms: float = 0.0
+    recorded_ms: int = 0
+    """When it was saved, on the campaign's clock."""
 
 
 class Trial(Struct, frozen=True):
@@ -266,6 +268,8 @@ class Reduction(Record, frozen=True, kw_only=True):
     expected: str | None
     injected: bool
     files: Hashes
+    starts: int = 1
+    recorded_ms: int = 0
 
     @property
     def confirmed(self) -> bool:

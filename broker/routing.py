@@ -42,6 +42,7 @@ class Offer(Struct, frozen=True, kw_only=True):
     toolchains: dict[str, ToolchainOffer] = {}
     allowed: tuple[str, ...] | None = ()
     """The folders and programs that an AOT/JIT campaign may run. None for any."""
+    running: tuple[str, ...] = ()
     message_version: int = MESSAGE_VERSION
     producer: str = PRODUCER
 

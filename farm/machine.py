@@ -51,10 +51,15 @@ def prepare_toolchain(name: str, settings: WorkerSettings) -> None:
         open_toolchain(name, settings.moon_path, report).close()
 
 
-@contextmanager
-def run_here(execution: Execution, settings: WorkerSettings) -> Iterator[tuple[Plan, Context]]:
+def settle_here(execution: Execution, settings: WorkerSettings) -> Plan:
     plan = settle(execution, [local_offer(settings, execution.toolchain)])
     prepare_toolchain(plan.toolchain, settings)
+    return plan
+
+
+@contextmanager
+def run_here(execution: Execution, settings: WorkerSettings) -> Iterator[tuple[Plan, Context]]:
+    plan = settle_here(execution, settings)
     context = Context(settings.name, settings.moon_path)
     try:
         yield plan, context

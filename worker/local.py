@@ -8,13 +8,11 @@ import os
 import shutil
 import sys
 import threading
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 import psutil
-from celery.exceptions import SecurityWarning
 
 from broker.address import Address
 from broker.routing import Offer
@@ -42,8 +40,6 @@ def _kill(process: psutil.Process) -> bool:
 
 
 def main() -> int:
-    # The user chose who runs this, and it takes orders from nobody else.
-    warnings.simplefilter("ignore", SecurityWarning)
     folder = Path(sys.argv[1])
     settings, offer = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[WorkerSettings, Offer])
     threading.Thread(target=_leave_with_coordinator, args=(folder,), daemon=True).start()

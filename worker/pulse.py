@@ -11,12 +11,18 @@ from kombu.exceptions import EncodeError
 from broker.errors import FarmError
 from broker.link import Link
 from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Failed, Heartbeat, Order, Reply
+from worker.host import interrupt
 
 log = logging.getLogger(__name__)
 
 # A Redis that has lost its data shows no campaigns until their coordinators post again.
-_GRACE_SECONDS = 6.0
+_GRACE_SECONDS = 3.0
+_HURRIED_SECONDS = 0.5
 _HAND_IN_SECONDS = 60.0
+_MOST_REMEMBERED = 100
+
+# Since when each coordinator has been missed, so that its queued orders need not each wait out the grace.
+_missed_since: dict[str, float] = {}
 
 
 class Pulse:
@@ -26,7 +32,7 @@ class Pulse:
         self._order = order
         self._worker = worker
         self._checkpoint: Checkpoint | None = None
-        self._awaited_at = time.monotonic()
+        self._slot = threading.get_ident()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._beat_until_stopped, daemon=True)
 
@@ -54,11 +60,13 @@ class Pulse:
                 answer = Failed(cause=f"its result cannot be sent: {error}", cure="make the case or its output smaller")
             except FarmError as error:
                 log.warning("cannot hand in a result yet: %s", error.cause)
-            time.sleep(0.5)
+            time.sleep(0 if self.is_abandoned else _HURRIED_SECONDS)
 
     def _beat_until_stopped(self) -> None:
-        while not self._stop.wait(HEARTBEAT_SECONDS):
+        while not self._stop.wait(_HURRIED_SECONDS if self._order.coordinator in _missed_since else HEARTBEAT_SECONDS):
             self._beat()
+            if self.is_abandoned:
+                interrupt(self._slot)
 
     def _beat(self) -> None:
         checkpoint, self._checkpoint = self._checkpoint, None
@@ -67,16 +75,18 @@ class Pulse:
 
     def _send(self, body: Heartbeat | Answer) -> bool:
         """Only to a coordinator that is there, or its queue would be left behind."""
-        order = self._order
+        order, now = self._order, time.monotonic()
         try:
-            is_awaited = self._link.is_awaited(order)
+            is_awaited = not self.is_abandoned and self._link.is_awaited(order)
         except FarmError:
-            self._awaited_at = time.monotonic()
+            _missed_since.clear()
             raise
         if not is_awaited:
-            self.is_abandoned = time.monotonic() - self._awaited_at > _GRACE_SECONDS
+            if len(_missed_since) > _MOST_REMEMBERED:
+                _missed_since.clear()
+            self.is_abandoned |= now - _missed_since.setdefault(order.coordinator, now) > _GRACE_SECONDS
             return False
-        self._awaited_at = time.monotonic()
+        _missed_since.pop(order.coordinator, None)
         self._link.reply(
             order.coordinator, Reply(order=order.id, delivery=order.delivery, worker=self._worker, body=body)
         )

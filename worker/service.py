@@ -3,22 +3,34 @@
 import logging
 import os
 import threading
+import warnings
 from contextlib import suppress
 
 from celery import signals
+from celery.exceptions import SecurityWarning
+from celery.worker import state
+from msgspec.structs import replace
 
 from broker.address import Address
 from broker.app import make_app
 from broker.errors import FarmError
 from broker.link import Link, worker_queue
 from broker.messages import HEARTBEAT_SECONDS
-from broker.routing import Offer, order_queue
+from broker.routing import Offer
 from worker import tasks
 from worker.settings import WorkerSettings
 
 
 def serve(address: Address, settings: WorkerSettings, offer: Offer, log_level: int = logging.WARNING) -> int:
     """Returns the exit status once a signal has stopped the worker."""
+    # Its warning about root is for pickle, which we never accept. The docs say what a worker must be trusted with.
+    warnings.simplefilter("ignore", SecurityWarning)
+    os.environ["C_FORCE_ROOT"] = "1"
+    # Nothing that a worker starts needs them.
+    for secret in ("FARM_BROKER_URL", "FARM_WEBHOOK_URL", "FARM_MONITOR_PASSWORD"):
+        os.environ.pop(secret, None)
+    for name in ("celery.worker.consumer.consumer", "celery.worker.request"):
+        logging.getLogger(name).addFilter(_in_one_line)
     app = make_app(address)
     app.conf.task_queues = [worker_queue(offer.id)]
     tasks.configure(app, address, settings)
@@ -41,15 +53,27 @@ def serve(address: Address, settings: WorkerSettings, offer: Offer, log_level: i
     leaving.set()
     with suppress(FarmError), Link(address) as link:
         link.withdraw(offer)
-        link.discard(order_queue(offer.id))
+        link.sweep()
     return int(worker.exitcode or 0)
+
+
+def _in_one_line(record: logging.LogRecord) -> bool:
+    """A lost child, a lost connection and a stray message are all in a day's work, and need no traceback."""
+    record.msg, record.args, record.exc_info = " ".join(record.getMessage()[:300].split()), (), None
+    return True
+
+
+def _running() -> tuple[str, ...]:
+    with suppress(RuntimeError):  # The set changed under us. The next notice will do.
+        return tuple(sorted(str(request.argsrepr)[:200] for request in list(state.active_requests)))
+    return ()
 
 
 def _announce_until(leaving: threading.Event, address: Address, offer: Offer) -> None:
     with Link(address) as link:
         while not leaving.is_set():
             with suppress(FarmError):
-                link.announce(offer)
+                link.announce(replace(offer, running=_running()))
             leaving.wait(HEARTBEAT_SECONDS)
         with suppress(FarmError):
             link.withdraw(offer)

@@ -66,6 +66,7 @@ def _serve(task: Any, raw_order: object) -> str:
     slot.context.save_checkpoint = pulse.save_checkpoint
     try:
         with pulse:
+            slot.context.stop_if_abandoned()
             answer = perform(order.job, slot.context)
     except Abandoned:
         return f"{describe(order.job)}: abandoned"

@@ -9,7 +9,7 @@ import click
 
 from broker import __version__
 from broker.errors import FarmError
-from farm.cli import compare, doctor, generate, reduce, replay, submit, worker
+from farm.cli import compare, doctor, generate, monitor, reduce, replay, resume, status, submit, worker
 from farm.report.text import printable
 
 _EXAMPLES = """\b
@@ -37,6 +37,10 @@ def farm(context: click.Context) -> None:
 _COMMANDS = (
     submit.submit,
     submit.run,
+    resume.resume,
+    resume.cancel,
+    status.status,
+    monitor.monitor,
     replay.replay,
     reduce.reduce,
     compare.compare,

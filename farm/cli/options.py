@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from broker.address import Address
+from broker.errors import FarmError
 from worker.settings import WorkerSettings, default_jobs, default_name
 
 overrides = click.option(
@@ -27,6 +29,19 @@ broker = click.option(
     metavar="URL",
     help="The cluster's Redis: redis://... or rediss://...",
 )
+task_folder = click.argument("task_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
+
+
+def required_address(broker: str | None) -> Address:
+    if not broker:
+        raise FarmError("this command needs a cluster's Redis", "give --broker URL, or set FARM_BROKER_URL")
+    return Address.of_redis(broker)
+
+
+def where(broker: str | None, jobs: int | None, moon: Path | None) -> Address | WorkerSettings:
+    if broker and (jobs or moon):
+        raise click.UsageError("--jobs and --moon are for a local run; on a cluster, give them to `farm worker`")
+    return Address.of_redis(broker) if broker else worker_settings(jobs, moon)
 
 
 def worker_settings(jobs: int | None, moon: Path | None, name: str | None = None) -> WorkerSettings:

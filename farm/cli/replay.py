@@ -11,18 +11,31 @@ from farm.cli import options
     epilog="""\b
 Examples:
   farm replay runs/task-*/cases/case-000007
+  farm replay runs/task-*/cases/case-000007 --on lab-1
   farm replay bug.mbt --expect bug.out
   farm replay bug.mbt --set execution.toolchain=npm@0.1.202602253"""
 )
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
+@click.option("--on", "worker", metavar="WORKER", help="Run it on this worker of the cluster, rather than here.")
 @options.overrides
+@options.broker
 @options.moon
 @options.as_json
-def replay(path: Path, expect: Path | None, overrides: tuple[str, ...], moon: Path | None, as_json: bool) -> int:
+def replay(
+    path: Path,
+    expect: Path | None,
+    worker: str | None,
+    overrides: tuple[str, ...],
+    broker: str | None,
+    moon: Path | None,
+    as_json: bool,
+) -> int:
     """Run a saved case, attempt or group again, or any .mbt file."""
+    from broker.errors import FarmError
     from broker.records import to_json
-    from farm.collector.folder import save_all
+    from farm.collector.folder import is_evidence_path, save_all
+    from farm.replay.places import Here, OnCluster, Place
     from farm.replay.run import rerun
     from farm.replay.saved import open_file, open_folder
     from farm.report.progress import say
@@ -31,7 +44,16 @@ def replay(path: Path, expect: Path | None, overrides: tuple[str, ...], moon: Pa
     if expect and path.is_dir():
         raise click.UsageError("--expect goes with a .mbt file; a saved case has its own expected output")
     saved = open_folder(path) if path.is_dir() else open_file(path, expect)
-    done = rerun(saved, overrides, options.worker_settings(1, moon))
+    here = options.worker_settings(1, moon)
+    place: Place
+    if worker is None or (worker == here.name and not broker):  # An embedded run's worker has the host's name.
+        place = Here(here)
+    elif moon:
+        raise click.UsageError("--moon is for a replay here; with --on, the worker's own is used")
+    else:
+        place = OnCluster(options.required_address(broker), worker)
+    with place:
+        done = rerun(saved, overrides, place)
     say(f"toolchain: {done.compiler.toolchain} ({done.compiler.version or 'version unknown'})")
     for note in done.version_notes(saved.versions):
         say(f"note: {note}")
@@ -42,6 +64,10 @@ def replay(path: Path, expect: Path | None, overrides: tuple[str, ...], moon: Pa
         click.echo("\n".join(replay_summary(done)))
     # After the verdict is out, so that a folder which cannot be written hides no difference.
     if saved.case:
+        if not all(map(is_evidence_path, (*done.files, f"{done.evidence}/record"))):
+            raise FarmError(
+                "the worker's answer names a file outside the case", "run one release of moonfarm everywhere"
+            )
         save_all(saved.case, done.files)
         say(f"saved as {saved.case / done.evidence}")
     return done.exit_status

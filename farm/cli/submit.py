@@ -1,10 +1,15 @@
 """`farm submit`, and `farm run`, which is MoonSmith's spelling of it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from farm.cli import options
+
+if TYPE_CHECKING:
+    from farm.coordinator.cluster import Cluster
+    from farm.coordinator.submit import Finished
 
 
 @click.command(
@@ -20,6 +25,7 @@ Examples:
 @options.jobs
 @options.moon
 @options.as_json
+@click.option("--monitor", is_flag=True, help="Show it in Flower, on 127.0.0.1, while it runs.")
 def submit(
     file: Path,
     overrides: tuple[str, ...],
@@ -27,11 +33,20 @@ def submit(
     jobs: int | None,
     moon: Path | None,
     as_json: bool,
+    monitor: bool,
 ) -> int:
     """Run the campaign in FILE, here or on a cluster."""
-    if broker and (jobs or moon):
-        raise click.UsageError("--jobs and --moon are for a local run; on a cluster, give them to `farm worker`")
-    return _run_campaign(file, overrides, broker, jobs, moon, as_json)
+    from farm.config.load import load
+    from farm.coordinator import submit as coordinator
+
+    def watch(cluster: "Cluster") -> None:
+        if monitor:
+            from farm.monitor import start_beside
+
+            start_beside(cluster.link.address)
+
+    where = options.where(broker, jobs, moon)
+    return conclude(coordinator.submit(load(file, overrides), where, watch), as_json)
 
 
 @click.command(
@@ -47,26 +62,16 @@ Examples:
 @options.as_json
 def run(file: Path | None, overrides: tuple[str, ...], jobs: int | None, moon: Path | None, as_json: bool) -> int:
     """Run a campaign on this machine."""
-    return _run_campaign(file, overrides, None, jobs, moon, as_json)
-
-
-def _run_campaign(
-    file: Path | None,
-    overrides: tuple[str, ...],
-    broker: str | None,
-    jobs: int | None,
-    moon: Path | None,
-    as_json: bool,
-) -> int:
-    from broker.address import Address
-    from broker.records import to_json
     from farm.config.load import load
     from farm.coordinator import submit as coordinator
+
+    return conclude(coordinator.submit(load(file, overrides), options.worker_settings(jobs, moon)), as_json)
+
+
+def conclude(finished: "Finished", as_json: bool) -> int:
+    from broker.records import to_json
     from farm.report.terminal import campaign_summary
 
-    submission = load(file, overrides)
-    where = Address.of_redis(broker) if broker else options.worker_settings(jobs, moon)
-    finished = coordinator.submit(submission, where)
     if as_json:
         click.echo(to_json(finished.summary), nl=False)
     else:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from broker.records import Reduction, Signature
+from broker.records import Reduction, Sample, Signature
 from broker.signatures import explains, is_same_bug
 
 _MAX_WAITING_PER_SHAPE = 200
@@ -32,6 +32,10 @@ class Sighting:
         return replace(signature, configurations=()) if signature.message else signature
 
 
+def sightings_of(sample: Sample) -> list[Sighting]:
+    return [Sighting(sample.index, at, seen.signature, seen.injected) for at, seen in enumerate(sample.symptoms)]
+
+
 @dataclass
 class Bug:
     signatures: list[Signature]
@@ -39,6 +43,7 @@ class Bug:
     exemplar: Sighting
     reduction: Reduction
     """The best of its reductions: confirmed if any is, and then the shortest."""
+    found_ms: int
     reduced: set[int] = field(default_factory=set)
     matched: set[int] = field(default_factory=set)
 
@@ -68,6 +73,10 @@ class Buckets:
     @property
     def reducing(self) -> int:
         return len(self._reducing)
+
+    @property
+    def has_confirmed(self) -> bool:
+        return any(bug.reduction.confirmed for bug in self.bugs)
 
     @property
     def known(self) -> tuple[Signature, ...]:
@@ -101,15 +110,16 @@ class Buckets:
             for sighting in self._waiting[shape]
             if all(sighting.index != other.index for other in busy)
         )
-        chosen = next(ready, None)
+        chosen = next(ready, None) or (self._doubted[0] if with_doubted and self._doubted else None)
         if chosen:
-            self._waiting[chosen.shape].remove(chosen)
-        elif with_doubted and self._doubted:
-            chosen = self._doubted.pop(0)
-        else:
-            return None
-        self._reducing[chosen.index, chosen.ordinal] = chosen
+            self.begin(chosen)
         return chosen
+
+    def begin(self, sighting: Sighting) -> None:
+        for queue in (self._waiting.get(sighting.shape, []), self._doubted):
+            if sighting in queue:
+                queue.remove(sighting)
+        self._reducing[sighting.index, sighting.ordinal] = sighting
 
     def give_up(self, index: int, ordinal: int) -> None:
         self.passed_over.add(self._reducing.pop((index, ordinal)).index)
@@ -122,7 +132,7 @@ class Buckets:
                 other.matched.discard(index)
         bug = next((bug for bug in self.bugs if bug.is_shown_by(reduction)), None)
         if bug is None:
-            self.bugs.append(bug := Bug([], sighting, reduction))
+            self.bugs.append(bug := Bug([], sighting, reduction, reduction.recorded_ms))
         elif _rank(reduction) < _rank(bug.reduction):
             bug.exemplar, bug.reduction = sighting, reduction
         bug.reduced.add(index)

@@ -2,22 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from broker.layout import case_path, reduction_name, sample_path
+from broker.layout import UNFINISHED, case_path, reduction_name, sample_path
 from broker.messages import Checkpoint, Examine, Examined, Failed, MoonBitWork, Reduce, Reduced
-from broker.records import PairCase, Sample, to_json
+from broker.records import Files, PairCase, Reduction, Sample, to_json
 from broker.signatures import finding_id
 from farm.collector import folder
-from farm.collector.buckets import Buckets, Bug, Sighting
+from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.collector.summary import Counts, Finding, Rows, Summary, WorkerCounts
 from farm.collector.task import Planned, Task
+from farm.collector.timeline import Timeline
 
 _MAX_ERRORS_SHOWN = 10
-_UNFINISHED = "unfinished"
 
 
 class Collector:
@@ -30,6 +29,7 @@ class Collector:
         self.errors: list[str] = []
         self.reduction_errors = 0
         self.planned: range | None = None
+        self.timeline = Timeline()
         self.search_ms = 0.0
         self.reduction_ms = 0.0
         self._workers: dict[str, WorkerCounts] = defaultdict(WorkerCounts)
@@ -41,30 +41,31 @@ class Collector:
         folder.save(self.root / "planned.json", to_json(Planned(seed_start=seeds.start, sample_count=len(seeds))))
         self.planned = seeds
 
-    def add_sample(self, job: Examine, answer: Examined, starts: int) -> None:
-        case = self.root / case_path(job.index)
-        # Without its record a case was never part of the campaign: this one was cut off while being saved.
-        folder.remove(case)
-        folder.save_all(case, answer.files)
-        self._commit(replace(answer.sample, starts=starts))
+    def add_sample(self, job: Examine, answer: Examined, starts: int, now_ms: int) -> None:
+        self._commit(replace(answer.sample, starts=starts, recorded_ms=now_ms), answer.files)
 
-    def add_sample_error(self, job: Examine, failure: Failed, worker: str | None, starts: int) -> None:
+    def add_sample_error(self, job: Examine, failure: Failed, worker: str | None, starts: int, now_ms: int) -> None:
         error = f"{failure.cause}; {failure.cure}"
-        self._commit(Sample(index=job.index, seed=job.seed, worker=worker, outcome="error", error=error, starts=starts))
+        sample = Sample(index=job.index, seed=job.seed, worker=worker, outcome="error", error=error)
+        self._commit(replace(sample, starts=starts, recorded_ms=now_ms), {})
 
     def add_checkpoint(self, job: Reduce, checkpoint: Checkpoint) -> None:
         files = checkpoint.best | {"trials.json": to_json(checkpoint.trials)}
         folder.save_all(self._unfinished(job), files, replace=True)
 
-    def add_reduction(self, job: Reduce, answer: Reduced) -> Bug:
-        reduction = answer.reduction
+    def add_reduction(self, job: Reduce, answer: Reduced, starts: int, now_ms: int) -> Bug:
+        reduction = replace(answer.reduction, starts=starts, recorded_ms=now_ms)
         folder.save_all(self.root / case_path(job.index), answer.files)
         folder.save(self.root / self._reduction_path(job.index, job.ordinal), to_json(reduction))
         folder.remove(self._unfinished(job))
+        return self.count_reduction(job.index, job.ordinal, reduction)
+
+    def count_reduction(self, index: int, ordinal: int, reduction: Reduction) -> Bug:
         self.reduction_ms += reduction.elapsed_ms
+        self.timeline.add(reduction.recorded_ms, reduction.elapsed_ms, samples=0)
         self._workers[reduction.worker].reductions += 1
-        self._workers[reduction.worker].busy_ms += reduction.elapsed_ms
-        return self.buckets.reduced(job.index, job.ordinal, reduction)
+        self._workers[reduction.worker].busy_ms += round(reduction.elapsed_ms)
+        return self.buckets.reduced(index, ordinal, reduction)
 
     def add_reduction_error(self, job: Reduce, failure: Failed, elapsed_ms: float) -> None:
         self.reduction_errors += 1
@@ -73,8 +74,6 @@ class Collector:
         self._note_error(f"reducing seed {job.seed}: {failure.cause}; {failure.cure}")
 
     def summarise(self, seeds: range, elapsed_ms: int, declined: dict[str, str]) -> Summary:
-        with suppress(OSError):  # It stays if it holds the best of a reduction that failed.
-            (self.root / _UNFINISHED).rmdir()
         found = sorted(self._findings(seeds), key=lambda pair: _prominence(pair[1]))
         similar = (s for alike in self.buckets.unreduced() if self.buckets.has_reduced(alike[0].shape) for s in alike)
         unreduced = self.buckets.passed_over | {sighting.index for sighting in similar}
@@ -98,28 +97,37 @@ class Collector:
             errors=tuple(self.errors),
             workers=dict(sorted(self._workers.items())),
             declined=declined,
+            timeline=tuple(self.timeline.steps),
         )
         return summary if isinstance(work, MoonBitWork) else self._rows.complete(summary)
 
-    def _commit(self, sample: Sample) -> None:
-        folder.save(self.root / sample_path(sample.index), to_json(sample))
+    def count_sample(self, sample: Sample) -> None:
         self.counts.add(sample)
         self._rows.add(sample)
         self.search_ms += sample.elapsed_ms
+        self.timeline.add(sample.recorded_ms, sample.elapsed_ms, samples=1)
         if sample.worker:
             self._workers[sample.worker].samples += 1
-            self._workers[sample.worker].busy_ms += sample.elapsed_ms
+            self._workers[sample.worker].busy_ms += round(sample.elapsed_ms)
         if sample.error:
             self._note_error(f"seed {sample.seed}: {sample.error}")
-        for ordinal, symptom in enumerate(sample.symptoms):
-            self.buckets.see(Sighting(sample.index, ordinal, symptom.signature, symptom.injected))
+
+    def _commit(self, sample: Sample, files: Files) -> None:
+        case = self.root / case_path(sample.index)
+        # Without its record a case was never part of the campaign: this one was cut off while being saved.
+        folder.remove(case)
+        folder.save_all(case, files)
+        folder.save(self.root / sample_path(sample.index), to_json(sample))
+        self.count_sample(sample)
+        for sighting in sightings_of(sample):
+            self.buckets.see(sighting)
 
     def _note_error(self, error: str) -> None:
         if len(self.errors) < _MAX_ERRORS_SHOWN:
             self.errors.append(error)
 
     def _unfinished(self, job: Reduce) -> Path:
-        return self.root / _UNFINISHED / f"{job.index}-{job.ordinal}"
+        return self.root / UNFINISHED / f"{job.index}-{job.ordinal}"
 
     def _reduction_path(self, index: int, ordinal: int) -> str:
         return f"{self.sample(index).evidence}/{reduction_name(ordinal)}"
@@ -149,6 +157,7 @@ class Collector:
             reduction=self._reduction_path(bug.exemplar.index, bug.exemplar.ordinal),
             worker=reduction.worker,
             signature=reduction.signature,
+            found_ms=bug.found_ms,
         )
 
     def _unreduced_finding(self, alike: list[Sighting], seeds: range) -> Finding:
@@ -171,6 +180,7 @@ class Collector:
             reduction=None,
             worker=sample.worker,
             signature=signature,
+            found_ms=sample.recorded_ms,
         )
 
 

@@ -19,6 +19,7 @@ R = TypeVar("R", bound=Record)
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
 _EVIDENCE_PATH = re.compile(rf"((attempts|groups)/{_NAME}/)?(?!(attempts|groups)\Z){_NAME}")
 _DRAFT = ".draft"
+DRAFTS = f".*{_DRAFT}"
 _COPY_AGAIN = "the folder is damaged: copy it again from where it was made"
 
 
@@ -52,6 +53,19 @@ def save(path: Path, content: str | bytes, *, replace: bool = False) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_folder(path: Path) -> Iterator[Path]:
+    """Yields a draft to fill, which becomes `path`."""
+    draft = path.with_name(f".{path.name}{_DRAFT}")
+    try:
+        with saving(path):
+            draft.mkdir(parents=True)
+            yield draft
+            draft.rename(path)
+    finally:
+        remove(draft)
 
 
 def save_all(folder: Path, files: Files, *, replace: bool = False) -> None:
@@ -92,6 +106,11 @@ def load(path: Path, shape: type[R]) -> R:
 
 class _Kinded(Record, frozen=True, kw_only=True):
     kind: str = "moonbit"
+    purpose: str | None = None
+
+
+def purpose_of(record: Path) -> str | None:
+    return decode(record, _Kinded).purpose
 
 
 def kind_of(record: Path) -> str:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from broker.aotjit import Diff
 from broker.observations import Compiler
 from broker.records import FindingKind, Record, Sample, Signature
+from farm.collector.timeline import Step
 
 _MOST_DIFFS = 5
 
@@ -28,12 +29,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     reduction: str | None
     worker: str | None
     signature: Signature
+    found_ms: int = 0
 
 
 class WorkerCounts(Struct):
     samples: int = 0
     reductions: int = 0
-    busy_ms: float = 0.0
+    busy_ms: int = 0
 
 
 class Counts(Struct, kw_only=True):
@@ -119,6 +121,7 @@ class Summary(Record, frozen=True, kw_only=True):
     errors: tuple[str, ...]
     """The first few operation errors, of samples and of reductions."""
     workers: dict[str, WorkerCounts]
+    timeline: tuple[Step, ...] = ()
     declined: dict[str, str] = field(default_factory=dict)
     """The workers that took no part, each with its reason."""
     all_match: bool | UnsetType = field(name="allMatch", default=UNSET)

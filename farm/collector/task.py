@@ -5,6 +5,7 @@ from msgspec import field
 from broker.messages import Work
 from broker.records import Hashes, Record
 from farm.config.campaign import Campaign
+from farm.config.load import seed_range
 
 
 class Task(Record, frozen=True, kw_only=True):
@@ -18,6 +19,12 @@ class Task(Record, frozen=True, kw_only=True):
     sources: tuple[tuple[str, str], ...] = ()
     """For `aotjit.sources`: each case's name, and the path of its copy in the task folder."""
     files: Hashes = field(default_factory=dict)
+    prepared_ms: int = 0
+    """When the first seed could go out, on the campaign's clock."""
+
+    @property
+    def seeds(self) -> range:
+        return seed_range(self.campaign)
 
 
 class Planned(Record, frozen=True, kw_only=True):

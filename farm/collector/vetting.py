@@ -1,37 +1,72 @@
 """Whether a worker's answer may be saved. Nothing in one can steer a file out of its case folder."""
 
+from pathlib import Path
+
+import msgspec
+
 from broker.layout import case_path
-from broker.messages import Answer, Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
+from broker.messages import Answer, Checkpoint, Examine, Examined, Failed, Job, MoonBitWork, Reduce, Reduced
+from broker.records import Attempt, Files, Group, PairAttempt, Reduction, Sample
 from farm.collector.folder import is_evidence_path
 
 
-def vetted(job: Job, body: Answer | Checkpoint) -> Answer | Checkpoint:
-    if _is_sound(job, body):
-        return body
-    return Failed(cause="the worker's answer does not fit its order", cure="run one release of moonfarm everywhere")
-
-
-def _is_sound(job: Job, body: Answer | Checkpoint) -> bool:
+def is_sound(root: Path, job: Job, body: Answer | Checkpoint) -> bool:
     match job, body:
         case _, Failed():
             return True
         case Examine(), Examined(sample=sample, files=files):
-            case = case_path(job.index)
-            folders = {f"{case}/{path.rpartition('/')[0]}" for path in files}
-            is_placed = sample.case == case and sample.evidence in folders
-            is_dropped = not (sample.case or sample.evidence or sample.symptoms or files)
-            is_own = (sample.index, sample.seed) == (job.index, job.seed)
-            return is_own and (is_placed or is_dropped) and all(map(is_evidence_path, files))
+            return _are_savable(files) and _is_placed(job, sample, files)
         case Reduce(), Reduced(reduction=reduction, files=files):
-            folders = {path.rpartition("/")[0] for path in files}
-            confirmation = reduction.confirmation.evidence if reduction.confirmation else reduction.best
-            return (
-                all(map(is_evidence_path, files))
-                and "" not in folders
-                and {reduction.best, confirmation} <= folders
-                and {reduction.reproducer, reduction.expected or reduction.reproducer} <= files.keys()
+            is_new = _are_savable(files) and not any(
+                (root / case_path(job.index) / p).exists() for p in _folders(files)
             )
+            return is_new and _is_backed(job, reduction, files)
         case Reduce(), Checkpoint(best=files):
-            return all(map(is_evidence_path, files))
+            return _are_savable(files)
         case _:
             return False
+
+
+def _folders(files: Files) -> set[str]:
+    return {path.rpartition("/")[0] for path in files}
+
+
+def _are_savable(files: Files) -> bool:
+    """A reduction's record is the collector's to write."""
+    return all(is_evidence_path(path) and not path.rpartition("/")[2].startswith("reduction") for path in files)
+
+
+def _is_placed(job: Examine, sample: Sample, files: Files) -> bool:
+    case = case_path(job.index)
+    if (sample.index, sample.seed) != (job.index, job.seed):
+        return False
+    if not (sample.case or sample.evidence or sample.symptoms or files):
+        return True
+    evidence = str(sample.evidence).removeprefix(f"{case}/")
+    is_inside = sample.case == case and evidence != sample.evidence and evidence in _folders(files)
+    return is_inside and "case.json" in files and (not sample.symptoms or _is_readable(job, evidence, files))
+
+
+def _is_backed(job: Reduce, reduction: Reduction, files: Files) -> bool:
+    confirmation = reduction.confirmation.evidence if reduction.confirmation else reduction.best
+    return (
+        "" not in _folders(files)
+        and all(_is_readable(job, evidence, files) for evidence in (reduction.best, confirmation))
+        and {reduction.reproducer, reduction.expected or reduction.reproducer, *reduction.files} <= files.keys()
+        and bool(reduction.signature.configurations and reduction.cost_model)
+        and len(reduction.cost_model) == len(reduction.cost_before) == len(reduction.cost_after)
+    )
+
+
+def _is_readable(job: Examine | Reduce, evidence: str, files: Files) -> bool:
+    """A report will open it, and must not fail then."""
+    try:
+        members = [evidence]
+        if group := files.get(f"{evidence}/group.json"):
+            members = list(msgspec.json.decode(group, type=Group).members.values())
+        for member in members:
+            shape = Attempt if isinstance(job.work, MoonBitWork) else PairAttempt
+            msgspec.json.decode(files[f"{member}/attempt.json"], type=shape)
+    except (KeyError, msgspec.DecodeError, RecursionError):
+        return False
+    return True

@@ -58,9 +58,15 @@ def load(file: Path | None, overrides: Sequence[str]) -> Submission:
             campaign = with_one_seed_for_each(campaign, count)
     try:
         output = base_of("output.directory") / Path(campaign.output.directory).expanduser()
-        return Submission(campaign, file, output, sources, tuple(warnings))
+        return Submission(campaign, file, _shortest(output), sources, tuple(warnings))
     except RuntimeError:
         raise FarmError("`output.directory` starts with an unknown user's home", "write the whole path") from None
+
+
+def _shortest(folder: Path) -> Path:
+    """So that `examples/../runs` is shown as `runs`."""
+    real = Path(os.path.realpath(folder))
+    return real.relative_to(Path.cwd()) if real.is_relative_to(Path.cwd()) else real
 
 
 def override_execution(

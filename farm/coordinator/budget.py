@@ -22,6 +22,10 @@ def is_within_share(reducing: float, searching: float) -> bool:
 class Timetable:
     duration: float
 
+    def resumed_at(self, now: float) -> "Timetable":
+        """However late it is, there is time for the samples and reductions that were cut off."""
+        return Timetable(max(self.duration, now + _CLOSING + _SHORTEST_REDUCTION))
+
     @property
     def seeds_end(self) -> float:
         return min(self.duration - min(0.06 * self.duration, 100.0), self.shrinking_ends)

@@ -1,17 +1,23 @@
 """Drive a campaign: one order a seed, and reductions for what looks new."""
 
+from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
+from broker.records import Trial
 from farm import kinds
 from farm.collector.buckets import Bug, Sighting
 from farm.collector.collector import Collector
-from farm.collector.vetting import vetted
+from farm.collector.reopen import Backlog
+from farm.collector.vetting import is_sound
 from farm.coordinator.budget import Timetable, is_within_share
 from farm.coordinator.dispatcher import Dispatcher, News
+from farm.coordinator.hold import stop_if_cancelled
+from farm.coordinator.standing import standing_of
 
 _CUT_OFF = Failed(
     cause="it was still unanswered well after the campaign's deadline",
@@ -27,48 +33,64 @@ class Watcher(Protocol):
 
 class Coordinator:
     def __init__(
-        self, dispatcher: Dispatcher, collector: Collector, seeds: range, watcher: Watcher, now: Callable[[], float]
+        self, dispatcher: Dispatcher, collector: Collector, backlog: Backlog, watcher: Watcher, now: Callable[[], float]
     ) -> None:
-        """`now` gives the seconds since the launch."""
+        """`now` gives the seconds that the campaign has run for."""
         self._dispatcher = dispatcher
         self._collector = collector
         self._campaign = collector.task.campaign
-        self._seeds = seeds
+        self._seeds = collector.planned or collector.task.seeds
         self._watcher = watcher
         self._now = now
         duration = self._campaign.duration_seconds
         self._timetable = Timetable(duration) if duration else None
-        self._sent = 0
+        if self._timetable and backlog.sent:
+            self._timetable = self._timetable.resumed_at(now())
+        self._sent = len(collector.planned) if collector.planned else backlog.sent
+        self._owed = deque([*backlog.unanswered, *range(backlog.sent, self._sent)])
         self._is_searching = True
         self._reducing_since: dict[tuple[int, int], float] = {}
+        self._trials: dict[tuple[int, int], tuple[Trial, ...]] = {}
+        for sighting, trials in backlog.cut_off.items():
+            collector.buckets.begin(sighting)
+            self._trials[sighting.index, sighting.ordinal] = trials
+            self._order_reduction(sighting)
 
     def run(self) -> range:
         """Returns the seeds that ran."""
+        self._dispatcher.standing = lambda: standing_of(self._collector, self._now())
         while not (self._timetable and self._sent and self._now() >= self._timetable.cutoff):
+            stop_if_cancelled(self._collector.root)
             self._order_reductions()
             self._order_samples()
             if not self._is_searching and self._dispatcher.is_idle:
                 break
-            for news in self._dispatcher.poll(self._with_seconds):
+            for news in self._dispatcher.poll(self._refreshed, partial(is_sound, self._collector.root)):
                 self._collect(news)
             self._watcher.update(self._collector, self._dispatcher.waiting_for)
         self._end_search()
+        while self._owed:
+            self._order_sample(self._owed.popleft())
         for news in self._dispatcher.give_up(_CUT_OFF):
             self._collect(news)
         return self._seeds[: self._sent]
 
     def _order_samples(self) -> None:
+        room = self._dispatcher.room
         while self._is_searching:
             # Even if preparing took the whole duration, one seed runs.
             is_late = self._timetable and self._sent and self._now() >= self._timetable.seeds_end
-            if is_late or self._sent == len(self._seeds):
+            if not self._owed and (is_late or self._sent == len(self._seeds)):
                 self._end_search()
                 self._order_reductions()
-            elif self._dispatcher.has_room:
+            elif room <= 0:
+                return
+            elif self._owed:
+                self._order_sample(self._owed.popleft())
+            else:
                 self._order_sample(self._sent)
                 self._sent += 1
-            else:
-                return
+            room -= 1
 
     def _order_sample(self, index: int) -> None:
         work, keep_consistent = self._collector.task.work, self._campaign.output.keep == "all"
@@ -76,7 +98,7 @@ class Coordinator:
         self._dispatcher.submit(kinds.completed(job, self._collector.root, self._collector.task))
 
     def _end_search(self) -> None:
-        if self._is_searching and self._timetable:
+        if self._timetable and not self._collector.planned:
             self._collector.fix_plan(self._seeds[: self._sent])
         self._is_searching = False
 
@@ -89,17 +111,19 @@ class Coordinator:
         collector, now, in_flight = self._collector, self._now(), self._reducing_since.values()
         if not self._campaign.reduction.candidate_limit or len(in_flight) >= max(self._dispatcher.slots, 1):
             return False
-        is_only_hope = not in_flight and not collector.buckets.known
+        is_only_hope = not in_flight and not collector.buckets.has_confirmed
         if self._timetable and not self._timetable.has_time_to_reduce(now, is_only_hope=is_only_hope):
             return False
         reducing = collector.reduction_ms / 1000 + sum(now - since for since in in_flight)
         return not self._is_searching or is_within_share(reducing, collector.search_ms / 1000)
 
-    def _with_seconds(self, job: Job) -> Job:
-        if not (self._timetable and isinstance(job, Reduce)):
+    def _refreshed(self, job: Job) -> Job:
+        if not isinstance(job, Reduce):
             return job
-        is_oldest = next(iter(self._reducing_since)) == (job.index, job.ordinal)
-        is_only_hope = is_oldest and not self._collector.buckets.known
+        job = replace(job, trials=self._trials.get((job.index, job.ordinal), ()), known=self._collector.buckets.known)
+        if not self._timetable:
+            return job
+        is_only_hope = next(iter(self._reducing_since)) == (job.index, job.ordinal) and not job.known
         return replace(job, seconds=self._timetable.reduction_seconds(self._now(), is_only_hope=is_only_hope))
 
     def _order_reduction(self, sighting: Sighting) -> None:
@@ -111,30 +135,32 @@ class Coordinator:
             ordinal=sighting.ordinal,
             symptom=sample.symptoms[sighting.ordinal],
             limit=self._campaign.reduction.candidate_limit,
-            known=self._collector.buckets.known,
         )
         self._reducing_since[job.index, job.ordinal] = self._now()
         job = kinds.completed(job, self._collector.root, self._collector.task)
         self._dispatcher.submit(job, near=sample.worker, is_long=True)
 
     def _collect(self, news: News) -> None:
-        job, body = news.job, vetted(news.job, news.body)
-        if isinstance(news.body, Checkpoint) and body is not news.body:
-            return
+        job, body, now_ms = news.job, news.body, round(self._now() * 1000)
         match job, body:
             case Examine(), Examined():
-                self._collector.add_sample(job, body, news.starts)
+                self._collector.add_sample(job, body, news.starts, now_ms)
             case Examine(), Failed():
-                self._collector.add_sample_error(job, body, news.worker, news.starts)
+                self._collector.add_sample_error(job, body, news.worker, news.starts, now_ms)
             case Reduce(), Checkpoint():
+                self._trials[job.index, job.ordinal] = body.trials
                 self._collector.add_checkpoint(job, body)
             case Reduce(), Reduced():
-                del self._reducing_since[job.index, job.ordinal]
-                bug = self._collector.add_reduction(job, body)
+                self._end_reduction(job)
+                bug = self._collector.add_reduction(job, body, news.starts, now_ms)
                 if len(bug.reduced) == 1:
                     self._watcher.found(bug)
             case Reduce(), Failed():
-                since = self._reducing_since.pop((job.index, job.ordinal))
-                self._collector.add_reduction_error(job, body, (self._now() - since) * 1000)
+                self._collector.add_reduction_error(job, body, self._end_reduction(job) * 1000)
             case _:
                 raise AssertionError("vetting lets nothing else through")
+
+    def _end_reduction(self, job: Reduce) -> float:
+        """Returns its seconds."""
+        self._trials.pop((job.index, job.ordinal), None)
+        return self._now() - self._reducing_since.pop((job.index, job.ordinal))

@@ -50,7 +50,7 @@ def local_cluster(settings: WorkerSettings, offer: Offer) -> Iterator[Cluster]:
         [sys.executable, "-P", "-m", "worker.local", str(folder)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)) | {"C_FORCE_ROOT": "1"},
+        env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

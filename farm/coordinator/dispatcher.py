@@ -1,16 +1,23 @@
 """Get exactly one answer to each job, from workers and a broker that may fail at any time."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
+from msgspec.structs import replace
+
 from broker.errors import FarmError
-from broker.link import BrokerDown, CampaignNotice, Link
+from broker.link import BrokerDown, CampaignNotice, Standing
 from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Declined, Failed, Heartbeat, Job, Order, Reply
-from broker.routing import Needs, Offer, new_token, order_queue, reply_queue, shortfall
+from broker.routing import Needs, Offer, new_token, order_queue, shortfall
+from farm.coordinator.cluster import Cluster
 from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
+
+log = logging.getLogger(__name__)
+Vetting = Callable[[Job, Answer | Checkpoint], bool]
 
 _IDLE_SECONDS = 0.02
 _REPLIES_AT_ONCE = 200
@@ -25,13 +32,13 @@ class News:
 
 
 class Dispatcher:
-    def __init__(self, link: Link, campaign: str, needs: Needs, watch: Callable[[], None] = lambda: None) -> None:
-        """`watch` is called now and then, and may raise to stop a wait that cannot end."""
+    def __init__(self, cluster: Cluster, campaign: str, needs: Needs) -> None:
         self.needs = needs
         self.waiting_for: str | None = None
-        self._link = link
+        self.standing: Callable[[], Standing] = Standing
+        self._cluster = cluster
+        self._link = cluster.link
         self._notice = CampaignNotice(id=new_token(), campaign=campaign)
-        self._watch = watch
         self._leases: Leases[Job] = Leases()
         self._workers: dict[str, Offer] = {}
         self._declines: dict[str, tuple[str, Declined]] = {}
@@ -44,17 +51,17 @@ class Dispatcher:
     def __exit__(self, *_exception: object) -> None:
         with suppress(FarmError):
             self._link.withdraw(self._notice)
-            self._link.discard(reply_queue(self._notice.id))
+            self._link.sweep()
 
     @property
     def slots(self) -> int:
         return sum(offer.slots for offer in self._workers.values())
 
     @property
-    def has_room(self) -> bool:
+    def room(self) -> int:
         """A long order takes its slot's whole window, so that the next one finds no queue of seeds before it."""
         running = sum(lease.is_long and lease.worker is not None for lease in self._leases)
-        return len(self._leases) + running * (WINDOW_PER_SLOT - 1) < self.slots * WINDOW_PER_SLOT
+        return self.slots * WINDOW_PER_SLOT - len(self._leases) - running * (WINDOW_PER_SLOT - 1)
 
     @property
     def is_idle(self) -> bool:
@@ -87,16 +94,17 @@ class Dispatcher:
                     raise FarmError(news.body.cause, news.body.cure)
                 if not isinstance(news.body, Checkpoint):
                     return news.body
-            if self._declines and not self._workers:
-                reasons = "; ".join(f"{name}: {reason}" for name, reason in self.declined.items())
-                raise FarmError(f"no worker can run this: {reasons}", next(iter(self._declines.values()))[1].cure)
+            self._stop_if_all_decline()
             if self.waiting_for:
                 on_wait(self.waiting_for)
 
-    def poll(self, refresh: Callable[[Job], Job] = lambda job: job) -> Iterator[News]:
+    def poll(
+        self, refresh: Callable[[Job], Job] = lambda job: job, is_sound: Vetting = lambda *_: True
+    ) -> Iterator[News]:
         """One turn: send what can go, and yield what has come. Sleeps briefly if nothing has.
 
-        `refresh` brings a job up to date each time that it goes out.
+        `refresh` brings a job up to date each time that it goes out. An answer that is not sound is dropped, and its
+        order stays open.
         """
         try:
             if time.monotonic() - self._reviewed_at >= (HEARTBEAT_SECONDS if self._workers else 0.1):
@@ -109,15 +117,20 @@ class Dispatcher:
                     yield from self._expire()
                     time.sleep(0 if count else _IDLE_SECONDS)
                     break
-                yield from self._receive(reply)
+                yield from self._receive(reply, is_sound)
         except BrokerDown as error:
             self.waiting_for = f"the broker ({error.cause})"
             self._reviewed_at = float("-inf")
             time.sleep(0.5)
 
+    def _stop_if_all_decline(self) -> None:
+        if self._declines and not self._workers:
+            reasons = "; ".join(f"{name}: {reason}" for name, reason in self.declined.items())
+            raise FarmError(f"no worker can run this: {reasons}", next(iter(self._declines.values()))[1].cure)
+
     def _review(self) -> None:
-        self._watch()
-        self._link.announce(self._notice)
+        self._cluster.watch()
+        self._link.announce(replace(self._notice, standing=self.standing(), waiting_for=self.waiting_for))
         now = time.monotonic()
         if now - self._reviewed_at > LAPSE_SECONDS / 2:
             self._leases.excuse(now)
@@ -125,6 +138,11 @@ class Dispatcher:
         offers = self._link.offers()
         self._workers = {offer.id: offer for offer in offers if not self._shortfall(offer)}
         self.waiting_for = None if self._workers else self._describe_absence(offers)
+        if self._link.address.folder and offers and not self._workers:  # No other can join an embedded run.
+            self._stop_if_all_decline()
+            raise FarmError(
+                f"this machine {self._shortfall(offers[0])}", "give --broker, for a cluster that can run it"
+            )
         for gone in self._used - {offer.id for offer in offers}:
             self._link.discard(order_queue(gone))
             self._used.discard(gone)
@@ -157,18 +175,22 @@ class Dispatcher:
             self._used.add(lease.worker)
             self._link.send(order, lease.worker)
 
-    def _receive(self, reply: Reply) -> Iterator[News]:
+    def _receive(self, reply: Reply, is_sound: Vetting) -> Iterator[News]:
         self._leases.beat(reply.order, reply.delivery, time.monotonic())
-        if isinstance(reply.body, Heartbeat):
-            lease, body = self._leases.get(reply.order), reply.body.checkpoint
-            if lease and body:
-                yield News(lease.job, body, reply.worker, lease.starts)
-        elif isinstance(reply.body, Declined):
+        lease = self._leases.get(reply.order)
+        body = reply.body.checkpoint if isinstance(reply.body, Heartbeat) else reply.body
+        if lease is None or body is None:
+            return
+        if isinstance(body, Declined):
             if worker := self._leases.decline(reply.order, reply.delivery):
-                self._declines[worker] = reply.worker, reply.body
+                self._declines[worker] = reply.worker, body
                 self._workers.pop(worker, None)
-        elif lease := self._leases.finish(reply.order):
-            yield News(lease.job, reply.body, reply.worker, max(lease.starts, 1))
+        elif not is_sound(lease.job, body):
+            log.warning("dropped an answer from %.80r that does not fit its order", reply.worker)
+        else:
+            if not isinstance(body, Checkpoint):
+                self._leases.finish(reply.order)
+            yield News(lease.job, body, reply.worker, max(lease.starts, 1))
 
     def _expire(self) -> Iterator[News]:
         now = time.monotonic()
@@ -176,7 +198,7 @@ class Dispatcher:
             return
         for lease in self._leases.expire(now, self._slots_by_worker()):
             failure = Failed(
-                cause=f"its worker died or fell silent each of the {MAX_STARTS} times that it started",
+                cause=f"its worker died, or gave no usable answer, each of the {MAX_STARTS} times that it started",
                 cure="see the workers' logs, and check their memory",
             )
             yield News(lease.job, failure, None, lease.starts)

@@ -1,7 +1,8 @@
 """Who holds each order, and when to give up waiting for it. Pure: the caller supplies the time.
 
 Delivery is at least once. An order goes out again when its heartbeat lapses, when its worker is gone, or
-when it has left its worker's queue and never started. Only the first answer to an order counts.
+when it has left its worker's queue and never started. One that waits at a silent worker moves to an idle
+one. Only the first answer to an order counts.
 """
 
 from collections import Counter
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 LAPSE_SECONDS = 12.0
+STALL_SECONDS = 20.0
 MAX_STARTS = 4
 # One order running and one ready, so that no slot waits for the coordinator.
 WINDOW_PER_SLOT = 2
@@ -31,6 +33,8 @@ class Lease(Generic[Job]):
     has_started: bool = False
     heard_at: float | None = None
     """Its last heartbeat, or when we learned that it had left the queue. None while it is queued."""
+    shunned: frozenset[str] = frozenset()
+    """The workers that let it lapse or wait. It goes back to one only if there is no other."""
 
     @property
     def runs_alone(self) -> bool:
@@ -42,6 +46,7 @@ class Leases(Generic[Job]):
     def __init__(self) -> None:
         self._leases: dict[int, Lease[Job]] = {}
         self._held: dict[str, dict[int, Lease[Job]]] = {}
+        self._heard_from: dict[str, float] = {}
         self._last_id = 0
         self._last_delivery = 0
 
@@ -66,7 +71,10 @@ class Leases(Generic[Job]):
         assigned = []
         waiting = [lease for lease in self if lease.worker is None]
         for lease in sorted(waiting, key=lambda lease: (not lease.runs_alone, not lease.is_long)):
-            choices = [worker for worker in sorted(lease.preferred & slots.keys()) or slots if worker not in reserved]
+            welcome = [worker for worker in slots if worker not in lease.shunned] or list(slots)
+            choices = [
+                worker for worker in sorted(lease.preferred.intersection(welcome)) or welcome if worker not in reserved
+            ]
             if lease.is_long:
                 choices = [worker for worker in choices if self._long_ones(worker) < slots[worker]]
             worker = min(choices, key=lambda choice: load[choice] / slots[choice], default=None)
@@ -90,7 +98,7 @@ class Leases(Generic[Job]):
             lease.starts += 1
             lease.has_started = True
             self.left_queue(lease.worker, now, before=delivery)
-        lease.heard_at = now
+        lease.heard_at = self._heard_from[lease.worker] = now
 
     def left_queue(self, worker: str, now: float, before: float = float("inf")) -> None:
         """Queues are first in, first out: what was sent before an order that has started is no longer in one."""
@@ -117,19 +125,24 @@ class Leases(Generic[Job]):
 
     def excuse(self, now: float) -> None:
         """The broker was away, or we were, so silence until now proves nothing."""
+        self._heard_from.clear()
         for lease in self:
             if lease.heard_at is not None:
                 lease.heard_at = now
 
     def expire(self, now: float, slots: Mapping[str, int]) -> list[Lease[Job]]:
         """Take back what is lost. Returns, and forgets, the orders that have had all their starts."""
-        spent = []
-        for lease in [lease for lease in self if lease.worker is not None]:
-            has_lapsed = lease.heard_at is not None and now - lease.heard_at > LAPSE_SECONDS
-            if has_lapsed or (lease.worker not in slots and not lease.has_started):
-                self._take_back(lease)
-                if lease.starts >= MAX_STARTS:
-                    spent.append(self._leases.pop(lease.id))
+        spent, idle = [], slots.keys() - self._held.keys()
+        for worker, held in list(self._held.items()):
+            is_stalled = now - self._heard_from.setdefault(worker, now) > STALL_SECONDS
+            for lease in list(held.values()):
+                has_lapsed = lease.heard_at is not None and now - lease.heard_at > LAPSE_SECONDS
+                may_move = worker not in slots or (is_stalled and bool(idle - lease.shunned))
+                if has_lapsed or (may_move and not lease.has_started):
+                    lease.shunned |= {worker}
+                    self._take_back(lease)
+                    if lease.starts >= MAX_STARTS:
+                        spent.append(self._leases.pop(lease.id))
         return spent
 
     def _long_ones(self, worker: str) -> int:
@@ -140,4 +153,5 @@ class Leases(Generic[Job]):
             del self._held[lease.worker][lease.id]
             if not self._held[lease.worker]:
                 del self._held[lease.worker]
+                self._heard_from.pop(lease.worker, None)
         lease.worker, lease.has_started, lease.heard_at = None, False, None

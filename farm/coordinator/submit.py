@@ -1,7 +1,7 @@
-"""A campaign from its settings to its summary."""
+"""A campaign from its settings, or from its unfinished folder, to its summary."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from broker.address import Address
 from broker.errors import FarmError
 from broker.layout import new_id
-from broker.messages import PairWork, Survey, Surveyed, Work
+from broker.messages import MoonBitWork, PairWork, Survey, Surveyed, Work
 from broker.records import sha256, to_json
 from farm import kinds
 from farm.collector import folder
 from farm.collector.collector import Collector
+from farm.collector.reopen import Backlog, open_task, reopen
 from farm.collector.summary import Summary
 from farm.collector.task import Task
 from farm.config.load import Submission, effective_toml, seed_range
@@ -24,10 +25,14 @@ from farm.config.suite import copy_path
 from farm.coordinator.campaign import Coordinator
 from farm.coordinator.cluster import Cluster, local_cluster, remote_cluster, wait_for_offers
 from farm.coordinator.dispatcher import Dispatcher
+from farm.coordinator.hold import holding
 from farm.machine import local_offer, prepare_toolchain
 from farm.report import markdown, progress
+from farm.report.text import command_line
 from farm.text_files import read_text
 from worker.settings import WorkerSettings
+
+Where = Address | WorkerSettings
 
 
 @dataclass(frozen=True)
@@ -36,35 +41,62 @@ class Finished:
     summary: Summary
 
 
-def submit(submission: Submission, where: Address | WorkerSettings) -> Finished:
-    launched = time.monotonic()
-
-    def now() -> float:
-        return time.monotonic() - launched
-
+def submit(submission: Submission, where: Where, on_cluster: Callable[[Cluster], None] = lambda _: None) -> Finished:
+    now = _clock(0)
     for warning in submission.warnings:
         progress.say(f"warning: {warning}")
     root = submission.output_directory / f"task-{new_id()}"
     with (
         _cluster_and_work(submission, where) as (cluster, work),
-        Dispatcher(cluster.link, root.name, kinds.needs_of(work), cluster.watch) as dispatcher,
+        Dispatcher(cluster, root.name, kinds.needs_of(work)) as dispatcher,
     ):
+        on_cluster(cluster)
         surveyed = dispatcher.ask(Survey(work=work), progress.waiting)
         assert isinstance(surveyed, Surveyed)
         dispatcher.require(kinds.needs_of(surveyed.work))
-        seeds = seed_range(submission.campaign)
-        collector = Collector(root, _create_task(root, submission, surveyed, seeds))
-        with _keeping(collector), progress.CampaignProgress(collector, seeds, now) as watcher:
-            seeds = Coordinator(dispatcher, collector, seeds, watcher, now).run()
-    with _keeping(collector):
-        summary = collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
-        folder.save(root / "report.md", markdown.campaign_report(root, summary), replace=True)
-        folder.save(root / "summary.json", to_json(summary))
+        collector = Collector(root, _create_task(root, submission, surveyed, round(now() * 1000)))
+        with _keeping(collector, where), holding(root):
+            return _finish(dispatcher, collector, Backlog(), now)
+
+
+def resume(root: Path, where: Where, *, takes_new_seeds: bool = True) -> Finished:
+    """A campaign's time stands still while it has no coordinator."""
+    collector = Collector(root, task := open_task(root))
+    with holding(root):
+        if (root / "summary.json").exists():
+            progress.say(f"note: {root} has finished already")
+            return Finished(root, folder.load(root / "summary.json", Summary))
+        with folder.saving(root):
+            backlog = reopen(collector)
+        if not takes_new_seeds and task.campaign.duration and not collector.planned:
+            collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
+        now = _clock(max(collector.timeline.latest_ms, task.prepared_ms) / 1000)
+        with (
+            _keeping(collector, where),
+            _cluster_for(task.work, where) as cluster,
+            Dispatcher(cluster, root.name, kinds.needs_of(task.work)) as dispatcher,
+        ):
+            cluster.link.withdraw_campaign(root.name)
+            return _finish(dispatcher, collector, backlog, now)
+
+
+def _clock(start: float) -> Callable[[], float]:
+    origin = time.monotonic() - start
+    return lambda: time.monotonic() - origin
+
+
+def _finish(dispatcher: Dispatcher, collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
+    root = collector.root
+    with progress.CampaignProgress(collector, now) as watcher:
+        seeds = Coordinator(dispatcher, collector, backlog, watcher, now).run()
+    summary = collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
+    folder.save(root / "report.md", markdown.campaign_report(root, summary), replace=True)
+    folder.save(root / "summary.json", to_json(summary))
     return Finished(root, summary)
 
 
 @contextmanager
-def _cluster_and_work(submission: Submission, where: Address | WorkerSettings) -> Iterator[tuple[Cluster, Work]]:
+def _cluster_and_work(submission: Submission, where: Where) -> Iterator[tuple[Cluster, Work]]:
     campaign = submission.campaign
     if isinstance(where, Address):
         with remote_cluster(where) as cluster:
@@ -81,37 +113,61 @@ def _cluster_and_work(submission: Submission, where: Address | WorkerSettings) -
             yield cluster, work
 
 
-def _create_task(root: Path, submission: Submission, surveyed: Surveyed, seeds: range) -> Task:
-    campaign = kinds.in_force(submission.campaign, surveyed.work)
+@contextmanager
+def _cluster_for(work: Work, where: Where) -> Iterator[Cluster]:
+    if isinstance(where, Address):
+        with remote_cluster(where) as cluster:
+            yield cluster
+        return
+    toolchain = work.plan.toolchain if isinstance(work, MoonBitWork) else None
+    offer = local_offer(where, toolchain)
+    if toolchain:
+        prepare_toolchain(toolchain, where)
+    with local_cluster(where, offer) as cluster:
+        yield cluster
+
+
+def _create_task(root: Path, submission: Submission, surveyed: Surveyed, prepared_ms: int) -> Task:
+    campaign, seeds = kinds.in_force(submission.campaign, surveyed.work), seed_range(submission.campaign)
     copies = {name: copy_path(index, path) for index, (name, path) in enumerate(submission.sources.items())}
-    digests = {}
-    for name, copy in copies.items():
-        folder.save(root / copy, text := read_text(submission.sources[name]))
-        digests[copy] = sha256(text)
-    task = Task(
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
-        campaign=replace(campaign, seed_start=seeds.start, sample_count=None if campaign.is_open_ended else len(seeds)),
-        work=surveyed.work,
-        versions=surveyed.versions,
-        rejected_features=surveyed.rejected_features,
-        sources=tuple(copies.items()),
-        files=digests,
-    )
-    if submission.file:
-        folder.save(root / "task.toml", folder.read_bytes(submission.file))
-    folder.save(root / "effective.toml", effective_toml(task.campaign))
-    folder.save(root / "task.json", to_json(task))
+    with folder.whole_folder(root) as draft:
+        digests = {}
+        for name, copy in copies.items():
+            folder.save(draft / copy, text := read_text(submission.sources[name]))
+            digests[copy] = sha256(text)
+        count = None if campaign.is_open_ended else len(seeds)
+        campaign = replace(campaign, seed_start=seeds.start, sample_count=count)
+        settings = {"task.toml": folder.read_bytes(submission.file)} if submission.file else {}
+        for name, content in (settings | {"effective.toml": effective_toml(campaign).encode()}).items():
+            folder.save(draft / name, content)
+            digests[name] = sha256(content)
+        task = Task(
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            prepared_ms=prepared_ms,
+            campaign=campaign,
+            work=surveyed.work,
+            versions=surveyed.versions,
+            rejected_features=surveyed.rejected_features,
+            sources=tuple(copies.items()),
+            files=digests,
+        )
+        folder.save(draft / "task.json", to_json(task))
     return task
 
 
 @contextmanager
-def _keeping(collector: Collector) -> Iterator[None]:
-    """Whatever stops a campaign, say what it had seen and where that is."""
+def _keeping(collector: Collector, where: Where) -> Iterator[None]:
+    """Whatever stops a campaign, say what it had seen, and how to go on."""
     try:
         yield
     except (FarmError, KeyboardInterrupt) as stop:
-        counts = collector.counts
-        kept = f"{counts.attempted} records, {counts.differences} with a difference, are kept in {collector.root}"
+        counts, command = collector.counts, command_line("farm", "resume", collector.root)
+        if isinstance(where, Address):
+            is_secret = str(where) != where.url
+            command += " (with the same FARM_BROKER_URL or --broker)" if is_secret else f" --broker {where}"
+        kept = (
+            f"{counts.attempted} records, {counts.differences} with a difference, are kept; finish it with: {command}"
+        )
         if isinstance(stop, FarmError):
             raise FarmError(stop.cause, f"{stop.cure}\n  {kept}") from None
         raise FarmError("the campaign was interrupted", kept) from None

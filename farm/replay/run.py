@@ -12,14 +12,11 @@ from broker.observations import Compiler
 from broker.records import Comparison, Files, FindingKind
 from farm.collector.summary import exit_status
 from farm.config.load import override_execution, override_suite
-from farm.machine import run_here
+from farm.replay.places import Place
 from farm.replay.saved import Replayable, SavedPair
 from farm.report.dossier import Behaviour, behaviour_of, pair_behaviours
 from worker.aotjit.jobs import side_status
-from worker.context import Context
 from worker.differential.examine import host_error
-from worker.jobs import perform
-from worker.settings import WorkerSettings
 
 
 @dataclass(frozen=True)
@@ -51,13 +48,13 @@ class Rerun:
                 yield f"{name} has changed since this was saved: it was {then}, and is {now}"
 
 
-def rerun(saved: Replayable | SavedPair, overrides: Sequence[str], settings: WorkerSettings) -> Rerun:
+def rerun(saved: Replayable | SavedPair, overrides: Sequence[str], place: Place) -> Rerun:
+    job: Replay | ReplayPair
     if isinstance(saved, SavedPair):
         job = ReplayPair(suite=override_suite(saved.suite, overrides), specimen=saved.specimen, index=saved.index)
-        return read_answer(job, perform(job, Context(settings.name)))
-    with run_here(override_execution(saved.execution, overrides), settings) as (plan, context):
-        replay = Replay(plan=plan, subject=saved.subject)
-        return read_answer(replay, perform(replay, context))
+    else:
+        job = Replay(plan=place.settle(override_execution(saved.execution, overrides)), subject=saved.subject)
+    return read_answer(job, place.perform(job))
 
 
 def read_answer(job: Replay | ReplayPair, answer: Answer) -> Rerun:

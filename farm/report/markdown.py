@@ -72,9 +72,17 @@ def _finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
     yield (
         f"Finding `{finding.id}`, {_state(finding)}; {dossier.reduction_note}."
-        f" Seeds: {seeds} ({len(finding.matched_seeds)} only matched). Replay it from the task folder:"
+        f" Seeds: {seeds} ({len(finding.matched_seeds)} only matched)."
+        " Replay it from the task folder, here or on its worker:"
     )
-    yield block(command_line("farm", "replay", finding.evidence), "sh")
+    yield block("\n".join(replay_commands(finding.evidence, finding.worker)), "sh")
+
+
+def replay_commands(evidence: object, worker: str | None) -> Iterator[str]:
+    """Here, and on the worker that found it."""
+    yield one_line(command_line("farm", "replay", evidence))
+    if worker:
+        yield one_line(command_line("farm", "replay", evidence, "--on", worker))
 
 
 def _state(finding: Finding) -> str:

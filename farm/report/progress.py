@@ -12,6 +12,8 @@ from rich.progress import BarColumn, Progress, TextColumn
 from broker.messages import MoonBitWork
 from farm.collector.buckets import Bug
 from farm.collector.collector import Collector
+from farm.coordinator.standing import standing_of
+from farm.report.status import standing_line
 from farm.report.text import clipped, clock, one_line, plural, printable
 
 _PLAIN_LINE_SECONDS = 10.0
@@ -60,13 +62,13 @@ def preparation() -> Iterator[Callable[[str, int, int], None]]:
 
 
 class CampaignProgress:
-    def __init__(self, collector: Collector, seeds: range, now: Callable[[], float]) -> None:
-        """`now` gives the seconds since the launch."""
-        campaign, work = collector.task.campaign, collector.task.work
+    def __init__(self, collector: Collector, now: Callable[[], float]) -> None:
+        """`now` gives the seconds that the campaign has run for."""
+        campaign, work, seeds = collector.task.campaign, collector.task.work, collector.task.seeds
         self._planned = len(seeds)
         self._duration = campaign.duration_seconds
         self._now = now
-        self._started = self._printed = now()
+        self._printed = now()
         self._bar = _bar()
         self._row = self._bar.add_task("starting", total=1)
         extent = plural(len(seeds), "sample")
@@ -81,6 +83,8 @@ class CampaignProgress:
         if rejected := collector.task.rejected_features:
             say(f"left out, since this compiler rejects their canaries: {', '.join(rejected)}")
         say(f"task folder: {collector.root}")
+        if collector.counts.attempted:
+            say(f"resuming after {plural(collector.counts.attempted, 'record')}")
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -101,23 +105,7 @@ class CampaignProgress:
         now = self._now()
         if not self._bar.disable:
             part = max(collector.counts.attempted / self._planned, now / self._duration if self._duration else 0)
-            self._bar.update(self._row, completed=part, description=self._line(collector))
+            self._bar.update(self._row, completed=part, description=standing_line(standing_of(collector, now)))
         elif now - self._printed >= _PLAIN_LINE_SECONDS:
             self._printed = now
-            say(self._line(collector))
-
-    def _line(self, collector: Collector) -> str:
-        done, buckets = collector.counts.attempted, collector.buckets
-        now, planned = self._now(), len(collector.planned) if collector.planned else self._planned
-        rate = done / max(now - self._started, 0.001)
-        is_open = collector.task.campaign.is_open_ended and not collector.planned
-        parts = [plural(done, "sample") if is_open else f"{done}/{planned} samples", f"{rate:.1f}/s"]
-        ends = [self._duration - now] if self._duration else []
-        if 0 < done < self._planned:
-            ends.append((self._planned - done) / rate)
-        if ends:
-            parts.append(f"{clock(min(ends))} left" if min(ends) > 0 else "finishing")
-        parts.append(plural(sum(not bug.reduction.injected for bug in buckets.bugs), "finding"))
-        if buckets.reducing:
-            parts.append(f"{buckets.reducing} being reduced")
-        return ", ".join(parts)
+            say(standing_line(standing_of(collector, now)))

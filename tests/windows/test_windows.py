@@ -74,7 +74,12 @@ def test_one_redis_serves_a_linux_worker_and_a_windows_worker(wine, farm, redis_
     match, difference, crash, timeout = (sample["row"] for sample in task.samples)
     assert match["match"]
     assert [bytes.fromhex(line).decode("utf-16-be") for line in match["aot"]["stdout"].splitlines()] == AWKWARD
-    assert [difference["diffs"][0][key] for key in ("field", "aotLine", "expected", "actual")] == ["stdout", 7, "14", "15"]
+    assert [difference["diffs"][0][key] for key in ("field", "aotLine", "expected", "actual")] == [
+        "stdout",
+        7,
+        "14",
+        "15",
+    ]
     assert (crash["jit"]["exitCode"], crash["jit"]["exitCodeHex"]) == (0xC0000005, "0xc0000005")
     assert (timeout["firstMismatch"], timeout["jit"]["timedOut"]) == ("timeout", True)
     assert (wine.folder / marker).exists(), "the grandchild did start"

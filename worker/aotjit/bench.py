@@ -1,7 +1,6 @@
 """Build and run one specimen of a campaign, in a private folder if it has a source."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -33,6 +32,14 @@ class Ran:
 
     builds: tuple[Observation, ...]
     row: Row | None
+
+    @property
+    def was_killed(self) -> bool:
+        """By an operator or for want of memory, which says nothing of the case."""
+        sides = (self.row.aot, self.row.jit) if self.row else ()
+        return any(side.signal in ("SIGKILL", "SIGTERM") and not side.timed_out for side in sides) or any(
+            build.status == "signalled" and build.code in (9, 15) for build in self.builds
+        )
 
 
 @dataclass(frozen=True)
@@ -118,10 +125,10 @@ class Bench:
 
     @contextmanager
     def _private_folder(self, specimen: Specimen) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="moonfarm-", ignore_cleanup_errors=True) as name:
+        with host.scratch_folder() as folder:
             if specimen.source is not None:
-                (Path(name) / str(specimen.file_name)).write_bytes(specimen.source.encode())
-            yield Path(name)
+                (folder / str(specimen.file_name)).write_bytes(specimen.source.encode())
+            yield folder
 
 
 def _filled(words: Sequence[str], specimen: Specimen, folder: Path) -> tuple[str, ...]:

@@ -2,6 +2,17 @@
 
 from worker.host.environment import minimal_environment
 from worker.host.process import Finished, observe, run
+from worker.host.scratch import scratch_folder
 from worker.host.service import Service, ServiceEnded
+from worker.host.streams import interrupt
 
-__all__ = ["Finished", "Service", "ServiceEnded", "minimal_environment", "observe", "run"]
+__all__ = [
+    "Finished",
+    "Service",
+    "ServiceEnded",
+    "interrupt",
+    "minimal_environment",
+    "observe",
+    "run",
+    "scratch_folder",
+]

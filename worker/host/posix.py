@@ -1,16 +1,19 @@
 """A process and its descendants, as a POSIX process group."""
 
 import contextlib
+import json
 import os
 import resource
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import psutil
+
+from worker.host.environment import minimal_environment
 
 assert sys.platform != "win32"
 
@@ -23,16 +26,17 @@ class _Warden:
         self._pipe: int | None = None
         os.register_at_fork(after_in_child=self._disown)
 
-    def tell(self, group: int) -> None:
+    def tell(self, sign: str, target: int | str) -> None:
+        line = f"{sign}{json.dumps(target)}\n".encode()
         with self._lock:
             if self._pipe is None:
                 self._pipe = self._start()
             try:
-                os.write(self._pipe, b"%d\n" % group)
+                os.write(self._pipe, line)
             except BrokenPipeError:
                 os.close(self._pipe)
                 self._pipe = self._start()
-                os.write(self._pipe, b"%d\n" % group)
+                os.write(self._pipe, line)
 
     @staticmethod
     def _start() -> int:
@@ -40,7 +44,7 @@ class _Warden:
         os.posix_spawn(
             sys.executable,
             [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))],
-            os.environ,
+            minimal_environment(),
             file_actions=[
                 (os.POSIX_SPAWN_DUP2, theirs, 0),
                 (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
@@ -80,7 +84,7 @@ class Tree:
         self.stdin, self.stdout, self.stderr = process.stdin, process.stdout, process.stderr
         self.pid = process.pid
         self._released = False
-        _warden.tell(self.pid)
+        _warden.tell("+", self.pid)
         if memory_limit is not None and sys.platform == "linux":
             # Set from outside, since a preexec_fn would cost a whole fork. DATA rather than AS, since
             # engines reserve gigabytes that they never touch.
@@ -93,7 +97,7 @@ class Tree:
         if not self._released:
             self._signal_group(signal.SIGKILL)
             self._released = True
-            _warden.tell(-self.pid)
+            _warden.tell("-", self.pid)
         return status
 
     def ask_to_stop(self) -> None:
@@ -116,6 +120,15 @@ class Tree:
         # macOS refuses to signal a group of zombies.
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, number)
+
+
+@contextlib.contextmanager
+def remove_if_killed(folder: Path) -> Iterator[None]:
+    _warden.tell("+", str(folder))
+    try:
+        yield
+    finally:
+        _warden.tell("-", str(folder))
 
 
 def was_killed(status: int) -> bool:

@@ -8,6 +8,9 @@ from typing import IO
 
 # Only a descendant that escaped the kill can hold a pipe open for longer.
 _GRACE_SECONDS = 1.0
+_TICK_SECONDS = 0.2
+
+_waits: dict[int, Callable[[], None]] = {}
 
 
 class Capture:
@@ -53,22 +56,39 @@ class Deadline:
         self, timeout_ms: int, expire: Callable[[], None], grace_ms: int = 0, warn: Callable[[], None] = lambda: None
     ) -> None:
         self.passed = False
+        self._expire = expire
         self._left = threading.Event()
-        self._thread = threading.Thread(target=self._watch, args=(timeout_ms, expire, grace_ms, warn), daemon=True)
+        self._thread = threading.Thread(target=self._watch, args=(timeout_ms, grace_ms, warn), daemon=True)
 
-    def _watch(self, timeout_ms: int, expire: Callable[[], None], grace_ms: int, warn: Callable[[], None]) -> None:
-        if self._left.wait(timeout_ms / 1000):
+    def _watch(self, timeout_ms: int, grace_ms: int, warn: Callable[[], None]) -> None:
+        if self._is_left_within(timeout_ms / 1000):
             return
         self.passed = True
         if grace_ms:
             warn()
         if not self._left.wait(grace_ms / 1000):
-            expire()
+            self._expire()
+
+    def _is_left_within(self, seconds: float) -> bool:
+        """Counted in ticks, so that a machine which was frozen does not blame the program for that time."""
+        while seconds > 0:
+            if self._left.wait(min(seconds, _TICK_SECONDS)):
+                return True
+            seconds -= _TICK_SECONDS
+        return False
 
     def __enter__(self) -> "Deadline":
         self._thread.start()
+        _waits[threading.get_ident()] = self._expire
         return self
 
     def __exit__(self, *_: object) -> None:
+        _waits.pop(threading.get_ident(), None)
         self._left.set()
         self._thread.join()
+
+
+def interrupt(thread: int) -> None:
+    """Kill the process that this thread is waiting for, if any."""
+    if kill := _waits.get(thread):
+        kill()

@@ -3,8 +3,8 @@
 import sys
 
 if sys.platform == "win32":
-    from worker.host.windows import Tree, was_killed
+    from worker.host.windows import Tree, remove_if_killed, was_killed
 else:
-    from worker.host.posix import Tree, was_killed
+    from worker.host.posix import Tree, remove_if_killed, was_killed
 
-__all__ = ["Tree", "was_killed"]
+__all__ = ["Tree", "remove_if_killed", "was_killed"]

@@ -114,6 +114,11 @@ class Tree:
             self._job = None
 
 
+def remove_if_killed(folder: Path) -> contextlib.AbstractContextManager[None]:
+    """With no warden, a killed worker's folder is left to the system's own cleaning of TEMP."""
+    return contextlib.nullcontext()
+
+
 def was_killed(status: int) -> bool:
     """Whether somebody ended the process, as opposed to its failing by itself."""
     return status == _CONTROL_C_EXIT

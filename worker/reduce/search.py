@@ -71,7 +71,7 @@ class Search(Generic[T]):
         return self.cost < before
 
     def _improves(self, candidate: T) -> bool:
-        if self._is_late():
+        if len(self.trials) >= len(self._earlier) and self._is_late():
             raise _OutOfBudget("deadline")
         cost = self._space.cost(candidate)
         digest = self._space.admit(candidate) if cost < self.cost else None

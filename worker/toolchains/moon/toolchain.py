@@ -1,13 +1,12 @@
 """The `moon` toolchain. It has no shortcuts: every rigour gets a new project and new processes."""
 
 import os
-import tempfile
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from broker.observations import Diagnosis, Execution, Observation
-from worker.host import minimal_environment, observe
+from worker.host import minimal_environment, observe, scratch_folder
 from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
 from worker.toolchains.moon.installation import find_installation
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
@@ -37,8 +36,8 @@ class MoonToolchain:
         if configuration not in self.configurations:
             return Execution(_host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
         try:
-            with tempfile.TemporaryDirectory(prefix="moonfarm-", ignore_cleanup_errors=True) as folder:
-                project = Path(folder).resolve()
+            with scratch_folder() as folder:
+                project = folder.resolve()
                 for name, content in {**MOON_PROJECT_FILES, "main.mbt": source}.items():
                     (project / name).write_bytes(content.encode())
                 return self._build_and_run(project, configuration, limits)

@@ -1,0 +1,67 @@
+"""kombu's Redis transport, mended where it would stop a worker, idle it, or leave keys behind."""
+
+import logging
+import time
+from collections.abc import Callable
+from queue import Empty
+from typing import Any
+
+from kombu.transport import redis
+
+log = logging.getLogger(__name__)
+
+_TURN_SECONDS = 0.02
+# kombu's type stubs know none of the methods that these override.
+_RedisChannel: Any = redis.Channel
+_RedisTransport: Any = redis.Transport
+
+
+class Channel(_RedisChannel):  # type: ignore[misc]
+    def basic_consume(
+        self, queue: str, no_ack: bool, callback: Callable[[Any], Any], *rest: Any, **options: Any
+    ) -> Any:
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except self.connection_errors:
+                raise
+            except Exception as error:
+                log.warning("dropped a malformed message: %.200r", error)
+                if not (no_ack or message.acknowledged):
+                    message.ack()  # Or it would hold a slot for ever.
+
+        return super().basic_consume(queue, no_ack, guarded, *rest, **options)
+
+    def _brpop_read(self, **options: Any) -> Any:
+        return self._unless_malformed(lambda: super(Channel, self)._brpop_read(**options))
+
+    def _receive_one(self, client: Any) -> Any:
+        return self._unless_malformed(lambda: super(Channel, self)._receive_one(client))
+
+    def _unless_malformed(self, read: Callable[[], Any]) -> Any:
+        try:
+            return read()
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+            log.warning("dropped a malformed message: %.200r", error)
+            raise Empty from None
+
+    def _queue_bind(self, exchange: str, routing_key: str, pattern: str | None, queue: str) -> None:
+        if self.typeof(exchange).type == "fanout":
+            # Redis publishes these without a table, in which a killed worker's row would stay for ever.
+            self._fanout_queues[queue] = (exchange, routing_key.replace("#", "*"))
+        else:
+            super()._queue_bind(exchange, routing_key, pattern, queue)
+
+
+class Transport(_RedisTransport):  # type: ignore[misc]
+    Channel = Channel
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> Any:
+        """In short turns. A worker with a thread pool notices a free slot only between them."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        while True:
+            try:
+                return super().drain_events(connection, _TURN_SECONDS)
+            except TimeoutError:
+                if time.monotonic() >= deadline:
+                    raise

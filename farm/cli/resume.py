@@ -1,0 +1,51 @@
+"""`farm resume` and `farm cancel`."""
+
+from pathlib import Path
+
+import click
+
+from farm.cli import options
+from farm.cli.submit import conclude
+
+_CANCEL_SECONDS = 30.0
+
+
+@click.command(
+    epilog="""\b
+Example:
+  farm resume runs/task-20260131-020000-1a2b3c"""
+)
+@options.task_folder
+@options.broker
+@options.jobs
+@options.moon
+@options.as_json
+def resume(task_dir: Path, broker: str | None, jobs: int | None, moon: Path | None, as_json: bool) -> int:
+    """Finish a campaign that was stopped, here or on a cluster. Only seeds with no record run."""
+    from farm.coordinator import submit as coordinator
+
+    return conclude(coordinator.resume(task_dir, options.where(broker, jobs, moon)), as_json)
+
+
+@click.command()
+@options.task_folder
+@options.broker
+def cancel(task_dir: Path, broker: str | None) -> None:
+    """Stop a running campaign and its samples. `farm resume` can finish it later."""
+    from broker.address import Address
+    from broker.link import Link
+    from farm.collector.reopen import open_task
+    from farm.coordinator import hold
+    from farm.report.text import command_line, one_line
+
+    open_task(task_dir)
+    was_running = not (task_dir / "summary.json").exists() and hold.cancel(task_dir, _CANCEL_SECONDS)
+    if (task_dir / "summary.json").exists():
+        click.echo("It has finished already.")
+        return
+    if broker and not was_running:  # Its coordinator was killed, and could not tidy up.
+        with Link(Address.of_redis(broker)) as link:
+            link.withdraw_campaign(task_dir.resolve().name)
+            link.sweep()
+    state = "Cancelled." if was_running else "It was not running."
+    click.echo(one_line(f"{state} Finish it with: {command_line('farm', 'resume', task_dir)}"))

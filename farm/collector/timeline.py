@@ -1,0 +1,44 @@
+"""How a campaign's work was spread over its time, in a bounded number of steps. The order of adding is free."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+_MOST_STEPS = 120
+
+
+class Step(Struct):
+    end_ms: int
+    samples: int = 0
+    busy_ms: int = 0
+    """The time of all slots, on the samples and reductions that were recorded in this step."""
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.latest_ms = 0
+        self._width_ms = 1000
+
+    def add(self, at_ms: int, busy_ms: float, samples: int) -> None:
+        self.latest_ms = max(self.latest_ms, at_ms)
+        while at_ms >= self._width_ms * _MOST_STEPS:
+            self._widen()
+        while len(self.steps) <= at_ms // self._width_ms:
+            self.steps.append(Step((len(self.steps) + 1) * self._width_ms))
+        step = self.steps[at_ms // self._width_ms]
+        step.samples += samples
+        step.busy_ms += round(busy_ms)
+
+    def _widen(self) -> None:
+        self._width_ms *= 2
+        pairs = [self.steps[at : at + 2] for at in range(0, len(self.steps), 2)]
+        self.steps = [
+            Step(number * self._width_ms, sum(s.samples for s in pair), sum(s.busy_ms for s in pair))
+            for number, pair in enumerate(pairs, 1)
+        ]
+
+
+def busy_ms_until(steps: Sequence[Step], at_ms: int) -> int:
+    width = steps[0].end_ms if steps else 0
+    return sum(step.busy_ms for step in steps if step.end_ms - width <= at_ms)

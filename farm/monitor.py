@@ -1,0 +1,84 @@
+"""Flower, in our own process, so that the broker's password is on no command line."""
+
+import asyncio
+import ipaddress
+import logging
+import os
+import threading
+from contextlib import suppress
+
+from flower.app import Flower
+from flower.options import options
+from flower.urls import settings
+
+from broker.address import Address
+from broker.app import make_app
+from broker.errors import FarmError
+from broker.link import Link
+from farm.report.progress import say
+
+USER = "farm"
+_USUAL_PORT = 5555
+_TASKS_KEPT = 10_000
+
+
+class Monitor:
+    """Making one binds its port. It must serve on the thread that made it."""
+
+    def __init__(self, broker: Address, host: str, port: int) -> None:
+        password = os.environ.get("FARM_MONITOR_PASSWORD")
+        if not password and not _is_loopback(host):
+            raise FarmError(
+                f"Flower would be open to anyone who can reach `{host}`",
+                f"set FARM_MONITOR_PASSWORD (the user is `{USER}`), or leave --address at 127.0.0.1",
+            )
+        with Link(broker) as link:
+            link.offers()  # A wrong URL or password should fail now.
+        options.address, options.port = host, port
+        options.basic_auth = [f"{USER}:{password}"] if password else None
+        # The coordinator owns the orders: one that Flower revoked would only be sent again.
+        options.read_only = True
+        options.enable_events = False
+        options.max_tasks = _TASKS_KEPT
+        options.tasks_columns = "name,state,args,result,received,runtime,worker"
+        for name in ("flower", "tornado.access"):
+            logging.getLogger(name).setLevel(logging.ERROR)
+        asyncio.set_event_loop(asyncio.new_event_loop())
+        self._flower = Flower(capp=make_app(broker), options=options, cookie_secret=options.cookie_secret, **_pages())
+        try:
+            port = self._flower.start_http_server()
+        except OSError as error:
+            raise FarmError(f"cannot listen on {host}:{port}: {error.strerror}", "choose another --port") from None
+        say(f"Flower: http://{f'[{host}]' if ':' in host else host}:{port}/")
+
+    def serve(self) -> None:
+        with suppress(KeyboardInterrupt):
+            self._flower.start()
+
+
+def start_beside(broker: Address) -> None:
+    """On loopback, for as long as this process lasts."""
+    is_settled = threading.Event()
+
+    def serve() -> None:
+        try:
+            try:
+                monitor = Monitor(broker, "127.0.0.1", _USUAL_PORT)
+            except FarmError:
+                monitor = Monitor(broker, "127.0.0.1", 0)
+        finally:
+            is_settled.set()
+        monitor.serve()
+
+    threading.Thread(target=serve, daemon=True).start()
+    is_settled.wait()
+
+
+def _pages() -> dict[str, object]:
+    return {name: value for name, value in settings.items() if name != "cookie_secret"}
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    return False

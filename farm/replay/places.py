@@ -1,0 +1,68 @@
+"""Where a replay runs: in this process, or on a cluster's worker."""
+
+from contextlib import ExitStack
+
+from msgspec.structs import replace
+
+from broker.address import Address
+from broker.errors import FarmError
+from broker.messages import Answer, Replay, ReplayPair
+from broker.routing import Offer, shortfall
+from broker.settings import Plan
+from farm.config.campaign import Execution
+from farm.coordinator.cluster import remote_cluster
+from farm.coordinator.dispatcher import Dispatcher
+from farm.kinds import aotjit, moonbit
+from farm.machine import settle_here
+from farm.report import progress
+from worker.context import Context
+from worker.jobs import perform
+from worker.settings import WorkerSettings
+
+
+class Here(ExitStack):
+    def __init__(self, settings: WorkerSettings) -> None:
+        super().__init__()
+        self._settings = settings
+        self._context = Context(settings.name, settings.moon_path)
+        self._plans: dict[Execution, Plan] = {}
+        self.callback(self._context.close)
+
+    def settle(self, execution: Execution) -> Plan:
+        if execution not in self._plans:
+            self._plans[execution] = settle_here(execution, self._settings)
+        return self._plans[execution]
+
+    def perform(self, job: Replay | ReplayPair) -> Answer:
+        return perform(job, self._context)
+
+
+class OnCluster(ExitStack):
+    def __init__(self, address: Address, worker: str | None = None) -> None:
+        """With no name, any worker that fits."""
+        super().__init__()
+        self._cluster = self.enter_context(remote_cluster(address))
+        self._worker = worker
+
+    def settle(self, execution: Execution) -> Plan:
+        return moonbit.settle(execution, self._offers())
+
+    def perform(self, job: Replay | ReplayPair) -> Answer:
+        needs = moonbit.plan_needs(job.plan) if isinstance(job, Replay) else aotjit.needs_of(job.suite)
+        reasons = {offer.name: shortfall(offer, needs) for offer in self._offers()}
+        if all(reasons.values()):
+            told = "; ".join(f"{name} {reason}" for name, reason in reasons.items())
+            raise FarmError(f"no worker can run this: {told}", "`farm status` shows what each can run")
+        with Dispatcher(self._cluster, "replay", replace(needs, worker=self._worker)) as dispatcher:
+            return dispatcher.ask(job, progress.waiting)
+
+    def _offers(self) -> list[Offer]:
+        offers = self._cluster.link.offers()
+        if chosen := [offer for offer in offers if self._worker in (None, offer.name)]:
+            return chosen
+        named = f" named `{self._worker}`" if self._worker else ""
+        others = f", or name one of {', '.join(offer.name for offer in offers)}" if offers else ""
+        raise FarmError(f"{self._cluster.link.address} has no worker{named}", f"start it with `farm worker`{others}")
+
+
+Place = Here | OnCluster

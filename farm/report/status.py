@@ -1,0 +1,53 @@
+"""A cluster's workers and campaigns, in words and as JSON."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from broker.link import CampaignNotice, Standing
+from broker.routing import Needs, Offer, shortfall
+from farm.report.text import clock, one_line, plural
+
+
+def standing_line(standing: Standing) -> str:
+    done, left = standing.done, standing.seconds_left
+    parts = [f"{done}/{standing.planned} samples" if standing.planned else plural(done, "sample")]
+    parts.append(f"{standing.rate:.1f}/s")
+    if left is not None:
+        parts.append(f"{clock(left)} left" if left else "finishing")
+    parts.append(plural(standing.findings, "finding"))
+    if standing.reducing:
+        parts.append(f"{standing.reducing} being reduced")
+    return ", ".join(parts)
+
+
+def status_json(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) -> dict[str, object]:
+    return {
+        "workers": [msgspec.to_builtins(offer) | {"problem": shortfall(offer, Needs())} for offer in offers],
+        "campaigns": [
+            {"task": notice.campaign, **msgspec.to_builtins(notice.standing), "waiting_for": notice.waiting_for}
+            for notice in campaigns
+        ],
+    }
+
+
+def status_lines(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) -> Iterator[str]:
+    lines = [f"{plural(len(offers), 'worker')}, {plural(sum(offer.slots for offer in offers), 'slot')}"]
+    lines += (line for offer in offers for line in _worker_lines(offer))
+    lines.append(plural(len(campaigns), "live campaign"))
+    for notice in campaigns:
+        lines.append(f"  {notice.campaign}  {notice.standing.name}: {standing_line(notice.standing)}")
+        lines += [f"    waiting for {notice.waiting_for}"] if notice.waiting_for else []
+    return map(one_line, lines)
+
+
+def _worker_lines(offer: Offer) -> Iterator[str]:
+    yield f"  {offer.name}  {offer.platform}, {offer.producer}, {len(offer.running)} of {offer.slots} busy"
+    if problem := shortfall(offer, Needs()):
+        yield f"    takes no orders: it {problem}"
+    for name, toolchain in offer.toolchains.items():
+        versions = ", ".join(f"{tool} {version}" for tool, version in toolchain.versions.items() if version)
+        yield f"    {name} ({versions}): {', '.join(toolchain.configurations)}"
+    if offer.allowed:
+        yield f"    allows: {', '.join(offer.allowed)}"
+    yield from (f"    running: {job}" for job in offer.running)
