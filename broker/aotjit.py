@@ -94,10 +94,16 @@ class Suite(Request, frozen=True, kw_only=True):
     source: FileName | None = None
     generate: Command | None = None
     build: tuple[Command, ...] = ()
-    validate: Command | None = None
+    validate: Annotated[tuple[Word | Command, ...], Meta(min_length=1)] | None = None
+    """One command, or a list of them."""
     build_timeout_ms: TimeoutMs = DEFAULT_TIMEOUT_MS
     max_memory_bytes: Annotated[int, Meta(ge=0, le=2**50)] = 4 * 2**30
     parallel: bool = False
+
+    @property
+    def validators(self) -> tuple[tuple[str, ...], ...]:
+        words = tuple(each for each in self.validate or () if isinstance(each, str))
+        return (words,) if words else tuple(each for each in self.validate or () if not isinstance(each, str))
 
 
 class Specimen(Struct, frozen=True, kw_only=True):

@@ -34,6 +34,8 @@ def check_suite(suite: Suite) -> None:
             "`aotjit.build`, `validate` and `source` are for a case that has a source",
             "use `sources` or `generate` in place of `cases`, or remove them",
         )
+    if len({isinstance(each, str) for each in suite.validate or ()}) > 1:
+        raise FarmError("`aotjit.validate` mixes words and commands", "give one command, or a list of commands")
     check(suite)
 
 

@@ -60,10 +60,10 @@ class Bench:
         return replace(specimen, source=seen.stdout.replace("\r\n", "\n"))
 
     def is_legal(self, specimen: Specimen) -> bool:
-        if self.suite.validate is None or specimen.source is None:
+        if not self.suite.validators or specimen.source is None:
             return True
         with self._private_folder(specimen) as folder:
-            return self._tool(self.suite.validate, specimen, folder).succeeded
+            return all(self._tool(command, specimen, folder).succeeded for command in self.suite.validators)
 
     def run(self, specimen: Specimen) -> Ran:
         if specimen.source is None:

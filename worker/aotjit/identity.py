@@ -41,7 +41,7 @@ def compiler_of(hashes: dict[str, str]) -> Compiler:
 
 def _find(suite: Suite, cases: tuple[CaseSpec, ...]) -> dict[str, Path]:
     work_dir = programs.folder(suite.work_dir, Path.cwd())
-    tools = [command[0] for command in (suite.generate, *suite.build, suite.validate) if command]
+    tools = [command[0] for command in (suite.generate, *suite.build, *suite.validators) if command]
     executables = dict.fromkeys(case.aot_exe or suite.aot_exe for case in cases or [CaseSpec(name="any")])
     paths = {name: programs.command(name, work_dir, "COMMAND_NOT_FOUND") for name in tools if _is_fixed(name)}
     if _is_fixed(suite.jit_spec.cmd):

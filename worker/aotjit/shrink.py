@@ -33,7 +33,8 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
 
     def test(candidate: Specimen) -> Outcome:
         try:
-            return "kept" if bench.is_legal(candidate) and shows(hasty.run(candidate), candidate) else "lost"
+            # Validation goes last: it may run the candidate, and only `hasty` gives up early on an endless loop.
+            return "kept" if shows(hasty.run(candidate), candidate) and bench.is_legal(candidate) else "lost"
         except Refusal:
             return "undetermined"
 
