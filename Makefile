@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full test-windows lint bench need-redis
+.PHONY: run test test-full test-windows chaos lint bench need-redis
 .NOTPARALLEL:
 
 # Status 2 (a difference) and 3 (incomplete) say something about the compiler, not about the farm.
@@ -23,6 +23,9 @@ test-windows: need-redis .venv/.installed-dev
 		echo '  Debian: sudo apt-get install wine wine64 gcc-mingw-w64-x86-64-win32; micromamba is from conda-forge'; \
 		exit 1; } >&2; done
 	$(BIN)/pytest -m windows $(ARGS)
+
+chaos: need-redis .venv/.installed-dev .venv/.compiler
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -47,6 +47,8 @@ def make_app(address: Address) -> Celery:
         task_serializer=codec.SERIALIZER,
         # Flower's events and Celery's control messages are JSON.
         accept_content=[codec.SERIALIZER, "json"],
+        # The nameless exchange needs no bindings, which Redis would keep for ever.
+        task_default_exchange="",
         task_ignore_result=True,
         task_acks_late=True,
         worker_prefetch_multiplier=1,

@@ -47,7 +47,6 @@ class CampaignNotice(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def worker_queue(worker: str) -> Queue:
-    # On the nameless exchange a queue needs no binding, which Redis would keep for ever.
     return Queue(order_queue(worker), Exchange(""), routing_key=order_queue(worker))
 
 

@@ -49,6 +49,7 @@ class Channel(_RedisChannel):  # type: ignore[misc]
         if self.typeof(exchange).type == "fanout":
             # Redis publishes these without a table, in which a killed worker's row would stay for ever.
             self._fanout_queues[queue] = (exchange, routing_key.replace("#", "*"))
+            self._expires.pop(queue, None)
         else:
             super()._queue_bind(exchange, routing_key, pattern, queue)
 

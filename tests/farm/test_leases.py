@@ -1,9 +1,9 @@
 from collections import Counter
 
-from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
+from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, STALL_SECONDS, WINDOW_PER_SLOT, Leases
 
 LATER = LAPSE_SECONDS + 1
 ONE = {"a": 1}
@@ -96,20 +96,79 @@ def test_a_sample_that_kills_its_worker_is_given_up_and_takes_no_other_with_it()
     assert finished == ["bystander"]
 
 
-@given(st.lists(st.tuples(st.sampled_from(["assign", "beat", "answer", "lapse", "leave"]), st.integers(1, 5))))
-def test_whatever_happens_each_order_ends_exactly_once(events):
-    leases, slots, now, ended = leases_of(1, 2, 3, 4, 5), {"a": 1, "b": 2}, 0, []
-    for event, order in events:
-        if event == "assign":
-            leases.assign(slots)
-        elif event == "beat" and (lease := leases.get(order)):
-            start(leases, lease, now)
-        elif event == "answer" and (lease := leases.finish(order)):
-            ended.append(lease)
-        elif event in ("lapse", "leave"):
-            now += LATER
-            ended += leases.expire(now, slots if event == "lapse" else ONE)
-    for _ in range(5):
-        leases.assign(slots)
-        ended += [leases.finish(lease.id) for lease in list(leases) if lease.worker]
-    assert sorted(lease.job for lease in ended) == [1, 2, 3, 4, 5]
+def test_an_order_that_waits_at_a_silent_worker_moves_to_an_idle_one():
+    leases, slots = leases_of("x"), {"a": 1, "b": 1}
+    assert sent(leases, slots) == [("x", "a")]
+    leases.expire(0, slots)
+    leases.expire(STALL_SECONDS + 1, slots)
+    assert sent(leases, slots) == [("x", "b")]
+
+
+class UnreliablePost(RuleBasedStateMachine):
+    """Any message may be lost, late or repeated, and any worker may come and go."""
+
+    def __init__(self):
+        super().__init__()
+        self.leases, self.slots, self.now = Leases(), {"a": 1, "b": 2}, 0
+        self.added, self.ended, self.deliveries = 0, [], []
+
+    @rule(is_long=st.booleans(), preferred=st.frozensets(st.sampled_from("ab")))
+    def add(self, is_long, preferred):
+        self.leases.add(self.added, preferred, is_long=is_long)
+        self.added += 1
+
+    @rule()
+    def send(self):
+        assigned = self.leases.assign(self.slots)
+        self.deliveries += [(lease.id, lease.delivery) for lease in assigned]
+        assert all(lease.worker in self.slots for lease in assigned)
+
+    @precondition(lambda self: self.deliveries)
+    @rule(data=st.data(), kind=st.sampled_from(["heartbeat", "heartbeat", "answer", "decline"]))
+    def hear_of_any_delivery_so_far(self, data, kind):
+        order, delivery = data.draw(st.sampled_from(self.deliveries))
+        self.leases.beat(order, delivery, self.now)
+        if kind == "decline":
+            self.leases.decline(order, delivery)
+        elif kind == "answer" and (lease := self.leases.finish(order)):
+            self.ended.append(lease.job)
+
+    @rule(seconds=st.sampled_from([1, LATER, STALL_SECONDS + 1]), was_broker_away=st.booleans())
+    def wait(self, seconds, was_broker_away):
+        self.now += seconds
+        if was_broker_away:
+            self.leases.excuse(self.now)
+        for lease in self.leases.expire(self.now, self.slots):
+            assert lease.starts == MAX_STARTS
+            self.ended.append(lease.job)
+
+    @rule(worker=st.sampled_from("ab"))
+    def come_or_go(self, worker):
+        if self.slots.pop(worker, None) is None:
+            self.slots[worker] = 1 + (worker == "b")
+
+    @rule(worker=st.sampled_from("ab"))
+    def find_a_queue_empty(self, worker):
+        self.leases.left_queue(worker, self.now)
+
+    @invariant()
+    def each_order_is_open_or_has_ended_once(self):
+        assert sorted([*self.ended, *(lease.job for lease in self.leases)]) == list(range(self.added))
+
+    @invariant()
+    def no_worker_holds_more_than_its_window(self):
+        held = Counter(lease.worker for lease in self.leases)
+        assert held["a"] <= WINDOW_PER_SLOT and held["b"] <= 2 * WINDOW_PER_SLOT
+        assert all(lease.starts <= MAX_STARTS for lease in self.leases)
+
+    def teardown(self):
+        """All that is in flight is lost. One sound worker is then enough to end every order."""
+        self.slots = {"a": 1}
+        for _ in range(self.added + 2):
+            self.find_a_queue_empty("a")
+            self.wait(LATER, was_broker_away=False)
+            self.ended += [self.leases.finish(lease.id).job for lease in self.leases.assign(self.slots)]
+        assert sorted(self.ended) == list(range(self.added))
+
+
+TestUnreliablePost = UnreliablePost.TestCase

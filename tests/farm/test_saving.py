@@ -1,16 +1,18 @@
 """What the collector lets into a task folder, and how it writes it."""
 
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.layout import case_path
-from broker.messages import Examine, Examined, Failed, MoonBitWork, Surveyed
+from broker.messages import Examine, Examined, MoonBitWork, Surveyed
 from broker.records import Sample
 from broker.settings import Generation, Plan
 from farm.collector import folder
 from farm.collector.summary import exit_status
-from farm.collector.vetting import vetted
+from farm.collector.vetting import is_sound
 
 WORK = MoonBitWork(generation=Generation(), plan=Plan(toolchain="moon", configurations=("js-debug", "js-release")))
 JOB = Examine(work=WORK, index=3, seed=13, keep_consistent=True)
@@ -21,7 +23,7 @@ SAMPLE = Sample(
 
 
 def is_let_in(answer):
-    return not isinstance(vetted(JOB, answer), Failed)
+    return is_sound(Path("task"), JOB, answer)
 
 
 def test_a_sound_answer_is_let_in_with_or_without_its_case():

@@ -1,0 +1,98 @@
+"""The faults that the cluster promises to survive.
+
+Each is a generator. It does its harm, yields the seconds until its next step or a condition to wait for, and heals.
+"""
+
+import os
+import shutil
+import signal
+from contextlib import suppress
+
+import psutil
+
+
+def _kill_below(rig, host, is_victim):
+    with suppress(psutil.NoSuchProcess):
+        worker = psutil.Process(rig.workers[host].pid)
+        if victims := [process for process in worker.children(recursive=True) if is_victim(process, worker)]:
+            victims[0].kill()
+            return True
+    return False
+
+
+def _resume(rig):
+    said = len(rig.log("coordinator"))
+    rig.resume()
+    yield lambda: "task folder:" in rig.log("coordinator")[said:]
+
+
+def kill_compiler(rig, dice, host):
+    yield lambda: _kill_below(rig, host, lambda process, _: "helper.cjs" in " ".join(process.cmdline()))
+
+
+def kill_pool_child(rig, dice, host):
+    yield lambda: _kill_below(rig, host, lambda process, worker: process.ppid() == worker.pid)
+
+
+def kill_worker(rig, dice, host):
+    rig.workers[host].kill()
+    rig.workers[host].wait()
+    yield dice.uniform(0, 5)
+    rig.start_worker(host)
+
+
+def freeze_worker(rig, dice, host):
+    for _ in range(2):  # Again for a process that was being started.
+        rig.network.signal_all(host, signal.SIGSTOP)
+    yield dice.uniform(2, 25)
+    rig.network.signal_all(host, signal.SIGCONT)
+
+
+def partition_worker(rig, dice, host):
+    rig.network.set_cable(host, "down")
+    yield dice.uniform(2, 25)
+    rig.network.set_cable(host, "up")
+
+
+def kill_all_workers(rig, dice):
+    said = len(rig.log("coordinator"))
+    for worker in rig.workers.values():
+        worker.kill()
+        worker.wait()
+    yield lambda: "waiting for a worker" in rig.log("coordinator")[said:]
+    for host in rig.hosts:
+        rig.start_worker(host)
+
+
+def wipe_redis(rig, dice):
+    rig.redis.kill()
+    rig.redis.wait()
+    yield dice.uniform(0, 6)
+    rig.start_redis()
+
+
+def kill_coordinator(rig, dice):
+    rig.coordinator.kill()
+    rig.coordinator.wait()
+    yield dice.uniform(0, 3)
+    yield from _resume(rig)
+
+
+def fill_disk(rig, dice):
+    said, ballast = len(rig.log("coordinator")), rig.disk / "ballast"
+
+    def has_stopped():
+        with ballast.open("ab") as file, suppress(OSError):
+            os.posix_fallocate(file.fileno(), ballast.stat().st_size, shutil.disk_usage(rig.disk).free)
+        return rig.coordinator.poll() is not None
+
+    yield has_stopped
+    last_words = rig.log("coordinator")[said:]
+    assert rig.coordinator.returncode == 1, last_words
+    assert all(phrase in last_words for phrase in ("No space left", "farm resume")), last_words
+    ballast.unlink()
+    yield from _resume(rig)
+
+
+OF_A_HOST = (kill_pool_child, kill_worker, freeze_worker, partition_worker)
+OF_THE_CLUSTER = (wipe_redis, kill_coordinator, fill_disk, kill_all_workers)

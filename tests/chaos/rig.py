@@ -1,0 +1,106 @@
+"""A real cluster that can be broken: a Redis and a coordinator on the hub, a worker on each host, and a small disk."""
+
+import os
+import secrets
+import subprocess
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import redis
+
+from tests.chaos.network import HUB, Network
+from tests.end_to_end.driver import COMMAND, TaskFolder, wait_until
+
+
+class Rig(ExitStack):
+    def __init__(self, folder: Path, hosts: int, allowed: Path) -> None:
+        super().__init__()
+        self.folder, self.disk, self.scratch = folder, folder / "disk", folder / "scratch"
+        self.hosts = [f"host{number}" for number in range(hosts)]
+        self.workers: dict[str, subprocess.Popen] = {}
+        self.runs = self.disk
+        self._allowed = allowed
+        self._password = secrets.token_hex(8)
+        self._socket = f"/tmp/moonfarm-{secrets.token_hex(6)}.sock"  # The path of a socket must be short.
+
+    def __enter__(self):
+        with ExitStack() as setting_up:
+            setting_up.callback(self.close)
+            self.disk.mkdir(parents=True)
+            self.scratch.mkdir()
+            subprocess.run(["mount", "-t", "tmpfs", "-o", "size=512m", "moonfarm", self.disk], check=True)
+            self.callback(subprocess.run, ["umount", "--lazy", self.disk], check=True)
+            self.callback(Path(self._socket).unlink, missing_ok=True)
+            self.network = self.enter_context(Network())
+            self.start_redis()
+            for host in self.hosts:
+                self.network.add_host(host)
+                self.start_worker(host)
+            wait_until(lambda: len(self.keys("moonfarm.workers.*")) == len(self.hosts), "the workers are up", 600)
+            setting_up.pop_all()
+        return self
+
+    def start_redis(self) -> None:
+        """It keeps nothing, so each start has lost all data."""
+        settings = ["--save", "", "--requirepass", self._password, "--unixsocket", self._socket]
+        self.redis = self._start(HUB, "redis", "redis-server", *settings)
+        wait_until(self._redis_answers, "Redis answers")
+
+    def start_worker(self, host: str) -> None:
+        self.workers[host] = self._start(
+            host, host, COMMAND, "worker", "--jobs", "1", "--name", host, "--allow", self._allowed
+        )
+
+    def submit(self, campaign: Path) -> None:
+        self.runs = self.disk / campaign.parent.name
+        setting = f"output.directory={self.runs}"
+        self.coordinator = self._start(HUB, "coordinator", COMMAND, "submit", campaign, "--set", setting)
+        wait_until(lambda: list(self.runs.glob("task-*")), "the task folder is there", 600)
+
+    def resume(self) -> None:
+        self.coordinator = self._start(HUB, "coordinator", COMMAND, "resume", self.task.root)
+
+    @property
+    def task(self) -> TaskFolder:
+        return TaskFolder(next(self.runs.glob("task-*")))
+
+    def log(self, name: str) -> str:
+        return (self.folder / f"{name}.log").read_text()
+
+    def keys(self, pattern: str = "*") -> list[bytes]:
+        with redis.Redis(unix_socket_path=self._socket, password=self._password) as client:
+            return client.keys(pattern)
+
+    def leftovers(self) -> list[object]:
+        """Stops the workers, and lists whatever outlives them."""
+        wait_until(lambda: len(self.keys("moonfarm.workers.*")) == len(self.hosts), "old notices have expired")
+        for worker in self.workers.values():
+            worker.terminate()
+        for worker in self.workers.values():
+            worker.wait(120)
+
+        def remaining():
+            processes = [p for host in (HUB, *self.hosts) for p in self.network.processes(host)]
+            return [*(p for p in processes if p.pid != self.redis.pid), *self.keys(), *self.scratch.iterdir()]
+
+        with suppress(AssertionError):
+            wait_until(lambda: not remaining(), "all is gone", 20)
+        return remaining()
+
+    def _redis_answers(self) -> bool:
+        with suppress(redis.RedisError):
+            return self.keys() is not None
+        return False
+
+    def _start(self, host: str, log: str, *command: object) -> subprocess.Popen:
+        url = f"redis://:{self._password}@{self.network.hub_seen_from(host)}:6379"
+        with (self.folder / f"{log}.log").open("a") as output:
+            return subprocess.Popen(
+                [*self.network.on(host), *map(str, command)],
+                cwd=self.folder,
+                env=os.environ | {"FARM_BROKER_URL": url, "TMPDIR": str(self.scratch)},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
