@@ -51,7 +51,7 @@ class Pulse:
 
     def hand_in(self, answer: Answer) -> None:
         """Waits out a short outage. If the answer is lost after all, the lease brings the order back."""
-        deadline = time.monotonic() + _HAND_IN_SECONDS
+        deadline, has_warned = time.monotonic() + _HAND_IN_SECONDS, False
         while not self.is_abandoned and time.monotonic() < deadline:
             try:
                 if self._send(answer):
@@ -59,7 +59,9 @@ class Pulse:
             except EncodeError as error:
                 answer = Failed(cause=f"its result cannot be sent: {error}", cure="make the case or its output smaller")
             except FarmError as error:
-                log.warning("cannot hand in a result yet: %s", error.cause)
+                if not has_warned:
+                    log.warning("cannot hand in a result yet: %s", error.cause)
+                has_warned = True
             time.sleep(0 if self.is_abandoned else _HURRIED_SECONDS)
 
     def _beat_until_stopped(self) -> None:

@@ -2,12 +2,13 @@
 
 import logging
 import os
+import tempfile
 import threading
 import warnings
 from contextlib import suppress
 
 from celery import signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
 from msgspec.structs import replace
 
@@ -18,13 +19,22 @@ from broker.link import Link, worker_queue
 from broker.messages import HEARTBEAT_SECONDS
 from broker.routing import Offer
 from worker import tasks
+from worker.host import scratch_folder
 from worker.settings import WorkerSettings
 
 
-def serve(address: Address, settings: WorkerSettings, offer: Offer, log_level: int = logging.WARNING) -> int:
+def serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     """Returns the exit status once a signal has stopped the worker."""
+    # Celery's own temporary files go there too, so that a killed worker leaves none.
+    with scratch_folder() as scratch:
+        tempfile.tempdir = str(scratch)
+        return _serve(address, settings, offer)
+
+
+def _serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     # Its warning about root is for pickle, which we never accept. The docs say what a worker must be trusted with.
     warnings.simplefilter("ignore", SecurityWarning)
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)  # It asks for a setting that we have made.
     os.environ["C_FORCE_ROOT"] = "1"
     # Nothing that a worker starts needs them.
     for secret in ("FARM_BROKER_URL", "FARM_WEBHOOK_URL", "FARM_MONITOR_PASSWORD"):
@@ -44,7 +54,7 @@ def serve(address: Address, settings: WorkerSettings, offer: Offer, log_level: i
         concurrency=settings.jobs,
         # Prefork does not work on Windows. A slot there only waits for other programs, so a thread will do.
         pool_cls="threads" if os.name == "nt" else "prefork",
-        loglevel=log_level,
+        loglevel=logging.WARNING,
         quiet=True,
         without_mingle=True,
         without_gossip=True,

@@ -69,5 +69,5 @@ def _supervise(rig, active) -> None:
     """As a service manager would, for a worker that started while it could not reach Redis."""
     for host, worker in rig.workers.items():
         if not active.keys() & {host, "all"} and worker.poll() is not None:
-            assert "cannot reach" in rig.log(host)[-500:], f"{host} stopped by itself:\n{rig.log(host)[-2000:]}"
+            assert "cannot reach" in rig.log(host)[-700:], f"{host} stopped by itself:\n{rig.log(host)[-2000:]}"
             rig.start_worker(host)

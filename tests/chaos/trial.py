@@ -54,7 +54,7 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
             # A record knows only its own coordinator's starts, so each of its deaths counts as a whole window.
             stops = dealt["kill_coordinator"] + dealt["fill_disk"]
             tally.repeated += sum(sample["starts"] > 1 for sample in rig.task.samples) + stops * 2 * len(rig.hosts)
-        assert rig.leftovers() == []
+        assert not (left := rig.leftovers()), left
         assert [name for name in ("coordinator", *rig.hosts) if "Traceback" in rig.log(name)] == []
     return tally
 
