@@ -1,15 +1,21 @@
 """Flower, in our own process, so that the broker's password is on no command line."""
 
 import asyncio
+import hmac
 import ipaddress
 import logging
 import os
 import threading
+from base64 import b64encode
+from concurrent.futures import Future
 from contextlib import suppress
+from typing import Any
 
 from flower.app import Flower
 from flower.options import options
 from flower.urls import settings
+from tornado.httputil import HTTPServerRequest
+from tornado.web import RequestHandler
 
 from broker.address import Address
 from broker.app import make_app
@@ -20,6 +26,29 @@ from farm.report.progress import say
 USER = "farm"
 _USUAL_PORT = 5555
 _TASKS_KEPT = 10_000
+
+
+class _AskForPassword(RequestHandler):
+    def check_xsrf_cookie(self) -> None:
+        """Every method gets the same answer."""
+
+    def prepare(self) -> None:
+        self.set_status(401)
+        self.set_header("WWW-Authenticate", 'Basic realm="moonfarm", charset="UTF-8"')
+        self.finish()
+
+
+class _GuardedFlower(Flower):  # type: ignore[misc]
+    """Flower's own check leaves /metrics open, and fails on a password that is not ASCII."""
+
+    def __init__(self, broker: Address, password: str | None) -> None:
+        super().__init__(capp=make_app(broker), options=options, **settings)
+        self._login = b"Basic " + b64encode(os.fsencode(f"{USER}:{password}")) if password else None
+
+    def find_handler(self, request: HTTPServerRequest, **details: Any) -> Any:
+        if self._login and not hmac.compare_digest(request.headers.get("Authorization", "").encode(), self._login):
+            return self.get_handler_delegate(request, _AskForPassword)
+        return super().find_handler(request, **details)
 
 
 class Monitor:
@@ -35,7 +64,6 @@ class Monitor:
         with Link(broker) as link:
             link.offers()  # A wrong URL or password should fail now.
         options.address, options.port = host, port
-        options.basic_auth = [f"{USER}:{password}"] if password else None
         # The coordinator owns the orders: one that Flower revoked would only be sent again.
         options.read_only = True
         options.enable_events = False
@@ -44,7 +72,7 @@ class Monitor:
         for name in ("flower", "tornado.access"):
             logging.getLogger(name).setLevel(logging.ERROR)
         asyncio.set_event_loop(asyncio.new_event_loop())
-        self._flower = Flower(capp=make_app(broker), options=options, cookie_secret=options.cookie_secret, **_pages())
+        self._flower = _GuardedFlower(broker, password)
         try:
             port = self._flower.start_http_server()
         except OSError as error:
@@ -58,7 +86,7 @@ class Monitor:
 
 def start_beside(broker: Address) -> None:
     """On loopback, for as long as this process lasts."""
-    is_settled = threading.Event()
+    listening: Future[None] = Future()
 
     def serve() -> None:
         try:
@@ -66,16 +94,14 @@ def start_beside(broker: Address) -> None:
                 monitor = Monitor(broker, "127.0.0.1", _USUAL_PORT)
             except FarmError:
                 monitor = Monitor(broker, "127.0.0.1", 0)
-        finally:
-            is_settled.set()
-        monitor.serve()
+        except Exception as error:
+            listening.set_exception(error)
+        else:
+            listening.set_result(None)
+            monitor.serve()
 
     threading.Thread(target=serve, daemon=True).start()
-    is_settled.wait()
-
-
-def _pages() -> dict[str, object]:
-    return {name: value for name, value in settings.items() if name != "cookie_secret"}
+    listening.result()
 
 
 def _is_loopback(host: str) -> bool:

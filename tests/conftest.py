@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 import redis
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from tests.end_to_end.driver import Farm, wait_until
 
@@ -50,3 +51,20 @@ def redis_url(tmp_path):
             yield url
         finally:
             server.kill()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The system's Chromium, so that Playwright has nothing to download."""
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if found is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=found) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(120_000)
+        yield context.new_page()

@@ -32,7 +32,8 @@ def status_json(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) ->
 
 
 def status_lines(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) -> Iterator[str]:
-    lines = [f"{plural(len(offers), 'worker')}, {plural(sum(offer.slots for offer in offers), 'slot')}"]
+    slots = sum(offer.slots for offer in offers if not shortfall(offer, Needs()))
+    lines = [f"{plural(len(offers), 'worker')}, {plural(slots, 'slot')}"]
     lines += (line for offer in offers for line in _worker_lines(offer))
     lines.append(plural(len(campaigns), "live campaign"))
     for notice in campaigns:
