@@ -1,8 +1,10 @@
 """One party's connection to the broker, in the farm's own words."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -12,7 +14,7 @@ from kombu.exceptions import KombuError, OperationalError
 
 from broker import codec
 from broker.address import Address
-from broker.app import make_app, task_name
+from broker.app import make_app, redis_options, task_name
 from broker.board import open_board
 from broker.errors import FarmError
 from broker.messages import MESSAGE_VERSION, Order, Reply, Token, describe
@@ -175,7 +177,16 @@ class Link:
             cure = "start Redis there, or correct --broker or FARM_BROKER_URL; with neither, campaigns run locally"
             if "certificate" in str(error):
                 cure = "use the host's name in its certificate, and end the URL with ?ssl_ca_certs=PATH_OF_YOUR_CA"
+            elif missing := _missing_tls_file(self.address):
+                cure = f"there is no file {missing}: copy it here, or correct the URL"
+            elif self.address.url.startswith("redis:") and re.search("reset by peer|closed by server", str(error)):
+                cure = "if that port speaks TLS, begin the URL with rediss://"
             raise BrokerDown(f"cannot reach {self.address}: {error}", cure) from None
+
+
+def _missing_tls_file(address: Address) -> str | None:
+    named = map(redis_options(address).get, ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile"))
+    return next((name for name in named if name and not Path(name).is_file()), None)
 
 
 def _topic(notice_type: type) -> str:
