@@ -36,11 +36,11 @@ def suite(wine, *cases):
     return {"workDir": windows_path(wine.folder), "aotExe": "aot.exe", "jitSpec": {"cmd": "jit"}, "cases": cases}
 
 
-def sleepers(marker):
+def grandchildren(marker):
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            found += [process] * (marker in " ".join(process.cmdline()) and is_alive(process))
+            found += [process] * (f"sleep {marker}" in " ".join(process.cmdline()) and is_alive(process))
     return found
 
 
@@ -55,18 +55,25 @@ def test_one_redis_serves_a_linux_worker_and_a_windows_worker(wine, farm, redis_
     table = suite(wine, *cases) | {"platform": "windows", "timeoutMs": 4000, "graceMs": 100, "parallel": True}
     farm.write("pairs.toml", tomli_w.dumps({"kind": "aotjit", "aotjit": table, "reduction": {"candidate_limit": 40}}))
     farm.write("moonbit.toml", SMALL_CAMPAIGN)
+    # Both allow the programs, so only the platform can keep the campaign from Linux.
+    on_linux = ("worker", "--jobs", 1, "--name", "linux", "--allow", wine.folder, "--broker", redis_url)
     on_windows = ("worker", "--jobs", 2, "--name", "windows", "--allow", windows_path(wine.folder))
     with (
-        Farm(tmp_path / "host").start("worker", "--jobs", 1, "--name", "linux", "--allow", "/", "--broker", redis_url),
+        Farm(tmp_path / "host").start(*on_linux),
         wine.start(*on_windows, FARM_BROKER_URL=f"{redis_url}?socket_keepalive=false") as windows,
         Link(Address.of_redis(redis_url)) as link,
     ):
         wait_until(lambda: len(link.offers()) == 2 or windows.poll() is not None, "both workers are there")
         assert windows.poll() is None, finish(windows)
-        with farm.start("submit", "moonbit.toml", "--json", "--broker", redis_url) as other:
-            pairs = farm("submit", "pairs.toml", "--json", "--broker", redis_url)
-            moonbit = finish(other)
-        wait_until(lambda: not sleepers(marker), "the grandchild has died", 20)
+        with (
+            farm.start("submit", "moonbit.toml", "--json", "--broker", redis_url) as first,
+            farm.start("submit", "pairs.toml", "--json", "--broker", redis_url) as second,
+        ):
+            wait_until(lambda: grandchildren(marker) or second.poll() is not None, "the grandchild runs", 600)
+            assert second.poll() is None, finish(second)
+            moonbit, pairs = finish(first), finish(second)
+        wait_until(lambda: not grandchildren(marker), "the grandchild has died", 20)
+        assert windows.poll() is None, "the timeout killed it, not the worker's end"
 
     assert (moonbit.status, moonbit.json["workers"].keys()) == (0, {"linux"})
     assert (pairs.status, pairs.json["workers"].keys()) == (2, {"windows"})
@@ -82,7 +89,6 @@ def test_one_redis_serves_a_linux_worker_and_a_windows_worker(wine, farm, redis_
     ]
     assert (crash["jit"]["exitCode"], crash["jit"]["exitCodeHex"]) == (0xC0000005, "0xc0000005")
     assert (timeout["firstMismatch"], timeout["jit"]["timedOut"]) == ("timeout", True)
-    assert (wine.folder / marker).exists(), "the grandchild did start"
 
     findings = {finding["kind"]: finding for finding in pairs.json["findings"] if finding["confirmed"]}
     assert findings.keys() == {"wrong-output", "runtime-crash", "hang"}
