@@ -85,6 +85,8 @@ class Channel(virtual.Channel):
 
 class Transport(virtual.Transport):
     Channel = Channel
+    # Without fanout, Celery would not answer Flower's questions about the worker.
+    implements = virtual.Transport.implements.extend(exchange_type=frozenset({"direct", "topic", "fanout"}))
     polling_interval = 0.02
     driver_type = "folder"
     driver_name = "folder"

@@ -69,7 +69,7 @@ class Monitor:
         options.enable_events = False
         options.max_tasks = _TASKS_KEPT
         options.tasks_columns = "name,state,args,result,received,runtime,worker"
-        for name in ("flower", "tornado.access"):
+        for name in ("flower", "tornado.access", "tornado.general"):
             logging.getLogger(name).setLevel(logging.ERROR)
         asyncio.set_event_loop(asyncio.new_event_loop())
         self._flower = _GuardedFlower(broker, password)

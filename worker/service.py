@@ -1,6 +1,7 @@
 """A Celery worker that serves its own queue and keeps its offer on the board."""
 
 import logging
+import multiprocessing
 import os
 import tempfile
 import threading
@@ -28,6 +29,8 @@ def serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     # Celery's own temporary files go there too, so that a killed worker leaves none.
     with scratch_folder() as scratch:
         tempfile.tempdir = str(scratch)
+        # Or it would make a folder in there, and at exit fail to remove it, with a traceback.
+        multiprocessing.current_process()._config["tempdir"] = str(scratch)  # type: ignore[attr-defined]
         return _serve(address, settings, offer)
 
 

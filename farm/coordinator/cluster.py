@@ -35,7 +35,7 @@ def remote_cluster(address: Address) -> Iterator[Cluster]:
 
 def wait_for_offers(link: Link, on_wait: Callable[[str], None]) -> list[Offer]:
     while not (offers := link.offers()):
-        on_wait(f"a worker (start one with `farm worker --broker {link.address}`)")
+        on_wait(f"a worker on {link.address} (start one with `farm worker`)")
         time.sleep(0.5)
     return offers
 

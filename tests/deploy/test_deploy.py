@@ -57,6 +57,7 @@ def service(farm, command, environment):
             process.terminate()
             stopped = finish(process)
             assert stopped.status == 0, stopped
+            assert "Traceback" not in stopped.stderr
         except BaseException:
             for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
                 child.kill()
@@ -124,10 +125,7 @@ def test_the_services_of_compose_make_a_cluster(farm):
         assert run(*health, env=store).returncode == 0
         assert run(*health, env={"PATH": store["PATH"]}).returncode != 0, "Redis has no password"
         client.set("kept", "yes")
-    with (
-        service(farm, here(services["redis"]["command"]), store) as server,
-        redis.Redis.from_url(url) as client,
-    ):
+    with service(farm, here(services["redis"]["command"]), store) as server, redis.Redis.from_url(url) as client:
         wait_for_redis(url, server)
         assert client.get("kept") == b"yes"
         with (

@@ -33,6 +33,8 @@ def test_flower_shows_workers_and_verdicts_and_never_the_brokers_password(farm, 
             assert words in task.inner_text()
         links.append(task.get_by_role("link").first.get_attribute("href"))
 
+        # Flower gives a worker one second to describe itself.
+        wait_until(lambda: all(page.goto(flower + link).ok for link in links), "each has its own page")
         for path in ("/", "/workers?json=1", "/tasks", "/broker", "/metrics", *links):
             response = page.goto(flower + path)
             assert response.status == 200, path
@@ -68,9 +70,10 @@ def test_an_embedded_run_can_be_watched(farm, page):
     campaign = farm.write("campaign.toml", CAMPAIGN)
     with farm.start("submit", campaign, "--jobs", 1, "--monitor", *UNTIL_STOPPED) as submit:
         flower = flower_url(submit)
-        row_with(page, flower, "Online")
+        worker = row_with(page, flower, "Online").get_by_role("link").first.get_attribute("href")
         task = row_with(page, f"{flower}/tasks", ": consistent")
         assert farm.task.root.name in task.inner_text()
+        wait_until(lambda: page.goto(flower + worker).ok, "the worker has its own page")
         submit.send_signal(signal.SIGINT)
         stopped = finish(submit)
     stopped.assert_refused("farm resume")
