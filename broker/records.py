@@ -272,5 +272,9 @@ class Reduction(Record, frozen=True, kw_only=True):
     recorded_ms: int = 0
 
     @property
+    def evidence(self) -> str:
+        return self.confirmation.evidence if self.confirmation else self.best
+
+    @property
     def confirmed(self) -> bool:
         return self.confirmation is not None and self.confirmation.confirmed

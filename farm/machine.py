@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+from broker.address import Address
 from broker.errors import FarmError
 from broker.routing import Offer
 from broker.settings import Plan
@@ -14,6 +15,9 @@ from worker.context import Context
 from worker.offer import make_offer
 from worker.settings import WorkerSettings
 from worker.toolchains import DEFAULT_NPM, availability, open_toolchain
+
+Where = Address | WorkerSettings
+"""A cluster, or this machine."""
 
 
 def local_offer(settings: WorkerSettings, toolchain: str | None) -> Offer:

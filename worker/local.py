@@ -4,6 +4,7 @@ Its settings are the first line of its standard input. When that input ends, the
 or died, and the worker removes its processes and the broker's folder.
 """
 
+import logging
 import os
 import shutil
 import sys
@@ -24,6 +25,7 @@ def _leave_with_coordinator(folder: Path) -> None:
     # The raw descriptor, since a forked pool child would inherit the buffer's lock, held.
     while os.read(sys.stdin.fileno(), 4096):
         pass
+    logging.disable()  # The pool would report each child that we kill.
     # Again and again, because the pool replaces the children that it loses.
     while alive := [p for p in psutil.Process().children(recursive=True) if _kill(p)]:
         psutil.wait_procs(alive, timeout=0.05)

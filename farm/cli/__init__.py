@@ -9,7 +9,21 @@ import click
 
 from broker import __version__
 from broker.errors import FarmError
-from farm.cli import compare, doctor, generate, monitor, reduce, replay, resume, status, submit, worker
+from farm.cli import (
+    compare,
+    doctor,
+    findings,
+    generate,
+    monitor,
+    nightly,
+    reduce,
+    replay,
+    report,
+    resume,
+    status,
+    submit,
+    worker,
+)
 from farm.report.text import printable
 
 _EXAMPLES = """\b
@@ -19,6 +33,7 @@ Examples:
   farm submit acceptance.toml          a whole campaign
   farm replay bug.mbt                  one program on every backend
   farm reduce bug.mbt                  shrink a program that fails
+  farm findings list                   what all campaigns have found
   farm compare request.json            an AOT executable against a JIT
 
 \b
@@ -41,6 +56,9 @@ _COMMANDS = (
     resume.cancel,
     status.status,
     monitor.monitor,
+    nightly.nightly,
+    findings.findings,
+    report.report,
     replay.replay,
     reduce.reduce,
     compare.compare,

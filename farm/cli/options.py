@@ -29,6 +29,11 @@ broker = click.option(
     metavar="URL",
     help="The cluster's Redis: redis://... or rediss://...",
 )
+database = click.option(
+    "--db",
+    type=click.Path(path_type=Path),
+    help="The findings database.  [default: findings.db in the output directory]",
+)
 task_folder = click.argument("task_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 

@@ -19,12 +19,16 @@ Example:
 @options.broker
 @options.jobs
 @options.moon
+@options.database
 @options.as_json
-def resume(task_dir: Path, broker: str | None, jobs: int | None, moon: Path | None, as_json: bool) -> int:
+def resume(
+    task_dir: Path, broker: str | None, jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
+) -> int:
     """Finish a campaign that was stopped, here or on a cluster. Only seeds with no record run."""
     from farm.coordinator import submit as coordinator
+    from farm.coordinator.conclusion import Filing
 
-    return conclude(coordinator.resume(task_dir, options.where(broker, jobs, moon)), as_json)
+    return conclude(coordinator.resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
 
 
 @click.command()

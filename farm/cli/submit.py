@@ -9,7 +9,7 @@ from farm.cli import options
 
 if TYPE_CHECKING:
     from farm.coordinator.cluster import Cluster
-    from farm.coordinator.submit import Finished
+    from farm.coordinator.conclusion import Finished
 
 
 @click.command(
@@ -24,6 +24,7 @@ Examples:
 @options.broker
 @options.jobs
 @options.moon
+@options.database
 @options.as_json
 @click.option("--monitor", is_flag=True, help="Show it in Flower, on 127.0.0.1, while it runs.")
 def submit(
@@ -32,12 +33,14 @@ def submit(
     broker: str | None,
     jobs: int | None,
     moon: Path | None,
+    db: Path | None,
     as_json: bool,
     monitor: bool,
 ) -> int:
     """Run the campaign in FILE, here or on a cluster."""
     from farm.config.load import load
     from farm.coordinator import submit as coordinator
+    from farm.coordinator.conclusion import Filing
 
     def watch(cluster: "Cluster") -> None:
         if monitor:
@@ -46,7 +49,7 @@ def submit(
             start_beside(cluster.link.address)
 
     where = options.where(broker, jobs, moon)
-    return conclude(coordinator.submit(load(file, overrides), where, watch), as_json)
+    return conclude(coordinator.submit(load(file, overrides), where, Filing(db), watch), as_json)
 
 
 @click.command(
@@ -59,13 +62,17 @@ Examples:
 @options.overrides
 @options.jobs
 @options.moon
+@options.database
 @options.as_json
-def run(file: Path | None, overrides: tuple[str, ...], jobs: int | None, moon: Path | None, as_json: bool) -> int:
+def run(
+    file: Path | None, overrides: tuple[str, ...], jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
+) -> int:
     """Run a campaign on this machine."""
     from farm.config.load import load
     from farm.coordinator import submit as coordinator
+    from farm.coordinator.conclusion import Filing
 
-    return conclude(coordinator.submit(load(file, overrides), options.worker_settings(jobs, moon)), as_json)
+    return conclude(coordinator.submit(load(file, overrides), options.worker_settings(jobs, moon), Filing(db)), as_json)
 
 
 def conclude(finished: "Finished", as_json: bool) -> int:

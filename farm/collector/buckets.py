@@ -44,8 +44,13 @@ class Bug:
     reduction: Reduction
     """The best of its reductions: confirmed if any is, and then the shortest."""
     found_ms: int
-    reduced: set[int] = field(default_factory=set)
+    reductions: list[tuple[int, int]] = field(default_factory=list)
+    """The index and the ordinal of each."""
     matched: set[int] = field(default_factory=set)
+
+    @property
+    def reduced(self) -> set[int]:
+        return {index for index, _ in self.reductions}
 
     def explains(self, signature: Signature) -> bool:
         return any(explains(known, signature) for known in self.signatures)
@@ -135,7 +140,7 @@ class Buckets:
             self.bugs.append(bug := Bug([], sighting, reduction, reduction.recorded_ms))
         elif _rank(reduction) < _rank(bug.reduction):
             bug.exemplar, bug.reduction = sighting, reduction
-        bug.reduced.add(index)
+        bug.reductions.append((index, ordinal))
         as_first_seen = replace(sighting.signature, constructs=reduction.signature.constructs)
         for signature in (reduction.signature, *reduction.aliases, as_first_seen):
             bug.signatures += [] if bug.explains(signature) else [signature]
@@ -149,7 +154,7 @@ class Buckets:
     def _confirmed_bug(self, signature: Signature) -> Bug | None:
         """Of several that would explain it, the commonest is the likeliest."""
         fitting = (bug for bug in self.bugs if bug.reduction.confirmed and bug.explains(signature))
-        return max(fitting, key=lambda bug: len(bug.matched) + len(bug.reduced), default=None)
+        return max(fitting, key=lambda bug: len(bug.matched) + len(bug.reductions), default=None)
 
     def _match_waiting(self, bug: Bug) -> None:
         for waiting in self._waiting.values():

@@ -27,6 +27,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     evidence: str
     """The attempt or group to replay."""
     reduction: str | None
+    reductions: tuple[str, ...] = ()
+    """Every one that ended in this bug. `reduction` is the best of them."""
     worker: str | None
     signature: Signature
     found_ms: int = 0

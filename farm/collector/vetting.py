@@ -48,10 +48,9 @@ def _is_placed(job: Examine, sample: Sample, files: Files) -> bool:
 
 
 def _is_backed(job: Reduce, reduction: Reduction, files: Files) -> bool:
-    confirmation = reduction.confirmation.evidence if reduction.confirmation else reduction.best
     return (
         "" not in _folders(files)
-        and all(_is_readable(job, evidence, files) for evidence in (reduction.best, confirmation))
+        and all(_is_readable(job, evidence, files) for evidence in (reduction.best, reduction.evidence))
         and {reduction.reproducer, reduction.expected or reduction.reproducer, *reduction.files} <= files.keys()
         and bool(reduction.signature.configurations and reduction.cost_model)
         and len(reduction.cost_model) == len(reduction.cost_before) == len(reduction.cost_after)

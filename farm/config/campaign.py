@@ -48,6 +48,10 @@ class Output(Section, frozen=True, kw_only=True):
     keep: Literal["all", "findings"] = "all"
 
 
+class Nightly(Section, frozen=True, kw_only=True):
+    keep_days: Annotated[int, Meta(ge=0, le=36_500)] = 30
+
+
 class Campaign(Section, frozen=True, kw_only=True):
     kind: Literal["moonbit", "aotjit"] = "moonbit"
     name: Name = "differential"
@@ -59,6 +63,7 @@ class Campaign(Section, frozen=True, kw_only=True):
     aotjit: Suite = Suite()
     reduction: ReductionBudget = ReductionBudget()
     output: Output = Output()
+    nightly: Nightly = Nightly()
 
     @property
     def duration_seconds(self) -> int | None:

@@ -90,6 +90,10 @@ def override_suite(saved: Suite, overrides: Sequence[str]) -> Suite:
     return suite
 
 
+def check_overrides(sections: Sequence[str], overrides: Sequence[str]) -> None:
+    _assemble(_flags_within(sections, overrides))
+
+
 def _flags_within(sections: Sequence[str], overrides: Sequence[str]) -> dict[str, object]:
     values = _flag_values(overrides)
     if stray := [name for name in values if name.partition(".")[0] not in sections]:

@@ -153,7 +153,7 @@ class Coordinator:
             case Reduce(), Reduced():
                 self._end_reduction(job)
                 bug = self._collector.add_reduction(job, body, news.starts, now_ms)
-                if len(bug.reduced) == 1:
+                if len(bug.reductions) == 1:
                     self._watcher.found(bug)
             case Reduce(), Failed():
                 self._collector.add_reduction_error(job, body, self._end_reduction(job) * 1000)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 from broker.address import Address
 from broker.errors import FarmError
 from broker.layout import new_id
-from broker.messages import MoonBitWork, PairWork, Survey, Surveyed, Work
+from broker.messages import Examine, Failed, MoonBitWork, PairWork, Survey, Surveyed, Work
 from broker.records import sha256, to_json
 from farm import kinds
 from farm.collector import folder
@@ -24,60 +23,91 @@ from farm.config.load import Submission, effective_toml, seed_range
 from farm.config.suite import copy_path
 from farm.coordinator.campaign import Coordinator
 from farm.coordinator.cluster import Cluster, local_cluster, remote_cluster, wait_for_offers
+from farm.coordinator.conclusion import Filing, Finished, conclude
 from farm.coordinator.dispatcher import Dispatcher
 from farm.coordinator.hold import holding
-from farm.machine import local_offer, prepare_toolchain
-from farm.report import markdown, progress
+from farm.findings.database import check_usable
+from farm.machine import Where, local_offer, prepare_toolchain
+from farm.report import progress
 from farm.report.text import command_line
 from farm.text_files import read_text
-from worker.settings import WorkerSettings
 
-Where = Address | WorkerSettings
-
-
-@dataclass(frozen=True)
-class Finished:
-    root: Path
-    summary: Summary
+_NEVER_RAN = Failed(cause="its campaign was cut off, and its compiler is gone", cure="run this seed by itself")
 
 
-def submit(submission: Submission, where: Where, on_cluster: Callable[[Cluster], None] = lambda _: None) -> Finished:
-    now = _clock(0)
+def new_root(submission: Submission) -> Path:
+    return submission.output_directory / f"task-{new_id()}"
+
+
+def survey(submission: Submission, where: Where, on_wait: Callable[[str], None]) -> Work:
+    """What the campaign would run on, if it began now."""
+    with _surveyed(submission, where, "survey", on_wait) as (_, surveyed):
+        return surveyed.work
+
+
+def submit(
+    submission: Submission,
+    where: Where,
+    filing: Filing,
+    on_cluster: Callable[[Cluster], None] = lambda _: None,
+    root: Path | None = None,
+) -> Finished:
+    now, root = _clock(0), root or new_root(submission)
+    check_usable(filing.path_for(root))
     for warning in submission.warnings:
         progress.say(f"warning: {warning}")
-    root = submission.output_directory / f"task-{new_id()}"
-    with (
-        _cluster_and_work(submission, where) as (cluster, work),
-        Dispatcher(cluster, root.name, kinds.needs_of(work)) as dispatcher,
-    ):
-        on_cluster(cluster)
-        surveyed = dispatcher.ask(Survey(work=work), progress.waiting)
-        assert isinstance(surveyed, Surveyed)
-        dispatcher.require(kinds.needs_of(surveyed.work))
+    with _surveyed(submission, where, root.name, progress.waiting, on_cluster) as (dispatcher, surveyed):
         collector = Collector(root, _create_task(root, submission, surveyed, round(now() * 1000)))
         with _keeping(collector, where), holding(root):
-            return _finish(dispatcher, collector, Backlog(), now)
+            return conclude(collector, _run(dispatcher, collector, Backlog(), now), filing)
 
 
-def resume(root: Path, where: Where, *, takes_new_seeds: bool = True) -> Finished:
+def resume(root: Path, where: Where, filing: Filing, *, takes_new_seeds: bool = True) -> Finished:
     """A campaign's time stands still while it has no coordinator."""
-    collector = Collector(root, task := open_task(root))
+
+    def go_on(collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
+        task, name = collector.task, root.resolve().name
+        if not takes_new_seeds and task.campaign.duration and not collector.planned:
+            collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
+        with (
+            _keeping(collector, where),
+            _cluster_for(task.work, where) as cluster,
+            Dispatcher(cluster, name, kinds.needs_of(task.work)) as dispatcher,
+        ):
+            cluster.link.withdraw_campaign(name)
+            return conclude(collector, _run(dispatcher, collector, backlog, now), filing)
+
+    return _reopened(root, filing, go_on)
+
+
+def close(root: Path, filing: Filing) -> Finished:
+    """Ends a campaign that cannot be resumed, with no worker. Each seed that it still owes gets an error record."""
+
+    def give_up(collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
+        task = collector.task
+        if not collector.planned:
+            collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
+        seeds, now_ms = collector.planned or task.seeds, max(round(now() * 1000), 1)
+        for index in (*backlog.unanswered, *range(backlog.sent, len(seeds))):
+            job = Examine(work=task.work, index=index, seed=seeds[index], keep_consistent=False)
+            collector.add_sample_error(job, _NEVER_RAN, None, 0, now_ms)
+        return conclude(collector, collector.summarise(seeds, now_ms, declined={}), filing)
+
+    return _reopened(root, filing, give_up)
+
+
+def _reopened(
+    root: Path, filing: Filing, finish: Callable[[Collector, Backlog, Callable[[], float]], Finished]
+) -> Finished:
+    collector = Collector(root, open_task(root))
     with holding(root):
         if (root / "summary.json").exists():
             progress.say(f"note: {root} has finished already")
             return Finished(root, folder.load(root / "summary.json", Summary))
+        check_usable(filing.path_for(root))
         with folder.saving(root):
             backlog = reopen(collector)
-        if not takes_new_seeds and task.campaign.duration and not collector.planned:
-            collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
-        now = _clock(max(collector.timeline.latest_ms, task.prepared_ms) / 1000)
-        with (
-            _keeping(collector, where),
-            _cluster_for(task.work, where) as cluster,
-            Dispatcher(cluster, root.name, kinds.needs_of(task.work)) as dispatcher,
-        ):
-            cluster.link.withdraw_campaign(root.name)
-            return _finish(dispatcher, collector, backlog, now)
+        return finish(collector, backlog, _clock(max(collector.timeline.latest_ms, collector.task.prepared_ms) / 1000))
 
 
 def _clock(start: float) -> Callable[[], float]:
@@ -85,22 +115,39 @@ def _clock(start: float) -> Callable[[], float]:
     return lambda: time.monotonic() - origin
 
 
-def _finish(dispatcher: Dispatcher, collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
-    root = collector.root
+def _run(dispatcher: Dispatcher, collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Summary:
     with progress.CampaignProgress(collector, now) as watcher:
         seeds = Coordinator(dispatcher, collector, backlog, watcher, now).run()
-    summary = collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
-    folder.save(root / "report.md", markdown.campaign_report(root, summary), replace=True)
-    folder.save(root / "summary.json", to_json(summary))
-    return Finished(root, summary)
+    return collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
 
 
 @contextmanager
-def _cluster_and_work(submission: Submission, where: Where) -> Iterator[tuple[Cluster, Work]]:
+def _surveyed(
+    submission: Submission,
+    where: Where,
+    name: str,
+    on_wait: Callable[[str], None],
+    on_cluster: Callable[[Cluster], None] = lambda _: None,
+) -> Iterator[tuple[Dispatcher, Surveyed]]:
+    with (
+        _cluster_and_work(submission, where, on_wait) as (cluster, work),
+        Dispatcher(cluster, name, kinds.needs_of(work)) as dispatcher,
+    ):
+        on_cluster(cluster)
+        surveyed = dispatcher.ask(Survey(work=work), on_wait)
+        assert isinstance(surveyed, Surveyed)
+        dispatcher.require(kinds.needs_of(surveyed.work))
+        yield dispatcher, surveyed
+
+
+@contextmanager
+def _cluster_and_work(
+    submission: Submission, where: Where, on_wait: Callable[[str], None]
+) -> Iterator[tuple[Cluster, Work]]:
     campaign = submission.campaign
     if isinstance(where, Address):
         with remote_cluster(where) as cluster:
-            yield cluster, kinds.work_for(campaign, wait_for_offers(cluster.link, progress.waiting))
+            yield cluster, kinds.work_for(campaign, wait_for_offers(cluster.link, on_wait))
     else:
         offer = local_offer(where, campaign.execution.toolchain if campaign.kind == "moonbit" else None)
         work = kinds.work_for(campaign, [offer])

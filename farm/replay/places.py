@@ -13,7 +13,7 @@ from farm.config.campaign import Execution
 from farm.coordinator.cluster import remote_cluster
 from farm.coordinator.dispatcher import Dispatcher
 from farm.kinds import aotjit, moonbit
-from farm.machine import settle_here
+from farm.machine import Where, settle_here
 from farm.report import progress
 from worker.context import Context
 from worker.jobs import perform
@@ -66,3 +66,7 @@ class OnCluster(ExitStack):
 
 
 Place = Here | OnCluster
+
+
+def open_place(where: Where) -> Place:
+    return OnCluster(where) if isinstance(where, Address) else Here(where)

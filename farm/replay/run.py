@@ -9,7 +9,7 @@ from broker.aotjit import SIDES, Row
 from broker.errors import FarmError
 from broker.messages import Answer, Declined, Failed, PairReplayed, Replay, Replayed, ReplayPair
 from broker.observations import Compiler
-from broker.records import Comparison, Files, FindingKind
+from broker.records import Attempt, Comparison, Files, FindingKind, PairAttempt
 from farm.collector.summary import exit_status
 from farm.config.load import override_execution, override_suite
 from farm.replay.places import Place
@@ -29,10 +29,14 @@ class Rerun:
     expected: str | None
     row: Row | None
     error: str | None
-    compiler: Compiler
-    versions: dict[str, str | None]
+    attempt: Attempt | PairAttempt
+    """Of a group, the first."""
     evidence: str
     files: Files
+
+    @property
+    def compiler(self) -> Compiler:
+        return self.attempt.compiler
 
     @property
     def exit_status(self) -> int:
@@ -40,7 +44,7 @@ class Rerun:
         return exit_status(self.error is not None, verdict == "difference", verdict == "incomplete")
 
     def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:
-        for name, now in self.versions.items():
+        for name, now in self.attempt.versions.items():
             then = (saved or {}).get(name)
             if now is None:
                 yield f"the version of {name} is unknown"
@@ -80,8 +84,7 @@ def _of_program(job: Replay, answer: Replayed) -> Rerun:
         expected=job.subject.expected,
         row=None,
         error=host_error(results),
-        compiler=answer.attempts[0].compiler,
-        versions=answer.attempts[0].versions,
+        attempt=answer.attempts[0],
         evidence=answer.evidence,
         files=answer.files,
     )
@@ -99,8 +102,7 @@ def _of_pair(answer: PairReplayed) -> Rerun:
         expected=None,
         row=row,
         error=row.error.message if row and row.error else unstarted,
-        compiler=attempt.compiler,
-        versions=attempt.versions,
+        attempt=attempt,
         evidence=answer.evidence,
         files=answer.files,
     )

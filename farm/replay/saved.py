@@ -33,7 +33,7 @@ class SavedPair:
     suite: Suite
     specimen: Specimen
     index: int
-    case: Path
+    case: Path | None
     versions: dict[str, str | None]
 
 

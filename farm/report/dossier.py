@@ -37,7 +37,17 @@ class Dossier:
     reduction_note: str
 
 
-def open_dossier(root: Path, finding: Finding) -> Dossier:
+@dataclass(frozen=True)
+class Exhibit:
+    """The one program that shows a finding, and how it ran."""
+
+    attempt: Attempt | PairAttempt
+    source: str
+    expected: str | None
+    note: str
+
+
+def open_exhibit(root: Path, finding: Finding) -> Exhibit:
     evidence, source = root / finding.evidence, _text(root / finding.reproducer)
     note = _reduction_note(folder.load(root / finding.reduction, Reduction) if finding.reduction else None)
     if (evidence / "group.json").exists():
@@ -45,15 +55,24 @@ def open_dossier(root: Path, finding: Finding) -> Dossier:
             evidence.parents[1] / member for member in folder.load(evidence / "group.json", Group).members.values()
         )
         evidence = next(path for path in members if _text(path / "main.mbt") == source)
-    attempt = folder.load_attempt(evidence / "attempt.json")
+    expected = _text(root / finding.expected) if finding.expected else None
+    return Exhibit(folder.load_attempt(evidence / "attempt.json"), source, expected, note)
+
+
+def open_dossier(root: Path, finding: Finding) -> Dossier:
+    return dossier_of(open_exhibit(root, finding), finding.configurations[0])
+
+
+def dossier_of(exhibit: Exhibit, failing_configuration: str) -> Dossier:
+    attempt, source, note = exhibit.attempt, exhibit.source, exhibit.note
     if isinstance(attempt, PairAttempt):
         return _of_pair(attempt, source, note)
-    target, _, mode = finding.configurations[0].rpartition("-")
+    target, _, mode = failing_configuration.rpartition("-")
     versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
     return Dossier(
         source=source,
         language="moonbit",
-        expected=_text(root / finding.expected) if finding.expected else None,
+        expected=exhibit.expected,
         behaviours=_grouped(attempt),
         notes=(
             f"Toolchain {attempt.compiler.toolchain}: {versions}.",

@@ -1,7 +1,7 @@
 """`report.md`: the findings first, each ready to paste into the compiler's tracker."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from farm.collector.summary import Finding, Summary
@@ -22,6 +22,11 @@ def block(text: str, language: str = "text") -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     body = printable(clipped(text, _MAX_BLOCK_CHARACTERS)).removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (heading, ["---"] * len(heading), *rows)
+    return "\n".join(f"| {' | '.join(escaped(str(cell)) for cell in line)} |" for line in lines)
 
 
 def campaign_report(root: Path, summary: Summary) -> str:
@@ -48,11 +53,8 @@ def bug_report(dossier: Dossier) -> Iterator[str]:
 def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
     yield f"# {escaped(summary.name)}: {plural(len(summary.findings), 'finding')}"
     if summary.findings:
-        rows = (
-            f"| {number} | {finding.kind} | {escaped(finding.title)} | {len(finding.seeds)} | {_state(finding)} |"
-            for number, finding in enumerate(summary.findings, 1)
-        )
-        yield "\n".join(["| # | Kind | Title | Samples | State |", "| --- | --- | --- | --- | --- |", *rows])
+        rows = ((n, f.kind, f.title, len(f.seeds), _state(f)) for n, f in enumerate(summary.findings, 1))
+        yield table(("No.", "Kind", "Title", "Samples", "State"), rows)
     for number, finding in enumerate(summary.findings, 1):
         yield f"## {number}. {escaped(finding.title)}"
         yield from _finding_parts(root, finding)
@@ -60,7 +62,7 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
         yield f"## Injected, and no bug: {escaped(finding.title)}"
         yield from _finding_parts(root, finding)
     yield "## Totals"
-    yield "\n".join(["| | |", "| --- | --- |", *(f"| {name} | {escaped(value)} |" for name, value in totals(summary))])
+    yield table(("", ""), totals(summary))
     if summary.errors:
         yield "## Operation errors"
         yield block("\n".join(summary.errors))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Self
 
 import click
@@ -19,10 +20,22 @@ from farm.report.text import clipped, clock, one_line, plural, printable
 _PLAIN_LINE_SECONDS = 10.0
 _WAIT_REMINDER_SECONDS = 60.0
 _said_waiting: dict[str, float] = {}
+_is_silent = ContextVar("is_silent", default=False)
 
 
 def say(line: str) -> None:
-    click.echo(printable(line), err=True)
+    if not _is_silent.get():
+        click.echo(printable(line), err=True)
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """For cron, which mails whatever is printed. A terminal still gets the bar."""
+    token = _is_silent.set(True)
+    try:
+        yield
+    finally:
+        _is_silent.reset(token)
 
 
 def waiting(what: str) -> None:

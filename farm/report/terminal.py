@@ -28,7 +28,7 @@ def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
         note = open_dossier(root, finding).reduction_note
         yield f"\n{finding.id}  {one_line(finding.title)}"
         yield f"  {state}; {plural(len(finding.seeds), 'sample')}; {note}"
-    yield f"\nReport: {one_line(str(root / 'report.md'))}"
+    yield f"\nReport: {one_line(str(root / 'report.html'))} (and report.md)"
     if shown := [*summary.findings, *summary.injected]:
         yield from _showcase(root, min(shown, key=lambda f: (not f.confirmed, (root / f.reproducer).stat().st_size)))
 

@@ -11,8 +11,8 @@ from tests.chaos import network, trial
 
 @click.command()
 @click.option("--seed", default=0, show_default=True, help="Chooses the faults, their order and their lengths.")
-@click.option("--cheap", default=(9800, 108), show_default=True, help="AOT/JIT samples, and their faults.")
-@click.option("--moonbit", default=(200, 11), show_default=True, help="MoonBit samples, and their faults.")
+@click.option("--cheap", type=(int, int), default=(9800, 108), show_default=True, help="AOT/JIT samples, and their faults.")
+@click.option("--moonbit", type=(int, int), default=(200, 11), show_default=True, help="MoonBit samples, and their faults.")
 def main(seed, cheap, moonbit):
     if not network.is_possible():
         raise click.ClickException("it makes network namespaces: run it as root, with iproute2 and redis-server")

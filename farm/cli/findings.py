@@ -1,0 +1,190 @@
+"""`farm findings`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from broker.errors import FarmError
+from farm.cli import options
+
+_STATES = ("new", "known", "fixed", "regressed", "flaky", "ignored")
+_database = click.option(
+    "--db", type=click.Path(path_type=Path), default="runs/findings.db", show_default=True, help="The database."
+)
+
+
+@click.group(
+    epilog="""\b
+Examples:
+  farm findings list --state new
+  farm findings show 3f9a1c07be
+  farm findings add bug.mbt --expect bug.out
+  farm findings recheck --set execution.toolchain=npm
+  farm findings mark 3f9a1c07be --ignore 'will not fix'"""
+)
+def findings() -> None:
+    """What all campaigns have found, and what became of it."""
+
+
+@findings.command("list")
+@click.option("--state", type=click.Choice(_STATES), help="Only those in this state.")
+@_database
+@options.as_json
+def list_findings(state: str | None, db: Path, as_json: bool) -> None:
+    """List the findings, those that want attention first."""
+    from broker.records import to_json
+    from farm.findings.database import reading
+    from farm.findings.register import Register
+    from farm.report.tracked import by_attention, listed, table_lines
+
+    with reading(db) as database:
+        chosen = [tracked for tracked in by_attention(Register(database)) if state in (None, tracked.state)]
+    click.echo(to_json(list(map(listed, chosen))) if as_json else "\n".join(table_lines(chosen)), nl=not as_json)
+
+
+@findings.command()
+@click.argument("finding", metavar="ID")
+@_database
+def show(finding: str, db: Path) -> None:
+    """Print one finding as Markdown, ready for the compiler's tracker."""
+    from farm.findings.database import reading
+    from farm.findings.register import Register
+    from farm.report.tracked import finding_report
+
+    with reading(db) as database:
+        click.echo(finding_report(database, Register(database).find(finding)))
+
+
+@findings.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
+@options.overrides
+@options.broker
+@options.moon
+@_database
+def add(
+    file: Path, expect: Path | None, overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path
+) -> None:
+    """Track a bug that was found elsewhere. It must fail now."""
+    from farm.findings import corrections
+    from farm.findings.database import check_usable, writing
+    from farm.findings.register import Register
+    from farm.replay.places import open_place
+    from farm.replay.run import rerun
+    from farm.replay.saved import open_file
+    from farm.report.tracked import table_lines
+
+    check_usable(db)
+    saved = open_file(file, expect)
+    with open_place(options.where(broker, None, moon)) as place:
+        done = rerun(saved, overrides, place)
+    if done.finding is None:
+        raise FarmError(
+            f"{file} shows no compiler bug on {done.compiler.toolchain}: it is {done.comparison.verdict}",
+            "`farm replay` shows what it does; a wrong output that all backends share needs --expect",
+        )
+    with writing(db) as database:
+        finding = corrections.add(database, file, saved.subject.sources[0].text, done)
+        lines = list(table_lines([Register(database).find(finding)]))
+    click.echo("\n".join(lines))
+
+
+@findings.command()
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@options.overrides
+@options.broker
+@options.moon
+@_database
+def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path) -> int:
+    """Run the reproducers again, here or on a cluster. With no ID, all that are not ignored."""
+    from farm.config.load import check_overrides
+    from farm.findings.database import reading
+    from farm.findings.recheck import Rechecker
+    from farm.findings.register import Register
+    from farm.findings.rows import Check
+    from farm.replay.places import open_place
+    from farm.report.tracked import recheck_line
+
+    check_overrides(("execution", "aotjit"), overrides)
+    with reading(db) as database:
+        register, before = Register(database), database.last_id(Check)
+    chosen = list(map(register.find, names)) or [t for t in register.findings.values() if t.state != "ignored"]
+    outcomes = set()
+    with open_place(options.where(broker, None, moon)) as place:
+        for tracked in chosen:
+            check = Rechecker(db, place, overrides).recheck(tracked)
+            with reading(db) as database:
+                register = Register(database)
+            click.echo(recheck_line(register.find(tracked.row.id), check))
+            outcomes.add(check.outcome)
+    has_regressed = any(change.kind == "regressed" for _, change in register.changes(before))
+    return 2 if has_regressed else 3 if "could not check" in outcomes else 0
+
+
+@findings.command()
+@click.argument("finding", metavar="ID")
+@click.option("--ignore", "reason", metavar="REASON", help="Count it, and keep it quiet.")
+@click.option("--unignore", is_flag=True, help="Take that back.")
+@click.option("--upstream", metavar="URL", help="Its issue in the compiler's tracker. Empty removes the link.")
+@_database
+def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None, db: Path) -> None:
+    """Ignore a finding, or link its upstream issue."""
+    from farm.findings.database import require, writing
+    from farm.findings.register import Register
+    from farm.findings.rows import FindingRow
+    from farm.report.text import one_line
+    from farm.report.tracked import table_lines
+
+    if reason is not None and (unignore or not reason.strip()):
+        raise click.UsageError("--ignore needs a reason, and does not go with --unignore")
+    if upstream and not re.fullmatch(r"https?://[!-~]+", upstream):
+        raise click.BadParameter("give an http:// or https:// URL", param_hint="--upstream")
+    changes = {"ignored": reason and one_line(reason)} if reason or unignore else {}
+    changes |= {} if upstream is None else {"upstream": upstream or None}
+    if not changes:
+        raise click.UsageError("give --ignore REASON, --unignore or --upstream URL")
+    require(db)
+    with writing(db) as database:
+        database.update(FindingRow, Register(database).find(finding).row.id, **changes)
+        lines = list(table_lines([Register(database).find(finding)]))
+    click.echo("\n".join(lines))
+
+
+@findings.command()
+@click.argument("finding", metavar="ID")
+@click.argument("others", metavar="OTHER_ID...", nargs=-1, required=True)
+@_database
+def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
+    """Say that the others are the same bug as the first."""
+    from farm.findings import corrections
+    from farm.findings.database import require, writing
+    from farm.findings.register import Register
+    from farm.report.tracked import table_lines
+
+    require(db)
+    with writing(db) as database:
+        register = Register(database)
+        corrections.merge(database, register.find(finding), list(map(register.find, others)))
+        lines = list(table_lines([Register(database).find(finding)]))
+    click.echo("\n".join(lines))
+
+
+@findings.command()
+@click.argument("finding", metavar="ID")
+@click.argument("reproducers", metavar="REPRODUCER...", nargs=-1)
+@_database
+def split(finding: str, reproducers: tuple[str, ...], db: Path) -> None:
+    """Say that some of a finding's reproducers, which `show` lists, are another bug."""
+    from farm.findings import corrections
+    from farm.findings.database import require, writing
+    from farm.findings.register import Register
+    from farm.report.tracked import table_lines
+
+    require(db)
+    with writing(db) as database:
+        register = Register(database)
+        old = register.find(finding)
+        new = corrections.split(database, register, old, reproducers)
+        lines = list(table_lines(list(map(Register(database).find, (old.row.id, new)))))
+    click.echo("\n".join(lines))

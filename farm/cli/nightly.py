@@ -1,0 +1,55 @@
+"""`farm nightly`."""
+
+from pathlib import Path
+
+import click
+
+from farm.cli import options
+
+
+@click.command(
+    epilog="""\b
+Example, for a crontab:
+  0 2 * * *  /opt/moonfarm/bin/farm nightly /srv/farm/nightly.toml
+
+\b
+Exit status: 1 something broke, 2 something is new or has regressed, else 0."""
+)
+@click.argument("file", type=click.Path(path_type=Path))
+@options.overrides
+@options.broker
+@options.jobs
+@options.moon
+@options.database
+def nightly(
+    file: Path, overrides: tuple[str, ...], broker: str | None, jobs: int | None, moon: Path | None, db: Path | None
+) -> int:
+    """Run FILE on fresh seeds, and tell only what changed."""
+    from broker.errors import FarmError
+    from farm.config.load import load
+    from farm.findings.database import FILE_NAME
+    from farm.nightly import digest
+    from farm.nightly.night import Tonight, alone
+    from farm.nightly.webhook import Webhook
+    from farm.report import progress
+
+    webhook = Webhook.take_from_environment()
+    submission, where = load(file, overrides), options.where(broker, jobs, moon)
+    database = db or submission.output_directory / FILE_NAME
+    with alone(database) as is_alone:
+        if not is_alone:
+            progress.say(f"another `farm nightly` is still running on {database}, so this one leaves")
+            return 0
+        tonight = Tonight(submission, where, database)
+        with progress.silence():
+            tonight.run()
+        report = tonight.finished.root / "report.html" if tonight.finished else None
+        news = digest.compose(database, submission.campaign.name, tonight.troubles, report, is_queued=bool(webhook))
+        if news.text:
+            click.echo(news.text)
+        try:
+            if webhook:
+                digest.deliver(database, webhook)
+        except FarmError as error:
+            progress.say(f"warning: {error}")
+    return 1 if tonight.troubles else 2 if news.is_alarming else 0

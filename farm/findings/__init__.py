@@ -1,0 +1,1 @@
+"""The findings database: what many campaigns have found, and what became of it."""

@@ -1,0 +1,111 @@
+"""What a finding's checks add up to. Pure: no state is stored, so a merge or a split can leave none stale."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from broker.routing import toolchain_family
+from farm.findings.rows import Check, CompilerRow
+
+FLAKY_PASSES = 5
+"""A flaky reproducer may pass by chance, so a fix takes this many passes and no failure."""
+
+ChangeKind = Literal["new", "fixed", "regressed"]
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: ChangeKind
+    check: Check
+
+
+def newness(compiler: CompilerRow) -> tuple[tuple[int, ...], int]:
+    """By its version where it has one, and then by when it was first seen."""
+    numbers = re.search(r"\d+(\.\d+)+", compiler.version or "")
+    return tuple(map(int, numbers[0].split("."))) if numbers else (), compiler.id
+
+
+def is_later(one: CompilerRow, other: CompilerRow) -> bool:
+    """`moon` and `npm` are different builds, so neither is later than the other."""
+    return toolchain_family(one.toolchain) == toolchain_family(other.toolchain) and newness(one) > newness(other)
+
+
+@dataclass
+class History:
+    changes: list[Change] = field(default_factory=list)
+    fixed_by: CompilerRow | None = None
+    failing: dict[str, dict[int, CompilerRow]] = field(default_factory=dict)
+    """The reproducers that are not yet cleared, each with the compilers that it failed on."""
+    _failed_on: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    _tally: Counter[tuple[str, int, str]] = field(default_factory=Counter)
+
+    @property
+    def has_regressed(self) -> bool:
+        return bool(self.changes) and self.changes[-1].kind == "regressed"
+
+    @property
+    def is_confirmed(self) -> bool:
+        return bool(self.changes)
+
+    @property
+    def flaky_rate(self) -> tuple[int, int] | None:
+        """Failures, of confirmations. None if any reproducer has failed every time."""
+        rates = [rate for rate in map(self.rate_of, self._failed_on) if rate[1]]
+        if not rates or any(failures == tries for failures, tries in rates):
+            return None
+        return sum(failures for failures, _ in rates), sum(tries for _, tries in rates)
+
+    def rate_of(self, reproducer: str) -> tuple[int, int]:
+        """Only on the compilers that it has failed on: a pass on another may be a fix."""
+        failures, passes = (
+            sum(self._tally[reproducer, compiler, outcome] for compiler in self._failed_on.get(reproducer, ()))
+            for outcome in ("fails", "passes")
+        )
+        return failures, failures + passes
+
+    def passes_needed(self, reproducer: str) -> int:
+        failures, tries = self.rate_of(reproducer)
+        return FLAKY_PASSES if failures < tries else 1
+
+    def add(self, check: Check, compiler: CompilerRow) -> None:
+        self._tally[check.reproducer, compiler.id, check.outcome] += check.is_confirmation
+        if check.outcome == "fails":
+            self._fail(check, compiler)
+        elif check.outcome == "passes":
+            self._pass(check, compiler)
+
+    def _fail(self, check: Check, compiler: CompilerRow) -> None:
+        self._failed_on[check.reproducer].add(compiler.id)
+        if self.fixed_by and is_later(self.fixed_by, compiler):
+            return
+        self.failing.setdefault(check.reproducer, {})[compiler.id] = compiler
+        if not check.is_confirmation:
+            return
+        if self.fixed_by and (compiler == self.fixed_by or is_later(compiler, self.fixed_by)):
+            self.changes.append(Change("regressed", check))
+        elif not self.changes:
+            self.changes.append(Change("new", check))
+        self.fixed_by = None
+
+    def _pass(self, check: Check, compiler: CompilerRow) -> None:
+        failed = self.failing.get(check.reproducer, {}).values()
+        is_after_all = any(is_later(compiler, old) for old in failed) and not any(
+            old == compiler or is_later(old, compiler) for old in failed
+        )
+        if is_after_all and self._tally[check.reproducer, compiler.id, "passes"] >= self.passes_needed(
+            check.reproducer
+        ):
+            del self.failing[check.reproducer]
+            if not self.failing and not self.fixed_by:
+                self.fixed_by = compiler
+                self.changes += [Change("fixed", check)] if self.changes else []
+
+
+def history_of(checks: Sequence[Check], compilers: Mapping[int, CompilerRow]) -> History:
+    history = History()
+    for check in checks:
+        if check.compiler is not None:
+            history.add(check, compilers[check.compiler])
+    return history

@@ -1,0 +1,148 @@
+"""Take a finished campaign's findings into the database, each beside what is already known of it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from broker.records import Reduction, Signature
+from broker.signatures import is_same_bug, names_its_bug
+from farm.collector import folder
+from farm.collector.summary import Finding, Summary
+from farm.collector.task import Task
+from farm.findings.database import Database
+from farm.findings.programs import cells_of, program_of
+from farm.findings.register import Register
+from farm.findings.rows import CampaignRow, Check, FindingRow, Program, Reproducer, SightingRow
+from farm.report.dossier import Exhibit, open_exhibit
+
+# Enough to split a bucket, and few enough to recheck.
+_MOST_REPRODUCERS = 8
+
+
+def take_in(database: Database, root: Path, task: Task, summary: Summary, *, is_nightly: bool) -> None:
+    """Once: a campaign that is resumed after this is not counted again."""
+    if database.select(CampaignRow, task=summary.task):
+        return
+    row = CampaignRow(
+        task=summary.task,
+        name=summary.name,
+        started=task.started,
+        compiler=database.compiler_id(summary.compiler) if summary.compiler else None,
+        samples=summary.attempted,
+        busy_ms=sum(counts.busy_ms for counts in summary.workers.values()),
+    )
+    intake = _Intake(database, root, replace(row, id=database.insert(row)), task, is_nightly)
+    for finding in summary.findings:
+        # What was never reduced may be any known bug, unless its message names it or nothing is ever reduced.
+        if finding.reduction or names_its_bug(finding.signature) or not task.campaign.reduction.candidate_limit:
+            intake.add(finding)
+    database.update(CampaignRow, intake.campaign.id, last_check=database.last_id(Check))
+
+
+def closest(anchors: Sequence[Reproducer], suite: str | None, signatures: Sequence[Signature]) -> Reproducer | None:
+    """Of those that are the same bug, the one with the most constructs in common: so a split lasts."""
+
+    def likeness(anchor: Reproducer) -> float:
+        ours, theirs = set(signatures[0].constructs), set(anchor.signatures[0].constructs)
+        return len(ours & theirs) / max(len(ours | theirs), 1)
+
+    alike = (a for a in anchors if a.suite == suite and any(is_same_bug(k, signatures[0]) for k in a.signatures))
+    return max(alike, key=likeness, default=None)
+
+
+class _Intake:
+    def __init__(self, database: Database, root: Path, campaign: CampaignRow, task: Task, is_nightly: bool) -> None:
+        self.campaign = campaign
+        self._database = database
+        self._root = root
+        self._task = task
+        self._is_nightly = is_nightly
+        self._suite = campaign.name if task.campaign.kind == "aotjit" else None
+        self._register = Register(database)
+        known = [reproducer for tracked in self._register.findings.values() for reproducer in tracked.reproducers]
+        self._anchors = [reproducer for reproducer in known if reproducer.is_anchor]
+        self._by_id = {reproducer.id: reproducer for reproducer in known}
+
+    def add(self, finding: Finding) -> None:
+        others = [path for path in finding.reductions if path != finding.reduction][:_MOST_REPRODUCERS]
+        lead = self._place(finding, None, max(len(finding.seeds) - len(others), 1))
+        for path in others:
+            self._place(self._as_reduced_by(finding, path), lead, 1)
+
+    def _as_reduced_by(self, finding: Finding, path: str) -> Finding:
+        reduction, case = folder.load(self._root / path, Reduction), "/".join(path.split("/")[:2])
+        return replace(
+            finding,
+            title=reduction.title,
+            confirmed=reduction.confirmed,
+            reproducer=f"{case}/{reduction.reproducer}",
+            expected=reduction.expected and f"{case}/{reduction.expected}",
+            evidence=f"{case}/{reduction.evidence}",
+            reduction=path,
+            worker=reduction.worker,
+            signature=reduction.signature,
+        )
+
+    def _place(self, finding: Finding, lead: Reproducer | None, samples: int) -> Reproducer:
+        reduction = folder.load(self._root / finding.reduction, Reduction) if finding.reduction else None
+        signatures = (finding.signature, *(reduction.aliases if reduction else ()))
+        exhibit = open_exhibit(self._root, finding)
+        program = program_of(exhibit, finding.signature.kind, self._suite)
+        kin = self._by_id.get(program.id) or closest(self._anchors, self._suite, signatures) or lead
+        compiler = self._database.compiler_id(exhibit.attempt.compiler)
+        if kin is None or (kin.id != program.id and reduction and self._wants_another(kin.finding, compiler)):
+            kin = self._keep(finding, signatures, program, kin)
+        if kin.id == program.id:
+            self._note_checks(program, exhibit, compiler, reduction)
+        self._database.insert(
+            SightingRow(campaign=self.campaign.id, bucket=finding.id, reproducer=kin.id, samples=samples)
+        )
+        return kin
+
+    def _wants_another(self, finding: str, compiler: int) -> bool:
+        """Always, if no reproducer of it is known to fail on this compiler."""
+        tracked = self._register.findings.get(finding)
+        if tracked is None or len(self._database.select(Reproducer, finding=finding)) < _MOST_REPRODUCERS:
+            return True
+        return tracked.state == "fixed" or not any(compiler in failed for failed in tracked.history.failing.values())
+
+    def _keep(
+        self, finding: Finding, signatures: tuple[Signature, ...], program: Program, kin: Reproducer | None
+    ) -> Reproducer:
+        owner = kin.finding if kin else program.id if self._database.select(FindingRow, id=finding.id) else finding.id
+        reproducer = self._by_id[program.id] = Reproducer(
+            id=program.id,
+            finding=owner,
+            is_anchor=kin is None,
+            suite=self._suite,
+            kind=finding.signature.kind,
+            title=finding.title,
+            signatures=signatures,
+            size=len(program.source.encode()),
+            added=self.campaign.started,
+            seed=self._task.seeds[int(finding.evidence.split("/")[1].removeprefix("case-"))],
+            worker=finding.worker,
+            evidence=self._database.stored_path(self._root / finding.evidence),
+        )
+        if kin is None:
+            self._database.insert(FindingRow(id=owner))
+            self._anchors.append(reproducer)
+        self._database.insert(reproducer)
+        self._database.insert(program)
+        return reproducer
+
+    def _note_checks(self, program: Program, exhibit: Exhibit, compiler: int, reduction: Reduction | None) -> None:
+        is_confirmed = reduction is not None and reduction.confirmed
+        failure = Check(
+            reproducer=program.id,
+            compiler=compiler,
+            at=self.campaign.started,
+            outcome="fails",
+            is_confirmation=is_confirmed,
+            is_nightly=self._is_nightly,
+            cells=cells_of(exhibit.attempt, program),
+        )
+        self._database.insert(failure)
+        if reduction and reduction.confirmation and not is_confirmed:
+            self._database.insert(replace(failure, outcome="passes", is_confirmation=True))

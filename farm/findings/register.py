@@ -1,0 +1,128 @@
+"""The database as it stands: each finding with its reproducers, sightings, checks and state."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from broker.errors import FarmError
+from farm.findings.database import Database
+from farm.findings.history import Change, History, history_of, newness
+from farm.findings.rows import CampaignRow, Check, CompilerRow, FindingRow, Reproducer, SightingRow
+
+State = Literal["regressed", "new", "flaky", "known", "fixed", "ignored"]
+"""In the order in which they want attention."""
+
+
+@dataclass
+class Tracked:
+    register: "Register"
+    row: FindingRow
+    reproducers: list[Reproducer] = field(default_factory=list)
+    sightings: list[SightingRow] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.checks, self.register.compilers)
+
+    @cached_property
+    def lead(self) -> Reproducer:
+        """The one to show: still failing, confirmed, and then the smallest."""
+        history = self.history
+        return min(self.reproducers, key=lambda r: (r.id not in history.failing, not history.rate_of(r.id)[0], r.size))
+
+    @property
+    def first_campaign(self) -> int | None:
+        """None for one that a person added."""
+        is_ours = self.sightings and self.reproducers[0].seed is not None
+        return self.sightings[0].campaign if is_ours else None
+
+    @cached_property
+    def state(self) -> State:
+        if self.row.ignored is not None:
+            return "ignored"
+        if self.history.fixed_by:
+            return "fixed"
+        if self.history.has_regressed:
+            return "regressed"
+        if self.history.flaky_rate:
+            return "flaky"
+        return "new" if self.first_campaign == self.register.latest_campaign else "known"
+
+    @property
+    def count(self) -> int:
+        return sum(sighting.samples for sighting in self.sightings)
+
+    @property
+    def first_seen(self) -> str:
+        return self.reproducers[0].added
+
+    @property
+    def last_seen(self) -> str:
+        failures = (check.at for check in self.checks if check.outcome == "fails")
+        return max([self.first_seen, *failures, *(self.register.campaigns[s.campaign].started for s in self.sightings)])
+
+    @property
+    def remark(self) -> str:
+        """What its state alone does not say."""
+        history, last = self.history, self.checks[-1]
+        remarks = {
+            "ignored": self.row.ignored,
+            "fixed": f"fixed in {compiler_name(history.fixed_by)}" if history.fixed_by else None,
+            "flaky": history.flaky_rate and "failed {} of {} confirmations".format(*history.flaky_rate),
+        }
+        doubt = f"could not check: {last.detail}" if last.outcome == "could not check" else None
+        unconfirmed = None if history.is_confirmed or history.flaky_rate else "not confirmed"
+        return "; ".join(filter(None, (remarks.get(self.state), unconfirmed, doubt)))
+
+    def is_settled_on(self, compilers: set[int]) -> bool:
+        """Whether a recheck on one of these has nothing to add. One that was cut off midway has."""
+        own = [check for check in self.checks if check.compiler in compilers and check.is_confirmation]
+        passed = {check.reproducer for check in own if check.outcome == "passes"}
+        return any(check.outcome == "fails" for check in own) or len(passed) == len(self.reproducers)
+
+    def matrix(self) -> dict[CompilerRow, dict[str, str]]:
+        """For each compiler, oldest first, what each configuration last did. The lead's own results come first."""
+        latest = {
+            self.register.compilers[check.compiler]: check.cells
+            for check in sorted(self.checks, key=lambda check: check.reproducer == self.lead.id)
+            if check.compiler and check.cells
+        }
+        return dict(sorted(latest.items(), key=lambda pair: (pair[0].toolchain[:3], newness(pair[0]))))
+
+
+class Register:
+    def __init__(self, database: Database) -> None:
+        self.compilers = {row.id: row for row in database.select(CompilerRow)}
+        self.campaigns = {row.id: row for row in database.select(CampaignRow)}
+        self.latest_campaign = max(self.campaigns, default=0)
+        self.findings = {row.id: Tracked(self, row) for row in database.select(FindingRow)}
+        self.by_reproducer: dict[str, Tracked] = {}
+        for reproducer in database.select(Reproducer):
+            self.by_reproducer[reproducer.id] = self.findings[reproducer.finding]
+            self.findings[reproducer.finding].reproducers.append(reproducer)
+        for sighting in database.select(SightingRow):
+            self.by_reproducer[sighting.reproducer].sightings.append(sighting)
+        for check in database.select(Check):
+            self.by_reproducer[check.reproducer].checks.append(check)
+
+    def find(self, name: str) -> Tracked:
+        """By its own id, or by the one that it had in a campaign or before a merge."""
+        buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
+        if tracked := (buckets | self.by_reproducer | self.findings).get(name):
+            return tracked
+        raise FarmError(f"there is no finding `{name}`", "`farm findings list` shows their ids")
+
+    def changes(self, after_check: int) -> list[tuple[Tracked, Change]]:
+        """Those of ignored findings stay quiet."""
+        return [
+            (tracked, change)
+            for tracked in self.findings.values()
+            if tracked.state != "ignored"
+            for change in tracked.history.changes
+            if change.check.id > after_check
+        ]
+
+
+def compiler_name(compiler: CompilerRow) -> str:
+    return compiler.version or compiler.sha256[:12]

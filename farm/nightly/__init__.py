@@ -1,0 +1,1 @@
+"""`farm nightly`: a campaign on fresh seeds that tells only what changed."""

@@ -1,0 +1,64 @@
+"""What a night has to tell. It waits in the database until the webhook has taken it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from farm.findings.database import timestamp, writing
+from farm.findings.history import Change
+from farm.findings.register import Register, Tracked, compiler_name
+from farm.findings.rows import Check, Digest
+from farm.nightly.webhook import Webhook
+from farm.report.text import clipped, one_line
+
+_ORDER = ("regressed", "new", "fixed")
+
+
+@dataclass(frozen=True)
+class News:
+    text: str
+    """Empty on a quiet night."""
+    is_alarming: bool
+
+
+def compose(database_path: Path, name: str, troubles: Sequence[str], report: Path | None, *, is_queued: bool) -> News:
+    with writing(database_path) as database:
+        told = max((digest.last_check for digest in database.select(Digest)), default=0)
+        register = Register(database)
+        # A finding's latest change is its news, but what is new stays new, and a fix that did not last is none.
+        changes: dict[str, tuple[Tracked, Change]] = {}
+        for tracked, change in register.changes(told):
+            earlier = changes.pop(tracked.row.id, None)
+            if earlier and change.kind == "regressed":
+                changes |= {} if earlier[1].kind == "fixed" else {tracked.row.id: earlier}
+            elif change.check.is_nightly:
+                changes[tracked.row.id] = tracked, change
+        ordered = sorted(changes.values(), key=lambda pair: _ORDER.index(pair[1].kind))
+        kinds = [change.kind for _, change in ordered] + ["broken"] * len(troubles)
+        if not kinds:
+            return News("", is_alarming=False)
+        lines = [
+            f"{name}, {timestamp()[:10]}: {', '.join(f'{kinds.count(kind)} {kind}' for kind in dict.fromkeys(kinds))}",
+            *(f"broken: {clipped(trouble, 600)}" for trouble in troubles),
+            *(_line(tracked, change) for tracked, change in ordered),
+            *([f"Report: {report.resolve()}"] if report else []),
+        ]
+        text = "\n".join(map(one_line, lines))
+        database.insert(Digest(last_check=database.last_id(Check), text=text, is_sent=not is_queued))
+    return News(text, is_alarming=bool({"new", "regressed"} & set(kinds)))
+
+
+def deliver(database_path: Path, webhook: Webhook) -> None:
+    """All that is waiting goes in one message, the latest first."""
+    with writing(database_path) as database:
+        waiting = database.select(Digest, is_sent=False)
+    if waiting:
+        webhook.post("\n\n".join(digest.text for digest in reversed(waiting)))
+        with writing(database_path) as database:
+            for digest in waiting:
+                database.update(Digest, digest.id, is_sent=True)
+
+
+def _line(tracked: Tracked, change: Change) -> str:
+    compiler = compiler_name(tracked.register.compilers[change.check.compiler or 0])
+    return f"{change.kind} in {compiler}: {tracked.row.id} {clipped(tracked.lead.title, 200)}"

@@ -1,0 +1,165 @@
+"""One night: close the last, recheck, hunt on fresh seeds, report and prune. It gathers trouble and goes on."""
+
+import dataclasses
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.messages import MoonBitWork, Work
+from farm.collector.reopen import open_task
+from farm.config.load import LAST_SEED, Submission, seed_range
+from farm.coordinator import submit as coordinator
+from farm.coordinator.conclusion import Filing, Finished
+from farm.coordinator.hold import Held
+from farm.findings.database import reading, writing
+from farm.findings.recheck import Rechecker, Saved, on_toolchain
+from farm.findings.register import Register
+from farm.findings.rows import Night
+from farm.machine import Where
+from farm.nightly.prune import prune
+from farm.replay.places import open_place
+from farm.replay.saved import SavedPair
+from farm.report.page import write_overview
+from farm.report.text import plural
+
+_WORKER_PATIENCE_SECONDS = 600
+# For a night whose folder is gone before its seeds were counted.
+_SEEDS_SKIPPED = 10**6
+
+
+@contextmanager
+def alone(database: Path) -> Iterator[bool]:
+    """Whether no other night is using this database."""
+    with writing(database):
+        lock = FileLock(database.with_name(f"{database.name}.nightly-lock"))
+    try:
+        lock.acquire(0)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()
+
+
+class Tonight:
+    def __init__(self, submission: Submission, where: Where, database: Path) -> None:
+        self.troubles: list[str] = []
+        self.finished: Finished | None = None
+        self._submission = submission
+        self._where = where
+        self._database = database
+        self._filing = Filing(database, is_nightly=True)
+        self._began = time.monotonic()
+
+    def run(self) -> None:
+        with self._noting_trouble():
+            work = coordinator.survey(self._submission, self._where, self._wait_for_workers)
+            with reading(self._database) as database:
+                cut_off = database.select(Night, is_closed=False)
+            for night in cut_off:
+                with self._noting_trouble():
+                    self._close(night, work)
+            self._recheck(work, only_unconfirmed=False)
+            self._hunt()
+            self._recheck(work, only_unconfirmed=True)
+        with self._noting_trouble():
+            output = self._submission.output_directory
+            prune(self._database, output, self._submission.campaign.nightly.keep_days, self.finished)
+            write_overview(self._database, output)
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except FarmError as error:
+            self.troubles.append(f"{error.cause}; {' '.join(error.cure.split())}")
+
+    def _wait_for_workers(self, what: str) -> None:
+        if time.monotonic() - self._began > _WORKER_PATIENCE_SECONDS:
+            raise FarmError(f"gave up waiting for {what}", "`farm status` shows the cluster's workers")
+
+    def _close(self, night: Night, tonight: Work) -> None:
+        root = Path(night.directory) / night.id
+        try:
+            if (root / "task.json").exists():
+                then = open_task(root).work
+                if then.compiler == tonight.compiler and _revision(then) == _revision(tonight):
+                    self._book(night, coordinator.resume(root, self._where, self._filing, takes_new_seeds=False))
+                else:
+                    self._book(night, coordinator.close(root, self._filing))
+        except Held:
+            raise
+        except FarmError:
+            self._mark_closed(night)  # Or a damaged folder would trouble every night.
+            raise
+        self._mark_closed(night)
+
+    def _mark_closed(self, night: Night) -> None:
+        with writing(self._database) as database:
+            database.update(Night, night.id, is_closed=True)
+
+    def _hunt(self) -> None:
+        submission, root = self._submission, coordinator.new_root(self._submission)
+        with writing(self._database) as database:
+            seeds = range(0)
+            if not (submission.sources or submission.campaign.aotjit.cases):
+                submission = _on_fresh_seeds(submission, max((n.seed_end for n in database.select(Night)), default=0))
+                seeds = seed_range(submission.campaign)
+            end = seeds[:_SEEDS_SKIPPED].stop if submission.campaign.is_open_ended else seeds.stop
+            night = Night(id=root.name, directory=str(root.parent.resolve()), seed_start=seeds.start, seed_end=end)
+            database.insert(night)
+        self.finished = coordinator.submit(submission, self._where, self._filing, root=root)
+        self._book(night, self.finished)
+        self._mark_closed(night)
+
+    def _book(self, night: Night, finished: Finished) -> None:
+        summary = finished.summary
+        if night.seed_end > night.seed_start:
+            with writing(self._database) as database:
+                database.update(Night, night.id, seed_end=summary.seed_start + summary.sample_count)
+        if summary.errors:
+            count = max(summary.operation_errors + summary.reduction_errors, 1)
+            self.troubles.append(f"{summary.task} had {plural(count, 'operation error')}, such as: {summary.errors[0]}")
+
+    def _recheck(self, work: Work, *, only_unconfirmed: bool) -> None:
+        """Those that have had no answer from tonight's compiler."""
+        suite = None if isinstance(work, MoonBitWork) else self._submission.campaign.name
+        with reading(self._database) as database:
+            register = Register(database)
+        assert work.compiler
+        tonight = {row.id for row in register.compilers.values() if row.sha256 == work.compiler.sha256}
+        due = [
+            tracked
+            for tracked in register.findings.values()
+            if tracked.state != "ignored" and tracked.lead.suite == suite
+            if not (only_unconfirmed and tracked.history.is_confirmed)
+            if not tracked.is_settled_on(tonight)
+        ]
+
+        def as_tonight(saved: Saved) -> Saved:
+            if isinstance(work, MoonBitWork):
+                return on_toolchain(saved, work.plan.toolchain)
+            return dataclasses.replace(saved, suite=work.suite) if isinstance(saved, SavedPair) else saved
+
+        with open_place(self._where) as place:
+            for tracked in due:
+                Rechecker(self._database, place, adjust=as_tonight, is_nightly=True).recheck(tracked)
+
+
+def _revision(work: Work) -> int | None:
+    return work.revision if isinstance(work, MoonBitWork) else None
+
+
+def _on_fresh_seeds(submission: Submission, first_unused: int) -> Submission:
+    campaign = submission.campaign
+    start = max(first_unused, campaign.seed_start or 0) if first_unused else seed_range(campaign).start
+    if start + (campaign.sample_count or 1) - 1 > LAST_SEED:
+        raise FarmError("the nights have used every seed up to the 32-bit limit", "go on with a new --db")
+    return dataclasses.replace(submission, campaign=replace(campaign, seed_start=start))

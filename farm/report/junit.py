@@ -1,0 +1,54 @@
+"""JUnit XML: a failing test for each finding, and in a suite of named cases a test for each case."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from broker.layout import sample_path
+from broker.records import Sample
+from farm.collector import folder
+from farm.collector.reopen import open_task
+from farm.collector.summary import Summary
+from farm.report.markdown import bug_report, totals
+from farm.report.page.cards import Card
+from farm.report.rows import row_lines
+from farm.report.text import one_line, printable
+
+
+def junit_xml(root: Path, summary: Summary, cards: Sequence[Card]) -> str:
+    task = open_task(root)
+    has_named_cases = task.sources or task.campaign.aotjit.cases
+    tests = list(_cases(root, summary) if has_named_cases else _findings(summary, cards))
+    counts = {
+        name: str(sum(test.find(tag) is not None for test in tests))
+        for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
+    }
+    attributes = {"name": one_line(summary.name), "tests": str(len(tests)), "time": str(summary.elapsed_ms / 1000)}
+    suites = Element("testsuites", attributes | counts)
+    SubElement(suites, "testsuite", attributes | counts | {"timestamp": task.started[:19]}).extend(tests)
+    indent(suites)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(suites, encoding="unicode")}\n'
+
+
+def _findings(summary: Summary, cards: Sequence[Card]) -> Iterator[Element]:
+    figures = "\n".join(f"{name}: {value}" for name, value in totals(summary))
+    yield _test(summary, "every sample ran", "error" if summary.errors else None, "\n".join(summary.errors), figures)
+    for card in cards:
+        outcome = "skipped" if card.state in ("ignored", "injected") else "failure"
+        message = f"{card.state} {card.kind}" + f": {card.remark}" * bool(card.remark)
+        yield _test(summary, f"{card.id} {card.title}", outcome, message, "\n\n".join(bug_report(card.dossier)))
+
+
+def _cases(root: Path, summary: Summary) -> Iterator[Element]:
+    for index in range(summary.sample_count):
+        sample = folder.load(root / sample_path(index), Sample)
+        outcome = {"consistent": None, "difference": "failure"}.get(sample.outcome, "error")
+        details = "\n".join(row_lines(sample.row)) if sample.row else ""
+        yield _test(summary, sample.name or f"case {index + 1}", outcome, sample.error or sample.outcome, details)
+
+
+def _test(summary: Summary, name: str, outcome: str | None, message: str, details: str) -> Element:
+    test = Element("testcase", name=one_line(name), classname=one_line(summary.name))
+    told = SubElement(test, outcome, message=one_line(message)) if outcome else SubElement(test, "system-out")
+    told.text = printable(details)
+    return test

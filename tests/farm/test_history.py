@@ -1,0 +1,66 @@
+import pytest
+
+from farm.findings.history import FLAKY_PASSES, history_of
+from farm.findings.rows import Check, CompilerRow
+
+# May is seen first, so only the versions can order these.
+COMPILERS = {
+    "may": CompilerRow(id=1, sha256="a", toolchain="npm@2", version="0.1.202605123+bbe"),
+    "feb": CompilerRow(id=2, sha256="b", toolchain="npm@1", version="0.1.202602253+f00"),
+    "june": CompilerRow(id=3, sha256="c", toolchain="npm@3", version="0.10.0"),
+    "moon": CompilerRow(id=4, sha256="d", toolchain="moon", version="v9.0.0"),
+}
+OUTCOMES = {"x": "fails", "ok": "passes", "?": "could not check"}
+
+
+def history(story):
+    """Such as `feb x, may ok`. A third word names another reproducer."""
+    steps = [[*step.split(), "a"] for step in story.split(", ")]
+    checks = [
+        Check(
+            id=number,
+            reproducer=reproducer,
+            compiler=COMPILERS[compiler].id,
+            at="",
+            outcome=OUTCOMES[outcome],
+            is_confirmation=True,
+            is_nightly=False,
+        )
+        for number, (compiler, outcome, reproducer, *_) in enumerate(steps)
+    ]
+    return history_of(checks, {row.id: row for row in COMPILERS.values()})
+
+
+@pytest.mark.parametrize(
+    ("story", "changes"),
+    [
+        ("feb x, may ok", "new fixed"),
+        ("may x, feb ok", "new"),
+        ("feb x, moon ok", "new"),
+        ("feb x, may ?", "new"),
+        ("feb x, june x, may ok", "new"),
+        ("feb x, may ok, feb x", "new fixed"),
+        ("feb x, may ok, may x", "new fixed regressed"),
+        ("feb x, may ok, june x, june x", "new fixed regressed"),
+        ("feb x, feb x b, may ok", "new"),
+        ("feb x, feb x b, may ok, may ok b", "new fixed"),
+        ("feb x, may ok, june x b", "new fixed regressed"),
+        ("feb x, feb ok" + ", may ok" * (FLAKY_PASSES - 1), "new"),
+        ("feb x, feb ok" + ", may ok" * FLAKY_PASSES, "new fixed"),
+    ],
+)
+def test_what_a_story_of_checks_changes(story, changes):
+    assert [change.kind for change in history(story).changes] == changes.split()
+
+
+@pytest.mark.parametrize(
+    ("story", "rate"),
+    [
+        ("may x, may ok, may x", (2, 3)),
+        ("may x, feb ok", None),
+        ("may x, may ?", None),
+        ("may x, may ok, may x b", None),
+    ],
+)
+def test_only_a_pass_where_it_has_failed_makes_it_flaky(story, rate):
+    assert history(story).flaky_rate == rate
