@@ -191,6 +191,12 @@ class PairAttempt(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotj
     files: Hashes
 
 
+class Seal(Record, frozen=True, kw_only=True):
+    """`seal.json`: vouches for the record of a later replay, which no other record names."""
+
+    files: Hashes
+
+
 class ResultDigest(Struct, frozen=True):
     name: str
     status: ResultStatus

@@ -27,7 +27,9 @@ def local_offer(settings: WorkerSettings, toolchain: str | None) -> Offer:
         return offer
     family: Literal["moon", "npm"] = "moon" if toolchain == "moon" else "npm"
     if family not in offer.toolchains and not (toolchain == "auto" and offer.toolchains):
-        raise availability(family, settings.moon_path).missing[0]
+        if missing := availability(family, settings.moon_path).missing:
+            raise missing[0]
+        return local_offer(settings, toolchain)  # Something killed the first probe.
     return offer
 
 

@@ -14,6 +14,7 @@ from farm.cli import (
     doctor,
     findings,
     generate,
+    ledger,
     monitor,
     nightly,
     reduce,
@@ -59,6 +60,8 @@ _COMMANDS = (
     nightly.nightly,
     findings.findings,
     report.report,
+    ledger.audit,
+    ledger.receipts,
     replay.replay,
     reduce.reduce,
     compare.compare,
@@ -79,6 +82,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(farm.main(arguments, prog_name="farm", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()  # Its own status, 2, would read as a difference.
+        words = sys.argv[1:] if arguments is None else arguments
+        if words and words[0] in (ledger.audit.name, ledger.receipts.name):
+            return ledger.refuse(error, as_json="--json" in words)
     except click.Abort:
         click.echo("error: interrupted", err=True)
     except FarmError as error:

@@ -68,6 +68,6 @@ def replay(
             raise FarmError(
                 "the worker's answer names a file outside the case", "run one release of moonfarm everywhere"
             )
-        save_all(saved.case, done.files)
+        save_all(saved.case, done.sealed_files)
         say(f"saved as {saved.case / done.evidence}")
     return done.exit_status

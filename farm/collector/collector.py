@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from broker.layout import UNFINISHED, case_path, reduction_name, sample_path
 from broker.messages import Checkpoint, Examine, Examined, Failed, MoonBitWork, Reduce, Reduced
-from broker.records import Files, PairCase, Reduction, Sample, to_json
+from broker.records import Files, PairCase, Reduction, Sample, sha256, to_json
 from broker.signatures import finding_id
 from farm.collector import folder
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
@@ -78,6 +78,7 @@ class Collector:
         similar = (s for alike in self.buckets.unreduced() if self.buckets.has_reduced(alike[0].shape) for s in alike)
         unreduced = self.buckets.passed_over | {sighting.index for sighting in similar}
         work = self.task.work
+        vouched = ["task.json", *["planned.json"] * bool(self.planned), *(p for _, f in found for p in f.reductions)]
         summary = Summary(
             name=self.task.campaign.name,
             kind=self.task.campaign.kind,
@@ -96,6 +97,7 @@ class Collector:
             unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),
             errors=tuple(self.errors),
             workers=dict(sorted(self._workers.items())),
+            files={name: sha256(folder.read_bytes(self.root / name)) for name in vouched},
             declined=declined,
             timeline=tuple(self.timeline.steps),
         )

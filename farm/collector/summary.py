@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from broker.aotjit import Diff
 from broker.observations import Compiler
-from broker.records import FindingKind, Record, Sample, Signature
+from broker.records import FindingKind, Hashes, Record, Sample, Signature
 from farm.collector.timeline import Step
 
 _MOST_DIFFS = 5
@@ -78,6 +78,10 @@ class Rows:
         self._started += not error
         self._start_error = f"{error.code}: no case could start: {error.message}; {error.hint}" if error else None
 
+    @property
+    def none_started(self) -> bool:
+        return self._start_error is not None and not self._started
+
     def complete(self, summary: "Summary") -> "Summary":
         first = self._first_mismatch
         return replace(
@@ -86,7 +90,7 @@ class Rows:
             first_mismatch_case=first.name if first else None,
             first_mismatch_field=(first.row.first_mismatch if first.row else "build") if first else None,
             first_mismatch_diffs=first.row.diffs[:_MOST_DIFFS] if first and first.row else (),
-            errors=(self._start_error,) if self._start_error and not self._started else summary.errors,
+            errors=(self._start_error,) if self._start_error and self.none_started else summary.errors,
         )
 
 
@@ -124,6 +128,8 @@ class Summary(Record, frozen=True, kw_only=True):
     """The first few operation errors, of samples and of reductions."""
     workers: dict[str, WorkerCounts]
     timeline: tuple[Step, ...] = ()
+    files: Hashes = field(default_factory=dict)
+    """The records that no other vouches for: the task's, and each reduction's."""
     declined: dict[str, str] = field(default_factory=dict)
     """The workers that took no part, each with its reason."""
     all_match: bool | UnsetType = field(name="allMatch", default=UNSET)

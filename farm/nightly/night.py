@@ -20,6 +20,7 @@ from farm.findings.database import reading, writing
 from farm.findings.recheck import Rechecker, Saved, on_toolchain
 from farm.findings.register import Register
 from farm.findings.rows import Night
+from farm.ledger.audit import audit
 from farm.machine import Where
 from farm.nightly.prune import prune
 from farm.replay.places import open_place
@@ -124,6 +125,9 @@ class Tonight:
         if night.seed_end > night.seed_start:
             with writing(self._database) as database:
                 database.update(Night, night.id, seed_end=summary.seed_start + summary.sample_count)
+        if (ledger := audit(finished.root)).exit_status:
+            first = next(line for line in ledger.lines() if " PASS " not in line)
+            self.troubles.append(f"{summary.task} did not pass `farm audit`: {first}")
         if summary.errors:
             count = max(summary.operation_errors + summary.reduction_errors, 1)
             self.troubles.append(f"{summary.task} had {plural(count, 'operation error')}, such as: {summary.errors[0]}")

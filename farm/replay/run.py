@@ -9,7 +9,7 @@ from broker.aotjit import SIDES, Row
 from broker.errors import FarmError
 from broker.messages import Answer, Declined, Failed, PairReplayed, Replay, Replayed, ReplayPair
 from broker.observations import Compiler
-from broker.records import Attempt, Comparison, Files, FindingKind, PairAttempt
+from broker.records import Attempt, Comparison, Files, FindingKind, PairAttempt, Seal, hashes, to_json
 from farm.collector.summary import exit_status
 from farm.config.load import override_execution, override_suite
 from farm.replay.places import Place
@@ -42,6 +42,11 @@ class Rerun:
     def exit_status(self) -> int:
         verdict = self.comparison.verdict
         return exit_status(self.error is not None, verdict == "difference", verdict == "incomplete")
+
+    @property
+    def sealed_files(self) -> Files:
+        own = {path.rpartition("/")[2]: text for path, text in self.files.items() if path.startswith(self.evidence)}
+        return self.files | {f"{self.evidence}/seal.json": to_json(Seal(files=hashes(own)))}
 
     def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:
         for name, now in self.attempt.versions.items():

@@ -31,7 +31,7 @@ def kill_compiler(rig, dice, host):
 
 
 def kill_pool_child(rig, dice, host):
-    yield lambda: _kill_below(rig, host, lambda process, worker: process.ppid() == worker.pid)
+    yield lambda: _kill_below(rig, host, lambda process, worker: process.cmdline() == worker.cmdline())
 
 
 def kill_worker(rig, dice, host):

@@ -2,9 +2,11 @@
 
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from farm.ledger.audit import audit
 from tests.chaos import faults
 from tests.chaos.dealer import deal
 from tests.chaos.rig import Rig
@@ -32,24 +34,24 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
     """Each pair is a number of samples and of faults."""
     dice, tally = random.Random(seed), Tally()
     pairs, poison = Cheap(folder / "cheap", cheap[0], pause=0.03), cheap[0] // 2
-    calm = _undisturbed(folder / "calm-cheap", pairs.file, "--jobs", "4", "--set", 'aotjit.aotArgs=["{source}", "0"]')
-    (pairs.folder / "starts").unlink()
     pairs.poison(poison)
-    with Rig(folder / "rig", 3, pairs.folder) as rig:
+    with Rig(folder / "rig", 3, pairs.folder) as rig, ThreadPoolExecutor() as beside:
+        hasty = Cheap(folder / "hasty", cheap[0], pause=0)
+        calm = beside.submit(_undisturbed, folder / "calm-cheap", hasty.file)
         rig.submit(pairs.file)
         tally.dealt += deal(rig, faults.OF_A_HOST * 2 + faults.OF_THE_CLUSTER, cheap[1], cheap[0], dice)
-        _check(rig, calm, poison)
+        _check(rig, calm.result(), poison)
         tally.samples += cheap[0]
         tally.repeated += sum(len(starts) > 1 for starts in pairs.starts().values())
         if moonbit:
             campaign = folder / "moonbit" / "campaign.toml"
             campaign.parent.mkdir()
             campaign.write_text(MOONBIT.format(moonbit[0]))
-            calm = _undisturbed(folder / "calm-moonbit", campaign, "--jobs", "1")
+            calm = beside.submit(_undisturbed, folder / "calm-moonbit", campaign)
             rig.submit(campaign)
             kinds = (faults.kill_compiler,) * 3 + faults.OF_A_HOST + faults.OF_THE_CLUSTER
             tally.dealt += (dealt := deal(rig, kinds, moonbit[1], moonbit[0], dice))
-            _check(rig, calm, None)
+            _check(rig, calm.result(), None)
             tally.samples += moonbit[0]
             # A record knows only its own coordinator's starts, so each of its deaths counts as a whole window.
             stops = dealt["kill_coordinator"] + dealt["fill_disk"]
@@ -59,9 +61,9 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
     return tally
 
 
-def _undisturbed(folder: Path, campaign: Path, *arguments: str) -> TaskFolder:
+def _undisturbed(folder: Path, campaign: Path) -> TaskFolder:
     farm = Farm(folder)
-    with farm.start("submit", campaign, *arguments) as process:
+    with farm.start("submit", campaign, "--jobs", 1) as process:
         _, said = process.communicate()
     assert process.returncode != 1, said
     return farm.task
@@ -80,3 +82,4 @@ def _check(rig: Rig, calm: TaskFolder, poison: int | None) -> None:
     assert [(f["id"], f["confirmed"]) for f in summary["findings"]] == [
         (f["id"], f["confirmed"]) for f in calm.summary["findings"]
     ]
+    assert (ledger := audit(task.root)).verdict == "PASS", list(ledger.lines())

@@ -137,7 +137,7 @@ def test_the_services_of_compose_make_a_cluster(farm):
             assert (http_status(flower), http_status(flower, "farm:barley")) == (401, 200)
 
 
-@pytest.mark.parametrize("name", ["moonfarm-worker.service", "moonfarm-monitor.service"])
+@pytest.mark.parametrize("name", [f"moonfarm-{name}.service" for name in ("worker", "monitor", "nightly")])
 def test_systemd_finds_a_unit_sound_and_confined(farm, name):
     unit = farm.write(name, moved((DEPLOY / "systemd" / name).read_text(), farm))
     verified = run(need("systemd-analyze"), "verify", unit)

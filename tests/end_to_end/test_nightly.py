@@ -100,3 +100,9 @@ def test_pruning_keeps_each_findings_evidence(team):
     for folder in (kept, team.tasks[0].root):
         shutil.rmtree(folder)
     assert "  fails on " in team.farm("findings", "recheck").stdout
+
+
+def test_a_night_whose_folder_fails_the_audit_is_broken(team):
+    team.release('grep -q dog "$1" && for file in "${0%/*}"/runs/*/effective.toml; do echo >> "$file"; done')
+    ran = team.night()
+    assert (ran.status, "did not pass `farm audit`" in ran.stdout, "effective.toml" in ran.stdout) == (1, True, True)

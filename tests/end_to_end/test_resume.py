@@ -6,6 +6,7 @@ import time
 import pytest
 import redis
 
+from farm.ledger.audit import audit
 from tests.end_to_end.cheap import Cheap, right_outcome
 from tests.end_to_end.driver import Farm, finish, read_json, wait_until
 
@@ -21,6 +22,7 @@ def assert_whole(task, seeds):
     assert [finding["confirmed"] for finding in summary["findings"]] == [True, True]
     assert sorted([*(s for f in summary["findings"] for s in f["seeds"]), *summary["unreduced_seeds"]]) == failing
     assert [*task.root.rglob("*.draft"), *task.root.glob("unfinished")] == []
+    assert audit(task.root).verdict == "PASS"
 
 
 @pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.full)])
@@ -73,12 +75,16 @@ def test_a_folder_that_is_no_task_is_refused_untouched(farm):
 def test_a_reduction_that_outlasts_every_timeout_of_the_protocol_runs_once(farm, tmp_path, redis_url):
     cheap, hosts = Cheap(tmp_path / "cheap", 1, pause=25, first=77), (Farm(tmp_path / "a"), Farm(tmp_path / "b"))
     worker = ("worker", "--jobs", 1, "--allow", cheap.folder, "--broker", redis_url)
-    with hosts[0].start(*worker), hosts[1].start(*worker), redis.Redis.from_url(redis_url) as client:
-        with farm.start("submit", cheap.file, "--broker", redis_url, "--json") as coordinator:
-            wait_until(lambda: list(farm.home.glob("runs/*/samples/0.json")), "the sample is saved")
-            time.sleep(10)
-            assert client.keys("unacked*") == [], "Redis holds no copy that a visibility timeout could send again"
-            (finding,) = finish(coordinator).json["findings"]
+    with (
+        hosts[0].start(*worker),
+        hosts[1].start(*worker),
+        redis.Redis.from_url(redis_url) as client,
+        farm.start("submit", cheap.file, "--broker", redis_url, "--json") as coordinator,
+    ):
+        wait_until(lambda: list(farm.home.glob("runs/*/samples/0.json")), "the sample is saved")
+        time.sleep(10)
+        assert client.keys("unacked*") == [], "Redis holds no copy that a visibility timeout could send again"
+        (finding,) = finish(coordinator).json["findings"]
     assert finding["confirmed"]
     reduction = read_json(farm.task.root / finding["reduction"])
     assert reduction["elapsed_ms"] > 60_000

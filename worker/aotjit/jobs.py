@@ -44,7 +44,7 @@ def examine(job: Examine, work: PairWork, context: Context) -> Examined:
         error=next((f"a build: {b.stderr[:500]}" for b in attempt.builds if b.status == "host-error"), None),
         pair=attempt.comparison.pair,
         finding=attempt.finding,
-        symptoms=_symptoms(attempt, specimen),
+        symptoms=symptoms_of_pair(attempt, specimen),
         planned_results=len(SIDES),
         valid_results=sum(result.status == "valid" for result in results),
         results=results,
@@ -86,7 +86,7 @@ def _admitted(job: Examine | Reduce, work: PairWork, context: Context) -> tuple[
     return Bench(context, work.suite, job.index), job.specimen
 
 
-def _symptoms(attempt: PairAttempt, specimen: Specimen) -> tuple[Symptom, ...]:
+def symptoms_of_pair(attempt: PairAttempt, specimen: Specimen) -> tuple[Symptom, ...]:
     found = judge.failure(attempt.builds, attempt.row)
     if found is None or attempt.finding is None:
         return ()

@@ -49,7 +49,7 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
         finding=evidence.finding,
         symptoms=provisional_symptoms(generated.program, results, subject),
         generation=generated.facts,
-        baseline=_baseline(results, work.plan.baseline),
+        baseline=baseline_of(results, work.plan.baseline),
         planned_results=len(results),
         valid_results=sum(result.status == "valid" for result in results),
         reference_sha256=_digest(subject.expected),
@@ -74,7 +74,7 @@ def _digest(text: str | None) -> str | None:
     return None if text is None else sha256(text)
 
 
-def _baseline(results: Sequence[Result], configuration: str | None) -> BaselineBuild | None:
+def baseline_of(results: Sequence[Result], configuration: str | None) -> BaselineBuild | None:
     builds = (BaselineBuild(r.configuration, r.build.succeeded) for r in results if r.configuration == configuration)
     return next(builds, None)
 

@@ -1,0 +1,1 @@
+"""`farm receipts`: the byte ledger of the receipts that IDBots writes into spill files."""
