@@ -9,7 +9,7 @@ import warnings
 from contextlib import suppress
 
 from celery import signals
-from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery.exceptions import SecurityWarning
 from celery.worker import state
 from msgspec.structs import replace
 
@@ -37,7 +37,8 @@ def serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
 def _serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     # Its warning about root is for pickle, which we never accept. The docs say what a worker must be trusted with.
     warnings.simplefilter("ignore", SecurityWarning)
-    warnings.simplefilter("ignore", CPendingDeprecationWarning)  # It asks for a setting that we have made.
+    # That one asks for a setting that we have made, and Celery undoes any filter of `warnings` for it.
+    logging.getLogger("py.warnings").addFilter(lambda record: "CPendingDeprecationWarning" not in record.getMessage())
     os.environ["C_FORCE_ROOT"] = "1"
     # Nothing that a worker starts needs them.
     for secret in ("FARM_BROKER_URL", "FARM_WEBHOOK_URL", "FARM_MONITOR_PASSWORD"):
@@ -56,7 +57,7 @@ def _serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
         hostname=f"{offer.name}@{offer.id}",
         concurrency=settings.jobs,
         # Prefork does not work on Windows. A slot there only waits for other programs, so a thread will do.
-        pool_cls="threads" if os.name == "nt" else "prefork",
+        pool_cls="threads" if os.name == "nt" else "worker.pool:Pool",
         loglevel=logging.WARNING,
         quiet=True,
         without_mingle=True,

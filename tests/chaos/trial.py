@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,23 +35,23 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
     dice, tally = random.Random(seed), Tally()
     pairs, poison = Cheap(folder / "cheap", cheap[0], pause=0.03), cheap[0] // 2
     pairs.poison(poison)
-    with Rig(folder / "rig", 3, pairs.folder) as rig, ThreadPoolExecutor() as beside:
+    with Rig(folder / "rig", 3, pairs.folder) as rig:
         hasty = Cheap(folder / "hasty", cheap[0], pause=0)
-        calm = beside.submit(_undisturbed, folder / "calm-cheap", hasty.file)
+        calm = _undisturbed(rig, folder / "calm-cheap", hasty.file)
         rig.submit(pairs.file)
         tally.dealt += deal(rig, faults.OF_A_HOST * 2 + faults.OF_THE_CLUSTER, cheap[1], cheap[0], dice)
-        _check(rig, calm.result(), poison)
+        _check(rig, calm(), poison)
         tally.samples += cheap[0]
         tally.repeated += sum(len(starts) > 1 for starts in pairs.starts().values())
         if moonbit:
             campaign = folder / "moonbit" / "campaign.toml"
             campaign.parent.mkdir()
             campaign.write_text(MOONBIT.format(moonbit[0]))
-            calm = beside.submit(_undisturbed, folder / "calm-moonbit", campaign)
+            calm = _undisturbed(rig, folder / "calm-moonbit", campaign)
             rig.submit(campaign)
             kinds = (faults.kill_compiler,) * 3 + faults.OF_A_HOST + faults.OF_THE_CLUSTER
             tally.dealt += (dealt := deal(rig, kinds, moonbit[1], moonbit[0], dice))
-            _check(rig, calm.result(), None)
+            _check(rig, calm(), None)
             tally.samples += moonbit[0]
             # A record knows only its own coordinator's starts, so each of its deaths counts as a whole window.
             stops = dealt["kill_coordinator"] + dealt["fill_disk"]
@@ -61,12 +61,17 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
     return tally
 
 
-def _undisturbed(folder: Path, campaign: Path) -> TaskFolder:
+def _undisturbed(rig: Rig, folder: Path, campaign: Path) -> Callable[[], TaskFolder]:
+    """It runs beside the rig. The function waits for it."""
     farm = Farm(folder)
-    with farm.start("submit", campaign, "--jobs", 1) as process:
+    process = rig.enter_context(farm.start("submit", campaign, "--jobs", 1))
+
+    def finished():
         _, said = process.communicate()
-    assert process.returncode != 1, said
-    return farm.task
+        assert process.returncode != 1, said
+        return farm.task
+
+    return finished
 
 
 def _check(rig: Rig, calm: TaskFolder, poison: int | None) -> None:
