@@ -268,6 +268,8 @@ class Reduction(Record, frozen=True, kw_only=True):
     signature: Signature
     aliases: tuple[Signature, ...] = ()
     """How other backends word the same failure of the reduced program."""
+    trigger: tuple[str, ...] = ()
+    """The constructs whose meeting a generator could avoid, to get past this bug."""
     title: str
     reproducer: str
     reproducer_bytes: int

@@ -14,6 +14,9 @@ Timeout = Annotated[int, Meta(ge=1, le=600_000)]
 class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     generator: Literal["template-rules-v1", "template-rules-v2", "swarm"] = "template-rules-v2"
     avoid: tuple[str, ...] = ()
+    avoid_together: tuple[Annotated[tuple[str, ...], Meta(min_length=1)], ...] = ()
+    """A probe is left out if it has all the constructs of one of these."""
+    adapt: bool = False
     max_nodes: Annotated[int, Meta(ge=1, le=2048)] = 128
     max_depth: Annotated[int, Meta(ge=0, le=16)] = 6
     max_attempts: Annotated[int, Meta(ge=1, le=8192)] = 256

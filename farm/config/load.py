@@ -186,12 +186,13 @@ def _check_seeds(campaign: Campaign) -> None:
 
 
 def _check_avoid(generation: Generation) -> None:
-    if not generation.avoid:
+    given = next((name for name in ("avoid", "avoid_together", "adapt") if getattr(generation, name)), None)
+    if given is None:
         return
     if generation.generator != "swarm":
         raise FarmError(
-            f"`generation.avoid` names features of swarm, but the generator is {generation.generator}",
-            "add --set generation.generator=swarm, or avoid nothing",
+            f"`generation.{given}` is for swarm, but the generator is {generation.generator}",
+            "add --set generation.generator=swarm, or remove that field",
         )
     # Only now, since it loads the whole generator.
     from worker.moonbit.generate.swarm.features import FEATURES

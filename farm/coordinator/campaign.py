@@ -18,6 +18,7 @@ from farm.coordinator.budget import Timetable, is_within_share
 from farm.coordinator.dispatcher import Dispatcher, News
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
+from farm.coordinator.steering import as_it_ran, steered
 
 _CUT_OFF = Failed(
     cause="it was still unanswered well after the campaign's deadline",
@@ -94,6 +95,7 @@ class Coordinator:
 
     def _order_sample(self, index: int) -> None:
         work, keep_consistent = self._collector.task.work, self._campaign.output.keep == "all"
+        work = steered(work, self._seeds[index], self._collector.buckets.bugs)
         job = Examine(work=work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
         self._dispatcher.submit(kinds.completed(job, self._collector.root, self._collector.task))
 
@@ -129,7 +131,7 @@ class Coordinator:
     def _order_reduction(self, sighting: Sighting) -> None:
         sample = self._collector.sample(sighting.index)
         job = Reduce(
-            work=self._collector.task.work,
+            work=as_it_ran(self._collector.task.work, sample),
             index=sample.index,
             seed=sample.seed,
             ordinal=sighting.ordinal,

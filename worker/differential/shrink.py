@@ -25,6 +25,7 @@ from worker.differential.signatures import failing_part, final_signatures
 from worker.differential.subjects import members, subject_of
 from worker.differential.symptoms import symptoms_of
 from worker.differential.titles import title
+from worker.moonbit.constructs import trigger
 from worker.moonbit.generate import Generated, generate
 from worker.moonbit.render import render
 from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
@@ -94,6 +95,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         confirmation=confirmation,
         signature=signature,
         aliases=tuple(aliases),
+        trigger=trigger(search.best),
         title=title((signature, *aliases), results),
         reproducer=f"{attempt}/main.mbt",
         reproducer_bytes=len(subject.sources[shown].text.encode()),

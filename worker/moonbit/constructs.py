@@ -16,7 +16,7 @@ from worker.moonbit.types import BIGINT, BYTE, CHAR, FLOATS, INT16, UINT16, is_o
 
 _PLAIN_NAME = re.compile(r"([A-Za-z]+\d+|probe_\d+|[A-Za-z]?)\Z")
 _OPERATOR = re.compile(r"(?:\{0\} )?([^\w\s{]+) ?\{[01]\}\Z")
-_CALLED = re.compile(r"(\w+)\(")
+_CALLED = re.compile(r"\b(?!iter\(\)\.\w+\(\{)(\w+)\(")
 _FAMILIES = {"comparison": ("==", "!=", "<", "<=", ">", ">="), "arithmetic": ("+", "-", "*"), "negation": ("!",)}
 _UNUSED = "an unused value"
 _CONTAINERS = (
@@ -49,6 +49,13 @@ def essence(program: s.Program, *, loses_effects: bool = False) -> tuple[str, ..
         ranked = {(rank, name) for rank, name in ranked if name not in _CONTAINERS}
     highest = max((rank for rank, _ in ranked), default=None)
     return tuple(sorted(name for rank, name in ranked if rank == highest))
+
+
+def trigger(program: s.Program) -> tuple[str, ...]:
+    """Those that a generator could do without: nearly every probe has the rest."""
+    ranked = _ranked(program)
+    is_avoidable = any(rank >= Rank.CONTROL for rank, _ in ranked)
+    return tuple(sorted(name for rank, name in ranked if is_avoidable and rank > Rank.SCAFFOLDING))
 
 
 def _ranked(program: s.Program) -> set[tuple[Rank, str]]:
@@ -140,6 +147,10 @@ def _operation(node: s.Primitive) -> Found:
     if node.operation in (PRINT, "ignore({0})"):
         if owner:
             yield Rank.COMMON, "a BigInt"
+    elif construct := overload_of(node).construct:
+        yield Rank.RARE, construct
+    elif overload_of(node).raises:
+        yield Rank.RARE, "a callback that may raise"
     elif symbol := _OPERATOR.match(node.operation):
         family = next((name for name, symbols in _FAMILIES.items() if symbol[1] in symbols), f"`{symbol[1]}`")
         owner = "floating-point " if types & set(FLOATS) else owner

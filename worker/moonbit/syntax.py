@@ -349,6 +349,7 @@ class Function(Node, frozen=True):
     bound: str | None = None
     """The trait that its `T` must have."""
     is_method: bool = False
+    attribute: OneOf["", "#inline", "#inline(never)"] = ""
 
     @property
     def type(self) -> Type:

@@ -37,9 +37,11 @@ LISTED_TYPES = (*SPREADING_TYPES, "FixedArray", "ReadOnlyArray")
 
 def fits_interpolation(node: s.Expression) -> bool:
     """Inside `\\{ }` there may be no quote, brace or line end."""
-    plain = (s.Variable, s.Project, s.Primitive, s.Call, s.Apply, s.Logic)
+    plain = (s.Variable, s.Project, s.Call, s.Apply, s.Logic)
     return node.type in PRINTABLE and all(
-        isinstance(part, plain) or (isinstance(part, s.Literal) and part.type in (BOOL, *RANGE_TYPES))
+        isinstance(part, plain)
+        or (isinstance(part, s.Literal) and part.type in (BOOL, *RANGE_TYPES))
+        or (isinstance(part, s.Primitive) and "{{" not in part.operation)
         for part in walk(node)
     )
 
@@ -221,6 +223,7 @@ class Checker:
             raise IllTyped(f"an overload of `{node.operation}`")
         overload, found = resolved
         expect(not overload.bound or self._implements(found[T], overload.bound, scope), "the operation's trait")
+        expect(not overload.raises or scope.may_raise(ERROR), "a handler for its callback's error")
         for arg in node.args:
             self.expression(arg, scope)
 

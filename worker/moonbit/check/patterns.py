@@ -128,7 +128,7 @@ def _element_binders(pattern: s.Elements, definitions: Definitions) -> Iterator[
     for item in pattern.items:
         if isinstance(item, s.Bits):
             expect(1 <= item.width <= 64 and (item.endian == "be" or item.width % 8 == 0), "a bit field's width")
-            expect(isinstance(item.pattern, s.Bind | s.Wildcard), "a name for a bit field")
+            expect(_fits_bits(item), "a name for a bit field, or a number that it can hold")
             yield binders(item.pattern, bits_type(item.signed, item.width), definitions)
         elif not isinstance(item, s.Rest):
             yield binders(item, item_type, definitions)
@@ -138,6 +138,12 @@ def _element_binders(pattern: s.Elements, definitions: Definitions) -> Iterator[
         else:
             expect(isinstance(item.pattern, s.Bind | s.Wildcard), "a name for the rest")
             yield binders(item.pattern, view_of(pattern.type), definitions)
+
+
+def _fits_bits(field: s.Bits) -> bool:
+    if isinstance(field.pattern, s.Literal) and isinstance(number := field.pattern.value, int):
+        return 0 <= number + (field.signed << field.width - 1) < 1 << field.width
+    return isinstance(field.pattern, s.Bind | s.Wildcard)
 
 
 def covers(patterns: Iterable[s.Pattern], type_: Type, definitions: Definitions) -> bool:

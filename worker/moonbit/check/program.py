@@ -1,15 +1,18 @@
 """Check a program's definitions, and then its code."""
 
+from collections.abc import Iterator
+
 from worker.moonbit import syntax as s
 from worker.moonbit.build import PRINT
 from worker.moonbit.check.expressions import Checker
 from worker.moonbit.check.scope import Scope, expect
 from worker.moonbit.definitions import Definitions
-from worker.moonbit.tree import walk
+from worker.moonbit.tree import children, walk
 from worker.moonbit.types import (
     ARRAYS,
     BIGINT,
     BOOL,
+    BYTES,
     BYTES_VIEW,
     CHAR,
     ERROR,
@@ -18,6 +21,7 @@ from worker.moonbit.types import (
     INTEGERS,
     SCALARS,
     SELF,
+    STRING,
     STRING_VIEW,
     UNIT,
     T,
@@ -29,7 +33,7 @@ from worker.moonbit.types import (
 )
 
 UNBOXED = (BOOL, CHAR, *INTEGERS, *FLOATS)
-MAX_VALTYPE_FIELDS = 4
+MAX_VALTYPE_FIELDS = 6
 _CONSTANT_OPERATIONS = ("{0} + {1}", "{0} - {1}", "{0} * {1}", "{0} & {1}", "{0} | {1}", "{0} ^ {1}")
 _BUILT_IN = {
     *ARRAYS,
@@ -83,6 +87,13 @@ def _check_known(type_: Type, variables: set[Type], definitions: Definitions) ->
         expect(part.name != "Tuple" or len(part.args) > 1, "a tuple of two or more")
 
 
+def fits_valtype_struct(type_: Type) -> bool:
+    """What is itself a value type, as views are and a tuple struct of one field may be, cannot be nested."""
+    return type_ in (*UNBOXED, STRING, BYTES) or (
+        type_.name in ("Array", "FixedArray", "Ref", "Fn", "Option") and not variables_in(type_)
+    )
+
+
 def _check_type_definition(definition: s.TypeDefinition, definitions: Definitions) -> None:
     fields = [field for variant in definition.variants for field in variant.fields]
     expect(definition.variants and (fields or definition.form != "struct"), "something in a type")
@@ -96,15 +107,25 @@ def _check_type_definition(definition: s.TypeDefinition, definitions: Definition
         concrete = substitute(field.type, {T: INT})
         expect(all(definitions.implements(concrete, trait) for trait in definition.derives), "fields that derive")
     if definition.is_valtype:
-        expect(fields and all(field.type in UNBOXED for field in fields), "scalar fields")
+        fits = UNBOXED.__contains__ if definition.form == "enum" else fits_valtype_struct
+        expect(fields and all(fits(field.type) for field in fields), "fields that a value type may have")
         expect(len(fields) <= MAX_VALTYPE_FIELDS and definition.form != "suberror", "a small value type")
         expect(definition.form == "enum" or (len(fields) > 1 and fields[0].label), "a record of two or more")
 
 
+def run_at_once(node: s.Node) -> Iterator[s.Node]:
+    """Its nodes, but for what is inside a lambda."""
+    yield node
+    for child in () if isinstance(node, s.Lambda) else children(node):
+        yield from run_at_once(child)
+
+
 def _check_global(definition: s.Global, earlier: set[str]) -> None:
     """An unused global may be dropped with its effects, so a global only builds a value."""
-    building = (s.Literal, s.Variable, s.Construct, s.Collection, s.Primitive)
-    for node in walk(definition.value):
+    building = (s.Literal, s.Variable, s.Construct, s.Collection, s.Primitive, s.Lambda)
+    named = {node.name for node in walk(definition.value) if isinstance(node, s.Variable)}
+    expect(definition.name not in named, "no cycle")
+    for node in run_at_once(definition.value):
         expect(isinstance(node, building), "a global without effects")
         expect(not isinstance(node, s.Variable) or node.name in earlier, "an earlier global")
         expect(not isinstance(node, s.Primitive) or all(arg.type in SCALARS for arg in node.args), "scalars")

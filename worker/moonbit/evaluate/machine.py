@@ -82,7 +82,7 @@ class Machine:
             case s.Variable():
                 return env[node.name][0] if node.name in env else self._global(node.name)
             case s.Primitive():
-                return self._primitive(node, [self.value(arg, env) for arg in node.args])
+                return self._operation(node, env)
             case s.Then():
                 self.value(node.first, env)
                 return self.value(node.rest, env)
@@ -166,6 +166,13 @@ class Machine:
             # Late, but a global has no effects and reads nothing that can change.
             self._globals[name] = self.value(self._definitions.globals[name].value, {})
         return self._globals[name]
+
+    def _operation(self, node: s.Primitive, env: Environment) -> Value:
+        first, writes = self.value(node.args[0], env), self._writes
+        others = self._values(node.args[1:], env)
+        if writes != self._writes:
+            require(not overload_of(node).reads_early, "a write to what a call may have read already")
+        return self._primitive(node, [first, *others])
 
     def _primitive(self, node: s.Primitive, args: list[Value]) -> Value:
         overload = overload_of(node)

@@ -86,7 +86,8 @@ class Matcher:
                 field = int.from_bytes(field.to_bytes(item.width // 8), "little")
             if item.signed and field >> item.width - 1:
                 field -= 1 << item.width
-            self._matches(item.pattern, field, found)
+            if not self._matches(item.pattern, field, found):
+                return False
         return left == 0
 
 

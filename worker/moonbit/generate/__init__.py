@@ -22,7 +22,7 @@ class Generated:
 def generate(seed: int, settings: Generation) -> Generated:
     features: tuple[str, ...] = ()
     if is_swarm := settings.generator == "swarm":
-        program, features, attempts = swarm(seed, settings.avoid)
+        program, features, attempts = swarm(seed, settings.avoid, settings.avoid_together)
     else:
         templates = Templates(seed, settings)
         program, attempts = templates.program(), templates.attempts

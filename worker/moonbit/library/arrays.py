@@ -1,37 +1,19 @@
 """The arrays and their views."""
 
-from collections.abc import Callable, Iterator
-from functools import cmp_to_key, partial, reduce
+from functools import cmp_to_key, partial
 
 from worker.moonbit.build import INDEX
 from worker.moonbit.library.table import define
-from worker.moonbit.types import ARRAYS, BOOL, INT, UNIT, T, Type, U, of
+from worker.moonbit.types import ARRAYS, INT, UNIT, T, Type, of
 from worker.moonbit.values import NONE, Data, Items, Value, at, compare, count, require
 
 _library = partial(define, "array-library")
 _changing = partial(define, "array-library", mutates=True)
-_higher = partial(define, "higher-order")
 _ARRAY, _FIXED, _VIEW, _MAYBE = of("Array", T), of("FixedArray", T), of("ArrayView", T), of("Option", T)
-
-Function = Callable[..., Value]
 
 
 def _some_at(values: list[Value], index: int) -> Data:
     return Data(1, [values[index]]) if 0 <= index < len(values) else NONE
-
-
-def _watched(array: Items) -> Iterator[Value]:
-    """The items, for a callback that must leave them alone: the library may read them early or late."""
-    before = list(array.values)
-    for value in before:
-        yield value
-        is_same = len(before) == len(array.values) and all(a is b for a, b in zip(before, array.values, strict=True))
-        require(is_same, "a callback that changes its array")
-
-
-def _each(array: Items, visit: Function) -> None:
-    for value in _watched(array):
-        visit(value)
 
 
 def _search(array: Items, wanted: Value) -> Data:
@@ -92,32 +74,11 @@ def _define_reading(array: Type) -> None:
     _library("{0}.last()", [array], _MAYBE, lambda items: _some_at(items.values, len(items.values) - 1))
     _library("{0}.search({1})", [array, T], of("Option", INT), _search, bound="Eq")
     _library("{0}.iter().to_array()", [array], _ARRAY, lambda items: Items(list(items.values)))
-    mapped = of("Array" if array == _VIEW else array.name, U)
-    _higher("{0}.map({1})", [array, of("Fn", T, U)], mapped, lambda items, f: Items(list(map(f, _watched(items)))))
-    _higher("{0}.each({1})", [array, of("Fn", T, UNIT)], UNIT, _each)
-    _higher(
-        "{0}.fold(init={1}, {2})", [array, U, of("Fn", U, T, U)], U, lambda a, init, f: reduce(f, _watched(a), init)
-    )
-    _higher("{0}.iter().any({1})", [array, of("Fn", T, BOOL)], BOOL, lambda a, f: any(list(_until(a, f))))
-
-
-def _until(array: Items, test: Function) -> Iterator[bool]:
-    for value in _watched(array):
-        if test(value):
-            yield True
-            return
 
 
 def _define_writing(array: Type) -> None:
     name = array.name
     _library(f"{name}::make({{0}}, {{1}})", [INT, T], array, lambda n, v: Items([v] * count(n)), takes_positions=True)
-    _higher(
-        f"{name}::makei({{0}}, {{1}})",
-        [INT, of("Fn", INT, T)],
-        array,
-        lambda length, make: Items(list(map(make, range(count(length))))),
-        takes_positions=True,
-    )
     _library("{0}.copy()", [array], array, lambda items: Items(list(items.cells)))
     _library("{0}.rev()", [array], array, lambda items: Items(items.cells[::-1]))
     _library("{0} + {1}", [array, array], array, lambda left, right: Items(left.cells + right.cells))
@@ -143,6 +104,5 @@ def define_all() -> None:
     _changing("{0}.resize({1}, {2})", [_ARRAY, INT, T], UNIT, _resize, takes_positions=True)
     _changing("{0}.append({1})", [_ARRAY, _ARRAY], UNIT, lambda array, more: array.resizable().extend(list(more.cells)))
     _changing("{0}.clear()", [_ARRAY], UNIT, lambda array: array.resizable().clear())
-    _higher("{0}.filter({1})", [_ARRAY, of("Fn", T, BOOL)], _ARRAY, lambda a, f: Items(list(filter(f, _watched(a)))))
     for name in ("FixedArray", "ReadOnlyArray"):
         _library(f"{name}::from_array({{0}}[:])", [_ARRAY], of(name, T), lambda array: Items(list(array.cells)))

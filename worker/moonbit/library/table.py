@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from worker.moonbit.types import Type, unify
 from worker.moonbit.values import Value
@@ -20,6 +20,18 @@ class Overload:
     mutates: bool
     takes_positions: bool
     """Its Int parameters are positions or counts, so only small ones make sense."""
+    construct: str | None
+    """What a report calls it, if not by its function's name."""
+
+    @cached_property
+    def raises(self) -> bool:
+        return any(parameter.name == "RaisingFn" for parameter in self.parameters)
+
+    @cached_property
+    def reads_early(self) -> bool:
+        """It calls something on its first operand before the second is evaluated."""
+        before, second, _ = self.operation.partition("{1}")
+        return bool(second) and before.count("(") > 1
 
 
 OVERLOADS: dict[str, list[Overload]] = {}
@@ -35,8 +47,11 @@ def define(
     bound: str | None = None,
     mutates: bool = False,
     takes_positions: bool = False,
+    construct: str | None = None,
 ) -> None:
-    overload = Overload(operation, tuple(parameters), result, compute, feature, bound, mutates, takes_positions)
+    overload = Overload(
+        operation, tuple(parameters), result, compute, feature, bound, mutates, takes_positions, construct
+    )
     OVERLOADS.setdefault(operation, []).append(overload)
 
 

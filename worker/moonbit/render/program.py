@@ -29,6 +29,7 @@ def _code(
             generics = ", ".join(f"T : {node.bound}" if v == T and node.bound else v.name for v in variables)
             owner = f"{node.parameters[0].binder.type.name}::" if node.is_method else ""
             head = f"fn{f'[{generics}]' if generics else ''} {owner}{node.name}"
+            head = f"{node.attribute}\n{head}".lstrip()
             return f"{head}{renderer.parameters(node)} {renderer.block(node.body)}"
         case s.Trait():
             *parameters, result = node.signature.args

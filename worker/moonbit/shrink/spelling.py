@@ -33,6 +33,7 @@ def use_plain_form(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
         case s.Function():
             yield replace(node, raises=None)
             yield replace(node, raises=node.raises and ERROR)
+            yield replace(node, attribute="")
             yield replace(node, bound=None)
             yield replace(node, is_method=False)
             yield replace(node, result=UNIT, body=then(node.body, NOTHING))

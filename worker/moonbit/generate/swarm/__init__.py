@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from worker.moonbit import syntax as s
+from worker.moonbit.constructs import constructs
 from worker.moonbit.generate.dice import Dice
 from worker.moonbit.generate.swarm.builder import Builder
 from worker.moonbit.generate.swarm.features import FEATURES
@@ -12,16 +13,19 @@ from worker.moonbit.generate.swarm.probes import probe
 from worker.moonbit.probes import joined
 from worker.moonbit.tree import size
 
-REVISION = 1
+REVISION = 2
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1600
 _MAX_PROBE_NODES = 500
 _MAX_PROBE_OUTPUT = 2000
 _MAX_OUTPUT = 10_000
+_MOST_REFUSALS = 40
 
 
-def swarm(seed: int, avoid: Collection[str]) -> tuple[s.Program, tuple[str, ...], int]:
+def swarm(
+    seed: int, avoid: Collection[str], avoid_together: Collection[Collection[str]] = ()
+) -> tuple[s.Program, tuple[str, ...], int]:
     """The program, the features that were on, and how many expressions it took."""
     dice = Dice(seed)
     density = dice.pick((0.35, 0.5, 0.65, 0.8))
@@ -29,12 +33,18 @@ def swarm(seed: int, avoid: Collection[str]) -> tuple[s.Program, tuple[str, ...]
     features = tuple(name for name in drawn if name not in avoid)
     names, allowed = Names(dice, "awkward-names" in features), frozenset(("core", *features))
     probes: list[s.Program] = []
-    nodes = printed = expansions = 0
+    nodes = printed = expansions = refusals = 0
     while nodes < _NODES and printed < _MAX_OUTPUT:
         builder = Builder(dice, allowed, names, leaf)
         made = probe(builder)
         expansions += builder.expansions
-        if made and len(made[1]) <= _MAX_PROBE_OUTPUT and (own := size(made[0])) <= _MAX_PROBE_NODES:
+        if made and avoid_together and refusals < _MOST_REFUSALS and _has_any(made[0], avoid_together):
+            refusals += 1
+        elif made and len(made[1]) <= _MAX_PROBE_OUTPUT and (own := size(made[0])) <= _MAX_PROBE_NODES:
             probes.append(made[0])
             nodes, printed = nodes + own, printed + len(made[1])
     return joined(probes), features, expansions
+
+
+def _has_any(program: s.Program, combinations: Collection[Collection[str]]) -> bool:
+    return any(map(set(constructs(program)).issuperset, combinations))

@@ -8,7 +8,7 @@ from worker.moonbit.build import NOTHING
 from worker.moonbit.generate.swarm.features import FEATURES
 from worker.moonbit.library import OVERLOADS
 from worker.moonbit.render import render
-from worker.moonbit.types import INT, T, U, substitute
+from worker.moonbit.types import ERROR, INT, T, U, substitute
 
 
 def canary(features: Iterable[str]) -> str:
@@ -26,6 +26,12 @@ def _library_callers(feature: str) -> list[s.Function]:
             parameters = tuple(s.Parameter(s.Bind(type_, f"a{at}")) for at, type_ in enumerate(types))
             args = tuple(s.Variable(parameter.binder.type, parameter.binder.name) for parameter in parameters)
             callers.append(
-                s.Function(f"canary_{number}", parameters, result, s.Primitive(result, overload.operation, args))
+                s.Function(
+                    f"canary_{number}",
+                    parameters,
+                    result,
+                    s.Primitive(result, overload.operation, args),
+                    ERROR if overload.raises else None,
+                )
             )
     return callers

@@ -5,15 +5,16 @@ from functools import lru_cache
 from worker.moonbit import syntax as s
 from worker.moonbit.build import INDEX, PRINT, integer
 from worker.moonbit.check.expressions import LISTED_TYPES, SPREADING_TYPES, fits_interpolation
+from worker.moonbit.check.program import run_at_once
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.generate.swarm.builder import Builder, rule
 from worker.moonbit.generate.swarm.leaves import fresh_value
 from worker.moonbit.generate.swarm.palette import is_allowed
 from worker.moonbit.library import OVERLOADS, Overload
-from worker.moonbit.tree import walk
 from worker.moonbit.types import (
     BIGINT,
     BOOL,
+    ERROR,
     INT,
     PRINTABLE,
     SCALARS,
@@ -22,7 +23,6 @@ from worker.moonbit.types import (
     T,
     Type,
     element,
-    is_function,
     is_object,
     of,
     parts,
@@ -55,6 +55,8 @@ def _overloads_giving(type_: Type, features: frozenset[str]) -> tuple[list[Overl
 
 
 def library_call(b: Builder, overload: Overload, result: Type | None, scope: Scope, size: int) -> s.Primitive | None:
+    if overload.raises and scope.raises != ERROR:
+        return None
     found: dict[Type, Type] = {}
     if result:
         unify(overload.result, result, found)
@@ -103,6 +105,12 @@ def operation(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression 
     # Of a few, the one whose operands are at hand.
     overload = max((b.dice.pick(choices) for _ in range(3)), key=lambda o: o.parameters[0] in (T, *b.palette))
     return library_call(b, overload, type_, scope, size)
+
+
+@rule("raising-callbacks", 3, least_size=5)
+def raising_callback(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    choices = [overload for some in _overloads_giving(type_, b.features) for overload in some if overload.raises]
+    return library_call(b, b.dice.pick(choices), type_, scope, size) if choices else None
 
 
 @rule("opaque-values", 1, least_size=2)
@@ -187,10 +195,10 @@ def interpolation(b: Builder, type_: Type, scope: Scope, size: int) -> s.Express
 def global_value(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
     if existing := [name for name, known in b.definitions.globals.items() if known.value.type == type_]:
         return s.Variable(type_, b.dice.pick(existing))
-    if variables_in(type_) or any(is_function(part) or is_object(part) for part in parts(type_)):
+    if variables_in(type_) or any(map(is_object, parts(type_))):
         return None
     value = fresh_value(b, type_, Scope())
-    if not all(isinstance(node, s.Literal | s.Construct | s.Collection) for node in walk(value)):
+    if not all(isinstance(node, s.Literal | s.Construct | s.Collection | s.Lambda) for node in run_at_once(value)):
         return None
     is_constant = type_ in SCALARS and type_ not in (UNIT, BIGINT) and b.dice.chance(0.5)
     if is_constant and type_ == INT:

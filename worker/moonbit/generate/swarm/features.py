@@ -140,5 +140,14 @@ FEATURES = {
     "string-library": Feature("searching, trimming, padding and replacing in strings", odds=0.5),
     "array-library": Feature("the methods of arrays", odds=0.7),
     "higher-order": Feature("library calls that take a function", odds=0.7),
+    "raising-callbacks": Feature("library calls that pass on their function's error", odds=0.8),
+    "iterators": Feature("pipelines of iterators, and `until`", odds=0.4),
+    "maps": Feature("Map, its literals and its patterns", odds=0.25),
+    "cascades": Feature("`x..f()`, and StringBuilder", odds=0.5),
+    "panics": Feature("`panic`, `abort` and `guard` without `else`, where they are never reached"),
+    "wide-matches": Feature("many neighbouring arms, and enums of many constants"),
+    "inlining": Feature(
+        "`#inline`", "#inline\nfn canary_inline() -> Int { 1 }\n#inline(never)\nfn canary_never() -> Int { 1 }"
+    ),
     "library-tables": Feature("one library call on several boundary values"),
 }

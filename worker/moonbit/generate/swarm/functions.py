@@ -61,6 +61,8 @@ def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> s.Funct
     function = s.Function(
         b.names.fresh("f"), tuple(parameters), result, body, raises, trait, is_receiver and b.has("methods")
     )
+    if b.has("inlining", 0.5):
+        function = replace(function, attribute=b.dice.pick(("#inline", "#inline", "#inline(never)")))
     b.define(function)
     return function
 

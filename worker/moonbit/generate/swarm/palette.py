@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from worker.moonbit import syntax as s
-from worker.moonbit.check.program import MAX_VALTYPE_FIELDS, UNBOXED
+from worker.moonbit.check.program import MAX_VALTYPE_FIELDS, UNBOXED, fits_valtype_struct
 from worker.moonbit.generate.swarm import traits
 from worker.moonbit.generate.swarm.builder import Builder
 from worker.moonbit.types import BOOL, BYTES, BYTES_VIEW, INT, SCALARS, STRING, STRING_VIEW, T, Type, of, parts
@@ -100,6 +100,9 @@ def _tuple_struct(b: Builder) -> Type:
 def _enum(b: Builder) -> Type:
     name, types = b.names.fresh("E"), _field_types(b)
     variants = _variants(b, types, 4)
+    if b.has("wide-matches", 0.3):
+        variants = variants[: b.dice.below(2) * len(variants)] if T not in types else variants
+        variants += tuple(s.Variant(b.names.fresh("C"), ()) for _ in range(b.dice.between(3, 9)))
     if T not in types and b.dice.chance(0.3):
         variants += (s.Variant(b.names.fresh("C"), (s.Field(Type(name)), s.Field(_pick(b)))[: b.dice.between(1, 2)]),)
     return _define(b, name, variants)
@@ -109,7 +112,8 @@ def _valtype(b: Builder) -> Type:
     types = [type_ for type_ in b.palette if type_ in UNBOXED]
     variants = _variants(b, types, 3)
     if not 0 < sum(len(variant.fields) for variant in variants) <= MAX_VALTYPE_FIELDS or b.dice.chance(0.4):
-        variants = _record(b, types, b.dice.between(2, MAX_VALTYPE_FIELDS), labelled=True)
+        types = list(filter(fits_valtype_struct, b.palette)) if b.dice.chance(0.5) else types
+        variants = _record(b, types, b.dice.pick((2, 2, 3, 4, MAX_VALTYPE_FIELDS)), labelled=True)
     return _define(b, b.names.fresh("V"), variants, is_valtype=True)
 
 

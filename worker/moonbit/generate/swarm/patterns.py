@@ -6,7 +6,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.check.patterns import ORDERED, binders, bits_type, covers
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.generate.swarm.builder import Builder, rule
-from worker.moonbit.types import BIGINT, BOOL, BYTE, BYTES, CHAR, SCALARS, STRING, UNIT, Type, element, view_of
+from worker.moonbit.types import BIGINT, BOOL, BOUNDS, BYTE, BYTES, CHAR, SCALARS, STRING, UNIT, Type, element, view_of
 
 _MAX_DEPTH = 3
 
@@ -102,8 +102,10 @@ def _bit_fields(b: Builder, may_bind: bool) -> list[s.Bits]:
     fields = []
     for width in widths:
         signed, is_little = b.dice.chance(0.5), width % 8 == 0 and b.dice.chance(0.5)
-        binder = catch_all(b, bits_type(signed, width), may_bind=may_bind)
-        fields.append(s.Bits(signed, width, "le" if is_little else "be", binder))
+        inner: s.Pattern = catch_all(b, bits_type(signed, width), may_bind=may_bind)
+        if b.dice.chance(0.2):
+            inner = s.Literal(inner.type, b.dice.pick((0, -1 if signed else (1 << width) - 1)))
+        fields.append(s.Bits(signed, width, "le" if is_little else "be", inner))
     return fields
 
 
@@ -124,11 +126,20 @@ def condition(b: Builder, scope: Scope, size: int) -> tuple[s.Expression, Scope]
     return test, inner
 
 
+def _neighbours(b: Builder, type_: Type) -> list[s.Pattern]:
+    """Enough to become a jump table, around a value that the probe has."""
+    middle, (least, most) = int(str(b.literal(type_).value)), BOUNDS.get(type_, (0, 0xD7FF))
+    numbers = range(max(middle - b.dice.below(6), least), min(middle + 6, most + 1))
+    return [s.Literal(type_, number) for number in numbers if b.dice.chance(0.85)] or [b.literal(type_)]
+
+
 def arms(
     b: Builder, matched: Type, scope: Scope, size: int, body: Callable[[Scope, int], s.Expression]
 ) -> tuple[s.Arm, ...]:
     """They cover every value."""
     patterns = [pattern(b, matched) for _ in range(b.dice.pick((1, 1, 2, 2, 3, 5)))]
+    if matched in ORDERED and b.has("wide-matches", 0.3):
+        patterns[b.dice.below(len(patterns)) :] = _neighbours(b, matched)
     made: list[s.Arm] = []
     share = size // (len(patterns) + 1)
     for each in patterns:

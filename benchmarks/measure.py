@@ -1,0 +1,69 @@
+"""Run the real command, and watch its time and memory from outside."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import click
+import psutil
+
+from worker.settings import default_jobs
+
+_SAMPLING_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    cpu_seconds: float
+    """Of the command's own process."""
+    peak_bytes: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_bytes / 1e6:.0f} MB"
+
+
+def run_farm(
+    *arguments: object, watch: Callable[[psutil.Process], None] = lambda _: None, pause: float = _SAMPLING_SECONDS
+) -> Measured:
+    environment = {name: value for name, value in os.environ.items() if name != "FARM_BROKER_URL"}
+    command = [sys.executable, "-m", "farm", *map(str, arguments)]
+    started, peak, cpu = time.monotonic(), 0, 0.0
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as farm:
+        process = psutil.Process(farm.pid)
+        while farm.poll() is None:
+            with suppress(psutil.Error):
+                peak, cpu = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+                watch(process)
+            with suppress(subprocess.TimeoutExpired):
+                farm.wait(pause)
+    if farm.returncode not in (0, 2, 3):
+        raise click.ClickException(f"`farm {arguments[0]}` ended with status {farm.returncode}")
+    return Measured(time.monotonic() - started, cpu, peak)
+
+
+def resident_by_slot(coordinator: psutil.Process) -> dict[int, int]:
+    """Of an embedded run: each pool child's resident bytes, with those of all its descendants."""
+    workers = [child for child in coordinator.children() if "worker.local" in child.cmdline()]
+    slots = [child for worker in workers for child in worker.children() if "worker.local" in child.cmdline()]
+    return {slot.pid: sum(map(resident_bytes, [slot, *slot.children(recursive=True)])) for slot in slots}
+
+
+def resident_bytes(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_info().rss)
+    except psutil.Error:
+        return 0
+
+
+def show(figures: Mapping[str, object]) -> None:
+    machine = (
+        f"{default_jobs()} cores, {psutil.virtual_memory().total / 1e9:.0f} GB, Python {platform.python_version()}"
+    )
+    for name, value in {"machine": machine, **figures}.items():
+        click.echo(f"{name:<34}{value}")
