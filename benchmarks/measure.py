@@ -29,7 +29,10 @@ class Measured:
 
 
 def run_farm(
-    *arguments: object, watch: Callable[[psutil.Process], None] = lambda _: None, pause: float = _SAMPLING_SECONDS
+    *arguments: object,
+    watch: Callable[[psutil.Process], None] = lambda _: None,
+    pause: float = _SAMPLING_SECONDS,
+    statuses: tuple[int, ...] = (0, 2, 3),
 ) -> Measured:
     environment = {name: value for name, value in os.environ.items() if name != "FARM_BROKER_URL"}
     command = [sys.executable, "-m", "farm", *map(str, arguments)]
@@ -42,7 +45,7 @@ def run_farm(
                 watch(process)
             with suppress(subprocess.TimeoutExpired):
                 farm.wait(pause)
-    if farm.returncode not in (0, 2, 3):
+    if farm.returncode not in statuses:
         raise click.ClickException(f"`farm {arguments[0]}` ended with status {farm.returncode}")
     return Measured(time.monotonic() - started, cpu, peak)
 

@@ -168,7 +168,7 @@ class Link:
         except redis.AuthenticationError:
             self._disconnect()
             raise BrokerDown(
-                f"{self.address} refused the password", "correct it in --broker or FARM_BROKER_URL"
+                f"{self.address} refused the password", "give the right one in --broker or FARM_BROKER_URL"
             ) from None
         except (OSError, redis.RedisError, OperationalError) as error:
             self._disconnect()

@@ -7,16 +7,22 @@ from queue import Empty
 from typing import Any
 
 from kombu.transport import redis
+from kombu.utils.json import loads
 
 log = logging.getLogger(__name__)
 
 _TURN_SECONDS = 0.02
+_READ_AHEAD = 50
 # kombu's type stubs know none of the methods that these override.
 _RedisChannel: Any = redis.Channel
 _RedisTransport: Any = redis.Transport
 
 
 class Channel(_RedisChannel):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        self._read_ahead: dict[str, list[bytes]] = {}
+        super().__init__(*arguments, **options)
+
     def basic_consume(
         self, queue: str, no_ack: bool, callback: Callable[[Any], Any], *rest: Any, **options: Any
     ) -> Any:
@@ -31,6 +37,16 @@ class Channel(_RedisChannel):  # type: ignore[misc]
                     message.ack()  # Or it would hold a slot for ever.
 
         return super().basic_consume(queue, no_ack, guarded, *rest, **options)
+
+    def _get(self, queue: str) -> Any:
+        """Many in one round trip. What is read ahead goes with the connection, as any message may."""
+        waiting = self._read_ahead.setdefault(queue, [])
+        if not waiting:
+            with self.conn_or_acquire() as client, client.pipeline() as both:
+                waiting += both.lrange(queue, -_READ_AHEAD, -1).ltrim(queue, 0, -_READ_AHEAD - 1).execute()[0]
+        if not waiting:
+            raise Empty
+        return loads(waiting.pop())
 
     def _brpop_read(self, **options: Any) -> Any:
         return self._unless_malformed(lambda: super(Channel, self)._brpop_read(**options))

@@ -86,8 +86,10 @@ def add(
         )
     with writing(db) as database:
         finding = corrections.add(database, file, saved.subject.sources[0].text, done)
-        lines = list(table_lines([Register(database).find(finding)]))
-    click.echo("\n".join(lines))
+        tracked = Register(database).find(finding)
+    if len(tracked.checks) > 1:
+        click.echo("note: this bug was tracked already", err=True)
+    click.echo("\n".join(table_lines([tracked])))
 
 
 @findings.command()

@@ -41,4 +41,4 @@ def report(directory: Path, junit: Path | None, db: Path | None) -> None:
     page = write_campaign_page(directory, summary, db or directory.resolve().parent / FILE_NAME)
     if junit:
         folder.save(junit, junit_xml(directory, summary, page.cards), replace=True)
-    click.echo(one_line(str(directory / "report.html")))
+    click.echo("\n".join(one_line(str(path)) for path in (directory / "report.html", junit) if path))

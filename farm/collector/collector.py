@@ -1,6 +1,6 @@
 """Save each result once, and keep the totals that follow from what is saved."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,6 +33,8 @@ class Collector:
         self.search_ms = 0.0
         self.reduction_ms = 0.0
         self._workers: dict[str, WorkerCounts] = defaultdict(WorkerCounts)
+        self._batch = folder.Batch()
+        self._staged: deque[Sample] = deque()
 
     def sample(self, index: int) -> Sample:
         return folder.load(self.root / sample_path(index), Sample)
@@ -42,12 +44,12 @@ class Collector:
         self.planned = seeds
 
     def add_sample(self, job: Examine, answer: Examined, starts: int, now_ms: int) -> None:
-        self._commit(replace(answer.sample, starts=starts, recorded_ms=now_ms), answer.files)
+        self._stage(replace(answer.sample, starts=starts, recorded_ms=now_ms), answer.files)
 
     def add_sample_error(self, job: Examine, failure: Failed, worker: str | None, starts: int, now_ms: int) -> None:
         error = f"{failure.cause}; {failure.cure}"
         sample = Sample(index=job.index, seed=job.seed, worker=worker, outcome="error", error=error)
-        self._commit(replace(sample, starts=starts, recorded_ms=now_ms), {})
+        self._stage(replace(sample, starts=starts, recorded_ms=now_ms), {})
 
     def add_checkpoint(self, job: Reduce, checkpoint: Checkpoint) -> None:
         files = checkpoint.best | {"trials.json": to_json(checkpoint.trials)}
@@ -74,6 +76,7 @@ class Collector:
         self._note_error(f"reducing seed {job.seed}: {failure.cause}; {failure.cure}")
 
     def summarise(self, seeds: range, elapsed_ms: int, declined: dict[str, str]) -> Summary:
+        self.commit()
         found = sorted(self._findings(seeds), key=lambda pair: _prominence(pair[1]))
         similar = (s for alike in self.buckets.unreduced() if self.buckets.has_reduced(alike[0].shape) for s in alike)
         unreduced = self.buckets.passed_over | {sighting.index for sighting in similar}
@@ -114,15 +117,22 @@ class Collector:
         if sample.error:
             self._note_error(f"seed {sample.seed}: {sample.error}")
 
-    def _commit(self, sample: Sample, files: Files) -> None:
+    def commit(self) -> None:
+        """Samples count from here. A record appears only after its case."""
+        self._batch.commit()
+        while self._staged:
+            self.count_sample(sample := self._staged.popleft())
+            for sighting in sightings_of(sample):
+                self.buckets.see(sighting)
+
+    def _stage(self, sample: Sample, files: Files) -> None:
         case = self.root / case_path(sample.index)
         # Without its record a case was never part of the campaign: this one was cut off while being saved.
         folder.remove(case)
-        folder.save_all(case, files)
-        folder.save(self.root / sample_path(sample.index), to_json(sample))
-        self.count_sample(sample)
-        for sighting in sightings_of(sample):
-            self.buckets.see(sighting)
+        for name, text in files.items():
+            self._batch.add(case / name, text)
+        self._batch.add(self.root / sample_path(sample.index), to_json(sample))
+        self._staged.append(sample)
 
     def _note_error(self, error: str) -> None:
         if len(self.errors) < _MAX_ERRORS_SHOWN:
@@ -139,7 +149,9 @@ class Collector:
             yield bug.reduction.injected, self._reduced_finding(bug, seeds)
         for alike in self.buckets.unreduced():
             if not self.buckets.has_reduced(alike[0].shape):
-                yield alike[0].injected, self._unreduced_finding(alike, seeds)
+                # In a suite, each source is somebody's own test, and must not hide behind another.
+                for group in ([sighting] for sighting in alike) if self.task.sources else [alike]:
+                    yield group[0].injected, self._unreduced_finding(group, seeds)
 
     def _reduced_finding(self, bug: Bug, seeds: range) -> Finding:
         reduction, case = bug.reduction, case_path(bug.exemplar.index)
@@ -166,13 +178,17 @@ class Collector:
     def _unreduced_finding(self, alike: list[Sighting], seeds: range) -> Finding:
         first, sample = alike[0], self.sample(alike[0].index)
         signature = replace(first.signature, constructs=())
+        title = f"{signature.kind} on {', '.join(signature.configurations)}: {signature.message or 'not reduced'}"
+        if self.task.sources:
+            signature = replace(first.signature, essence=first.signature.constructs)
+            title = f"{sample.name}: {signature.message}"
         case = self.root / str(sample.case) / "case.json"
         subject = folder.load(case, PairCase).subject if folder.kind_of(case) == "aotjit" else "original.mbt"
         own_seeds = tuple(sorted({seeds[sighting.index] for sighting in alike}))
         return Finding(
             id=finding_id(signature),
             kind=signature.kind,
-            title=f"{signature.kind} on {', '.join(signature.configurations)}: {signature.message or 'not reduced'}",
+            title=title,
             configurations=signature.configurations,
             seeds=own_seeds,
             matched_seeds=own_seeds,

@@ -1,24 +1,27 @@
 """Files that appear whole or not at all, and are never overwritten."""
 
+import ctypes
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from broker.errors import FarmError
-from broker.records import FORMAT_VERSION, Attempt, Files, PairAttempt, Record
+from broker.records import FORMAT_VERSION, Attempt, PairAttempt, Record
 
 R = TypeVar("R", bound=Record)
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
 _EVIDENCE_PATH = re.compile(rf"((attempts|groups)/{_NAME}/)?(?!(attempts|groups)\Z){_NAME}")
 _DRAFT = ".draft"
+_MOST_FLUSHED_SINGLY = 16
 DRAFTS = f".*{_DRAFT}"
 _COPY_AGAIN = "the folder is damaged: copy it again from where it was made"
 
@@ -40,19 +43,62 @@ def saving(path: Path) -> Iterator[None]:
 
 
 def save(path: Path, content: str | bytes, *, replace: bool = False) -> None:
-    with saving(path):
-        if not replace and path.exists():
-            raise FileExistsError(0, "it exists already")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}{_DRAFT}")
+    save_all(path.parent, {path.name: content}, replace=replace)
+
+
+def save_all(folder: Path, files: Mapping[str, str | bytes], *, replace: bool = False) -> None:
+    batch = Batch()
+    for name, content in files.items():
+        batch.add(folder / name, content, replace=replace)
+    batch.commit()
+
+
+class Batch:
+    """Files that reach the disk together, and then appear in the order in which they were added."""
+
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path] = {}
+
+    def add(self, path: Path, content: str | bytes, *, replace: bool = False) -> None:
+        with self._undone_on_failure(path):
+            if not replace and path.exists():
+                raise FileExistsError(0, "it exists already")
+            if not self._drafts or next(reversed(self._drafts)).parent != path.parent:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            draft = self._drafts[path] = path.with_name(f".{path.name}{_DRAFT}")
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def commit(self) -> None:
+        if not self._drafts:
+            return
+        with self._undone_on_failure(next(reversed(self._drafts))):
+            _flush(list(self._drafts.values()))
+            for path, draft in self._drafts.items():
+                draft.replace(path)
+        self._drafts.clear()
+
+    @contextmanager
+    def _undone_on_failure(self, path: Path) -> Iterator[None]:
         try:
-            with draft.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            with saving(path):
+                yield
+        except BaseException:
+            while self._drafts:
+                with suppress(OSError):
+                    self._drafts.popitem()[1].unlink()
+            raise
+
+
+def _flush(files: list[Path]) -> None:
+    """A flush takes milliseconds, so for many files one flush of their whole file system is far cheaper."""
+    if sys.platform == "linux" and len(files) > _MOST_FLUSHED_SINGLY:
+        with files[0].open("rb") as file:
+            if ctypes.CDLL(None, use_errno=True).syncfs(file.fileno()):
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        return
+    for path in files:
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
 
 
 @contextmanager
@@ -66,11 +112,6 @@ def whole_folder(path: Path) -> Iterator[Path]:
             draft.rename(path)
     finally:
         remove(draft)
-
-
-def save_all(folder: Path, files: Files, *, replace: bool = False) -> None:
-    for name, text in files.items():
-        save(folder / name, text, replace=replace)
 
 
 def remove(folder: Path) -> None:

@@ -139,6 +139,15 @@ class Summary(Record, frozen=True, kw_only=True):
     """Those four only in an AOT/JIT campaign."""
 
     @property
+    def unanswered(self) -> str | None:
+        """Says so if most samples neither agreed nor showed a bug, as when every build is refused."""
+        failing = {seed for finding in (*self.findings, *self.injected) for seed in finding.seeds}
+        count = self.sample_count - self.consistent - len(failing.union(self.unreduced_seeds))
+        if 2 * count <= self.sample_count:
+            return None
+        return f"{count} of {self.sample_count} samples gave no answer; `farm replay` on one of their cases shows why"
+
+    @property
     def exit_status(self) -> int:
         return exit_status(bool(self.errors), bool(self.differences), bool(self.incomplete))
 

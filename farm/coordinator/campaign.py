@@ -68,6 +68,7 @@ class Coordinator:
                 break
             for news in self._dispatcher.poll(self._refreshed, partial(is_sound, self._collector.root)):
                 self._collect(news)
+            self._collector.commit()
             self._watcher.update(self._collector, self._dispatcher.waiting_for)
         self._end_search()
         while self._owed:

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 Vetting = Callable[[Job, Answer | Checkpoint], bool]
 
 _IDLE_SECONDS = 0.02
-_REPLIES_AT_ONCE = 200
+_REPLIES_AT_ONCE = 400
 
 
 @dataclass(frozen=True)

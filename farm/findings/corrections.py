@@ -23,7 +23,7 @@ def add(database: Database, file: Path, source: str, done: Rerun) -> str:
     """Tracks a program that has just failed. Returns its finding's id, which may be an old one."""
     attempt = done.attempt
     assert isinstance(attempt, Attempt) and done.finding
-    exhibit = Exhibit(attempt, source, done.expected, "added by hand")
+    exhibit = Exhibit(attempt, source, done.expected, "added from a file")
     program = program_of(exhibit, done.finding, None, known_valid=False)
     # Text has no constructs, so only a message that names its bug can tie it to another.
     signatures = tuple(

@@ -59,7 +59,7 @@ def cells_of(attempt: Attempt | PairAttempt, program: Program) -> dict[str, str]
         statuses |= {name: failure.kind for failure in failures_of(attempt, program) for name in failure.configurations}
     elif attempt.row:
         statuses = dict(zip(SIDES, map(side_status, (attempt.row.aot, attempt.row.jit)), strict=True))
-        statuses |= {"jit": "wrong-output"} if attempt.finding == "wrong-output" else {}
+        statuses |= dict.fromkeys(SIDES, "differs") if attempt.finding == "wrong-output" else {}
     else:
         statuses = {"aot": attempt.finding or "rejected"}
     return {name: RIGHT if status == "valid" else status for name, status in statuses.items()}

@@ -73,7 +73,11 @@ class Tracked:
         }
         doubt = f"could not check: {last.detail}" if last.outcome == "could not check" else None
         unconfirmed = None if history.is_confirmed or history.flaky_rate else "not confirmed"
-        return "; ".join(filter(None, (remarks.get(self.state), unconfirmed, doubt)))
+        latest = (
+            self.register.compilers.get(last.compiler or 0) if history.fixed_by and last.outcome == "fails" else None
+        )
+        older = f"last run on the older {compiler_name(latest)}" if latest else None
+        return "; ".join(filter(None, (remarks.get(self.state), unconfirmed, doubt, older)))
 
     def is_settled_on(self, compilers: set[int]) -> bool:
         """Whether a recheck on one of these has nothing to add. One that was cut off midway has."""
@@ -107,11 +111,13 @@ class Register:
             self.by_reproducer[check.reproducer].checks.append(check)
 
     def find(self, name: str) -> Tracked:
-        """By its own id, or by the one that it had in a campaign or before a merge."""
+        """By its own id, or by the one that it had in a campaign or before a merge. A start that only it has will do."""
         buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
-        if tracked := (buckets | self.by_reproducer | self.findings).get(name):
-            return tracked
-        raise FarmError(f"there is no finding `{name}`", "`farm findings list` shows their ids")
+        known = buckets | self.by_reproducer | self.findings
+        begun = {tracked.row.id for each, tracked in known.items() if name and each.startswith(name)}
+        if name in known or len(begun) == 1:
+            return known.get(name) or self.findings[begun.pop()]
+        raise FarmError(f"no single finding is named `{name}`", "`farm findings list` shows their ids")
 
     def changes(self, after_check: int) -> list[tuple[Tracked, Change]]:
         """Those of ignored findings stay quiet."""

@@ -131,6 +131,8 @@ class Tonight:
         if summary.errors:
             count = max(summary.operation_errors + summary.reduction_errors, 1)
             self.troubles.append(f"{summary.task} had {plural(count, 'operation error')}, such as: {summary.errors[0]}")
+        elif summary.unanswered:
+            self.troubles.append(f"in {summary.task}, {summary.unanswered}")
 
     def _recheck(self, work: Work, *, only_unconfirmed: bool) -> None:
         """Those that have had no answer from tonight's compiler."""

@@ -35,6 +35,7 @@ class Dossier:
     recipe: tuple[str, ...]
     """The commands that show it without the farm. The last note leads into them."""
     reduction_note: str
+    differences: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -115,13 +116,13 @@ def _of_pair(attempt: PairAttempt, source: str, note: str) -> Dossier:
         expected=None,
         behaviours=tuple(pair_behaviours(attempt)),
         notes=(
-            *map(difference_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ()),
             f"Programs, by SHA-256: {hashes}.",
             f"Save it as {name or 'request.json'}, and run:",
         ),
         recipe=tuple(command_line(*map(filled, words)) for words in commands)
         if name
         else ("farm compare request.json",),
+        differences=tuple(map(difference_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ())),
         reduction_note=note,
     )
 

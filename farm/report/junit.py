@@ -32,7 +32,8 @@ def junit_xml(root: Path, summary: Summary, cards: Sequence[Card]) -> str:
 
 def _findings(summary: Summary, cards: Sequence[Card]) -> Iterator[Element]:
     figures = "\n".join(f"{name}: {value}" for name, value in totals(summary))
-    yield _test(summary, "every sample ran", "error" if summary.errors else None, "\n".join(summary.errors), figures)
+    trouble = "\n".join(summary.errors) or summary.unanswered or ""
+    yield _test(summary, "the samples ran", "error" if trouble else None, trouble, figures)
     for card in cards:
         outcome = "skipped" if card.state in ("ignored", "injected") else "failure"
         message = f"{card.state} {card.kind}" + f": {card.remark}" * bool(card.remark)

@@ -46,7 +46,7 @@ def bug_report(dossier: Dossier) -> Iterator[str]:
             yield f"Right on {where}."
         else:
             yield f"Output on {where}:\n\n{block(seen.output)}" if seen.output else f"No output on {where}."
-    yield from map(escaped, dossier.notes)
+    yield from map(escaped, (*dossier.differences, *dossier.notes))
     yield block("\n".join(dossier.recipe), "sh")
 
 
@@ -98,12 +98,14 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Differences", share(summary.differences, planned)
     yield "Incomplete", share(summary.incomplete, planned)
     yield "Operation errors", share(summary.operation_errors, planned)
+    if summary.unanswered:
+        yield "Warning", summary.unanswered
     if summary.reduction_errors:
         yield "Failed reductions", f"{summary.reduction_errors}; no verdict changes, but the exit status is 1"
     if summary.rejected_features:
         yield "Features left out", f"{', '.join(summary.rejected_features)} (this compiler rejects them)"
     if summary.baseline_configuration:
-        yield f"Accepted by {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
+        yield f"Compiled for {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
     if summary.unreduced_seeds:
         yield "Failing, not reduced", share(len(summary.unreduced_seeds), planned)
     for name, reason in summary.declined.items():

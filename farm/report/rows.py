@@ -1,11 +1,14 @@
 """An AOT/JIT row in words."""
 
+import json
 from collections.abc import Iterator
+from os.path import commonprefix
 
 from broker.aotjit import Diff, Row
 from farm.report.text import clipped, one_line
 
 _MOST_DIFFS_SHOWN = 5
+_SHOWN_BEFORE = 100
 
 
 def difference_line(diff: Diff) -> str:
@@ -14,7 +17,13 @@ def difference_line(diff: Diff) -> str:
         expected = _exit(diff.expected, diff.expected_hex or None, diff.expected_signal or None)
         actual = _exit(diff.actual, diff.actual_hex or None, diff.actual_signal or None)
     elif diff.kind in ("text", "content"):
-        expected, actual = (f'"{clipped(str(line), 200)}"' for line in (diff.expected, diff.actual))
+        if diff.expected == diff.actual:
+            what = "far into this line" if diff.expected else "in a final newline (see `normalize.trailingNewline`)"
+            return one_line(f"{place}: AOT and JIT differ {what}")
+        shared = commonprefix([str(diff.expected), str(diff.actual)])  # noqa: RUF071 (these are no paths)
+        skipped = max(len(shared) - _SHOWN_BEFORE, 0)
+        lines = ("..." * bool(skipped) + str(line)[skipped:] for line in (diff.expected, diff.actual))
+        expected, actual = (json.dumps(clipped(line, 200), ensure_ascii=False) for line in lines)
     else:
         expected, actual = (str(value or "started") for value in (diff.expected, diff.actual))
     return one_line(f"{place}: expected {expected} (AOT), actual {actual} (JIT)")

@@ -46,13 +46,14 @@ def table_lines(findings: Sequence[Tracked]) -> Iterator[str]:
 
 def recheck_line(tracked: Tracked, check: Check) -> str:
     where = f" on {compiler_name(tracked.register.compilers[check.compiler])}" if check.compiler else ""
+    where += ", which is older than the fix" * (tracked.state == "fixed" and check.outcome == "fails")
     outcome = f"{check.outcome}{where}" + f": {check.detail}" * bool(check.detail)
     return one_line(f"{tracked.row.id}  {tracked.state:9}  {outcome}  ({tracked.lead.title})")
 
 
 def shown_matrix(tracked: Tracked) -> tuple[list[str], dict[str, list[str]]]:
-    """The newest compilers' names, and for each configuration a cell under each."""
-    columns = list(tracked.matrix().items())[-_COMPILERS_SHOWN:]
+    """The compilers' names, newest first, and for each configuration a cell under each."""
+    columns = list(reversed(tracked.matrix().items()))[:_COMPILERS_SHOWN]
     configurations = dict.fromkeys(name for _, cells in columns for name in cells)
     rows = {name: [cells.get(name, "") for _, cells in columns] for name in configurations}
     return [compiler_name(compiler) for compiler, _ in columns], rows

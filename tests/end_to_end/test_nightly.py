@@ -106,3 +106,19 @@ def test_a_night_whose_folder_fails_the_audit_is_broken(team):
     team.release('grep -q dog "$1" && for file in "${0%/*}"/runs/*/effective.toml; do echo >> "$file"; done')
     ran = team.night()
     assert (ran.status, "did not pass `farm audit`" in ran.stdout, "effective.toml" in ran.stdout) == (1, True, True)
+
+
+def test_a_night_on_which_no_build_works_is_broken(team):
+    team.release()
+    ran = team.night(*flags('aotjit.build=[["false"]]'))
+    assert (ran.status, "4 of 4 samples gave no answer" in ran.stdout) == (1, True)
+
+
+def test_without_reduction_a_failing_case_of_a_suite_hides_no_other(team):
+    team.release("cow-and-dog")
+    campaign = (team.farm.home / "nightly.toml").read_text().replace("sample_count = 4", "")
+    team.farm.write("nightly.toml", campaign.replace('generate = ["./generate", "{seed}"]', 'sources = ["*.txt"]'))
+    for name in ("cow", "dog"):
+        team.farm.write(f"{name}.txt", f"{name}\n")
+        ran = team.night(*flags("reduction.candidate_limit=0"))
+        assert (ran.status, ran.stdout.count("new in"), f"{name}.txt: stdout differs" in ran.stdout) == (2, 1, True)

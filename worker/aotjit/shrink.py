@@ -16,7 +16,7 @@ from worker.aotjit.problems import Refusal
 from worker.reduce import text
 from worker.reduce.search import Pass, Search, Space
 
-COST_MODEL = ("bytes", "bytes with white space")
+COST_MODEL = ("bytes that are not white space", "bytes")
 # Cutting code makes many endless loops, and each would cost the campaign's whole timeout.
 _SLOWER_AT_MOST = 10
 _LEAST_TRIAL_MS = 500

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from broker.records import Result, Signature
 from broker.settings import TARGETS
+from worker.differential.wording import WASM_OFFSET, normalise
 
 _MOST_CONSTRUCTS = 3
 
@@ -17,7 +18,7 @@ def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
         case "compiler-crash":
             return f"The compiler crashes for {where}{cause}: {own.message}"
         case "invalid-artifact":
-            return f"Invalid code for {where}{cause}: {own.message}"
+            return f"Invalid code for {where}{cause}: {_as_worded(own, results)}"
         case "rejected-valid-program":
             return f"A valid program{cause} is rejected for {where}: {own.message}"
         case "runtime-crash":
@@ -30,9 +31,15 @@ def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
             return f"{what}{cause} on {where}"
 
 
+def _as_worded(signature: Signature, results: Sequence[Result]) -> str:
+    """The engine's own words, since the signature's have lost the types."""
+    told = (r.diagnosis.message for r in results if r.diagnosis and r.configuration in signature.configurations)
+    return WASM_OFFSET.sub("", next((text for text in told if normalise(text) == signature.message), signature.message))
+
+
 def places(failing: set[str], planned: set[str]) -> str:
     """Such as `wasm-gc and js-release`."""
-    if failing == planned and len({name.rpartition("-")[0] for name in planned}) > 1:
+    if failing == planned and len({name.rpartition("-")[0] for name in planned}) > 2:
         return "every backend"
     for mode in ("debug", "release"):
         if len(failing) > 1 and failing == {name for name in planned if name.endswith(mode)}:

@@ -5,6 +5,7 @@ import re
 from broker.records import Result
 
 UNDECLARED_CONSTRUCTOR = "moonbit-native-undeclared-constructor/1"
+WASM_OFFSET = re.compile(r"^Invalid input WebAssembly code at offset \d+: ")
 
 _CONSTRUCTOR = r"['‘`]_M\d+L\d+constrS\d+['’]"  # noqa: RUF001 (GCC's quotes)
 _UNDECLARED = re.compile(
@@ -15,7 +16,7 @@ _C_ERROR = re.compile(r"^\S.*?:\d+(?::\d+)?: (?:fatal )?error: (.*)$", re.MULTIL
 # The place of a failed assertion in the compiler's own source is the best name that a crash can have.
 _SOURCE_PLACE = r'"?[\w/]+\.ml"?,? ?(?:line )?\d+'
 _VOLATILE = (
-    (re.compile(r"^Invalid input WebAssembly code at offset \d+: "), ""),
+    (WASM_OFFSET, ""),
     (re.compile(r"\w*[^\W\x00-\x7f]\w*"), "NAME"),
     (re.compile(r"\$?_M\d[\w$.]*"), "NAME"),
     (re.compile(r"\b[if](?:32|64)\b"), "NUMBER_TYPE"),

@@ -27,7 +27,7 @@ def audit(root: Path) -> Ledger:
     for grid in () if summary else (CONFIRMATIONS,) if is_finished else (SEEDS, COUNTS, CONFIRMATIONS):
         books.note(grid, "no_summary", SUMMARY, "UNKNOWN")
     if not (is_finished or books.exists("task.json")):
-        books.note(SETTINGS, "nothing_to_check", "task.json", "UNKNOWN")
+        books.note(SETTINGS, "nothing_to_check", "task.json", "UNKNOWN", detail="name one task folder")
     elif task := books.load(SETTINGS, "task.json", Task):
         seeds = _planned(books, task, summary)
         totals = Totals(books, task, summary, seeds) if summary else None
@@ -65,7 +65,13 @@ def _recorded(books: Books, seeds: range, *, is_finished: bool) -> list[int]:
     if is_finished:
         for before, after in zip([-1, *indexes], [*indexes, len(seeds)], strict=True):
             if after > before + 1:
-                books.note(SEEDS, "missing", sample_path(before + 1), seed=seeds[before + 1], run=after - before - 1)
+                books.note(
+                    SEEDS,
+                    "missing",
+                    sample_path(before + 1),
+                    seed=seeds[before + 1],
+                    missing_in_a_row=after - before - 1,
+                )
         for name in books.names_in("cases"):
             number = name.removeprefix("case-")
             if not (number.isdecimal() and case_path(int(number)) == f"cases/{name}" and int(number) < len(seeds)):

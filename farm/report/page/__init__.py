@@ -46,13 +46,14 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
         next((row for row in register.campaigns.values() if row.task == summary.task), None) if register else None
     )
     shown = cards.of_campaign(root, summary, register, campaign)
+    distinct = sum(card.state != "injected" for card in shown)
     busy = sum(counts.busy_ms for counts in summary.workers.values())
     compiler = f"{summary.compiler.toolchain} ({summary.compiler.version})" if summary.compiler else None
     page = Page(
         title=summary.name,
         subtitle=" · ".join(filter(None, (summary.task, compiler))),
         figures=[
-            ("findings", f"{len(summary.findings):,}"),
+            ("finding" if distinct == 1 else "findings", f"{distinct:,}"),
             ("samples", f"{summary.attempted:,}"),
             ("consistent", f"{summary.consistent / summary.sample_count:.1%}"),
             ("elapsed", clock(summary.elapsed_ms / 1000)),
@@ -62,7 +63,7 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
         cards=shown,
         charts=charts.of_campaign(summary),
         totals=list(totals(summary)),
-        errors=summary.errors,
+        errors=summary.errors or tuple(filter(None, [summary.unanswered])),
         has_history=campaign is not None,
     )
     folder.save(root / "report.html", render(page), replace=True)

@@ -27,7 +27,7 @@ class Card:
     dossier: Dossier
     compilers: list[str]
     matrix: dict[str, list[str]]
-    commands: list[str]
+    commands: dict[str, str]
     remark: str = ""
     upstream: str | None = None
     seen: str = ""
@@ -66,8 +66,8 @@ def of_register(database: Database, register: Register, path: Path) -> list[Card
     for tracked in by_attention(register):
         lead = tracked.lead
         evidence = database.real_path(lead.evidence) if lead.evidence else None
-        commands = list(replay_commands(evidence, lead.worker)) if evidence and evidence.exists() else []
-        commands.append(command_line("farm", "findings", "recheck", tracked.row.id, "--db", path.resolve()))
+        commands = _replays(evidence, lead.worker) if evidence and evidence.exists() else {}
+        commands["Recheck"] = command_line("farm", "findings", "recheck", tracked.row.id, "--db", path.resolve())
         dossier = stored_dossier(lead, database.select(Program, id=lead.id)[0])
         card = Card(lead.id, "", lead.kind, lead.title, tracked.count, dossier, [], {}, commands)
         cards.append(_with_history(card, tracked))
@@ -101,8 +101,12 @@ def _own_card(root: Path, finding: Finding) -> Card:
         dossier=dossier_of(exhibit, finding.configurations[0]),
         compilers=[compiler.version or compiler.sha256[:12]],
         matrix={name: [cell] for name, cell in cells.items()},
-        commands=list(replay_commands(root / finding.evidence, finding.worker)),
+        commands=_replays(root / finding.evidence, finding.worker),
     )
+
+
+def _replays(evidence: Path, worker: str | None) -> dict[str, str]:
+    return dict(zip(("Replay here", f"Replay on {worker}"), replay_commands(evidence, worker), strict=False))
 
 
 def _with_history(card: Card, tracked: Tracked) -> Card:

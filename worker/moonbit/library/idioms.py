@@ -38,7 +38,7 @@ def _define_maps(key: Type) -> None:
     )
 
 
-def _holding(condition: bool, value: Value) -> Value:
+def _holding(value: Value, condition: bool) -> Value:
     require(condition, "a branch that panics")
     return value
 
@@ -64,9 +64,10 @@ def define_all() -> None:
         construct="a map literal",
     )
     panics = partial(define, "panics", construct="a branch that panics")
-    panics("(if ({0}) {{ {1} }} else {{ panic() }})", [BOOL, T], T, _holding)
-    panics('(if !({0}) {{ abort("") }} else {{ {1} }})', [BOOL, T], T, _holding)
-    panics("({{ guard ({0}) is Some(found); found }})", [_MAYBE], T, lambda o: _holding(o.tag, o.fields[-1:])[0])
+    # The value comes first, since an operand inside a branch would be evaluated only sometimes.
+    panics("({{ let kept = {0}; if ({1}) {{ kept }} else {{ panic() }} }})", [T, BOOL], T, _holding)
+    panics('({{ let kept = {0}; if !({1}) {{ abort("") }} else {{ kept }} }})', [T, BOOL], T, _holding)
+    panics("({{ guard ({0}) is Some(found); found }})", [_MAYBE], T, lambda o: _holding(o.fields, o.tag)[0])
     for type_ in PRINTABLE:
         operation = "StringBuilder::new()..write_string({0})..write_char({1})..write_object({2}).to_string()"
         define("cascades", operation, [STRING, CHAR, type_], STRING, partial(_built, type_), construct="a cascade")

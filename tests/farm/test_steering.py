@@ -1,0 +1,33 @@
+from types import SimpleNamespace
+
+from broker.messages import MoonBitWork
+from broker.settings import Generation, Plan
+from farm.coordinator.steering import steered
+from worker.moonbit.constructs import constructs
+from worker.moonbit.generate import generate
+
+DEFER = ("`defer`",)
+
+
+def seeds_avoiding(sightings, *, adapt=True, confirmed=True):
+    reduction = SimpleNamespace(confirmed=confirmed, trigger=DEFER)
+    bug = SimpleNamespace(matched=range(sightings - 1), reductions=[(0, 0)], reduction=reduction)
+    plan = Plan(toolchain="npm", configurations=())
+    work = MoonBitWork(generation=Generation(generator="swarm", adapt=adapt), plan=plan)
+    return sum(steered(work, seed, [bug]).generation.avoid_together == (DEFER,) for seed in range(200))
+
+
+def test_the_commoner_a_bug_the_more_seeds_avoid_it_and_some_never_do():
+    assert 0 == seeds_avoiding(1) < seeds_avoiding(3) < seeds_avoiding(1000) < 200
+
+
+def test_only_a_confirmed_bug_steers_and_only_when_asked():
+    assert seeds_avoiding(1000, adapt=False) == seeds_avoiding(1000, confirmed=False) == 0
+
+
+def test_a_seeds_own_settings_leave_the_combination_out():
+    def has_it(seed, avoided):
+        return DEFER[0] in constructs(generate(seed, Generation(generator="swarm", avoid_together=avoided)).program)
+
+    seed = next(seed for seed in range(20) if has_it(seed, ()))
+    assert not has_it(seed, (DEFER,))
