@@ -111,7 +111,7 @@ class Register:
             self.by_reproducer[check.reproducer].checks.append(check)
 
     def find(self, name: str) -> Tracked:
-        """By its own id, or by the one that it had in a campaign or before a merge. A start that only it has will do."""
+        """By its id, or the one that it had in a campaign or before a merge. A start that only it has will do."""
         buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
         known = buckets | self.by_reproducer | self.findings
         begun = {tracked.row.id for each, tracked in known.items() if name and each.startswith(name)}
