@@ -33,8 +33,10 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed
-	$(BIN)/python benchmarks/throughput.py $(ARGS)
+bench: need-redis .venv/.installed
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
+	$(BIN)/python -m benchmarks.compare
+	$(BIN)/python -m benchmarks.scaling
 
 need-redis:
 	@command -v redis-server >/dev/null || { \

@@ -3,7 +3,7 @@
 from functools import partial
 
 from worker.moonbit.library.table import define
-from worker.moonbit.types import BOOL, BYTE, BYTES, CHAR, INT, INT64, PRINTABLE, STRING, UINT64, UNIT, T, Type, U, of
+from worker.moonbit.types import BOOL, BYTE, BYTES, CHAR, INT, INT64, NUMBERS, STRING, UINT64, UNIT, T, Type, U, of
 from worker.moonbit.values import NONE, Data, Items, Value, at, require, show
 
 _MAYBE, _ARRAY = of("Option", T), of("Array", T)
@@ -68,7 +68,7 @@ def define_all() -> None:
     panics("({{ let kept = {0}; if ({1}) {{ kept }} else {{ panic() }} }})", [T, BOOL], T, _holding)
     panics('({{ let kept = {0}; if !({1}) {{ abort("") }} else {{ kept }} }})', [T, BOOL], T, _holding)
     panics("({{ guard ({0}) is Some(found); found }})", [_MAYBE], T, lambda o: _holding(o.fields, o.tag)[0])
-    for type_ in PRINTABLE:
+    for type_ in (BOOL, *NUMBERS):  # It would write text with its quotes.
         operation = "StringBuilder::new()..write_string({0})..write_char({1})..write_object({2}).to_string()"
         define("cascades", operation, [STRING, CHAR, type_], STRING, partial(_built, type_), construct="a cascade")
     define(

@@ -12,18 +12,20 @@ COMPILER_SCRIPT = "moonc-worker.js"
 NODE_SCRIPTS = Path(__file__).with_name("node")
 
 # The compiler makes short-lived garbage very fast, so a large young generation halves its time.
-# The old generation grows slowly, so that resident memory follows what is live.
-ROOMY_HEAP = (
+_ROOMY_HEAP = (
     "--min-semi-space-size=64",
     "--max-semi-space-size=64",
     "--max-old-space-size=1024",
-    "--heap-growing-percent=40",
+    "--heap-growing-percent=100",
+    "--no-flush-bytecode",
 )
+# So large a program has few hot functions. Left to itself, V8 spends more on optimising than on running it.
+_LATE_OPTIMISING = {"v20": ("--interrupt-budget=2000000",)}
 
 _LOAD_TIMEOUT_MS = 120_000
 
-Shortcuts = Literal["none", "decoded", "pruned", "all"]
-"""Each adds to the last: the library is decoded once; it is pruned; a crash does not reload the compiler."""
+Shortcuts = Literal["none", "decoded", "pruned"]
+"""Each adds to the last: the library is decoded once; it is pruned."""
 
 
 class Load(msgspec.Struct, tag="load"):
@@ -65,9 +67,10 @@ class Reply(msgspec.Struct):
 class Helper:
     """Raises what a Service does, and msgspec.DecodeError for a garbled reply."""
 
-    def __init__(self, node: Node, release: Path, heap: tuple[str, ...]) -> None:
+    def __init__(self, node: Node, release: Path, *, is_tuned: bool = True) -> None:
+        tuning = (*_ROOMY_HEAP, *_LATE_OPTIMISING.get(node.version.partition(".")[0], ())) if is_tuned else ()
         script = str(NODE_SCRIPTS / "helper.cjs")
-        command = (node.path, "--stack-size=7000", *heap, script, str(release / COMPILER_SCRIPT))
+        command = (node.path, "--stack-size=7000", *tuning, script, str(release / COMPILER_SCRIPT))
         self._service = Service(command, minimal_environment())
 
     def load(self, target: str, shortcuts: Shortcuts) -> Reply:

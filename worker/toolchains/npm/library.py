@@ -15,7 +15,7 @@ import msgspec
 
 from broker.errors import FarmError
 from worker.host import ServiceEnded
-from worker.toolchains.npm.helper import ROOMY_HEAP, BuildPackage, Helper
+from worker.toolchains.npm.helper import BuildPackage, Helper
 from worker.toolchains.npm.releases import DEFAULT_NPM, PINS
 from worker.toolchains.readiness import Node, Progress
 
@@ -88,7 +88,7 @@ def _build_target(
     folder.mkdir()
     closures = _closures(packages)
     stems = {name: package.rel.replace("/", ".") for name, package in packages.items()}
-    with closing(Helper(node, release, ROOMY_HEAP)) as helper:
+    with closing(Helper(node, release)) as helper:
         for name, closure in closures.items():
             package = packages[name]
             aliases = {dependency.path: dependency.alias for dependency in package.deps}

@@ -8,7 +8,7 @@ from broker.observations import Compiler, Execution, Observation
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import cached_versions, prepare
 from worker.toolchains.npm.engines import Engines
-from worker.toolchains.npm.helper import ROOMY_HEAP, BuildProgram, Helper, Shortcuts
+from worker.toolchains.npm.helper import BuildProgram, Helper, Shortcuts
 from worker.toolchains.npm.releases import PINS
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_version
@@ -32,7 +32,7 @@ class NpmToolchain:
         self._folder = release.folder
         known = PINS[version].compiler_version if version in PINS else None
         self.compiler = Compiler(f"npm@{version}", known, release.compiler_sha256)
-        self._helper = Helper(self._node, self._folder, ROOMY_HEAP)
+        self._helper = Helper(self._node, self._folder)
         self._engines = Engines(self._node)
 
     def versions(self) -> dict[str, str | None]:
@@ -40,21 +40,24 @@ class NpmToolchain:
 
     def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         if rigour is Rigour.STRICT:
-            return self._execute_afresh(source, configuration, limits, ROOMY_HEAP)
-        if rigour is Rigour.SEARCH:
-            return _execute(self._helper, self._engines, source, configuration, limits, "all")
+            return self._execute_afresh(source, configuration, limits, is_tuned=True)
         execution = _execute(self._helper, self._engines, source, configuration, limits, "pruned")
-        if _has_no_usable_artifact(execution):
+        if rigour is Rigour.VERDICT and _has_no_usable_artifact(execution):
             return _execute(self._helper, self._engines, source, configuration, limits, "decoded")
         return execution
 
     def execute_cold(self, source: str, configuration: str, limits: Limits) -> Execution:
-        """The benchmark's baseline: STRICT, with Node's default heap."""
-        return self._execute_afresh(source, configuration, limits, heap=())
+        """The benchmark's baseline: STRICT, with Node's default settings."""
+        return self._execute_afresh(source, configuration, limits, is_tuned=False)
 
-    def _execute_afresh(self, source: str, configuration: str, limits: Limits, heap: tuple[str, ...]) -> Execution:
+    def only_compile(self, source: str, configuration: str, limits: Limits) -> None:
+        """The benchmark's ceiling: the warm compiler, and nothing else."""
+        target, _, mode = configuration.rpartition("-")
+        build(self._helper, BuildProgram(source, target, mode == "debug", "pruned"), limits.build_timeout_ms)
+
+    def _execute_afresh(self, source: str, configuration: str, limits: Limits, *, is_tuned: bool) -> Execution:
         with (
-            closing(Helper(self._node, self._folder, heap)) as helper,
+            closing(Helper(self._node, self._folder, is_tuned=is_tuned)) as helper,
             closing(Engines(self._node)) as engines,
         ):
             return _execute(helper, engines, source, configuration, limits, "none")

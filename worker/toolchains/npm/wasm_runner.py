@@ -41,6 +41,7 @@ class Runner:
         config.epoch_interruption = True
         config.parallel_compilation = False  # the other cores have workers of their own
         config.cranelift_opt_level = "none"  # a program runs for far less time than it takes to compile
+        config.native_unwind_info = False  # a trap's backtrace needs none
         self._engine = wasmtime.Engine(config)
         self._printer = wasmtime.Module(self._engine, _PRINTER)
         self._memory_limit = memory_limit

@@ -7,7 +7,7 @@ const { readBytes } = require('./library.cjs');
 const { send, serve } = require('./lines.cjs');
 const { Workshop } = require('./workshop.cjs');
 
-const RESIDENT_LIMIT = 1100 << 20;
+const RESIDENT_LIMIT = 1200 << 20;
 const MAIN = 'moonsmith/generated';
 const MAIN_SOURCES = `${MAIN}:main:/`;
 const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };

@@ -18,6 +18,21 @@ function readIndex(folder) {
   };
 }
 
+/** The decoder grows each block from one field, which leaves most of it spare room. Sharing is kept. */
+function compacted(root) {
+  const copies = new Map([[root, root.slice()]]);
+  for (const copy of copies.values()) {
+    for (let at = 1; at < copy.length; at++) {
+      const field = copy[at];
+      if (!Array.isArray(field)) continue;
+      let own = copies.get(field);
+      if (!own) copies.set(field, (own = field.slice()));
+      copy[at] = own;
+    }
+  }
+  return copies.get(root);
+}
+
 /** Through the compiler's public interface, which decodes every file on every call. */
 class PlainLibrary {
   constructor(folder) {
@@ -50,7 +65,7 @@ class DecodedLibrary {
 
   /** A core file decodes to an OCaml array of packages: a tag, then the elements. */
   decodeCore(decode, content, prune) {
-    this.#packages ??= this.#index.cores.flatMap(file => decode(readOcamlString(file)).slice(1));
+    this.#packages ??= this.#index.cores.flatMap(file => compacted(decode(readOcamlString(file))).slice(1));
     const program = decode(content);
     if (prune) this.#pruner ??= new Pruner(this.#packages, this.#compilerStrings);
     return [0, ...(prune ? this.#pruner.packagesFor(program) : this.#packages), ...program.slice(1)];

@@ -12,7 +12,6 @@ class Workshop {
   #globals = [];
   #hooks = {};
   #libraries = new Map();
-  #hasCrashed = false;
 
   constructor(scriptPath, mayInstrument) {
     const script = fs.readFileSync(scriptPath, 'utf8');
@@ -28,10 +27,6 @@ class Workshop {
 
   /** Readies the compiler for one program, and returns the library to give it. */
   prepare(target, shortcuts) {
-    if (this.#hasCrashed && shortcuts !== 'all') {
-      this.compiler.forget();
-      this.#hasCrashed = false;
-    }
     if (!this.compiler.isLoaded) this.#load();
     const library = this.#library(target);
     if (this.isInstrumented) {
@@ -43,10 +38,9 @@ class Workshop {
     return library;
   }
 
-  /** A rejection leaves only its errors behind, which the hooks can clear. A crash may leave anything. */
+  /** The hooks undo what a rejection or a crash leaves. Loading again would throw away the JIT's work. */
   recoverFrom(outcome) {
     if (!this.isInstrumented || outcome === 'fault') this.compiler.forget();
-    else if (outcome === 'crashed') this.#hasCrashed = true;
   }
 
   #load() {
