@@ -1,10 +1,7 @@
 """How many records a second one coordinator takes from one Redis, and its memory. Stand-in workers make the load."""
 
 import multiprocessing
-import socket
-import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +10,7 @@ import click
 import psutil
 
 from benchmarks import standins
-from benchmarks.measure import Measured, run_farm, show
+from benchmarks.measure import Measured, own_redis, run_farm, show
 from farm.collector import folder
 from farm.collector.summary import Summary
 
@@ -23,22 +20,13 @@ SLOTS = 200
 
 @contextmanager
 def stand_in_cluster() -> Iterator[tuple[str, psutil.Process]]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    url, command = (
-        f"redis://127.0.0.1:{port}",
-        ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""],
-    )
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+    with own_redis() as (url, server):
         workers = multiprocessing.Process(target=standins.serve, args=(url, SLOTS))
+        workers.start()
         try:
-            time.sleep(1)
-            workers.start()
-            yield url, psutil.Process(server.pid)
+            yield url, server
         finally:
             workers.kill()
-            server.kill()
 
 
 def take(url: str, samples: int, keep: str) -> tuple[float, Measured]:

@@ -2,11 +2,13 @@
 
 import os
 import platform
+import secrets
+import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import click
@@ -48,6 +50,22 @@ def run_farm(
     if farm.returncode not in statuses:
         raise click.ClickException(f"`farm {arguments[0]}` ended with status {farm.returncode}")
     return Measured(time.monotonic() - started, cpu, peak)
+
+
+@contextmanager
+def own_redis() -> Iterator[tuple[str, psutil.Process]]:
+    """Its URL, on loopback, and its process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    password = secrets.token_hex(8)
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--requirepass", password]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            time.sleep(1)
+            yield f"redis://:{password}@127.0.0.1:{port}", psutil.Process(server.pid)
+        finally:
+            server.kill()
 
 
 def resident_by_slot(coordinator: psutil.Process) -> dict[int, int]:

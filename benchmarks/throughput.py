@@ -1,4 +1,4 @@
-"""The farm's samples a second beside a cold baseline's, a bare loop's and its own on one slot, and then a coordinator's.
+"""The farm beside a cold baseline, a bare loop and itself on one slot; then one coordinator beside 200 such slots.
 
 docs/performance.md describes the method.
 """

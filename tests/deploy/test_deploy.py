@@ -207,3 +207,14 @@ def test_the_task_that_the_windows_installer_registers_runs(farm, redis_url):
     with service(farm, [task["Action"]["Execute"], *shlex.split(task["Action"]["Argument"])], {}) as worker:
         assert_serves(farm, redis_url, worker)
     assert "1 at once" in (Path(task["Action"]["WorkingDirectory"]) / "worker.log").read_text()
+
+
+@pytest.mark.parametrize("name", ["nightly/crontab", "systemd/moonfarm-nightly.service"])
+def test_the_nightly_line_runs_quietly_in_a_bare_environment(farm, name):
+    text = moved((DEPLOY / name).read_text(), farm, ("/var/lib/moonfarm", farm.home))
+    (line,) = (line for line in text.splitlines() if "farm nightly" in line)
+    farm.write("nightly.toml", "sample_count = 2\n" + CAMPAIGN + 'directory = "runs"\n')
+    as_cron_has_it = {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin", "HOME": str(farm.home), "LOGNAME": "farm"}
+    ran = run("/bin/sh", "-c", line[line.index(str(COMMAND)) :], cwd="/", env=as_cron_has_it, stdin=subprocess.DEVNULL)
+    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
+    assert farm.task.summary["consistent"] == 2

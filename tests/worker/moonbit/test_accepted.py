@@ -5,6 +5,8 @@ from contextlib import closing
 import pytest
 
 from broker.settings import Generation
+from worker.moonbit.constructs import constructs
+from worker.moonbit.evaluate import evaluate
 from worker.moonbit.generate import generate
 from worker.moonbit.generate.swarm.canaries import canary
 from worker.moonbit.generate.swarm.features import FEATURES
@@ -42,3 +44,15 @@ def test_februarys_release_accepts_the_features_whose_canaries_it_accepts():
         unknown = tuple(name for name in FEATURES if rejection(toolchain, canary([name])) is not None)
         assert len(unknown) < len(FEATURES) / 4
         assert_accepts_all_but(toolchain, unknown)
+
+
+def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
+    kept = {"maps", "cascades", "panics", "iterators", "library-tables", "string", "char", "arrays", "option", "jumps"}
+    generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
+    programs = [generate(seed, generation).program for seed in range(8)]
+    assert {"a cascade", "a branch that panics", "a Map"} <= {name for each in programs for name in constructs(each)}
+    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
+        for seed, program in enumerate(programs):
+            assert toolchain.execute(render(program), "js-release", LIMITS, Rigour.SEARCH).run.stdout == evaluate(
+                program
+            ), seed

@@ -9,7 +9,7 @@ import pytest
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
-from worker.toolchains.npm.helper import ROOMY_HEAP, BuildProgram, Helper
+from worker.toolchains.npm.helper import BuildProgram, Helper
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
 from worker.toolchains.readiness import find_node
 
@@ -77,10 +77,12 @@ def test_no_shortcut_changes_a_result(release):
 def test_a_warm_compiler_gives_the_bytes_of_a_new_one_whatever_it_built_before(release):
     node, source = find_node(), WIDE.read_text()
     folder = prepare(release.removeprefix("npm@"), node, lambda *_: None).folder
-    with closing(Helper(node, folder, ROOMY_HEAP)) as warm:
+    with closing(Helper(node, folder)) as warm:
         for target, debug in (("wasm", True), ("wasm-gc", False), ("wasm-gc", True)):
-            with closing(Helper(node, folder, ROOMY_HEAP)) as new:
+            with closing(Helper(node, folder)) as new:
                 right = build(new, BuildProgram(source, target, debug, "none"), 120_000).artifact
+            crashing = BuildProgram((CASES / "pipe-into-tuple-struct.mbt").read_text(), target, not debug, "pruned")
+            assert build(warm, crashing, 120_000).diagnosis.kind == "compiler-crash"
             assert build(warm, BuildProgram(source, target, debug, "pruned"), 120_000).artifact == right != b""
 
 
@@ -92,7 +94,7 @@ def test_february_has_a_crash_that_may_fixed():
     assert seen == KNOWN | {name: [CRASH, RIGHT, CRASH, RIGHT, RIGHT, RIGHT]}
 
 
-@pytest.mark.parametrize(("rigour", "shortcuts"), [(Rigour.SEARCH, "all"), (Rigour.VERDICT, "decoded")])
+@pytest.mark.parametrize(("rigour", "shortcuts"), [(Rigour.SEARCH, "pruned"), (Rigour.VERDICT, "decoded")])
 def test_a_crash_is_readable_and_a_verdict_has_it_from_the_whole_library(npm, rigour, shortcuts):
     source = (CASES / "release-ice-undeclared-constr.mbt").read_text()
     execution = npm.execute(source, "wasm-release", LIMITS, rigour)
