@@ -2,6 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import click
 
@@ -25,32 +26,31 @@ def _result(execution: Execution) -> tuple[str, str | None, str | None]:
     return status, stdout, normalise(diagnosis.message) if diagnosis else None
 
 
-def compare(seeds: range) -> list[tuple[str, bool, bool]]:
+def compare(seeds: range, each: int) -> list[tuple[str, bool, bool]]:
     """For each result: its name, whether both ways agree, and whether it is a failure."""
     results = []
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
         for seed in seeds:
             generation = Generation(generator="swarm" if seed % 2 else "template-rules-v2")
             source = render(generate(seed, generation).program)
-            for name in NPM_CONFIGURATIONS:
-                fast, fresh = (
-                    _result(toolchain.execute(source, name, LIMITS, r)) for r in (Rigour.VERDICT, Rigour.STRICT)
-                )
-                results.append((f"seed {seed} on {name}", fast == fresh, fresh[0] != "valid"))
+            fast = {name: toolchain.execute(source, name, LIMITS, Rigour.VERDICT) for name in NPM_CONFIGURATIONS}
+            for turn in range(seed // 2, seed // 2 + each):
+                name = NPM_CONFIGURATIONS[turn % len(NPM_CONFIGURATIONS)]
+                fresh = _result(toolchain.execute(source, name, LIMITS, Rigour.STRICT))
+                results.append((f"seed {seed} on {name}", _result(fast[name]) == fresh, fresh[0] != "valid"))
     return results
 
 
 @click.command(context_settings={"show_default": True})
-@click.option(
-    "--samples", type=click.IntRange(1), default=500, help="Odd seeds are of swarm, and even ones of templates."
-)
+@click.option("--samples", type=click.IntRange(1), default=500, help="Odd seeds are of swarm, even ones of templates.")
+@click.option("--each", type=click.IntRange(1, 6), default=6, help="Configurations checked for each, in rotation.")
 @click.option("--jobs", type=click.IntRange(1), default=default_jobs())
-def main(samples: int, jobs: int) -> None:
+def main(samples: int, each: int, jobs: int) -> None:
     """Exits 1 if any status, output or message differs."""
     share = -(-samples // jobs)
+    shares = [range(samples)[first : first + share] for first in range(0, samples, share)]
     with ProcessPoolExecutor(jobs) as pool:
-        parts = pool.map(compare, [range(samples)[first : first + share] for first in range(0, samples, share)])
-        results = [result for part in parts for result in part]
+        results = [result for part in pool.map(partial(compare, each=each), shares) for result in part]
     changed = [name for name, agrees, _ in results if not agrees]
     failures = sum(is_failure for _, _, is_failure in results)
     show({"results": f"{len(results)} of {samples} samples, {failures} of them failures", "changed": changed or 0})

@@ -41,9 +41,8 @@ def farm_rate(settings: Sequence[str], samples: int, jobs: int) -> tuple[float, 
 
     with tempfile.TemporaryDirectory(prefix="moonfarm-bench-") as output:
         flags = [f"--set={each}" for each in (*settings, f"sample_count={samples}", f"output.directory={output}")]
-        return samples / run_farm("submit", CAMPAIGN, f"--jobs={jobs}", *flags, watch=watch, pause=0.5).seconds, peaks[
-            0
-        ]
+        measured = run_farm("submit", CAMPAIGN, f"--jobs={jobs}", *flags, watch=watch, pause=0.5)
+    return samples / measured.seconds, peaks[0]
 
 
 def cold_rate(sources: Sequence[str]) -> float:

@@ -212,7 +212,7 @@ def test_the_task_that_the_windows_installer_registers_runs(farm, redis_url):
 @pytest.mark.parametrize("name", ["nightly/crontab", "systemd/moonfarm-nightly.service"])
 def test_the_nightly_line_runs_quietly_in_a_bare_environment(farm, name):
     text = moved((DEPLOY / name).read_text(), farm, ("/var/lib/moonfarm", farm.home))
-    (line,) = (line for line in text.splitlines() if "farm nightly" in line)
+    (line,) = (line for line in text.splitlines() if f"{COMMAND} nightly" in line)
     farm.write("nightly.toml", "sample_count = 2\n" + CAMPAIGN + 'directory = "runs"\n')
     as_cron_has_it = {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin", "HOME": str(farm.home), "LOGNAME": "farm"}
     ran = run("/bin/sh", "-c", line[line.index(str(COMMAND)) :], cwd="/", env=as_cron_has_it, stdin=subprocess.DEVNULL)
