@@ -77,7 +77,8 @@ def test_a_campaign_runs_over_tls_and_its_password_is_nowhere(farm, url):
     assert [ran.status for ran in said] == [0] * 5, said
     assert [sample["outcome"] for sample in farm.task.samples] == ["consistent"] * 4
     assert any("farm worker" in line for line in command_lines)
-    files = [path.read_text() for path in farm.home.parent.rglob("*") if path.is_file() and not path.is_symlink()]
+    paths = [path for path in farm.home.parent.rglob("*") if path.is_file() and not path.is_symlink()]
+    files = [path.read_text(errors="replace") for path in paths]
     assert not [text for text in (*map(repr, said), *command_lines, *files) if password_in(url) in text]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from broker.errors import FarmError
-from broker.messages import Examine, Failed, MoonBitWork
+from broker.messages import Declined, Examine, MoonBitWork
 from broker.observations import Diagnosis, Execution, Observation
 from broker.settings import Generation, Plan
 from farm.config.load import load
@@ -41,8 +41,8 @@ def test_a_worker_refuses_another_revision():
     plan = Plan(toolchain="npm", configurations=("js-debug", "js-release"))
     work = MoonBitWork(generation=Generation(generator="swarm"), plan=plan, revision=REVISION + 1)
     answer = perform(Examine(work=work, index=0, seed=0, keep_consistent=False), Context("lab-1"))
-    assert isinstance(answer, Failed)
-    assert f"lab-1 has revision {REVISION}" in answer.cause
+    assert isinstance(answer, Declined)
+    assert f"has revision {REVISION}" in answer.cause
 
 
 def test_avoid_takes_only_the_features_of_swarm():

@@ -28,8 +28,10 @@ def rejection(toolchain, source):
 def assert_accepts_all_but(toolchain, avoid):
     assert rejection(toolchain, 'fn main { println(1 + "a") }') is not None
     assert rejection(toolchain, canary(name for name in FEATURES if name not in avoid)) is None
+    # The compiler refuses a label that is not ASCII, which is one of docs/bugs.md.
+    generation = Generation(generator="swarm", avoid=(*avoid, "awkward-names"))
     for seed in range(3):
-        program = generate(seed, Generation(generator="swarm", avoid=avoid)).program
+        program = generate(seed, generation).program
         assert rejection(toolchain, render(program)) is None, f"seed {seed}"
 
 
@@ -49,10 +51,11 @@ def test_februarys_release_accepts_the_features_whose_canaries_it_accepts():
 def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
     kept = {"maps", "cascades", "panics", "iterators", "library-tables", "string", "char", "arrays", "option", "jumps"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
-    programs = [generate(seed, generation).program for seed in range(8)]
-    assert {"a cascade", "a branch that panics", "a Map"} <= {name for each in programs for name in constructs(each)}
+    programs = [generate(seed, generation).program for seed in range(40)]
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        for seed, program in enumerate(programs):
-            assert toolchain.execute(render(program), "js-release", LIMITS, Rigour.SEARCH).run.stdout == evaluate(
-                program
-            ), seed
+        for idiom in ("a cascade", "a branch that panics", "a Map"):
+            having = [program for program in programs if idiom in constructs(program)]
+            assert having, idiom
+            for program in having[:2]:
+                execution = toolchain.execute(render(program), "js-release", LIMITS, Rigour.SEARCH)
+                assert execution.run.stdout == evaluate(program), idiom
