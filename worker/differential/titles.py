@@ -20,7 +20,7 @@ def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
         case "invalid-artifact":
             return f"Invalid code for {where}{cause}: {_as_worded(own, results)}"
         case "rejected-valid-program":
-            return f"A valid program{cause} is rejected for {where}: {own.message}"
+            return f"A valid program{cause} is rejected for {where}: {_as_worded(own, results)}"
         case "runtime-crash":
             return f"A program{cause} crashes on {where}: {own.message}"
         case "hang":
@@ -32,7 +32,7 @@ def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
 
 
 def _as_worded(signature: Signature, results: Sequence[Result]) -> str:
-    """The engine's own words, since the signature's have lost the types."""
+    """The message itself, since the signature's has lost its names and types."""
     told = (r.diagnosis.message for r in results if r.diagnosis and r.configuration in signature.configurations)
     return WASM_OFFSET.sub("", next((text for text in told if normalise(text) == signature.message), signature.message))
 

@@ -45,3 +45,9 @@ def test_names_and_offsets_do_not_tell_two_failures_apart():
 
 def test_a_line_of_the_compilers_own_source_does():
     assert normalise('File "lib/core.ml", line 10') != normalise('File "lib/core.ml", line 11')
+
+
+def test_renaming_a_program_does_not_change_its_rejection():
+    told = "There is no record definition with the fields: {}, {}."
+    assert normalise(told.format("a123", "a125")) == normalise(told.format("a", "b"))
+    assert normalise('Assert_failure("lib/a/b.ml", 30, 4)') == 'Assert_failure("lib/a/b.ml", 30, N)'
