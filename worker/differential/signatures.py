@@ -15,6 +15,7 @@ from worker.moonbit.syntax import Program
 
 LOST_EFFECT = "a side effect is lost"
 REORDERED_EFFECTS = "side effects are reordered"
+_LEFT_ON_THE_STACK = "values remaining on stack"
 
 
 def provisional_symptoms(program: Program, results: Sequence[Result], subject: Subject) -> tuple[Symptom, ...]:
@@ -37,7 +38,8 @@ def final_signatures(target: Symptom, program: Program, results: Sequence[Result
         return [target.signature]
     by_name = {result.name: result for result in results}
     manners = {symptom.result: manner(by_name[symptom.result], subject.expected or "") for symptom in shown}
-    telling = essence(program, loses_effects=manners[own[0].result] == LOST_EFFECT)
+    drops_wrongly = manners[own[0].result] == LOST_EFFECT or _LEFT_ON_THE_STACK in own[0].signature.message
+    telling = essence(program, drops_wrongly=drops_wrongly)
 
     def final(symptom: Symptom) -> Signature:
         if not _needs_constructs(symptom):

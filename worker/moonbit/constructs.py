@@ -5,6 +5,7 @@ effect, a tuple to hold a value. So constructs are ranked, and the most telling 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
 
@@ -18,10 +19,16 @@ _PLAIN_NAME = re.compile(r"([A-Za-z]+\d+|probe_\d+|[A-Za-z]?)\Z")
 _OPERATOR = re.compile(r"(?:\{0\} )?([^\w\s{]+) ?\{[01]\}\Z")
 _CALLED = re.compile(r"\b(?!iter\(\)\.\w+\(\{)(\w+)\(")
 _FAMILIES = {"comparison": ("==", "!=", "<", "<=", ">", ">="), "arithmetic": ("+", "-", "*"), "negation": ("!",)}
+_WITH_A_WIDTH = re.compile(r"(\w+)_(?:u?int\d*|byte)")
+_INTEGER_CALLS = {
+    "to": "conversion to an integer", "from": "conversion from an integer",
+    "equal": "comparison", "compare": "comparison",
+    "reinterpret_as": "reinterpreted bits", "reinterpret_from": "reinterpreted bits",
+}  # fmt: skip
 _UNUSED = "an unused value"
 _CONTAINERS = (
     "a trait object", "a trait", "a view", "a spread", "a ReadOnlyArray of a narrow type", "a closure",
-    "a lambda that is called at once", "a labelled argument",
+    "a lambda that is called at once", "a labelled argument", "a BigInt",
 )  # fmt: skip
 
 
@@ -41,11 +48,11 @@ def constructs(program: s.Program) -> tuple[str, ...]:
     return tuple(sorted({name for _, name in _ranked(program)}))
 
 
-def essence(program: s.Program, *, loses_effects: bool = False) -> tuple[str, ...]:
+def essence(program: s.Program, *, drops_wrongly: bool = False) -> tuple[str, ...]:
     """Those of the highest rank that the program has."""
     ranked = _ranked(program)
-    if loses_effects and (Rank.COMMON, _UNUSED) in ranked:
-        # The value went with its effects. What held it is beside the point.
+    if drops_wrongly and (Rank.COMMON, _UNUSED) in ranked:
+        # The value went with its effects, or did not go at all. What held it is beside the point.
         ranked = {(rank, name) for rank, name in ranked if name not in _CONTAINERS}
     highest = max((rank for rank, _ in ranked), default=None)
     return tuple(sorted(name for rank, name in ranked if rank == highest))
@@ -60,10 +67,20 @@ def trigger(program: s.Program) -> tuple[str, ...]:
 
 def _ranked(program: s.Program) -> set[tuple[Rank, str]]:
     nodes = list(walk(program))
-    read = {node.name for node in nodes if isinstance(node, s.Variable)}
+    uses = Counter(node.name for node in nodes if isinstance(node, s.Variable))
+    read = set(uses - Counter(filter(None, map(_overwritten, nodes))))
     finders = (_declarations, _data, _control, _patterns, _names)
-    found = {construct for node in nodes for finder in finders for construct in finder(node)}
+    live = (node for node in nodes if (name := _overwritten(node)) is None or name in read)
+    found = {construct for node in live for finder in finders for construct in finder(node)}
     return found | {(Rank.COMMON, _UNUSED) for node in nodes if _drops_a_value(node, read)}
+
+
+def _overwritten(node: s.Node) -> str | None:
+    match node:
+        case s.Assign(target=s.Variable(name=name), operator=""):
+            return name
+        case _:
+            return None
 
 
 def _drops_a_value(node: s.Node, read: set[str]) -> bool:
@@ -144,6 +161,7 @@ def _data(node: s.Node) -> Found:
 def _operation(node: s.Primitive) -> Found:
     types = {node.type, *(argument.type for argument in node.args)}
     owner = "BigInt " if BIGINT in types else ""
+    numeric = "floating-point " if types & set(FLOATS) else owner
     if node.operation in (PRINT, "ignore({0})"):
         if owner:
             yield Rank.COMMON, "a BigInt"
@@ -153,14 +171,17 @@ def _operation(node: s.Primitive) -> Found:
         yield Rank.RARE, "a callback that may raise"
     elif symbol := _OPERATOR.match(node.operation):
         family = next((name for name, symbols in _FAMILIES.items() if symbol[1] in symbols), f"`{symbol[1]}`")
-        owner = "floating-point " if types & set(FLOATS) else owner
-        yield Rank.RARE if BIGINT in types else Rank.COMMON, owner + family
+        yield Rank.RARE if BIGINT in types else Rank.COMMON, numeric + family
     elif overload_of(node).feature == "views":
         yield Rank.RARE, "a view"
-    elif called := _CALLED.search(node.operation):
-        yield Rank.COMMON if called[1] == "length" else Rank.RARE, f"{owner}`{called[1]}`"
-    else:
+    elif not (called := _CALLED.search(node.operation)):
         yield Rank.COMMON, "indexing"
+    elif called[1] in ("is_nan", "is_inf"):
+        yield Rank.COMMON, f"{numeric}comparison"
+    elif sized := _WITH_A_WIDTH.fullmatch(called[1]):
+        yield Rank.RARE, numeric + _INTEGER_CALLS[sized[1]]
+    else:
+        yield Rank.COMMON if called[1] == "length" else Rank.RARE, f"{owner}`{called[1]}`"
 
 
 def _control(node: s.Node) -> Found:

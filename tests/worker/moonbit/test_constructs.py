@@ -6,7 +6,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, binary, integer, println, then
 from worker.moonbit.constructs import constructs, essence
 from worker.moonbit.generate import generate
-from worker.moonbit.types import INT, UINT, UINT64, UNIT, Type, of
+from worker.moonbit.types import BIGINT, BOOL, DOUBLE, INT, UINT, UINT64, UNIT, Type, of
 
 
 def loop(type_, operator, name="a", end=0):
@@ -29,10 +29,35 @@ def test_operators_count_by_family():
     assert [essence(program) for program in programs] == [("comparison",), ("comparison",), ("arithmetic",)]
 
 
+def calling(operation, result, *operands):
+    return s.Program((), println(s.Primitive(result, operation, operands)))
+
+
+def test_the_width_in_a_librarys_name_does_not_count():
+    big = s.Literal(BIGINT, 1)
+    narrow, wide = calling("{0}.to_int()", INT, big), calling("{0}.to_uint64()", UINT64, big)
+    assert essence(narrow) == essence(wide) == ("BigInt conversion to an integer",)
+    assert essence(calling("{0}.to_int()", INT, s.Literal(DOUBLE, 1.0))) != essence(narrow)
+
+
+def test_a_test_of_a_float_is_a_comparison():
+    one = s.Literal(DOUBLE, 1.0)
+    assert essence(calling("{0}.is_nan()", BOOL, one)) == essence(calling("{0} < {1}", BOOL, one, one))
+
+
+def test_a_variable_that_is_only_overwritten_is_an_unused_value():
+    def assigning(rest):
+        overwrite = s.Assign(UNIT, s.Variable(INT, "a"), "", integer(1))
+        return s.Program((), s.Let(UNIT, s.Bind(INT, "a"), integer(0), then(overwrite, rest)))
+
+    assert essence(assigning(NOTHING)) == ("an unused value",)
+    assert essence(assigning(println(s.Variable(INT, "a")))) == ("an assignment",)
+
+
 def test_what_held_a_dropped_value_is_ignored_when_its_effect_is_lost():
     dropped = s.Program((), then(s.AsObject(Type("&S"), integer(0)), NOTHING))
     assert essence(dropped) == ("a trait object",)
-    assert essence(dropped, loses_effects=True) == ("an unused value",)
+    assert essence(dropped, drops_wrongly=True) == ("an unused value",)
 
 
 @settings(max_examples=10)
