@@ -19,7 +19,7 @@ from benchmarks.peer import run_shrink_ray
 from broker.errors import FarmError
 from broker.records import Outcome, Signature, Symptom
 from broker.settings import Generation, Plan
-from farm.report.progress import say
+from farm.report.notices import say
 from worker.context import Context
 from worker.differential.execute import Runner
 from worker.differential.shrink import try_candidate

@@ -18,7 +18,8 @@ from benchmarks import coordinator
 from benchmarks.measure import resident_by_slot, run_farm, show
 from broker.settings import Plan
 from farm.config.load import load
-from farm.report.progress import preparation, say
+from farm.report.notices import say
+from farm.report.progress import preparation
 from worker.moonbit.generate import generate
 from worker.moonbit.render import render
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS

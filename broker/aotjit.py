@@ -15,6 +15,7 @@ FileName = Annotated[str, Meta(pattern=r"^\w[\w .+-]{0,99}\Z", description="a fi
 DEFAULT_TIMEOUT_MS = 120_000
 DEFAULT_OUTPUT_BYTES = 2**20
 SIDES = ("aot", "jit")
+DLL_NOT_FOUND = 0xC0000135
 
 
 def is_crash_code(code: int) -> bool:

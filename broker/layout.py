@@ -1,4 +1,4 @@
-"""The names inside a task folder."""
+"""The names in a task folder that depend on an index or on the time."""
 
 import secrets
 from datetime import UTC, datetime
@@ -23,3 +23,7 @@ def case_path(index: int) -> str:
 def reduction_name(ordinal: int) -> str:
     """A sample that shows several bugs has a reduction for each."""
     return f"reduction-{ordinal + 1}.json" if ordinal else "reduction.json"
+
+
+def checkpoint_path(index: int, ordinal: int) -> str:
+    return f"{UNFINISHED}/{index}-{ordinal}"

@@ -91,7 +91,9 @@ class Link:
     def sweep(self) -> None:
         """Discard the queues whose owners are gone. If one was only away, the leases bring its orders back."""
         with self._guard():
-            for topic, notice_type, queue in (("orders", Offer, order_queue), ("replies", CampaignNotice, reply_queue)):
+            for notice_type, queue in ((Offer, order_queue), (CampaignNotice, reply_queue)):
+                # On Redis a queue is a key beside the notices. A folder's queues go with the folder.
+                topic = queue("").split(".")[1]
                 for owner in self._board.owners(topic) - self._board.owners(_topic(notice_type)):
                     self.discard(queue(owner))
 

@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 Status = Literal["exited", "signalled", "timed-out", "output-limit", "host-error"]
+KILLING_SIGNALS = {"SIGHUP": 1, "SIGINT": 2, "SIGKILL": 9, "SIGTERM": 15}
+"""They come from outside a program, such as when memory runs out."""
 
 
 class Observation(Struct, frozen=True, kw_only=True):
@@ -24,6 +26,10 @@ class Observation(Struct, frozen=True, kw_only=True):
     """Its output was cut after it was judged, so that the record would fit in a message."""
     whole_stdout_sha256: str | None = None
     """Only where it is trimmed."""
+
+    @property
+    def was_killed(self) -> bool:
+        return self.status == "signalled" and self.code in KILLING_SIGNALS.values()
 
     @property
     def succeeded(self) -> bool:

@@ -5,6 +5,7 @@ order is, and can send a reduction or a replay back to the machine that found th
 """
 
 import secrets
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -58,6 +59,11 @@ class Needs(Struct, frozen=True, kw_only=True):
 
 def toolchain_family(toolchain: str) -> str:
     return toolchain.partition("@")[0]
+
+
+def why_none_fits(offers: Sequence[Offer], needs: Needs) -> str | None:
+    reasons = [(offer.name, shortfall(offer, needs)) for offer in offers]
+    return "; ".join(f"{name} {reason}" for name, reason in reasons) if all(reason for _, reason in reasons) else None
 
 
 def shortfall(offer: Offer, needs: Needs) -> str | None:

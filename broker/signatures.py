@@ -6,6 +6,7 @@ from broker.records import Signature, sha256
 
 MISBEHAVIOUR = "misbehaviour"
 _BARE_EXCEPTION = re.compile(r'(\w+: )?[A-Z][\w.]*(\("?(NAME|N)"?\))?')
+_STOCK_PHRASES = ("exited with status", "moonc failed without", "index out of bounds", "unexpected situation")
 
 
 def finding_id(signature: Signature) -> str:
@@ -15,7 +16,8 @@ def finding_id(signature: Signature) -> str:
 def names_its_bug(signature: Signature) -> bool:
     """Whether its message is enough: a place in the compiler, or the text that JavaScript could not parse."""
     if signature.kind == "compiler-crash":
-        return not _BARE_EXCEPTION.fullmatch(signature.message)
+        is_stock = any(phrase in signature.message for phrase in _STOCK_PHRASES)
+        return not (is_stock or _BARE_EXCEPTION.fullmatch(signature.message))
     return signature.kind == "invalid-artifact" and signature.message.startswith("SyntaxError")
 
 

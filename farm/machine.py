@@ -8,9 +8,9 @@ from broker.address import Address
 from broker.errors import FarmError
 from broker.routing import Offer
 from broker.settings import Plan
-from farm.config.campaign import Execution
+from farm.config.campaign import ExecutionSettings
 from farm.kinds.moonbit import settle
-from farm.report import progress
+from farm.report import notices, progress
 from worker.context import Context
 from worker.offer import make_offer
 from worker.settings import WorkerSettings
@@ -46,7 +46,7 @@ def worker_offer(settings: WorkerSettings) -> Offer:
             raise FarmError(
                 error.cause, f"{error.cure}\n  for AOT/JIT campaigns, give --allow DIR_OR_PROGRAM"
             ) from None
-        progress.say(f"note: {error.cause}, so this worker takes only AOT/JIT campaigns")
+        notices.say(f"note: {error.cause}, so this worker takes only AOT/JIT campaigns")
         return local_offer(settings, None)
     return offer
 
@@ -57,14 +57,14 @@ def prepare_toolchain(name: str, settings: WorkerSettings) -> None:
         open_toolchain(name, settings.moon_path, report).close()
 
 
-def settle_here(execution: Execution, settings: WorkerSettings) -> Plan:
+def settle_here(execution: ExecutionSettings, settings: WorkerSettings) -> Plan:
     plan = settle(execution, [local_offer(settings, execution.toolchain)])
     prepare_toolchain(plan.toolchain, settings)
     return plan
 
 
 @contextmanager
-def run_here(execution: Execution, settings: WorkerSettings) -> Iterator[tuple[Plan, Context]]:
+def run_here(execution: ExecutionSettings, settings: WorkerSettings) -> Iterator[tuple[Plan, Context]]:
     plan = settle_here(execution, settings)
     context = Context(settings.name, settings.moon_path)
     try:

@@ -21,7 +21,7 @@ from broker.address import Address
 from broker.app import make_app
 from broker.errors import FarmError
 from broker.link import Link
-from farm.report.progress import say
+from farm.report.notices import say
 
 USER = "farm"
 _USUAL_PORT = 5555

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from broker.errors import FarmError
 
-MAX_FILE_BYTES = 1024 * 1024
+MAX_FILE_CHARACTERS = 1024 * 1024
 
 
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, limit: int = MAX_FILE_CHARACTERS) -> str:
     """Without its BOM, and with LF line ends."""
     try:
         with path.open(encoding="utf-8-sig") as file:

@@ -10,20 +10,18 @@ from broker.messages import (
     Failed,
     Job,
     MoonBitWork,
+    PairWork,
     Reduce,
     Replay,
-    Replayed,
     ReplayPair,
     Survey,
 )
 from worker.aotjit import jobs as pairs
 from worker.context import Abandoned, Context
-from worker.differential.evidence import gather
 from worker.differential.examine import examine
-from worker.differential.execute import Runner
+from worker.differential.replay import replay
 from worker.differential.shrink import reduce_case
-from worker.survey import check_revision, survey
-from worker.toolchains.protocol import Rigour
+from worker.differential.survey import check_revision, survey
 
 log = logging.getLogger(__name__)
 
@@ -44,31 +42,32 @@ def perform(job: Job, context: Context) -> Answer:
 
 
 def _perform(job: Job, context: Context) -> Answer:
-    if isinstance(job, Replay):
-        return _replay(job, context)
-    if isinstance(job, ReplayPair):
-        return pairs.replay(job, context)
-    work = job.work
-    if isinstance(work, MoonBitWork):
-        check_revision(work)
+    match job:
+        case Replay():
+            return replay(job, context)
+        case ReplayPair():
+            return pairs.replay(job, context)
+        case _:
+            work = job.work
+            return _on_pair(job, work, context) if isinstance(work, PairWork) else _on_moonbit(job, work, context)
+
+
+def _on_moonbit(job: Survey | Examine | Reduce, work: MoonBitWork, context: Context) -> Answer:
+    check_revision(work)
     match job:
         case Survey():
-            return survey(work, context) if isinstance(work, MoonBitWork) else pairs.survey(work, context)
+            return survey(work, context)
         case Examine():
-            return examine(job, work, context) if isinstance(work, MoonBitWork) else pairs.examine(job, work, context)
+            return examine(job, work, context)
         case Reduce():
-            return (
-                reduce_case(job, work, context) if isinstance(work, MoonBitWork) else pairs.reduce(job, work, context)
-            )
+            return reduce_case(job, work, context)
 
 
-def _replay(job: Replay, context: Context) -> Replayed:
-    runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
-    evidence = gather(runner, job.subject, runner.run_all(job.subject, Rigour.STRICT), "replay")
-    return Replayed(
-        evidence=evidence.folder,
-        attempts=tuple(evidence.attempts.values()),
-        comparison=evidence.comparison,
-        finding=evidence.finding,
-        files=evidence.files,
-    )
+def _on_pair(job: Survey | Examine | Reduce, work: PairWork, context: Context) -> Answer:
+    match job:
+        case Survey():
+            return pairs.survey(work, context)
+        case Examine():
+            return pairs.examine(job, work, context)
+        case Reduce():
+            return pairs.reduce(job, work, context)

@@ -20,7 +20,7 @@ from broker.link import Link, worker_queue
 from broker.messages import HEARTBEAT_SECONDS
 from broker.routing import Offer
 from worker import tasks
-from worker.host import scratch_folder
+from worker.host import SECRETS, scratch_folder
 from worker.settings import WorkerSettings
 
 
@@ -41,7 +41,7 @@ def _serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     logging.getLogger("py.warnings").addFilter(lambda record: "CPendingDeprecationWarning" not in record.getMessage())
     os.environ["C_FORCE_ROOT"] = "1"
     # Nothing that a worker starts needs them.
-    for secret in ("FARM_BROKER_URL", "FARM_WEBHOOK_URL", "FARM_MONITOR_PASSWORD"):
+    for secret in SECRETS:
         os.environ.pop(secret, None)
     for name in ("celery.worker.consumer.consumer", "celery.worker.request"):
         logging.getLogger(name).addFilter(_in_one_line)

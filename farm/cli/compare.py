@@ -27,7 +27,7 @@ def compare(request: Path, as_json: bool) -> int:
     """Run each case in REQUEST.json ahead of time and just in time, here, and compare."""
     from broker.records import to_json
     from farm.compare.logs import with_logs
-    from farm.report.progress import say
+    from farm.report.notices import say
     from farm.report.rows import row_lines
     from farm.report.text import one_line
     from farm.text_files import read_text

@@ -31,18 +31,17 @@ def nightly(
     from farm.nightly import digest
     from farm.nightly.night import Tonight, alone
     from farm.nightly.webhook import Webhook
-    from farm.report import progress
+    from farm.report.notices import say
 
     webhook = Webhook.take_from_environment()
     submission, where = load(file, overrides), options.where(broker, jobs, moon)
     database = db or submission.output_directory / FILE_NAME
     with alone(database) as is_alone:
         if not is_alone:
-            progress.say(f"another `farm nightly` is still running on {database}, so this one leaves")
+            say(f"another `farm nightly` is still running on {database}, so this one leaves")
             return 0
         tonight = Tonight(submission, where, database)
-        with progress.silence():
-            tonight.run()
+        tonight.run()
         report = tonight.finished.root / "report.html" if tonight.finished else None
         news = digest.compose(database, submission.campaign.name, tonight.troubles, report, is_queued=bool(webhook))
         if news.text:
@@ -51,5 +50,5 @@ def nightly(
             if webhook:
                 digest.deliver(database, webhook)
         except FarmError as error:
-            progress.say(f"warning: {error}")
+            say(f"warning: {error}")
     return 1 if tonight.troubles else 2 if news.is_alarming else 0

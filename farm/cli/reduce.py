@@ -23,15 +23,15 @@ Exit status: 0 if the result is confirmed, and 1 if not."""
 @options.moon
 def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
     """Shrink any failing .mbt file, and print the result."""
-    from farm.config.campaign import Execution
+    from farm.config.campaign import ExecutionSettings
     from farm.config.load import load, override_execution
     from farm.machine import run_here
-    from farm.report.progress import say
+    from farm.report.notices import say
     from farm.report.text import one_line, plural
     from farm.text_files import read_text
     from worker.differential.shrink_text import TextReduction
 
-    execution = override_execution(Execution(), overrides, sections=("execution", "reduction"))
+    execution = override_execution(ExecutionSettings(), overrides, sections=("execution", "reduction"))
     limit = load(None, overrides).campaign.reduction.candidate_limit
     text = read_text(file)
 

@@ -38,7 +38,7 @@ def replay(
     from farm.replay.places import Here, OnCluster, Place
     from farm.replay.run import rerun
     from farm.replay.saved import open_file, open_folder
-    from farm.report.progress import say
+    from farm.report.notices import say
     from farm.report.terminal import replay_summary
 
     if expect and path.is_dir():

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from farm.cli import options
-from farm.cli.submit import conclude
+from farm.cli.submit import print_summary
 
 _CANCEL_SECONDS = 30.0
 
@@ -28,7 +28,7 @@ def resume(
     from farm.coordinator import submit as coordinator
     from farm.coordinator.conclusion import Filing
 
-    return conclude(coordinator.resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
+    return print_summary(coordinator.resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
 
 
 @click.command()

@@ -49,7 +49,7 @@ def submit(
             start_beside(cluster.link.address)
 
     where = options.where(broker, jobs, moon)
-    return conclude(coordinator.submit(load(file, overrides), where, Filing(db), watch), as_json)
+    return print_summary(coordinator.submit(load(file, overrides), where, Filing(db), watch), as_json)
 
 
 @click.command(
@@ -72,10 +72,12 @@ def run(
     from farm.coordinator import submit as coordinator
     from farm.coordinator.conclusion import Filing
 
-    return conclude(coordinator.submit(load(file, overrides), options.worker_settings(jobs, moon), Filing(db)), as_json)
+    return print_summary(
+        coordinator.submit(load(file, overrides), options.worker_settings(jobs, moon), Filing(db)), as_json
+    )
 
 
-def conclude(finished: "Finished", as_json: bool) -> int:
+def print_summary(finished: "Finished", as_json: bool) -> int:
     from broker.records import to_json
     from farm.report.terminal import campaign_summary
 

@@ -31,7 +31,7 @@ def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[
     from broker.address import Address
     from broker.link import Link
     from farm.machine import worker_offer
-    from farm.report.progress import say
+    from farm.report.notices import say
     from worker.aotjit.permission import allowed_path
     from worker.service import serve
 

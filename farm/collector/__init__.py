@@ -1,1 +1,1 @@
-"""The only writer of a task folder."""
+"""The only writer of a running campaign's records."""

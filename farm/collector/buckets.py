@@ -71,6 +71,7 @@ class Buckets:
         self.bugs: list[Bug] = []
         self.passed_over: set[int] = set()
         self._waiting: dict[Signature, list[Sighting]] = {}
+        self._given_up: dict[Signature, list[Sighting]] = {}
         self._doubted: list[Sighting] = []
         self._reducing: dict[tuple[int, int], Sighting] = {}
         self._reductions: Counter[Signature] = Counter()
@@ -85,12 +86,15 @@ class Buckets:
 
     @property
     def known(self) -> tuple[Signature, ...]:
-        confirmed = (bug.reduction for bug in self.bugs if bug.reduction.confirmed)
+        """Not those whose reduction was cut short: they hold much besides their bug."""
+        bests = (bug.reduction for bug in self.bugs)
+        confirmed = (best for best in bests if best.confirmed and best.stop_reason == "minimal")
         return tuple(signature for best in confirmed for signature in (best.signature, *best.aliases))
 
     def unreduced(self) -> Iterator[list[Sighting]]:
         """By shape."""
-        return (sightings for sightings in self._waiting.values() if sightings)
+        shapes = self._waiting | self._given_up
+        return filter(None, (self._given_up.get(shape, []) + self._waiting.get(shape, []) for shape in shapes))
 
     def has_reduced(self, shape: Signature) -> bool:
         return self._reductions[shape] > 0
@@ -127,7 +131,12 @@ class Buckets:
         self._reducing[sighting.index, sighting.ordinal] = sighting
 
     def give_up(self, index: int, ordinal: int) -> None:
-        self.passed_over.add(self._reducing.pop((index, ordinal)).index)
+        """It is not tried again, and stays a failure that was not reduced."""
+        sighting = self._reducing.pop((index, ordinal))
+        if bug := self._confirmed_bug(sighting.signature):
+            bug.matched.add(index)
+        else:
+            self._given_up.setdefault(sighting.shape, []).append(sighting)
 
     def reduced(self, index: int, ordinal: int, reduction: Reduction) -> Bug:
         sighting = self._reducing.pop((index, ordinal))

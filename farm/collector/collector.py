@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from broker.layout import UNFINISHED, case_path, reduction_name, sample_path
+from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.messages import Checkpoint, Examine, Examined, Failed, MoonBitWork, Reduce, Reduced
-from broker.records import Files, PairCase, Reduction, Sample, sha256, to_json
+from broker.records import Files, Group, PairCase, Reduction, Sample, sha256, to_json
 from broker.signatures import finding_id
 from farm.collector import folder
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
@@ -139,7 +139,7 @@ class Collector:
             self.errors.append(error)
 
     def _unfinished(self, job: Reduce) -> Path:
-        return self.root / UNFINISHED / f"{job.index}-{job.ordinal}"
+        return self.root / checkpoint_path(job.index, job.ordinal)
 
     def _reduction_path(self, index: int, ordinal: int) -> str:
         return f"{self.sample(index).evidence}/{reduction_name(ordinal)}"
@@ -182,8 +182,6 @@ class Collector:
         if self.task.sources:
             signature = replace(first.signature, essence=first.signature.constructs)
             title = f"{sample.name}: {signature.message}"
-        case = self.root / str(sample.case) / "case.json"
-        subject = folder.load(case, PairCase).subject if folder.kind_of(case) == "aotjit" else "original.mbt"
         own_seeds = tuple(sorted({seeds[sighting.index] for sighting in alike}))
         return Finding(
             id=finding_id(signature),
@@ -193,7 +191,7 @@ class Collector:
             seeds=own_seeds,
             matched_seeds=own_seeds,
             confirmed=False,
-            reproducer=f"{sample.case}/{subject}",
+            reproducer=f"{sample.case}/{self._failing_source(sample, first.ordinal)}",
             expected=f"{sample.case}/expected.out" if sample.reference_sha256 else None,
             evidence=str(sample.evidence),
             reduction=None,
@@ -201,6 +199,14 @@ class Collector:
             signature=signature,
             found_ms=sample.recorded_ms,
         )
+
+    def _failing_source(self, sample: Sample, ordinal: int) -> str:
+        """From the case folder."""
+        if self.task.campaign.kind == "aotjit":
+            return folder.load(self.root / str(sample.case) / "case.json", PairCase).subject
+        if member := sample.symptoms[ordinal].result.rpartition("/")[0]:
+            return f"{folder.load(self.root / str(sample.evidence) / 'group.json', Group).members[member]}/main.mbt"
+        return "original.mbt"
 
 
 def _prominence(finding: Finding) -> tuple[bool, bool, int]:

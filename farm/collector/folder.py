@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and are never overwritten."""
+"""Files that appear whole or not at all. One is overwritten only if the caller asks."""
 
 import ctypes
 import hashlib

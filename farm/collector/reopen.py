@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from broker.errors import FarmError
-from broker.layout import UNFINISHED, case_path, reduction_name, sample_path
+from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.records import Group, Reduction, Sample, Trial
 from farm.collector import folder
 from farm.collector.buckets import Sighting, sightings_of
@@ -63,7 +63,7 @@ def reopen(collector: Collector) -> Backlog:
         collector.count_reduction(sighting.index, sighting.ordinal, reduction)
     for sighting in unreduced:
         collector.buckets.see(sighting)
-        if (saved := root / UNFINISHED / f"{sighting.index}-{sighting.ordinal}" / "trials.json").exists():
+        if (saved := root / checkpoint_path(sighting.index, sighting.ordinal) / "trials.json").exists():
             backlog.cut_off[sighting] = _trials(saved)
     if (root / "planned.json").exists():
         planned = folder.load(root / "planned.json", Planned)
@@ -74,7 +74,7 @@ def reopen(collector: Collector) -> Backlog:
 def _reductions(root: Path, sample: Sample) -> Iterator[tuple[Sighting, Reduction]]:
     for sighting in sightings_of(sample):
         if (path := root / str(sample.evidence) / reduction_name(sighting.ordinal)).exists():
-            folder.remove(root / UNFINISHED / f"{sighting.index}-{sighting.ordinal}")
+            folder.remove(root / checkpoint_path(sighting.index, sighting.ordinal))
             yield sighting, folder.load(path, Reduction)
 
 

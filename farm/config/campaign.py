@@ -30,7 +30,7 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-class Execution(Section, frozen=True, kw_only=True):
+class ExecutionSettings(Section, frozen=True, kw_only=True):
     toolchain: ToolchainName = "auto"
     configurations: tuple[str, ...] | Literal["all"] | None = None
     build_timeout_ms: Timeout = 30_000
@@ -59,7 +59,7 @@ class Campaign(Section, frozen=True, kw_only=True):
     sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None
     duration: Duration | None = None
     generation: Generation = Generation()
-    execution: Execution = Execution()
+    execution: ExecutionSettings = ExecutionSettings()
     aotjit: Suite = Suite()
     reduction: ReductionBudget = ReductionBudget()
     output: Output = Output()

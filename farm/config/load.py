@@ -16,11 +16,11 @@ from msgspec.structs import replace
 from broker.aotjit import Suite
 from broker.errors import FarmError
 from broker.settings import CONFIGURATIONS, Generation
-from farm.config.campaign import Campaign, Execution
+from farm.config.campaign import Campaign, ExecutionSettings
 from farm.config.schema import check_name, check_value, fields_of, leaves_of, suggestion, takes_text
 from farm.config.suite import check_sections, check_suite, find_sources, with_one_seed_for_each
 from farm.text_files import read_text
-from worker.aotjit.request import check, defaults_from, spelled_out, without_nulls
+from worker.aotjit.request import check, spelled_out, without_nulls
 
 LAST_SEED = 2**31 - 1
 _ROOM_FOR_A_DURATION = 2**30
@@ -34,17 +34,13 @@ class Submission:
     output_directory: Path
     sources: dict[str, Path]
     """The files of `aotjit.sources`, by their cases' names."""
-    warnings: tuple[str, ...] = ()
 
 
 def load(file: Path | None, overrides: Sequence[str]) -> Submission:
     from_file = dict(_file_values(file)) if file else {}
     from_flags = _flag_values(overrides)
-    values, warnings = from_file | from_flags, list[str]()
+    values = from_file | from_flags
     check_sections(str(values.get("kind", "moonbit")), values)
-    if values.get("kind") == "aotjit":
-        defaults, warnings = defaults_from(os.environ)
-        values = {f"aotjit.{name}": value for name, value in defaults.items()} | values
     campaign = _assemble(values)
 
     def base_of(name: str) -> Path:
@@ -58,7 +54,7 @@ def load(file: Path | None, overrides: Sequence[str]) -> Submission:
             campaign = with_one_seed_for_each(campaign, count)
     try:
         output = base_of("output.directory") / Path(campaign.output.directory).expanduser()
-        return Submission(campaign, file, _shortest(output), sources, tuple(warnings))
+        return Submission(campaign, file, _shortest(output), sources)
     except RuntimeError:
         raise FarmError("`output.directory` starts with an unknown user's home", "write the whole path") from None
 
@@ -70,8 +66,8 @@ def _shortest(folder: Path) -> Path:
 
 
 def override_execution(
-    saved: Execution, overrides: Sequence[str], sections: Sequence[str] = ("execution",)
-) -> Execution:
+    saved: ExecutionSettings, overrides: Sequence[str], sections: Sequence[str] = ("execution",)
+) -> ExecutionSettings:
     """For commands that run a given program, where only those sections mean anything."""
     values = _flags_within(sections, overrides)
     if values.get("execution.equivalent_variants", saved.equivalent_variants) != saved.equivalent_variants:
@@ -202,7 +198,7 @@ def _check_avoid(generation: Generation) -> None:
             raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, FEATURES, "they are"))
 
 
-def _check_configurations(execution: Execution) -> None:
+def _check_configurations(execution: ExecutionSettings) -> None:
     listed = execution.configurations if isinstance(execution.configurations, tuple) else None
     for name in (*(listed or ()), execution.inject_fault):
         if name is not None and name not in CONFIGURATIONS:

@@ -17,6 +17,7 @@ from broker.address import Address
 from broker.errors import FarmError
 from broker.link import Link
 from broker.routing import Offer
+from farm.report.notices import waiting
 from worker.settings import WorkerSettings
 
 
@@ -33,9 +34,9 @@ def remote_cluster(address: Address) -> Iterator[Cluster]:
         yield Cluster(link)
 
 
-def wait_for_offers(link: Link, on_wait: Callable[[str], None]) -> list[Offer]:
+def wait_for_offers(link: Link) -> list[Offer]:
     while not (offers := link.offers()):
-        on_wait(f"a worker on {link.address} (start one with `farm worker`)")
+        waiting(f"a worker on {link.address} (start one with `farm worker`)")
         time.sleep(0.5)
     return offers
 

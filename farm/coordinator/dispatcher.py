@@ -15,6 +15,7 @@ from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Declined, Fai
 from broker.routing import Needs, Offer, new_token, order_queue, shortfall
 from farm.coordinator.cluster import Cluster
 from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
+from farm.report.notices import waiting
 
 log = logging.getLogger(__name__)
 Vetting = Callable[[Job, Answer | Checkpoint], bool]
@@ -76,6 +77,9 @@ class Dispatcher:
 
     def submit(self, job: Job, near: str | None = None, *, is_long: bool = False) -> None:
         """`near` names the worker that should take it, for as long as that one is there."""
+        if near and not self._workers:
+            with suppress(BrokerDown):
+                self._review()
         preferred = frozenset(token for token, offer in self._workers.items() if offer.name == near)
         self._leases.add(job, preferred, is_long=is_long)
 
@@ -85,7 +89,7 @@ class Dispatcher:
             self._leases.finish(lease.id)
             yield News(lease.job, failure, None, lease.starts)
 
-    def ask(self, job: Job, on_wait: Callable[[str], None]) -> Answer:
+    def ask(self, job: Job) -> Answer:
         """One job by itself, such as a survey or a replay. Its failure is raised."""
         self.submit(job)
         while True:
@@ -96,7 +100,7 @@ class Dispatcher:
                     return news.body
             self._stop_if_all_decline()
             if self.waiting_for:
-                on_wait(self.waiting_for)
+                waiting(self.waiting_for)
 
     def poll(
         self, refresh: Callable[[Job], Job] = lambda job: job, is_sound: Vetting = lambda *_: True

@@ -29,6 +29,7 @@ from farm.coordinator.hold import holding
 from farm.findings.database import check_usable
 from farm.machine import Where, local_offer, prepare_toolchain
 from farm.report import progress
+from farm.report.notices import say
 from farm.report.text import command_line
 from farm.text_files import read_text
 
@@ -39,9 +40,9 @@ def new_root(submission: Submission) -> Path:
     return submission.output_directory / f"task-{new_id()}"
 
 
-def survey(submission: Submission, where: Where, on_wait: Callable[[str], None]) -> Work:
+def survey(submission: Submission, where: Where) -> Work:
     """What the campaign would run on, if it began now."""
-    with _surveyed(submission, where, "survey", on_wait) as (_, surveyed):
+    with _surveyed(submission, where, "survey") as (_, surveyed):
         return surveyed.work
 
 
@@ -54,11 +55,9 @@ def submit(
 ) -> Finished:
     now, root = _clock(0), root or new_root(submission)
     check_usable(filing.path_for(root))
-    for warning in submission.warnings:
-        progress.say(f"warning: {warning}")
-    with _surveyed(submission, where, root.name, progress.waiting, on_cluster) as (dispatcher, surveyed):
+    with _surveyed(submission, where, root.name, on_cluster) as (dispatcher, surveyed):
         collector = Collector(root, _create_task(root, submission, surveyed, round(now() * 1000)))
-        with _keeping(collector, where), holding(root):
+        with _keeping(collector, where, filing), holding(root):
             return conclude(collector, _run(dispatcher, collector, Backlog(), now), filing)
 
 
@@ -70,7 +69,7 @@ def resume(root: Path, where: Where, filing: Filing, *, takes_new_seeds: bool = 
         if not takes_new_seeds and task.campaign.duration and not collector.planned:
             collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
         with (
-            _keeping(collector, where),
+            _keeping(collector, where, filing),
             _cluster_for(task.work, where) as cluster,
             Dispatcher(cluster, name, kinds.needs_of(task.work)) as dispatcher,
         ):
@@ -102,7 +101,7 @@ def _reopened(
     collector = Collector(root, open_task(root))
     with holding(root):
         if (root / "summary.json").exists():
-            progress.say(f"note: {root} has finished already")
+            say(f"note: {root} has finished already")
             return Finished(root, folder.load(root / "summary.json", Summary))
         check_usable(filing.path_for(root))
         with folder.saving(root):
@@ -126,28 +125,25 @@ def _surveyed(
     submission: Submission,
     where: Where,
     name: str,
-    on_wait: Callable[[str], None],
     on_cluster: Callable[[Cluster], None] = lambda _: None,
 ) -> Iterator[tuple[Dispatcher, Surveyed]]:
     with (
-        _cluster_and_work(submission, where, on_wait) as (cluster, work),
+        _cluster_and_work(submission, where) as (cluster, work),
         Dispatcher(cluster, name, kinds.needs_of(work)) as dispatcher,
     ):
         on_cluster(cluster)
-        surveyed = dispatcher.ask(Survey(work=work), on_wait)
+        surveyed = dispatcher.ask(Survey(work=work))
         assert isinstance(surveyed, Surveyed)
         dispatcher.require(kinds.needs_of(surveyed.work))
         yield dispatcher, surveyed
 
 
 @contextmanager
-def _cluster_and_work(
-    submission: Submission, where: Where, on_wait: Callable[[str], None]
-) -> Iterator[tuple[Cluster, Work]]:
+def _cluster_and_work(submission: Submission, where: Where) -> Iterator[tuple[Cluster, Work]]:
     campaign = submission.campaign
     if isinstance(where, Address):
         with remote_cluster(where) as cluster:
-            yield cluster, kinds.work_for(campaign, wait_for_offers(cluster.link, on_wait))
+            yield cluster, kinds.work_for(campaign, wait_for_offers(cluster.link))
     else:
         offer = local_offer(where, campaign.execution.toolchain if campaign.kind == "moonbit" else None)
         work = kinds.work_for(campaign, [offer])
@@ -203,12 +199,14 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, prepare
 
 
 @contextmanager
-def _keeping(collector: Collector, where: Where) -> Iterator[None]:
+def _keeping(collector: Collector, where: Where, filing: Filing) -> Iterator[None]:
     """Whatever stops a campaign, say what it had seen, and how to go on."""
     try:
         yield
     except (FarmError, KeyboardInterrupt) as stop:
-        counts, command = collector.counts, command_line("farm", "resume", collector.root)
+        given = {"--db": filing.database, "--moon": None if isinstance(where, Address) else where.moon}
+        flags = [word for flag, value in given.items() if value for word in (flag, value)]
+        counts, command = collector.counts, command_line("farm", "resume", collector.root, *flags)
         if isinstance(where, Address):
             is_secret = str(where) != where.url
             command += " (with the same FARM_BROKER_URL or --broker)" if is_secret else f" --broker {where}"

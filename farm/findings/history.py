@@ -28,8 +28,12 @@ def newness(compiler: CompilerRow) -> tuple[tuple[int, ...], int]:
 
 
 def is_later(one: CompilerRow, other: CompilerRow) -> bool:
+    return _are_comparable(one, other) and newness(one) > newness(other)
+
+
+def _are_comparable(one: CompilerRow, other: CompilerRow) -> bool:
     """`moon` and `npm` are different builds, so neither is later than the other."""
-    return toolchain_family(one.toolchain) == toolchain_family(other.toolchain) and newness(one) > newness(other)
+    return toolchain_family(one.toolchain) == toolchain_family(other.toolchain)
 
 
 @dataclass
@@ -69,6 +73,9 @@ class History:
         failures, tries = self.rate_of(reproducer)
         return FLAKY_PASSES if failures < tries else 1
 
+    def has_passed_enough(self, reproducer: str, compiler: int) -> bool:
+        return self._tally[reproducer, compiler, "passes"] >= self.passes_needed(reproducer)
+
     def add(self, check: Check, compiler: CompilerRow) -> None:
         self._tally[check.reproducer, compiler.id, check.outcome] += check.is_confirmation
         if check.outcome == "fails":
@@ -90,17 +97,18 @@ class History:
         self.fixed_by = None
 
     def _pass(self, check: Check, compiler: CompilerRow) -> None:
-        failed = self.failing.get(check.reproducer, {}).values()
-        is_after_all = any(is_later(compiler, old) for old in failed) and not any(
-            old == compiler or is_later(old, compiler) for old in failed
-        )
-        if is_after_all and self._tally[check.reproducer, compiler.id, "passes"] >= self.passes_needed(
-            check.reproducer
-        ):
+        failed = self.failing.get(check.reproducer, {})
+        comparable = [old for old in failed.values() if _are_comparable(compiler, old)]
+        is_after_all = comparable and all(is_later(compiler, old) for old in comparable)
+        if not (is_after_all and self.has_passed_enough(check.reproducer, compiler.id)):
+            return
+        for old in comparable:
+            del failed[old.id]
+        if not failed:
             del self.failing[check.reproducer]
-            if not self.failing and not self.fixed_by:
-                self.fixed_by = compiler
-                self.changes += [Change("fixed", check)] if self.changes else []
+        if not self.failing and not self.fixed_by:
+            self.fixed_by = compiler
+            self.changes += [Change("fixed", check)] if self.changes else []
 
 
 def history_of(checks: Sequence[Check], compilers: Mapping[int, CompilerRow]) -> History:

@@ -144,5 +144,10 @@ class _Intake:
             cells=cells_of(exhibit.attempt, program),
         )
         self._database.insert(failure)
-        if reduction and reduction.confirmation and not is_confirmed:
+        if reduction and reduction.confirmation and not is_confirmed and _was_right(exhibit):
             self._database.insert(replace(failure, outcome="passes", is_confirmation=True))
+
+
+def _was_right(exhibit: Exhibit) -> bool:
+    """A timeout, or another failure, is no pass."""
+    return exhibit.attempt.comparison.verdict == "consistent"

@@ -6,11 +6,11 @@ from msgspec.structs import asdict, replace
 from broker.aotjit import SIDES
 from broker.messages import Source, Subject
 from broker.records import Attempt, PairAttempt, Signature, sha256, to_json
-from farm.config.campaign import Execution
+from farm.config.campaign import ExecutionSettings
 from farm.findings.rows import Program, Reproducer
 from farm.replay.saved import Replayable, SavedPair
 from farm.report.dossier import Dossier, Exhibit, dossier_of
-from worker.aotjit.jobs import side_status
+from worker.aotjit.judge import side_status
 from worker.differential.symptoms import symptoms_of
 
 RIGHT = "right"
@@ -43,7 +43,7 @@ def replayable(reproducer: Reproducer, program: Program) -> Replayable | SavedPa
     if isinstance(attempt, PairAttempt):
         specimen = replace(attempt.specimen, source=program.source) if attempt.specimen.file_name else attempt.specimen
         return SavedPair(attempt.suite, specimen, attempt.row.index - 1 if attempt.row else 0, None, attempt.versions)
-    execution = replace(Execution(**asdict(attempt.execution)), toolchain="auto", equivalent_variants=False)
+    execution = replace(ExecutionSettings(**asdict(attempt.execution)), toolchain="auto", equivalent_variants=False)
     return Replayable(_subject(attempt, program), execution)
 
 

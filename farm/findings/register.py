@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Literal
 
 from broker.errors import FarmError
+from broker.routing import toolchain_family
+from broker.signatures import finding_id
 from farm.findings.database import Database
 from farm.findings.history import Change, History, history_of, newness
 from farm.findings.rows import CampaignRow, Check, CompilerRow, FindingRow, Reproducer, SightingRow
@@ -82,8 +84,10 @@ class Tracked:
     def is_settled_on(self, compilers: set[int]) -> bool:
         """Whether a recheck on one of these has nothing to add. One that was cut off midway has."""
         own = [check for check in self.checks if check.compiler in compilers and check.is_confirmation]
-        passed = {check.reproducer for check in own if check.outcome == "passes"}
-        return any(check.outcome == "fails" for check in own) or len(passed) == len(self.reproducers)
+        return any(check.outcome == "fails" for check in own) or all(
+            any(self.history.has_passed_enough(reproducer.id, compiler) for compiler in compilers)
+            for reproducer in self.reproducers
+        )
 
     def matrix(self) -> dict[CompilerRow, dict[str, str]]:
         """For each compiler, oldest first, what each configuration last did. The lead's own results come first."""
@@ -92,7 +96,7 @@ class Tracked:
             for check in sorted(self.checks, key=lambda check: check.reproducer == self.lead.id)
             if check.compiler and check.cells
         }
-        return dict(sorted(latest.items(), key=lambda pair: (pair[0].toolchain[:3], newness(pair[0]))))
+        return dict(sorted(latest.items(), key=lambda pair: (toolchain_family(pair[0].toolchain), newness(pair[0]))))
 
 
 class Register:
@@ -113,7 +117,9 @@ class Register:
     def find(self, name: str) -> Tracked:
         """By its id, or the one that it had in a campaign or before a merge. A start that only it has will do."""
         buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
-        known = buckets | self.by_reproducer | self.findings
+        reproducers = [(r, tracked) for tracked in self.findings.values() for r in tracked.reproducers]
+        added = {finding_id(r.signatures[0]): tracked for r, tracked in reproducers if r.seed is None}
+        known = added | buckets | self.by_reproducer | self.findings
         begun = {tracked.row.id for each, tracked in known.items() if name and each.startswith(name)}
         if name in known or len(begun) == 1:
             return known.get(name) or self.findings[begun.pop()]

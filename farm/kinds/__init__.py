@@ -1,4 +1,4 @@
-"""A campaign kind says what its orders carry and need. The coordinator and the collector know no kind."""
+"""A campaign kind says what its orders carry and need."""
 
 from collections.abc import Sequence
 from pathlib import Path

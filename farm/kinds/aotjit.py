@@ -11,7 +11,7 @@ from broker.errors import FarmError
 from broker.layout import case_path
 from broker.messages import Examine, PairWork, Reduce
 from broker.records import PairCase
-from broker.routing import Needs, Offer, shortfall
+from broker.routing import Needs, Offer, why_none_fits
 from farm.collector import folder
 from farm.collector.task import Task
 from farm.config.campaign import Campaign
@@ -21,9 +21,7 @@ SampleJob = TypeVar("SampleJob", Examine, Reduce)
 
 def work_for(campaign: Campaign, offers: Sequence[Offer]) -> PairWork:
     suite = campaign.aotjit
-    shortfalls = [(offer.name, shortfall(offer, needs_of(suite))) for offer in offers]
-    if all(reason for _, reason in shortfalls):
-        reasons = "; ".join(f"{name} {reason}" for name, reason in shortfalls)
+    if reasons := why_none_fits(offers, needs_of(suite)):
         cure = "start a worker there with `farm worker --allow DIR_OR_PROGRAM`"
         raise FarmError(
             f"no worker can run this campaign: {reasons}",

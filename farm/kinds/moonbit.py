@@ -7,9 +7,9 @@ from msgspec.structs import asdict, replace
 
 from broker.errors import FarmError
 from broker.messages import MESSAGE_VERSION, MoonBitWork
-from broker.routing import Needs, Offer, shortfall, toolchain_family
+from broker.routing import Needs, Offer, toolchain_family, why_none_fits
 from broker.settings import CONFIGURATIONS, Plan
-from farm.config.campaign import Campaign, Execution
+from farm.config.campaign import Campaign, ExecutionSettings
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 
 _MOON_DEFAULT = ("native-debug", "native-release", "wasm-gc-debug")
@@ -28,10 +28,10 @@ def plan_needs(plan: Plan) -> Needs:
 
 
 def in_force(campaign: Campaign, work: MoonBitWork) -> Campaign:
-    return replace(campaign, generation=work.generation, execution=Execution(**asdict(work.plan)))
+    return replace(campaign, generation=work.generation, execution=ExecutionSettings(**asdict(work.plan)))
 
 
-def settle(execution: Execution, offers: Sequence[Offer]) -> Plan:
+def settle(execution: ExecutionSettings, offers: Sequence[Offer]) -> Plan:
     """Never replaces or skips a configuration that was asked for: it says what would run instead."""
     toolchain = execution.toolchain
     if toolchain == "auto":
@@ -43,9 +43,7 @@ def settle(execution: Execution, offers: Sequence[Offer]) -> Plan:
     configurations = (_most_configurations(toolchain, offers) if wanted == "all" else wanted) or default
     plan = Plan(**asdict(replace(execution, toolchain=toolchain, configurations=configurations)))
 
-    shortfalls = [(offer.name, shortfall(offer, plan_needs(plan))) for offer in offers]
-    if all(reason for _, reason in shortfalls):
-        reasons = "; ".join(f"{name} {reason}" for name, reason in shortfalls)
+    if reasons := why_none_fits(offers, plan_needs(plan)):
         raise FarmError(f"no worker can run this plan: {reasons}", _what_would_run(plan, offers))
     if plan.inject_fault not in (None, *configurations):
         raise FarmError(

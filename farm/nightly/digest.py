@@ -8,20 +8,22 @@ from farm.findings.database import timestamp, writing
 from farm.findings.history import Change
 from farm.findings.register import Register, Tracked, compiler_name
 from farm.findings.rows import Check, Digest
-from farm.nightly.webhook import Webhook
+from farm.nightly.webhook import Webhook, fits
 from farm.report.text import clipped, one_line
 
 _ORDER = ("regressed", "new", "fixed")
 
 
 @dataclass(frozen=True)
-class News:
+class Bulletin:
     text: str
     """Empty on a quiet night."""
     is_alarming: bool
 
 
-def compose(database_path: Path, name: str, troubles: Sequence[str], report: Path | None, *, is_queued: bool) -> News:
+def compose(
+    database_path: Path, name: str, troubles: Sequence[str], report: Path | None, *, is_queued: bool
+) -> Bulletin:
     with writing(database_path) as database:
         told = max((digest.last_check for digest in database.select(Digest)), default=0)
         register = Register(database)
@@ -36,7 +38,7 @@ def compose(database_path: Path, name: str, troubles: Sequence[str], report: Pat
         ordered = sorted(changes.values(), key=lambda pair: _ORDER.index(pair[1].kind))
         kinds = [change.kind for _, change in ordered] + ["broken"] * len(troubles)
         if not kinds:
-            return News("", is_alarming=False)
+            return Bulletin("", is_alarming=False)
         lines = [
             f"{name}, {timestamp()[:10]}: {', '.join(f'{kinds.count(kind)} {kind}' for kind in dict.fromkeys(kinds))}",
             *(f"broken: {clipped(trouble, 600)}" for trouble in troubles),
@@ -45,18 +47,24 @@ def compose(database_path: Path, name: str, troubles: Sequence[str], report: Pat
         ]
         text = "\n".join(map(one_line, lines))
         database.insert(Digest(last_check=database.last_id(Check), text=text, is_sent=not is_queued))
-    return News(text, is_alarming=bool({"new", "regressed"} & set(kinds)))
+    return Bulletin(text, is_alarming=bool({"new", "regressed"} & set(kinds)))
 
 
 def deliver(database_path: Path, webhook: Webhook) -> None:
-    """All that is waiting goes in one message, the latest first."""
+    """One message, the latest first. Digests that do not fit in it wait for another night."""
     with writing(database_path) as database:
-        waiting = database.select(Digest, is_sent=False)
+        waiting = database.select(Digest, is_sent=False)[::-1]
+    while len(waiting) > 1 and not fits(_joined(waiting)):
+        waiting.pop()
     if waiting:
-        webhook.post("\n\n".join(digest.text for digest in reversed(waiting)))
+        webhook.post(_joined(waiting))
         with writing(database_path) as database:
             for digest in waiting:
                 database.update(Digest, digest.id, is_sent=True)
+
+
+def _joined(digests: Sequence[Digest]) -> str:
+    return "\n\n".join(digest.text for digest in digests)
 
 
 def _line(tracked: Tracked, change: Change) -> str:

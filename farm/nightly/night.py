@@ -1,7 +1,6 @@
 """One night: close the last, recheck, hunt on fresh seeds, report and prune. It gathers trouble and goes on."""
 
 import dataclasses
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +24,7 @@ from farm.machine import Where
 from farm.nightly.prune import prune
 from farm.replay.places import open_place
 from farm.replay.saved import SavedPair
+from farm.report.notices import unattended
 from farm.report.page import write_overview
 from farm.report.text import plural
 
@@ -57,11 +57,10 @@ class Tonight:
         self._where = where
         self._database = database
         self._filing = Filing(database, is_nightly=True)
-        self._began = time.monotonic()
 
     def run(self) -> None:
-        with self._noting_trouble():
-            work = coordinator.survey(self._submission, self._where, self._wait_for_workers)
+        with unattended(_WORKER_PATIENCE_SECONDS), self._noting_trouble():
+            work = coordinator.survey(self._submission, self._where)
             with reading(self._database) as database:
                 cut_off = database.select(Night, is_closed=False)
             for night in cut_off:
@@ -81,10 +80,6 @@ class Tonight:
             yield
         except FarmError as error:
             self.troubles.append(f"{error.cause}; {' '.join(error.cure.split())}")
-
-    def _wait_for_workers(self, what: str) -> None:
-        if time.monotonic() - self._began > _WORKER_PATIENCE_SECONDS:
-            raise FarmError(f"gave up waiting for {what}", "`farm status` shows the cluster's workers")
 
     def _close(self, night: Night, tonight: Work) -> None:
         root = Path(night.directory) / night.id

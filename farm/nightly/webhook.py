@@ -45,7 +45,7 @@ class Webhook:
         return cls(url) if url else None
 
     def post(self, text: str) -> None:
-        body = json.dumps({"text": _quoted(clipped(text, _MOST_CHARACTERS))}).encode()
+        body = json.dumps({"text": f"```\n{clipped(_inert(text), _MOST_CHARACTERS)}\n```"}).encode()
         request = urllib.request.Request(self.url, body, {"Content-Type": "application/json"})
         for pause in _PAUSES_SECONDS:
             time.sleep(pause)
@@ -64,7 +64,10 @@ class Webhook:
         raise FarmError(f"the webhook {problem}", _CURE)
 
 
-def _quoted(text: str) -> str:
+def fits(text: str) -> bool:
+    return len(_inert(text)) <= _MOST_CHARACTERS
+
+
+def _inert(text: str) -> str:
     """Chat services read this field as markup. In a code block, with these few escaped, nothing links or pings."""
-    inert = html.escape(text, quote=False).replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}")
-    return f"```\n{inert}\n```"
+    return html.escape(text, quote=False).replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}")

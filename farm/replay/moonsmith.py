@@ -8,7 +8,7 @@ from broker.messages import Source, Subject
 from broker.records import Record
 from broker.settings import Timeout
 from farm.collector import folder
-from farm.config.campaign import Execution
+from farm.config.campaign import ExecutionSettings
 from farm.text_files import read_text
 
 _FORMAT_VERSION = 2
@@ -37,7 +37,7 @@ def wrote(record: Path) -> bool:
     return not folder.decode(record, _Provenance).producer
 
 
-def open_case(case: Path, attempt: Path | None) -> tuple[Subject, Execution]:
+def open_case(case: Path, attempt: Path | None) -> tuple[Subject, ExecutionSettings]:
     _check_version(case / "case.json")
     saved = folder.decode(case / "case.json", _SavedCase)
     source = _same(case / "original.mbt", saved.source)
@@ -46,7 +46,7 @@ def open_case(case: Path, attempt: Path | None) -> tuple[Subject, Execution]:
     if attempt:
         source = _attempt_source(attempt)
     subject = Subject(sources=(Source(text=source),), expected=None, protocol=saved.result_protocol, known_valid=True)
-    execution = Execution(
+    execution = ExecutionSettings(
         configurations=saved.configurations,
         build_timeout_ms=saved.build_timeout_ms,
         run_timeout_ms=saved.run_timeout_ms,

@@ -7,14 +7,13 @@ from msgspec.structs import replace
 from broker.address import Address
 from broker.errors import FarmError
 from broker.messages import Answer, Replay, ReplayPair
-from broker.routing import Offer, shortfall
+from broker.routing import Offer, why_none_fits
 from broker.settings import Plan
-from farm.config.campaign import Execution
+from farm.config.campaign import ExecutionSettings
 from farm.coordinator.cluster import remote_cluster
 from farm.coordinator.dispatcher import Dispatcher
 from farm.kinds import aotjit, moonbit
 from farm.machine import Where, settle_here
-from farm.report import progress
 from worker.context import Context
 from worker.jobs import perform
 from worker.settings import WorkerSettings
@@ -25,10 +24,10 @@ class Here(ExitStack):
         super().__init__()
         self._settings = settings
         self._context = Context(settings.name, settings.moon_path)
-        self._plans: dict[Execution, Plan] = {}
+        self._plans: dict[ExecutionSettings, Plan] = {}
         self.callback(self._context.close)
 
-    def settle(self, execution: Execution) -> Plan:
+    def settle(self, execution: ExecutionSettings) -> Plan:
         if execution not in self._plans:
             self._plans[execution] = settle_here(execution, self._settings)
         return self._plans[execution]
@@ -44,17 +43,15 @@ class OnCluster(ExitStack):
         self._cluster = self.enter_context(remote_cluster(address))
         self._worker = worker
 
-    def settle(self, execution: Execution) -> Plan:
+    def settle(self, execution: ExecutionSettings) -> Plan:
         return moonbit.settle(execution, self._offers())
 
     def perform(self, job: Replay | ReplayPair) -> Answer:
         needs = moonbit.plan_needs(job.plan) if isinstance(job, Replay) else aotjit.needs_of(job.suite)
-        reasons = {offer.name: shortfall(offer, needs) for offer in self._offers()}
-        if all(reasons.values()):
-            told = "; ".join(f"{name} {reason}" for name, reason in reasons.items())
+        if told := why_none_fits(self._offers(), needs):
             raise FarmError(f"no worker can run this: {told}", "`farm status` shows what each can run")
         with Dispatcher(self._cluster, "replay", replace(needs, worker=self._worker)) as dispatcher:
-            return dispatcher.ask(job, progress.waiting)
+            return dispatcher.ask(job)
 
     def _offers(self) -> list[Offer]:
         offers = self._cluster.link.offers()

@@ -15,8 +15,8 @@ from farm.config.load import override_execution, override_suite
 from farm.replay.places import Place
 from farm.replay.saved import Replayable, SavedPair
 from farm.report.dossier import Behaviour, behaviour_of, pair_behaviours
-from worker.aotjit.jobs import side_status
-from worker.differential.examine import host_error
+from worker.aotjit.judge import side_status
+from worker.differential.judge import host_error
 
 
 @dataclass(frozen=True)

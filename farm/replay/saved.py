@@ -11,7 +11,7 @@ from broker.messages import Source, Subject
 from broker.records import Attempt, Case, Group, Hashes, PairAttempt, PairCase
 from broker.settings import CONFIGURATIONS, Plan
 from farm.collector import folder
-from farm.config.campaign import Execution
+from farm.config.campaign import ExecutionSettings
 from farm.kinds.aotjit import with_saved_source
 from farm.replay import moonsmith
 from farm.text_files import read_text
@@ -21,7 +21,7 @@ from worker.differential.evidence import EQUIVALENCE
 @dataclass(frozen=True)
 class Replayable:
     subject: Subject
-    execution: Execution
+    execution: ExecutionSettings
     case: Path | None = None
     """Where the new attempt goes."""
     versions: dict[str, str | None] | None = None
@@ -42,7 +42,7 @@ def open_file(path: Path, expect: Path | None) -> Replayable:
     if expected and not expected.endswith("\n"):
         expected += "\n"  # A MoonBit program prints only whole lines, and editors drop the last line end.
     subject = Subject(sources=(Source(text=read_text(path)),), expected=expected, protocol="text-v1", known_valid=False)
-    return Replayable(subject, Execution())
+    return Replayable(subject, ExecutionSettings())
 
 
 def open_folder(path: Path) -> Replayable | SavedPair:
@@ -78,7 +78,7 @@ def _open_pair(case: Path, record: Path | None) -> SavedPair:
     raise FarmError(f"{case} has lost its original attempt", "the folder is damaged: copy it again")
 
 
-def _check_configurations(execution: Execution | Plan, path: Path) -> None:
+def _check_configurations(execution: ExecutionSettings | Plan, path: Path) -> None:
     if unknown := set(execution.configurations or ()) - set(CONFIGURATIONS):
         raise FarmError(f"{path} names the unknown configuration `{min(unknown)}`", "use the release that saved it")
 
@@ -119,7 +119,7 @@ def _open_attempts(case: Path, members: dict[str | None, Path]) -> Replayable:
         protocol=attempt.result_protocol,
         known_valid=True,
     )
-    return Replayable(subject, Execution(**asdict(attempt.execution)), case, attempt.versions)
+    return Replayable(subject, ExecutionSettings(**asdict(attempt.execution)), case, attempt.versions)
 
 
 def _verified(base: Path, hashes: Hashes) -> dict[str, str]:

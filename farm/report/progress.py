@@ -1,12 +1,9 @@
 """Progress, on standard error: a bar on a terminal, and plain lines anywhere else."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Self
 
-import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
@@ -14,36 +11,11 @@ from broker.messages import MoonBitWork
 from farm.collector.buckets import Bug
 from farm.collector.collector import Collector
 from farm.coordinator.standing import standing_of
+from farm.report.notices import say, waiting
 from farm.report.status import standing_line
-from farm.report.text import clipped, clock, one_line, plural, printable
+from farm.report.text import clipped, clock, one_line, plural
 
 _PLAIN_LINE_SECONDS = 10.0
-_WAIT_REMINDER_SECONDS = 60.0
-_said_waiting: dict[str, float] = {}
-_is_silent = ContextVar("is_silent", default=False)
-
-
-def say(line: str) -> None:
-    if not _is_silent.get():
-        click.echo(printable(line), err=True)
-
-
-@contextmanager
-def silence() -> Iterator[None]:
-    """For cron, which mails whatever is printed. A terminal still gets the bar."""
-    token = _is_silent.set(True)
-    try:
-        yield
-    finally:
-        _is_silent.reset(token)
-
-
-def waiting(what: str) -> None:
-    """Call it as often as you like: it speaks once a minute."""
-    if time.monotonic() - _said_waiting.get(what, float("-inf")) > _WAIT_REMINDER_SECONDS:
-        _said_waiting.clear()
-        _said_waiting[what] = time.monotonic()
-        say(f"waiting for {what}")
 
 
 def _bar() -> Progress:

@@ -58,3 +58,10 @@ def test_an_unreduced_failure_is_explained_only_if_it_has_every_part_and_fails_a
     assert explains(reduced(), seen)
     assert not explains(reduced(essence=("`defer`",)), seen)
     assert not explains(reduced(configurations=("wasm-debug",)), seen)
+
+
+@pytest.mark.parametrize(
+    "message", ["link: the compiler exited with status N", 'Invalid_argument("index out of bounds")']
+)
+def test_a_stock_message_does_not_name_its_bug(message):
+    assert not names_its_bug(Signature("compiler-crash", ("js-debug",), message))

@@ -1,3 +1,5 @@
+from msgspec.structs import replace
+
 from broker.records import Confirmation, Reduction, Signature, Symptom
 from farm.collector.buckets import Buckets, Sighting
 
@@ -71,3 +73,20 @@ def test_an_unconfirmed_bug_explains_nothing_and_gives_way_to_a_confirmed_one():
     bug = reduce_next(buckets, reduction("a view", size=90))
     assert buckets.bugs == [bug]
     assert (bug.exemplar.index, bug.reduced) == (1, {0, 1})
+
+
+def test_a_failure_whose_reduction_failed_stays_a_failure():
+    buckets = Buckets()
+    buckets.see(seen := sighting(0, "a view"))
+    buckets.take(with_doubted=True)
+    buckets.give_up(0, 0)
+    assert buckets.take(with_doubted=True) is None
+    assert list(buckets.unreduced()) == [[seen]]
+
+
+def test_a_reduction_that_was_cut_short_spares_no_other_its_confirmation():
+    buckets = Buckets()
+    buckets.see(sighting(0, "a view"))
+    reduce_next(buckets, replace(reduction("a view"), stop_reason="deadline"))
+    assert buckets.has_confirmed
+    assert buckets.known == ()

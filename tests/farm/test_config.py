@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from broker.errors import FarmError
 from farm.cli import main
-from farm.config.campaign import Campaign, Execution
+from farm.config.campaign import Campaign, ExecutionSettings
 from farm.config.load import effective_toml, load, override_execution, seed_range
 from farm.config.schema import fields_of
 
@@ -144,7 +144,9 @@ def test_effective_toml_loads_as_the_same_campaign(file):
 
 
 def test_a_replay_changes_only_the_execution_fields_that_are_set():
-    saved = Execution(toolchain="moon", run_timeout_ms=5)
-    assert override_execution(saved, ["execution.toolchain=npm"]) == Execution(toolchain="npm", run_timeout_ms=5)
+    saved = ExecutionSettings(toolchain="moon", run_timeout_ms=5)
+    assert override_execution(saved, ["execution.toolchain=npm"]) == ExecutionSettings(
+        toolchain="npm", run_timeout_ms=5
+    )
     with pytest.raises(FarmError, match="no effect"):
         override_execution(saved, ["seed_start=1"])

@@ -9,6 +9,7 @@ COMPILERS = {
     "feb": CompilerRow(id=2, sha256="b", toolchain="npm@1", version="0.1.202602253+f00"),
     "june": CompilerRow(id=3, sha256="c", toolchain="npm@3", version="0.10.0"),
     "moon": CompilerRow(id=4, sha256="d", toolchain="moon", version="v9.0.0"),
+    "new-moon": CompilerRow(id=5, sha256="e", toolchain="moon", version="v9.1.0"),
 }
 OUTCOMES = {"x": "fails", "ok": "passes", "?": "could not check"}
 
@@ -37,6 +38,8 @@ def history(story):
         ("feb x, may ok", "new fixed"),
         ("may x, feb ok", "new"),
         ("feb x, moon ok", "new"),
+        ("feb x, moon x, new-moon ok", "new"),
+        ("feb x, moon x, new-moon ok, may ok", "new fixed"),
         ("feb x, may ?", "new"),
         ("feb x, june x, may ok", "new"),
         ("feb x, may ok, feb x", "new fixed"),

@@ -7,7 +7,7 @@ import pytest
 from broker.errors import FarmError
 from broker.routing import Offer, ToolchainOffer, new_token
 from broker.settings import CONFIGURATIONS
-from farm.config.campaign import Execution
+from farm.config.campaign import ExecutionSettings
 from farm.config.load import override_execution
 from farm.kinds.moonbit import settle
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
@@ -22,33 +22,33 @@ NPM, MOON = worker(npm=NPM_CONFIGURATIONS), worker(moon=CONFIGURATIONS)
 
 
 def test_auto_is_the_pinned_npm_release_where_no_worker_has_moon():
-    plan = settle(Execution(), [NPM])
+    plan = settle(ExecutionSettings(), [NPM])
     assert (plan.toolchain, plan.configurations) == (DEFAULT_NPM, NPM_CONFIGURATIONS)
 
 
 @pytest.mark.parametrize("offers", [[NPM, MOON], [MOON, NPM]])
 def test_auto_is_moon_where_a_worker_has_it_even_if_another_has_the_same_name(offers):
-    plan = settle(Execution(), offers)
+    plan = settle(ExecutionSettings(), offers)
     assert (plan.toolchain, plan.configurations) == ("moon", ("native-debug", "native-release", "wasm-gc-debug"))
 
 
 def test_all_is_what_the_best_equipped_worker_has():
-    assert settle(Execution(configurations="all"), [worker(moon=NPM_CONFIGURATIONS), MOON]).configurations == (
+    assert settle(ExecutionSettings(configurations="all"), [worker(moon=NPM_CONFIGURATIONS), MOON]).configurations == (
         CONFIGURATIONS
     )
 
 
 def test_a_listed_plan_keeps_its_order():
     listed = ("js-release", "wasm-debug")
-    assert settle(Execution(configurations=listed), [NPM]).configurations == listed
+    assert settle(ExecutionSettings(configurations=listed), [NPM]).configurations == listed
 
 
 @pytest.mark.parametrize(
     "wanted",
     [
-        Execution(configurations=("native-debug", "js-debug", "wasm-debug")),
-        Execution(configurations=("native-debug", "native-release")),
-        Execution(toolchain="moon"),
+        ExecutionSettings(configurations=("native-debug", "js-debug", "wasm-debug")),
+        ExecutionSettings(configurations=("native-debug", "native-release")),
+        ExecutionSettings(toolchain="moon"),
     ],
 )
 def test_a_plan_that_cannot_run_is_refused_with_flags_that_do(wanted):
@@ -60,4 +60,4 @@ def test_a_plan_that_cannot_run_is_refused_with_flags_that_do(wanted):
 
 def test_a_fault_cannot_be_injected_outside_the_plan():
     with pytest.raises(FarmError, match="not in the plan"):
-        settle(Execution(inject_fault="native-debug"), [NPM])
+        settle(ExecutionSettings(inject_fault="native-debug"), [NPM])

@@ -33,14 +33,6 @@ class Ran:
     builds: tuple[Observation, ...]
     row: Row | None
 
-    @property
-    def was_killed(self) -> bool:
-        """By an operator or for want of memory, which says nothing of the case."""
-        sides = (self.row.aot, self.row.jit) if self.row else ()
-        return any(side.signal in ("SIGKILL", "SIGTERM") and not side.timed_out for side in sides) or any(
-            build.status == "signalled" and build.code in (9, 15) for build in self.builds
-        )
-
 
 @dataclass(frozen=True)
 class Bench:
@@ -52,7 +44,7 @@ class Bench:
         if self.suite.generate is None or specimen.source is not None:
             return specimen
         with self._private_folder(specimen) as folder:
-            seen = self._tool(self.suite.generate, specimen, folder, MAX_SOURCE_BYTES)
+            seen = self._tool(self.suite.generate, specimen, folder, prints_source=True)
         if not seen.succeeded:
             ending = f"printed over {MAX_SOURCE_BYTES} bytes" if seen.status == "output-limit" else seen.status
             said = f"{ending} {'' if seen.code is None else seen.code} {seen.stderr.strip()[:300]}".strip()
@@ -103,11 +95,11 @@ class Bench:
         self.context.stop_if_abandoned()
         for launch in (pair.aot, pair.jit):
             permission.check_program(Path(launch.command[0]))
-        with isolation_root(base, f"{new_run_id()}-{os.urandom(4).hex()}") as root:
+        with isolation_root(base, f"{new_run_id()}-{os.urandom(4).hex()}", is_shared=True) as root:
             return run_pair(pair, self.index + 1, self.suite, self._work_dir, root, self.suite.max_memory_bytes or None)
 
     def _tool(
-        self, command: Sequence[str], specimen: Specimen, folder: Path, output_limit: int = _BUILD_OUTPUT_BYTES
+        self, command: Sequence[str], specimen: Specimen, folder: Path, *, prints_source: bool = False
     ) -> Observation:
         self.context.stop_if_abandoned()
         name, *arguments = _filled(command, specimen, folder)
@@ -116,9 +108,9 @@ class Bench:
         return host.observe(
             (str(program), *arguments),
             timeout_ms=self.suite.build_timeout_ms,
-            output_limit=output_limit,
+            output_limit=MAX_SOURCE_BYTES if prints_source else _BUILD_OUTPUT_BYTES,
             # A compiler may warn at any length, but a source that is cut short is no source.
-            kill_on_overflow=output_limit == MAX_SOURCE_BYTES,
+            kill_on_overflow=prints_source,
             env=host.minimal_environment(),
             cwd=folder,
         )

@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
-from broker.aotjit import Problem, Request, Row, Shown
+from broker.aotjit import DLL_NOT_FOUND, Problem, Request, Row, Shown
 from worker.aotjit import programs
 from worker.aotjit.pair import isolation_root, new_run_id, prepare, run_pair
 from worker.aotjit.problems import MISSING_DLL, Refusal, problem
 from worker.aotjit.request import defaults_from, parse
+from worker.host import without_secrets
 
-_DLL_NOT_FOUND = 0xC0000135
 _SHARED_FOLDER = "`sideEffects.isolate` is off, so JIT finds the files that AOT wrote"
 
 
@@ -50,7 +50,7 @@ def compare(text: str) -> tuple[Request | None, str, Result]:
     try:
         request = parse(text, defaults)
         work_dir = programs.folder(request.work_dir, Path.cwd())
-        environment = {name: value for name, value in os.environ.items() if name != "FARM_BROKER_URL"}
+        environment = without_secrets()
         pairs = [prepare(request, case, work_dir, work_dir, environment) for case in request.cases]
     except Refusal as refusal:
         return None, run_id, refused(refusal.problem, warnings)
@@ -95,7 +95,7 @@ def _result(rows: Sequence[Row], error: Problem | None, warnings: Sequence[str])
 def _troubles(row: Row) -> Iterator[Problem]:
     """What keeps a row from proving anything, though the call is `ok`."""
     sides = (row.aot, row.jit)
-    if any(side.exit_code == _DLL_NOT_FOUND for side in sides):
+    if any(side.exit_code == DLL_NOT_FOUND for side in sides):
         yield problem("SPAWN_FAILED", f"case {row.case} could not load a DLL", MISSING_DLL)
     if row.error:
         yield problem("SPAWN_FAILED", f"case {row.case} could not start: {row.error.message}")

@@ -46,7 +46,7 @@ def subject_file(stem: str, specimen: Specimen, suite: Suite) -> tuple[str, str]
 
 def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose: Purpose) -> Evidence:
     ran, retry = bench.run(specimen), None
-    if ran.was_killed:
+    if judge.was_killed(ran.builds, ran.row):
         ran = bench.run(specimen)
     if (found := judge.failure(ran.builds, ran.row)) and found[0] == "hang":
         patient = replace(bench.suite, timeout_ms=max(bench.suite.timeout_ms * _PATIENCE, _LEAST_PATIENT_MS))

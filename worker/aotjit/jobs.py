@@ -4,11 +4,11 @@ import time
 
 from msgspec.structs import replace
 
-from broker.aotjit import SIDES, Side, Specimen
+from broker.aotjit import SIDES, Specimen
 from broker.errors import FarmError, Unfit
 from broker.layout import case_path
 from broker.messages import Examine, Examined, PairReplayed, PairWork, Reduce, Reduced, ReplayPair, Surveyed
-from broker.records import PairAttempt, PairCase, ResultDigest, ResultStatus, Sample, Symptom, hashes, to_json
+from broker.records import PairCase, ResultDigest, Sample, hashes, to_json
 from worker.aotjit import evidence, judge
 from worker.aotjit.bench import Bench
 from worker.aotjit.identity import compiler_of, identify
@@ -35,16 +35,16 @@ def examine(job: Examine, work: PairWork, context: Context) -> Examined:
     is_kept = job.keep_consistent or attempt.comparison.verdict != "consistent"
     files = {name: text, "case.json": to_json(record)} | seen.files if is_kept else {}
     sides = dict(zip(SIDES, (row.aot, row.jit), strict=True)) if row else {}
-    results = tuple(ResultDigest(name, side_status(side), side.stdout_sha256) for name, side in sides.items())
+    results = tuple(ResultDigest(name, judge.side_status(side), side.stdout_sha256) for name, side in sides.items())
     sample = Sample(
         index=job.index,
         seed=job.seed,
         worker=context.worker,
         outcome=attempt.comparison.verdict,
-        error=next((f"a build: {b.stderr[:500]}" for b in attempt.builds if b.status == "host-error"), None),
+        error=judge.mishap(attempt.builds, row),
         pair=attempt.comparison.pair,
         finding=attempt.finding,
-        symptoms=symptoms_of_pair(attempt, specimen),
+        symptoms=judge.symptoms_of_pair(attempt, specimen),
         planned_results=len(SIDES),
         valid_results=sum(result.status == "valid" for result in results),
         results=results,
@@ -68,12 +68,6 @@ def replay(job: ReplayPair, context: Context) -> PairReplayed:
     return PairReplayed(evidence=seen.folder, attempt=seen.attempt, files=seen.files)
 
 
-def side_status(side: Side) -> ResultStatus:
-    if side.spawn_error or side.timed_out:
-        return "host-error" if side.spawn_error else "timed-out"
-    return "runtime-crash" if side.has_crashed else "output-limit" if side.stdout_truncated else "valid"
-
-
 def _admitted(job: Examine | Reduce, work: PairWork, context: Context) -> tuple[Bench, Specimen]:
     if job.specimen is None:
         raise FarmError("an AOT/JIT order has no case", "run one release of moonfarm everywhere")
@@ -84,12 +78,3 @@ def _admitted(job: Examine | Reduce, work: PairWork, context: Context) -> tuple[
                 "give every worker the same programs",
             )
     return Bench(context, work.suite, job.index), job.specimen
-
-
-def symptoms_of_pair(attempt: PairAttempt, specimen: Specimen) -> tuple[Symptom, ...]:
-    found = judge.failure(attempt.builds, attempt.row)
-    if found is None or attempt.finding is None:
-        return ()
-    signature = judge.signature(*found, specimen, attempt.row)
-    status: ResultStatus = "valid" if found[0] in ("wrong-output", "rejected-valid-program") else found[0]
-    return (Symptom(signature=signature, result=signature.configurations[-1], status=status),)

@@ -2,14 +2,16 @@
 
 import re
 
-from broker.aotjit import SIDES, Row, Specimen, is_crash_code
-from broker.observations import Observation
-from broker.records import FindingKind, Signature, Verdict, sha256
+from broker.aotjit import DLL_NOT_FOUND, SIDES, Row, Side, Specimen, is_crash_code
+from broker.observations import KILLING_SIGNALS, Observation
+from broker.records import FindingKind, PairAttempt, ResultStatus, Signature, Symptom, Verdict, sha256
 from worker.differential.wording import normalise
 
 _CRASH_REPORT = re.compile(
     r"(internal compiler error|Assertion .* failed|UNREACHABLE executed|LLVM ERROR|PLEASE submit a bug report).*", re.I
 )
+_SCRATCH_FOLDER = re.compile(r"\S*moonfarm-\w+")
+_CONTROL_C_EXIT = 0xC000013A
 _TOKEN = re.compile(r"\w+|\S")
 _NUMBERED_NAME = re.compile(r"[^\W\d]\w*_\d+")
 
@@ -18,8 +20,27 @@ def verdict(row: Row | None) -> Verdict:
     return row.verdict if row else "incomplete"
 
 
+def was_killed(builds: tuple[Observation, ...], row: Row | None) -> bool:
+    """By an operator or for want of memory, which says nothing of the case."""
+    sides = [side for side in (row.aot, row.jit) if not side.timed_out] if row else []
+    return any(build.was_killed for build in builds) or any(
+        side.signal in KILLING_SIGNALS or side.exit_code == _CONTROL_C_EXIT for side in sides
+    )
+
+
+def mishap(builds: tuple[Observation, ...], row: Row | None) -> str | None:
+    """A fault of the machine, which is never a finding."""
+    if was_killed(builds, row):
+        return "a process was killed from outside, as when memory runs out"
+    if row and DLL_NOT_FOUND in (row.aot.exit_code, row.jit.exit_code):
+        return "a program could not load a DLL"
+    return next((f"a build: {build.stderr[:500]}" for build in builds if build.status == "host-error"), None)
+
+
 def failure(builds: tuple[Observation, ...], row: Row | None) -> tuple[FindingKind, str] | None:
     """Its kind, and what a reduction must keep. A `hang` here is still to be proved."""
+    if mishap(builds, row):
+        return None
     if row is None:
         crash = _build_crash(builds[-1])
         return ("compiler-crash", crash) if crash else None
@@ -47,6 +68,21 @@ def signature(kind: FindingKind, message: str, specimen: Specimen, row: Row | No
     return Signature(kind, _culprits(kind, row), message, constructs=(digest,))
 
 
+def side_status(side: Side) -> ResultStatus:
+    if side.spawn_error or side.timed_out:
+        return "host-error" if side.spawn_error else "timed-out"
+    return "runtime-crash" if side.has_crashed else "output-limit" if side.stdout_truncated else "valid"
+
+
+def symptoms_of_pair(attempt: PairAttempt, specimen: Specimen) -> tuple[Symptom, ...]:
+    found = failure(attempt.builds, attempt.row)
+    if found is None or attempt.finding is None:
+        return ()
+    own = signature(*found, specimen, attempt.row)
+    status: ResultStatus = "valid" if found[0] in ("wrong-output", "rejected-valid-program") else found[0]
+    return (Symptom(signature=own, result=own.configurations[-1], status=status),)
+
+
 def canonical(source: str) -> str:
     """Without its layout, and with a generator's names, such as `g_12`, numbered as they appear."""
     names: dict[str, str] = {}
@@ -66,8 +102,7 @@ def _build_crash(build: Observation) -> str | None:
     if build.status not in ("exited", "signalled"):
         return None
     if report := _CRASH_REPORT.search(build.stderr):
-        return f"the build crashes: {normalise(report[0])}"
-    # SIGINT, SIGKILL and SIGTERM come from outside, as when memory runs out.
-    if build.status == "signalled" and build.code not in (2, 9, 15):
+        return f"the build crashes: {normalise(_SCRATCH_FOLDER.sub('.', report[0]))}"
+    if build.status == "signalled":
         return f"the build crashes: signal {build.code}"
     return f"the build crashes: exit {build.code:#x}" if build.code and is_crash_code(build.code) else None

@@ -43,15 +43,17 @@ def prepare(request: Request, case: CaseSpec, work_dir: Path, run_dir: Path, env
 
 
 @contextmanager
-def isolation_root(work_dir: Path, run_id: str) -> Iterator[Path]:
+def isolation_root(work_dir: Path, run_id: str, *, is_shared: bool = False) -> Iterator[Path]:
+    """A shared parent stays, since another slot may be about to make its own folder there."""
     root = work_dir / ".aotjit" / run_id
     try:
         yield root
     finally:
         if root.exists():
             shutil.rmtree(root, ignore_errors=True)
-            with suppress(OSError):
-                root.parent.rmdir()
+            if not is_shared:
+                with suppress(OSError):
+                    root.parent.rmdir()
 
 
 def run_pair(pair: Pair, index: int, request: Request, seeds: Path, root: Path, memory_limit: int | None = None) -> Row:

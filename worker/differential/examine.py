@@ -1,16 +1,13 @@
 """One seed, from nothing to its record."""
 
 import time
-from collections.abc import Sequence
 
 from broker.layout import case_path
 from broker.messages import Examine, Examined, MoonBitWork, Subject
 from broker.records import (
-    BaselineBuild,
     Case,
     Files,
     GenerationFacts,
-    Result,
     ResultDigest,
     Sample,
     hashes,
@@ -20,7 +17,7 @@ from broker.records import (
 from worker.context import Context
 from worker.differential.evidence import gather, program_files
 from worker.differential.execute import Runner
-from worker.differential.judge import last_step
+from worker.differential.judge import baseline_of, host_error
 from worker.differential.signatures import provisional_symptoms
 from worker.differential.subjects import subject_of
 from worker.moonbit.generate import generate
@@ -63,20 +60,8 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     return Examined(sample=sample, files=files)
 
 
-def host_error(results: Sequence[Result]) -> str | None:
-    for result in results:
-        if result.status == "host-error":
-            return f"{result.name}: {last_step(result).stderr.strip()[:500]}"
-    return None
-
-
 def _digest(text: str | None) -> str | None:
     return None if text is None else sha256(text)
-
-
-def baseline_of(results: Sequence[Result], configuration: str | None) -> BaselineBuild | None:
-    builds = (BaselineBuild(r.configuration, r.build.succeeded) for r in results if r.configuration == configuration)
-    return next(builds, None)
 
 
 def _case_files(work: MoonBitWork, facts: GenerationFacts, subject: Subject) -> Files:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from broker.observations import Execution, Observation
-from broker.records import REFERENCE, Comparison, Protocol, Result, ResultStatus
+from broker.records import REFERENCE, BaselineBuild, Comparison, Protocol, Result, ResultStatus
 from worker.differential.outputs import fits
 
 
@@ -15,7 +15,8 @@ def status_of(execution: Execution, protocol: Protocol, patient_retry: Execution
     step = last_step(execution)
     match step.status:
         case "timed-out":
-            return "hang" if patient_retry and last_step(patient_retry).status == "timed-out" else "timed-out"
+            again = patient_retry and (patient_retry.run if execution.run else patient_retry.build)
+            return "hang" if again and again.status == "timed-out" else "timed-out"
         case "output-limit" | "host-error":
             return step.status
         case "exited" | "signalled":
@@ -36,3 +37,15 @@ def compare(outputs: Sequence[tuple[str, str | None]], expected: str | None) -> 
 
 def judge(results: Sequence[Result], expected: str | None) -> Comparison:
     return compare([(r.name, r.stdout if r.status == "valid" else None) for r in results], expected)
+
+
+def host_error(results: Sequence[Result]) -> str | None:
+    for result in results:
+        if result.status == "host-error":
+            return f"{result.name}: {last_step(result).stderr.strip()[:500]}"
+    return None
+
+
+def baseline_of(results: Sequence[Result], configuration: str | None) -> BaselineBuild | None:
+    builds = (BaselineBuild(r.configuration, r.build.succeeded) for r in results if r.configuration == configuration)
+    return next(builds, None)

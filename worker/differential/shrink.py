@@ -1,7 +1,7 @@
 """Reduce one symptom of a generated program, and confirm the result."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -17,13 +17,12 @@ from broker.records import (
 )
 from broker.signatures import is_same_bug
 from worker.context import Context
-from worker.differential import target
 from worker.differential.evidence import gather, program_files
 from worker.differential.execute import Runner
 from worker.differential.outputs import fits
 from worker.differential.signatures import failing_part, final_signatures
 from worker.differential.subjects import members, subject_of
-from worker.differential.symptoms import symptoms_of
+from worker.differential.target import outcome, still_shows, with_one_control
 from worker.differential.titles import title
 from worker.moonbit.constructs import trigger
 from worker.moonbit.generate import Generated, generate
@@ -41,26 +40,18 @@ def try_candidate(runner: Runner, symptom: Symptom, subject: Subject) -> Outcome
         member, _, configuration = name.rpartition("/")
         return runner.run_one(subject, sources[member], configuration, Rigour.SEARCH)
 
-    return target.outcome(symptom, subject.expected, observe)
-
-
-def still_shows(symptom: Symptom, subject: Subject, results: Sequence[Result]) -> bool:
-    by_name = {result.name: result for result in results}
-    is_proven = by_name[symptom.result].status == symptom.status and bool(symptoms_of(results, subject))
-    return is_proven and target.outcome(symptom, subject.expected, by_name.__getitem__) == "kept"
+    return outcome(symptom, subject.expected, observe)
 
 
 def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     started = time.monotonic()
     runner = Runner(context, context.toolchain_for(work), work.plan)
     generated = generate(job.seed, work.generation)
-    search = _search(replace(job, symptom=target.with_one_control(job.symptom)), runner, generated, started)
+    search = _search(replace(job, symptom=with_one_control(job.symptom)), runner, generated, started)
     cost_before, stop_reason, trials = search.cost, search.run(), search.trials
     subject = subject_of(search.best, generated.protocol, work.plan.equivalent_variants)
     results = runner.run_all(subject, Rigour.VERDICT)
-    if still_shows(target.with_one_control(job.symptom), subject, results) != still_shows(
-        job.symptom, subject, results
-    ):
+    if still_shows(with_one_control(job.symptom), subject, results) != still_shows(job.symptom, subject, results):
         # It broke a control that the search did not watch, so search again and watch them all.
         lost = tuple(trial for trial in trials if trial.outcome != "kept")
         search = _search(replace(job, limit=job.limit - len(trials), trials=lost), runner, generated, started)
@@ -69,6 +60,8 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         results = runner.run_all(subject, Rigour.VERDICT)
     best = gather(runner, subject, results, "best")
     signature, *aliases = final_signatures(job.symptom, search.best, results, subject)
+    if stop_reason != "minimal":
+        aliases = []  # What else an unfinished program shows may be another bug.
     files, records, confirmation = best.files, [best.record], None
     if still_shows(job.symptom, subject, results) and any(is_same_bug(known, signature) for known in job.known):
         stop_reason = "already-known"

@@ -9,10 +9,11 @@ from broker.messages import Source, Subject
 from broker.records import Result, StopReason, Symptom
 from broker.settings import Plan
 from worker.context import Context
-from worker.differential.examine import host_error
 from worker.differential.execute import Runner
-from worker.differential.shrink import still_shows, try_candidate
+from worker.differential.judge import host_error
+from worker.differential.shrink import try_candidate
 from worker.differential.symptoms import symptoms_of
+from worker.differential.target import still_shows
 from worker.reduce.search import Search
 from worker.reduce.text import space_around
 from worker.toolchains.protocol import Rigour

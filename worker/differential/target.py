@@ -1,10 +1,12 @@
 """Whether another program still shows the symptom that a reduction set out to keep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from broker.messages import Subject
 from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom
+from worker.differential.symptoms import symptoms_of
 from worker.differential.wording import failure_message
 
 _NO_EVIDENCE: tuple[ResultStatus, ...] = ("host-error", "timed-out", "output-limit")
@@ -29,6 +31,12 @@ def outcome(target: Symptom, expected: str | None, observe: Callable[[str], Resu
     if other.status != "valid":
         return "undetermined" if other.status in _NO_EVIDENCE else "lost"
     return "lost" if other.stdout == result.stdout else "kept"
+
+
+def still_shows(symptom: Symptom, subject: Subject, results: Sequence[Result]) -> bool:
+    by_name = {result.name: result for result in results}
+    is_proven = by_name[symptom.result].status == symptom.status and bool(symptoms_of(results, subject))
+    return is_proven and outcome(symptom, subject.expected, by_name.__getitem__) == "kept"
 
 
 def with_one_control(target: Symptom) -> Symptom:

@@ -1,7 +1,8 @@
-"""What a generated program may know about the machine."""
+"""What a program that we start may know about the machine."""
 
 import os
 
+SECRETS = ("FARM_BROKER_URL", "FARM_WEBHOOK_URL", "FARM_MONITOR_PASSWORD")
 _HARMLESS = (
     "PATH", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "LANG", "LC_ALL",
     # Windows, and its C compilers.
@@ -12,3 +13,7 @@ _HARMLESS = (
 def minimal_environment() -> dict[str, str]:
     """Enough to start an engine, and none of the worker's secrets."""
     return {name: os.environ[name] for name in _HARMLESS if name in os.environ}
+
+
+def without_secrets() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in SECRETS}

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from broker.observations import KILLING_SIGNALS
 from worker.host.environment import minimal_environment
 
 assert sys.platform != "win32"
@@ -133,4 +134,4 @@ def remove_if_killed(folder: Path) -> Iterator[None]:
 
 def was_killed(status: int) -> bool:
     """Whether somebody ended the process, as opposed to its failing by itself."""
-    return -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+    return -status in KILLING_SIGNALS.values()

@@ -79,6 +79,8 @@ class Search(Generic[T]):
             return False
         if len(self.trials) >= self._limit:
             raise _OutOfBudget("candidate-limit")
+        if digest not in self._earlier and self._is_late():
+            raise _OutOfBudget("deadline")
         outcome = self._earlier.get(digest) or self._test(candidate)
         self._tried.add(digest)
         self.trials.append(Trial(digest, cost, outcome))

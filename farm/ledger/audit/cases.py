@@ -7,7 +7,7 @@ from broker.messages import MoonBitWork, Subject, Work
 from broker.records import Attempt, Case, Group, PairAttempt, PairCase, Reduction, Result, Sample, Seal
 from farm.ledger.audit import verdicts
 from farm.ledger.audit.books import CONFIRMATIONS, FILES, SOURCES, VERDICTS, Books
-from worker.differential.shrink import still_shows
+from worker.differential.target import still_shows
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from broker.observations import Execution
 from broker.records import Attempt, Comparison, PairAttempt, Protocol, Result, ResultDigest, Sample, Symptom, sha256
 from worker.aotjit import judge as pair_judge
 from worker.aotjit.diffs import differences
-from worker.aotjit.jobs import side_status, symptoms_of_pair
-from worker.differential.examine import baseline_of, host_error
-from worker.differential.judge import compare, status_of
+from worker.aotjit.judge import side_status, symptoms_of_pair
+from worker.differential.judge import baseline_of, compare, host_error, status_of
 from worker.differential.symptoms import finding_of, symptoms_of
 
 Fields = dict[str, object]

@@ -55,3 +55,9 @@ def test_a_timeout_is_a_hang_only_if_a_patient_retry_times_out_too():
 def test_an_injected_fault_changes_the_output_and_keeps_it_valid(stdout, protocol):
     assert altered(stdout) != stdout
     assert fits(altered(stdout), protocol)
+
+
+def test_a_hang_is_two_timeouts_in_the_same_step():
+    slow_build, slow_run = Execution(step("timed-out")), Execution(step(), step("timed-out"))
+    assert status_of(slow_build, INT, slow_build) == status_of(slow_run, INT, slow_run) == "hang"
+    assert status_of(slow_build, INT, slow_run) == status_of(slow_run, INT, slow_build) == "timed-out"

@@ -15,10 +15,8 @@ from worker.moonbit.render.literals import NEEDS_CONTEXT, characters, literal
 from worker.moonbit.render.patterns import pattern, simple_pattern
 from worker.moonbit.types import ERROR, STRING, UNIT, Type, enclosed, variables_in
 
-_STATEMENTS = (s.Then, s.Let, s.Guard, s.Defer, s.LocalFunctions)
-_JUMPS = (s.Break, s.Continue, s.Return, s.Raise)
 _ATOMS = (s.Variable, s.Project, s.Collection, s.Interpolation, s.Apply, s.Comprehension)
-_NOT_OPERANDS = (*_JUMPS, s.Assign)
+_NOT_OPERANDS = s.Jump | s.Assign
 
 
 def result_clause(result: Type, raises: Type | None) -> str:
@@ -97,7 +95,7 @@ class Renderer:
             case s.Loop() | s.For() | s.ForIn():
                 return node.type != UNIT or isinstance(node, s.Loop)
             case _:
-                return isinstance(node, _JUMPS)
+                return isinstance(node, s.Jump)
 
     def _bare(self, node: s.Expression, known: bool) -> str:
         match node:
@@ -167,7 +165,7 @@ class Renderer:
                 return f"{self._operand(node.value)} as {node.type}"
 
     def _lines(self, node: s.Expression, known: bool) -> list[str]:
-        if not isinstance(node, _STATEMENTS):
+        if not isinstance(node, s.Statement):
             return [self._statement(node, known)]
         # The rest first: whether a variable is `mut` depends on it.
         name = node.pattern.name if isinstance(node, s.Let) and isinstance(node.pattern, s.Bind) else ""
@@ -196,7 +194,7 @@ class Renderer:
                 return ["letrec " + "\nand ".join(f"{name} = fn{text}" for name, text in written), *rest]
 
     def _statement(self, node: s.Expression, known: bool) -> str:
-        is_bare = isinstance(node, s.Assign) or (known and isinstance(node, _JUMPS))
+        is_bare = isinstance(node, s.Assign) or (known and isinstance(node, s.Jump))
         return self._bare(node, known) if is_bare else self.value(node, known)
 
     def _arms(self, arms: Sequence[s.Arm], known: bool) -> str:
@@ -321,7 +319,7 @@ class Renderer:
             arms += [self._arm(arm, known, "Err") for arm in node.handlers]
             return f"match (try? {self._operand(node.body)}) {braces(arms)}"
         body = self._operand(node.body, body_is_known)
-        if isinstance(node.body, _STATEMENTS) and node.style == "try":
+        if isinstance(node.body, s.Statement) and node.style == "try":
             body = body[1:-1]
         noraise = f" noraise {self._arms(node.noraise, known)}" if node.noraise else ""
         return f"{'try ' * (node.style == 'try')}{body} catch {self._arms(node.handlers, known)}{noraise}"
@@ -329,7 +327,7 @@ class Renderer:
     def _lambda(self, node: s.Lambda, known: bool) -> str:
         names = [pattern(parameter, self._definitions) for parameter in node.parameters]
         if node.is_arrow and known:
-            body = self.block(node.body) if isinstance(node.body, _STATEMENTS) else self._operand(node.body, known=True)
+            body = self.block(node.body) if isinstance(node.body, s.Statement) else self._operand(node.body, known=True)
             return f"{names[0] if len(names) == 1 else listed(names)} => {body}"
         typed = (f"{name} : {enclosed(p.type)}" for name, p in zip(names, node.parameters, strict=True))
         raises = ERROR if node.type.name == "RaisingFn" else None

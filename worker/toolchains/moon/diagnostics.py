@@ -40,7 +40,7 @@ def diagnose_build(build: Observation) -> Diagnosis | None:
 
 
 def diagnose_run(run: Observation) -> Diagnosis | None:
-    if run.status not in ("exited", "signalled") or run.succeeded:
+    if run.status not in ("exited", "signalled") or run.succeeded or run.was_killed:
         return None
     text = _COLOUR.sub("", run.stderr)
     if refusal := _REFUSAL.search(text):

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from broker.errors import FarmError
 from broker.observations import Compiler
+from broker.settings import TARGETS
 from worker.toolchains.readiness import Availability, find_node, probe, system_version
-
-TARGETS = ("native", "wasm-gc", "wasm", "js")
 
 _GET_MOON = "install MoonBit from https://www.moonbitlang.com/download, or name your build with --moon PATH"
 # A line of `moon version --all` is a tool, its version, perhaps a date in brackets, and its path.

@@ -1,12 +1,11 @@
 """The `moon` toolchain. It has no shortcuts: every rigour gets a new project and new processes."""
 
-import os
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from broker.observations import Diagnosis, Execution, Observation
-from worker.host import minimal_environment, observe, scratch_folder
+from worker.host import minimal_environment, observe, scratch_folder, without_secrets
 from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
 from worker.toolchains.moon.installation import find_installation
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
@@ -50,7 +49,7 @@ class MoonToolchain:
             (self._installation.moon, "build", "--target", target, f"--{mode}"),
             timeout_ms=limits.build_timeout_ms,
             output_limit=OUTPUT_LIMIT,
-            env={**os.environ, "NO_COLOR": "1", "LC_ALL": "C"},  # so that the diagnostics can be read
+            env={**without_secrets(), "NO_COLOR": "1", "LC_ALL": "C"},  # so that the diagnostics can be read
             cwd=project,
         )
         if not build.succeeded:

@@ -55,7 +55,7 @@ class Engine:
             reply = msgspec.json.decode(line, type=_Reply)
         except ServiceEnded as ended:
             if ended.timed_out:
-                return seen("timed-out"), None
+                return seen("host-error", stderr=f"the {self._shown[0]} runner stalled"), None
             if ended.killed_from_outside and may_retry:
                 return self.run(artifact, timeout_ms, may_retry=False)
             return seen("host-error", stderr=f"the {self._shown[0]} runner {ended}"), None

@@ -6,9 +6,9 @@ from broker.observations import Diagnosis, Execution, Observation
 from broker.settings import Generation, Plan
 from farm.config.load import load
 from worker.context import Context
+from worker.differential.survey import rejected_features
 from worker.jobs import perform
 from worker.moonbit.generate.swarm import REVISION
-from worker.survey import rejected_features
 
 
 def built(kind=None, status="exited"):

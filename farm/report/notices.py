@@ -1,0 +1,56 @@
+"""Single lines for the user, on standard error."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+import click
+
+from broker.errors import FarmError
+from farm.report.text import printable
+
+_REMINDER_SECONDS = 60.0
+# A caller that waits says so several times a second, so a longer pause means that its wait has ended.
+_PAUSE_SECONDS = 30.0
+_patience: ContextVar[float | None] = ContextVar("patience", default=None)
+
+
+@dataclass
+class _Wait:
+    what: str = ""
+    began: float = 0.0
+    said: float = 0.0
+    latest: float = float("-inf")
+
+
+_wait = _Wait()
+
+
+def say(line: str) -> None:
+    if _patience.get() is None:
+        click.echo(printable(line), err=True)
+
+
+@contextmanager
+def unattended(patience_seconds: float) -> Iterator[None]:
+    """For cron, which mails whatever is printed, and where nobody would end a wait. A terminal still gets the bar."""
+    token = _patience.set(patience_seconds)
+    try:
+        yield
+    finally:
+        _patience.reset(token)
+
+
+def waiting(what: str) -> None:
+    """Call it as often as you like: it speaks once a minute."""
+    now, patience = time.monotonic(), _patience.get()
+    if now - _wait.latest > _PAUSE_SECONDS:
+        _wait.what, _wait.began = "", now
+    _wait.latest = now
+    if patience is not None and now - _wait.began > patience:
+        raise FarmError(f"gave up waiting for {what}", "`farm status` shows the cluster's workers")
+    if what != _wait.what or now - _wait.said > _REMINDER_SECONDS:
+        _wait.what, _wait.said = what, now
+        say(f"waiting for {what}")

@@ -1,0 +1,19 @@
+"""Given source through a plan, in fresh compilers."""
+
+from broker.messages import Replay, Replayed
+from worker.context import Context
+from worker.differential.evidence import gather
+from worker.differential.execute import Runner
+from worker.toolchains.protocol import Rigour
+
+
+def replay(job: Replay, context: Context) -> Replayed:
+    runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
+    evidence = gather(runner, job.subject, runner.run_all(job.subject, Rigour.STRICT), "replay")
+    return Replayed(
+        evidence=evidence.folder,
+        attempts=tuple(evidence.attempts.values()),
+        comparison=evidence.comparison,
+        finding=evidence.finding,
+        files=evidence.files,
+    )
