@@ -22,7 +22,7 @@ def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
         case "rejected-valid-program":
             return f"A valid program{cause} is rejected for {where}: {_as_worded(own, results)}"
         case "runtime-crash":
-            return f"A program{cause} crashes on {where}: {own.message}"
+            return f"A program{cause} crashes on {where}: {_as_worded(own, results)}"
         case "hang":
             return f"{'Compiling a' if own.message == 'build' else 'A'} program{cause} never ends on {where}"
         case "wrong-output":
