@@ -110,6 +110,12 @@ def test_a_division_that_traps_is_undefined(left, operator, right):
         printed(f"{{0}} {operator} {{1}}", INT, (left, right))
 
 
+@pytest.mark.parametrize(("left", "operator", "right"), [(0.0, "/", -1.0), (-2.0, "*", 0.0), (-4.0, "%", 2.0)])
+def test_the_sign_of_a_computed_zero_is_undefined(left, operator, right):
+    with pytest.raises(Undefined):
+        printed(f"{{0}} {operator} {{1}}", DOUBLE, (left, right))
+
+
 @pytest.mark.parametrize("index", [-1, 1])
 def test_an_index_out_of_bounds_is_undefined(index):
     array = s.Collection(of("Array", INT), (integer(7),))

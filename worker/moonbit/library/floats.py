@@ -57,13 +57,13 @@ def _define_arithmetic(type_: Type) -> None:
     narrow = to_float32 if type_ == FLOAT else float
 
     def narrowed(compute: Callable[..., float]) -> Callable[..., float]:
-        return lambda *operands: narrow(compute(*operands))
+        return lambda *operands: _unless_a_new_negative_zero(narrow(compute(*operands)), operands)
 
     for symbol, compute in (("+", operator.add), ("-", operator.sub), ("*", operator.mul), ("/", _divide)):
         define("core", f"{{0}} {symbol} {{1}}", [type_, type_], type_, narrowed(compute))
     define("division", "{0} % {1}", [type_, type_], type_, narrowed(_modulo))
     define("core", "{0}.abs()", [type_], type_, abs)
-    define("core", "-{0}", [type_], type_, _negated)
+    define("core", "-{0}", [type_], type_, narrowed(operator.neg))
     define("rounding", "{0}.sqrt()", [type_], type_, narrowed(_square_root))
     for name, to_integer in (("floor", math.floor), ("ceil", math.ceil), ("trunc", math.trunc), ("round", _half_up)):
         define("rounding", f"{{0}}.{name}()", [type_], type_, partial(_rounded, to_integer))
@@ -72,10 +72,14 @@ def _define_arithmetic(type_: Type) -> None:
     define("formatting", "{0}.to_string()", [type_], STRING, partial(show, type_=type_))
 
 
-def _negated(number: float) -> float:
-    # `-0.0` is a literal that one build folds to 0.0, and a negated constant may be folded the same way.
-    require(repr(number) != "0.0", "the sign of a negated zero")
-    return -number
+def _unless_a_new_negative_zero(result: float, operands: tuple[float, ...]) -> float:
+    """One build turns every constant -0.0 into 0.0, even one that it has folded. So arithmetic may make none."""
+    require(repr(result) != "-0.0" or "-0.0" in map(repr, operands), "the sign of a computed zero")
+    return result
+
+
+def _as_float32(number: float) -> float:
+    return _unless_a_new_negative_zero(to_float32(number), (number,))
 
 
 def define_all() -> None:
@@ -89,7 +93,7 @@ def define_all() -> None:
         define("conversions", "{0}.to_double()", [source], DOUBLE, float)
         define("conversions", f"Float::from_{source.name.lower()}({{0}})", [source], FLOAT, _nearest_float32)
     define("conversions", "{0}.to_double()", [FLOAT], DOUBLE, float)
-    define("conversions", "Float::from_double({0})", [DOUBLE], FLOAT, to_float32)
+    define("conversions", "Float::from_double({0})", [DOUBLE], FLOAT, _as_float32)
     for integer, (real, integer_format, real_format) in _BITS.items():
         name = integer.name.lower()
         to_bits = partial(_reinterpreted, real_format, integer_format)

@@ -13,7 +13,7 @@ from worker.moonbit.generate.swarm.probes import probe
 from worker.moonbit.probes import joined
 from worker.moonbit.tree import size
 
-REVISION = 2
+REVISION = 3
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1600
