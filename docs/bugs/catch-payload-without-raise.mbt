@@ -1,0 +1,7 @@
+suberror S { A(Int) }
+fn main {
+  () catch {
+    A(a) => ()
+    _ => ()
+  }
+}

@@ -1,0 +1,2 @@
+fn f() -> Int { -1 }
+fn main { println(-f()) }

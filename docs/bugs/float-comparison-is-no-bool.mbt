@@ -1,0 +1,1 @@
+fn main { println(((1.0 : Float) < (0.0 : Float)) is false) }

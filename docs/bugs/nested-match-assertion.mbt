@@ -1,0 +1,7 @@
+fn main {
+  match (None : Bool?) {
+    None => ()
+    _ if false => ()
+    Some(a) => ()
+  }
+}

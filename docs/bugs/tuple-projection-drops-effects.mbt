@@ -1,0 +1,1 @@
+fn main { println((0, println(0)).0) }

@@ -1,0 +1,1 @@
+fn main { for _ in 0UL>=..0UL { () } }

@@ -1,0 +1,8 @@
+trait S { f(Self) -> Int }
+impl S for Int with f(a) { 0 }
+fn main {
+  let b = ({
+    println(0)
+    0
+  }) as &S
+}

@@ -1,0 +1,3 @@
+#valtype
+struct S { a : Char; b : Int }
+fn main { let _ = S::{ a: 'a', b: 0 } }

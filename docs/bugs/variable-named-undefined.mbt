@@ -1,0 +1,4 @@
+fn main {
+  let undefined : ReadOnlyArray[Int] = []
+  for a in undefined { println(a) }
+}
