@@ -87,7 +87,9 @@ def costs(output: Path, samples: int, spill_bytes: int) -> tuple[dict[str, Measu
         "farm audit": ("audit", task),
         "farm receipts scan": ("receipts", "scan", "--root", spills),
     }
-    measured = {name: run_farm(*words, statuses=(0,)) for name, words in commands.items()}
+    # The first run may read from the disk, and would do so for more of a large input than of a small one.
+    runs = {name: [run_farm(*words, statuses=(0,)) for _ in range(2)] for name, words in commands.items()}
+    measured = {name: second for name, (_, second) in runs.items()}
     return measured, (task / "report.html").stat().st_size
 
 

@@ -13,7 +13,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import PRINT
 from worker.moonbit.library import overload_of
 from worker.moonbit.tree import walk
-from worker.moonbit.types import BIGINT, BYTE, CHAR, FLOATS, INT16, UINT16, is_object
+from worker.moonbit.types import BIGINT, BYTE, CHAR, FLOATS, INT16, UINT16, is_object, parts
 
 _PLAIN_NAME = re.compile(r"([A-Za-z]+\d+|probe_\d+|[A-Za-z]?)\Z")
 _OPERATOR = re.compile(r"(?:\{0\} )?([^\w\s{]+) ?\{[01]\}\Z")
@@ -72,7 +72,9 @@ def _ranked(program: s.Program) -> set[tuple[Rank, str]]:
     finders = (_declarations, _data, _control, _patterns, _names)
     live = (node for node in nodes if (name := _overwritten(node)) is None or name in read)
     found = {construct for node in live for finder in finders for construct in finder(node)}
-    return found | {(Rank.COMMON, _UNUSED) for node in nodes if _drops_a_value(node, read)}
+    # A method must take the parameters that its trait names, whether it reads them or not.
+    methods = {id(node.function) for node in nodes if isinstance(node, s.Implementation)}
+    return found | {(Rank.COMMON, _UNUSED) for node in nodes if id(node) not in methods and _drops_a_value(node, read)}
 
 
 def _overwritten(node: s.Node) -> str | None:
@@ -133,7 +135,7 @@ def _declarations(node: s.Node) -> Found:
 
 
 def _data(node: s.Node) -> Found:
-    if isinstance(node, s.Typed) and is_object(node.type):
+    if isinstance(node, s.Typed) and any(map(is_object, parts(node.type))):
         yield Rank.PROVEN, "a trait object"
     match node:
         case s.Primitive():

@@ -60,6 +60,17 @@ def test_what_held_a_dropped_value_is_ignored_when_its_effect_is_lost():
     assert essence(dropped, drops_wrongly=True) == ("an unused value",)
 
 
+def test_a_trait_object_counts_inside_another_type():
+    objects = s.Collection(of("Array", Type("&S")), ())
+    assert essence(s.Program((), then(objects, NOTHING))) == ("a trait object",)
+
+
+def test_a_method_that_ignores_its_receiver_drops_no_value():
+    function = s.Function("f", (s.Parameter(s.Bind(INT, "a")),), INT, integer(0))
+    assert "an unused value" in constructs(s.Program((function,), NOTHING))
+    assert "an unused value" not in constructs(s.Program((s.Implementation("S", function),), NOTHING))
+
+
 @settings(max_examples=10)
 @given(st.integers(0, 2**31 - 1))
 def test_the_essence_of_any_program_is_among_its_constructs(seed):

@@ -3,6 +3,9 @@
 const vm = require('node:vm');
 const { serve } = require('./lines.cjs');
 
+// Node 20 aborts while it makes the jump table of some `switch` statements.
+require('node:v8').setFlagsFromString('--switch-table-min-cases=1000000');
+
 const RESIDENT_LIMIT = 160 << 20;
 
 function failure(outcome, error) {
