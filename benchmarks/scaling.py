@@ -87,9 +87,9 @@ def costs(output: Path, samples: int, spill_bytes: int) -> tuple[dict[str, Measu
         "farm audit": ("audit", task),
         "farm receipts scan": ("receipts", "scan", "--root", spills),
     }
-    # The first run may read from the disk, and would do so for more of a large input than of a small one.
-    runs = {name: [run_farm(*words, statuses=(0,)) for _ in range(2)] for name, words in commands.items()}
-    measured = {name: second for name, (_, second) in runs.items()}
+    # The fastest of three: a run that reads from the disk does so for more of a large input than of a small one.
+    runs = {name: [run_farm(*words, statuses=(0,)) for _ in range(3)] for name, words in commands.items()}
+    measured = {name: min(each, key=lambda run: run.seconds) for name, each in runs.items()}
     return measured, (task / "report.html").stat().st_size
 
 
