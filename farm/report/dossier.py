@@ -139,7 +139,7 @@ def _reduction_note(reduction: Reduction | None) -> str:
         return "not reduced"
     before, after = reduction.cost_before[0], reduction.cost_after[0]
     return (
-        f"{1 - after / before if before else 0:.0%} of {reduction.cost_model[0]} removed ({before} to {after})"
+        f"{100 * (before - after) // max(before, 1)}% of {reduction.cost_model[0]} removed ({before} to {after})"
         f" in {clock(reduction.elapsed_ms / 1000)}, {len(reduction.trials)} candidates"
     )
 
