@@ -7,6 +7,8 @@ from msgspec import Struct
 Status = Literal["exited", "signalled", "timed-out", "output-limit", "host-error"]
 KILLING_SIGNALS = {"SIGHUP": 1, "SIGINT": 2, "SIGKILL": 9, "SIGTERM": 15}
 """They come from outside a program, such as when memory runs out."""
+CONTROL_C_EXIT = 0xC000013A
+"""The same, on Windows."""
 
 
 class Observation(Struct, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 import re
 
 from broker.aotjit import DLL_NOT_FOUND, SIDES, Row, Side, Specimen, is_crash_code
-from broker.observations import KILLING_SIGNALS, Observation
+from broker.observations import CONTROL_C_EXIT, KILLING_SIGNALS, Observation
 from broker.records import FindingKind, PairAttempt, ResultStatus, Signature, Symptom, Verdict, sha256
 from worker.differential.wording import normalise
 
@@ -11,7 +11,6 @@ _CRASH_REPORT = re.compile(
     r"(internal compiler error|Assertion .* failed|UNREACHABLE executed|LLVM ERROR|PLEASE submit a bug report).*", re.I
 )
 _SCRATCH_FOLDER = re.compile(r"\S*moonfarm-\w+")
-_CONTROL_C_EXIT = 0xC000013A
 _TOKEN = re.compile(r"\w+|\S")
 _NUMBERED_NAME = re.compile(r"[^\W\d]\w*_\d+")
 
@@ -24,7 +23,7 @@ def was_killed(builds: tuple[Observation, ...], row: Row | None) -> bool:
     """By an operator or for want of memory, which says nothing of the case."""
     sides = [side for side in (row.aot, row.jit) if not side.timed_out] if row else []
     return any(build.was_killed for build in builds) or any(
-        side.signal in KILLING_SIGNALS or side.exit_code == _CONTROL_C_EXIT for side in sides
+        side.signal in KILLING_SIGNALS or side.exit_code == CONTROL_C_EXIT for side in sides
     )
 
 

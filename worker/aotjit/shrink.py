@@ -61,8 +61,9 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
         stop_reason = "already-known"
     else:
         attempts.append(again := evidence.attempt(bench, search.best, programs, "confirmation"))
-        is_shown = shows(Ran(again.attempt.builds, again.attempt.row), search.best) and bench.is_legal(search.best)
-        confirmation = Confirmation(again.folder, is_shown and again.attempt.finding == target.kind)
+        ran = Ran(again.attempt.builds, again.attempt.row)
+        is_shown = again.attempt.finding == target.kind and shows(ran, search.best) and bench.is_legal(search.best)
+        confirmation = Confirmation(again.folder, is_shown)
     files = {path: content for seen in attempts for path, content in seen.files.items()}
     reduction = Reduction(
         target=job.symptom,

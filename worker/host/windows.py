@@ -12,6 +12,8 @@ from pathlib import Path
 
 import psutil
 
+from broker.observations import CONTROL_C_EXIT
+
 assert sys.platform == "win32"
 
 _CREATE_SUSPENDED = 0x4
@@ -23,7 +25,6 @@ _SET_QUOTA_AND_TERMINATE = 0x101
 # A crash or a missing DLL must end the child, not wait in a dialog box. Children inherit this.
 _NO_ERROR_DIALOGS = 0x8003
 _KILLED = 1
-_CONTROL_C_EXIT = 0xC000013A
 
 
 class _Limits(ctypes.Structure):
@@ -121,4 +122,4 @@ def remove_if_killed(folder: Path) -> contextlib.AbstractContextManager[None]:
 
 def was_killed(status: int) -> bool:
     """Whether somebody ended the process, as opposed to its failing by itself."""
-    return status == _CONTROL_C_EXIT
+    return status == CONTROL_C_EXIT
