@@ -11,9 +11,9 @@ from broker.observations import Execution
 from broker.settings import Generation
 from worker.differential.judge import status_of
 from worker.differential.wording import normalise
-from worker.moonbit.generate import generate
 from worker.moonbit.render import render
 from worker.settings import default_jobs
+from worker.sources import generate
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
 from worker.toolchains.protocol import Limits, Rigour
 

@@ -25,12 +25,12 @@ from worker.differential.execute import Runner
 from worker.differential.shrink import try_candidate
 from worker.differential.shrink_text import text_subject, text_symptoms
 from worker.differential.signatures import failing_part
-from worker.moonbit.generate import generate
 from worker.moonbit.render import render
 from worker.moonbit.shrink import STAGES, cost, right_output
 from worker.moonbit.syntax import Program
 from worker.reduce.search import Search, Space
 from worker.reduce.text import solid_bytes
+from worker.sources import generate
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.protocol import Rigour
 

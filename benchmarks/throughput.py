@@ -20,8 +20,8 @@ from broker.settings import Plan
 from farm.config.load import load
 from farm.report.notices import say
 from farm.report.progress import preparation
-from worker.moonbit.generate import generate
 from worker.moonbit.render import render
+from worker.sources import generate
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.npm.toolchain import NpmToolchain
 from worker.toolchains.protocol import Limits

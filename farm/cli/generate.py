@@ -21,8 +21,8 @@ def generate(seed: int | None, expected: bool, features: bool, overrides: tuple[
     from farm.config.load import load
     from worker.moonbit import generate as generators
     from worker.moonbit.evaluate import evaluate
-    from worker.moonbit.generate.swarm.features import FEATURES
     from worker.moonbit.render import render
+    from worker.sources.swarm.features import FEATURES
 
     generation = load(None, overrides).campaign.generation
     if features:

@@ -191,7 +191,7 @@ def _check_avoid(generation: Generation) -> None:
             "add --set generation.generator=swarm, or remove that field",
         )
     # Only now, since it loads the whole generator.
-    from worker.moonbit.generate.swarm.features import FEATURES
+    from worker.sources.swarm.features import FEATURES
 
     for name in generation.avoid:
         if name not in FEATURES:

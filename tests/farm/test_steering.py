@@ -4,7 +4,7 @@ from broker.messages import MoonBitWork
 from broker.settings import Generation, Plan
 from farm.coordinator.steering import steered
 from worker.moonbit.constructs import constructs
-from worker.moonbit.generate import generate
+from worker.sources import generate
 
 DEFER = ("`defer`",)
 

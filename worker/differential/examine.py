@@ -20,7 +20,7 @@ from worker.differential.execute import Runner
 from worker.differential.judge import baseline_of, host_error
 from worker.differential.signatures import provisional_symptoms
 from worker.differential.subjects import subject_of
-from worker.moonbit.generate import generate
+from worker.sources import generate
 from worker.toolchains import MOON_PROJECT_FILES
 from worker.toolchains.protocol import Rigour
 

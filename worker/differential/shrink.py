@@ -25,11 +25,11 @@ from worker.differential.subjects import members, subject_of
 from worker.differential.target import outcome, still_shows, with_one_control
 from worker.differential.titles import title
 from worker.moonbit.constructs import trigger
-from worker.moonbit.generate import Generated, generate
 from worker.moonbit.render import render
 from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
 from worker.moonbit.syntax import Program
 from worker.reduce.search import Search, Space
+from worker.sources import Generated, generate
 from worker.toolchains.protocol import Rigour
 
 

@@ -8,9 +8,9 @@ from broker.errors import FarmError, Unfit
 from broker.messages import MoonBitWork, Surveyed
 from broker.observations import Execution
 from worker.context import Context
-from worker.moonbit.generate.swarm import REVISION
-from worker.moonbit.generate.swarm.canaries import canary
-from worker.moonbit.generate.swarm.features import FEATURES
+from worker.sources.swarm import REVISION
+from worker.sources.swarm.canaries import canary
+from worker.sources.swarm.features import FEATURES
 from worker.toolchains.protocol import Limits, Rigour
 
 # The campaign's own limit is for one sample on a warm compiler.

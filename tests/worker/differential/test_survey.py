@@ -8,7 +8,7 @@ from farm.config.load import load
 from worker.context import Context
 from worker.differential.survey import rejected_features
 from worker.jobs import perform
-from worker.moonbit.generate.swarm import REVISION
+from worker.sources.swarm import REVISION
 
 
 def built(kind=None, status="exited"):

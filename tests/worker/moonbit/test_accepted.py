@@ -7,10 +7,10 @@ import pytest
 from broker.settings import Generation
 from worker.moonbit.constructs import constructs
 from worker.moonbit.evaluate import evaluate
-from worker.moonbit.generate import generate
-from worker.moonbit.generate.swarm.canaries import canary
-from worker.moonbit.generate.swarm.features import FEATURES
 from worker.moonbit.render import render
+from worker.sources import generate
+from worker.sources.swarm.canaries import canary
+from worker.sources.swarm.features import FEATURES
 from worker.toolchains import DEFAULT_NPM, open_toolchain
 from worker.toolchains.protocol import Limits, Rigour
 

@@ -5,8 +5,8 @@ from broker.settings import Generation
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, binary, integer, println, then
 from worker.moonbit.constructs import constructs, essence
-from worker.moonbit.generate import generate
 from worker.moonbit.types import BIGINT, BOOL, DOUBLE, INT, UINT, UINT64, UNIT, Type, of
+from worker.sources import generate
 
 
 def loop(type_, operator, name="a", end=0):

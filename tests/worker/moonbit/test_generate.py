@@ -9,12 +9,12 @@ from worker.differential.outputs import fits
 from worker.moonbit import syntax as s
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
-from worker.moonbit.generate import generate
-from worker.moonbit.generate.swarm.features import FEATURES
 from worker.moonbit.render import render
 from worker.moonbit.tree import walk
 from worker.moonbit.types import DOUBLE, INT64, parts
 from worker.moonbit.variants import equivalents
+from worker.sources import generate
+from worker.sources.swarm.features import FEATURES
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SWARM = Generation(generator="swarm")

@@ -7,13 +7,13 @@ from broker.settings import Generation
 from worker.moonbit import syntax as s
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
-from worker.moonbit.generate import generate
 from worker.moonbit.probes import calling_only
 from worker.moonbit.render import render
 from worker.moonbit.shrink import STAGES, cost, right_output
 from worker.moonbit.shrink.tidy import without_unused
 from worker.moonbit.tree import walk
 from worker.reduce.search import Search, Space
+from worker.sources import generate
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SPACE = Space(STAGES, cost, lambda program: None if right_output(program) is None else render(program))

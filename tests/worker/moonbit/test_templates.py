@@ -9,8 +9,8 @@ from broker.records import sha256
 from broker.settings import Generation
 from worker.moonbit import measure
 from worker.moonbit.evaluate import evaluate
-from worker.moonbit.generate import generate
 from worker.moonbit.render import render
+from worker.sources import generate
 
 V1, V2 = "template-rules-v1", "template-rules-v2"
 SEEDS = (-(2**31), -1, *range(20), 2**31 - 1)

@@ -6,12 +6,12 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import binary, integer, println, then
 from worker.moonbit.check.expressions import LISTED_TYPES, RANGE_TYPES
 from worker.moonbit.check.scope import LoopTarget, Scope
-from worker.moonbit.generate.swarm import patterns
-from worker.moonbit.generate.swarm.builder import Builder, bound, rule, use
-from worker.moonbit.generate.swarm.data import opaque
-from worker.moonbit.generate.swarm.palette import is_allowed
-from worker.moonbit.generate.swarm.statements import statement
 from worker.moonbit.types import BOOL, BOUNDS, INT, UNIT, Type, element, of
+from worker.sources.swarm import patterns
+from worker.sources.swarm.builder import Builder, bound, rule, use
+from worker.sources.swarm.data import opaque
+from worker.sources.swarm.palette import is_allowed
+from worker.sources.swarm.statements import statement
 
 _MAX_NESTING = 2
 _RANGE_OPERATORS: tuple[s.RangeOperator, ...] = get_args(s.RangeOperator)

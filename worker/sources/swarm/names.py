@@ -1,6 +1,6 @@
 """Names that are unique in a program."""
 
-from worker.moonbit.generate.dice import Dice
+from worker.sources.dice import Dice
 
 # MoonBit allows these. JavaScript reserves them, or its objects or the compiler's own output use them.
 _AWKWARD = (

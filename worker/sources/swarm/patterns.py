@@ -5,8 +5,8 @@ from collections.abc import Callable
 from worker.moonbit import syntax as s
 from worker.moonbit.check.patterns import ORDERED, binders, bits_type, covers
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm.builder import Builder, rule
 from worker.moonbit.types import BIGINT, BOOL, BOUNDS, BYTE, BYTES, CHAR, SCALARS, STRING, UNIT, Type, element, view_of
+from worker.sources.swarm.builder import Builder, rule
 
 _MAX_DEPTH = 3
 

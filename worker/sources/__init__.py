@@ -6,10 +6,10 @@ from broker.records import GenerationFacts, Protocol
 from broker.settings import Generation
 from worker.moonbit import measure
 from worker.moonbit.check import check
-from worker.moonbit.generate.swarm import REVISION, swarm
-from worker.moonbit.generate.templates import Templates
 from worker.moonbit.syntax import Primitive, Program
 from worker.moonbit.types import INT
+from worker.sources.swarm import REVISION, swarm
+from worker.sources.templates import Templates
 
 
 @dataclass(frozen=True)

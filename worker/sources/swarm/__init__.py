@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 from worker.moonbit import syntax as s
 from worker.moonbit.constructs import constructs
-from worker.moonbit.generate.dice import Dice
-from worker.moonbit.generate.swarm.builder import Builder
-from worker.moonbit.generate.swarm.features import FEATURES
-from worker.moonbit.generate.swarm.leaves import leaf
-from worker.moonbit.generate.swarm.names import Names
-from worker.moonbit.generate.swarm.probes import probe
 from worker.moonbit.probes import joined
 from worker.moonbit.tree import size
+from worker.sources.dice import Dice
+from worker.sources.swarm.builder import Builder
+from worker.sources.swarm.features import FEATURES
+from worker.sources.swarm.leaves import leaf
+from worker.sources.swarm.names import Names
+from worker.sources.swarm.probes import probe
 
 REVISION = 3
 """Raise it with any change that gives some seed another program."""

@@ -9,9 +9,9 @@ from broker.errors import FarmError
 from broker.settings import Generation
 from worker.moonbit import syntax as s
 from worker.moonbit.build import binary, negation, println
-from worker.moonbit.generate.dice import Dice
 from worker.moonbit.tree import size
 from worker.moonbit.types import BOOL, INT, Type
+from worker.sources.dice import Dice
 
 _BOUNDARIES = (-(2**31), -(2**31) + 1, -1, 0, 1, 2**31 - 2, 2**31 - 1)
 _ENUM = Type("E")

@@ -3,8 +3,6 @@
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, block, integer, println
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm import traits
-from worker.moonbit.generate.swarm.builder import Builder, use
 from worker.moonbit.types import (
     DOUBLE,
     ERROR,
@@ -18,6 +16,8 @@ from worker.moonbit.types import (
     is_object,
     variables_in,
 )
+from worker.sources.swarm import traits
+from worker.sources.swarm.builder import Builder, use
 
 _MAX_DEPTH = 3
 

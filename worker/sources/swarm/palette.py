@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check.program import MAX_VALTYPE_FIELDS, UNBOXED, fits_valtype_struct
-from worker.moonbit.generate.swarm import traits
-from worker.moonbit.generate.swarm.builder import Builder
 from worker.moonbit.types import BOOL, BYTES, BYTES_VIEW, INT, SCALARS, STRING, STRING_VIEW, T, Type, of, parts
+from worker.sources.swarm import traits
+from worker.sources.swarm.builder import Builder
 
 _CONTAINERS = {
     "option": "Option",

@@ -7,9 +7,6 @@ from worker.moonbit.build import INDEX, PRINT, integer
 from worker.moonbit.check.expressions import LISTED_TYPES, SPREADING_TYPES, fits_interpolation
 from worker.moonbit.check.program import run_at_once
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm.builder import Builder, rule
-from worker.moonbit.generate.swarm.leaves import fresh_value
-from worker.moonbit.generate.swarm.palette import is_allowed
 from worker.moonbit.library import OVERLOADS, Overload
 from worker.moonbit.types import (
     BIGINT,
@@ -30,6 +27,9 @@ from worker.moonbit.types import (
     unify,
     variables_in,
 )
+from worker.sources.swarm.builder import Builder, rule
+from worker.sources.swarm.leaves import fresh_value
+from worker.sources.swarm.palette import is_allowed
 
 _MAX_TYPE_PARTS = 8
 

@@ -12,10 +12,10 @@ from typing import TypeVar
 from worker.moonbit import syntax as s
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.definitions import Definitions
-from worker.moonbit.generate.dice import Dice
-from worker.moonbit.generate.swarm.literals import literal
-from worker.moonbit.generate.swarm.names import Names
 from worker.moonbit.types import BOOL, INT, T, Type, of
+from worker.sources.dice import Dice
+from worker.sources.swarm.literals import literal
+from worker.sources.swarm.names import Names
 
 Make = Callable[["Builder", Type, Scope, int], s.Expression | None]
 MakeT = TypeVar("MakeT", bound=Make)

@@ -3,11 +3,11 @@
 from worker.moonbit import syntax as s
 from worker.moonbit.build import INDEX, NOTHING, integer, println, then
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm import patterns
-from worker.moonbit.generate.swarm.builder import Builder, rule
-from worker.moonbit.generate.swarm.data import library_call, usable_overloads
-from worker.moonbit.generate.swarm.observe import observe
 from worker.moonbit.types import NUMBERS, UNIT, T, Type
+from worker.sources.swarm import patterns
+from worker.sources.swarm.builder import Builder, rule
+from worker.sources.swarm.data import library_call, usable_overloads
+from worker.sources.swarm.observe import observe
 
 
 @rule(weight=4, least_size=4)

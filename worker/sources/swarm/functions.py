@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from worker.moonbit import syntax as s
 from worker.moonbit.build import binary, integer
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm.builder import Builder, bound, rule, use
 from worker.moonbit.types import ERROR, INT, T, Type, is_function, is_object, of, parts, substitute, unify, variables_in
+from worker.sources.swarm.builder import Builder, bound, rule, use
 
 
 def _parameter_types(b: Builder, scope: Scope) -> list[Type]:

@@ -6,13 +6,13 @@ from worker.moonbit.check.scope import Scope
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.evaluate.machine import Machine
 from worker.moonbit.evaluate.matching import Environment
-from worker.moonbit.generate.swarm import data, functions, jumps, loops, palette, statements, traits
-from worker.moonbit.generate.swarm.builder import Builder, bound, use
-from worker.moonbit.generate.swarm.observe import observe
 from worker.moonbit.plain import plainest
 from worker.moonbit.tree import sites
 from worker.moonbit.types import UNIT, of
 from worker.moonbit.values import Undefined, Value
+from worker.sources.swarm import data, functions, jumps, loops, palette, statements, traits
+from worker.sources.swarm.builder import Builder, bound, use
+from worker.sources.swarm.observe import observe
 
 RULE_MODULES = (data, functions, jumps, loops, statements, traits)
 """Importing one registers its rules."""

@@ -3,10 +3,10 @@
 import math
 import struct
 
-from worker.moonbit.generate.dice import Dice
 from worker.moonbit.syntax import Literal, Scalar
 from worker.moonbit.types import BIGINT, BOOL, BOUNDS, BYTES, CHAR, FLOAT, FLOATS, STRING, UNIT, Type
 from worker.moonbit.values import to_float32, wrap
+from worker.sources.dice import Dice
 
 _WIDTHS = (7, 8, 15, 16, 24, 30, 31, 32, 33, 52, 53, 62, 63, 64)
 _BIG_WIDTHS = (*_WIDTHS, 31, 32, 64, 65, 96, 127, 128, 160)

@@ -5,10 +5,10 @@ from functools import cache
 
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING
-from worker.moonbit.generate.swarm.features import FEATURES
 from worker.moonbit.library import OVERLOADS
 from worker.moonbit.render import render
 from worker.moonbit.types import ERROR, INT, T, U, substitute
+from worker.sources.swarm.features import FEATURES
 
 
 def canary(features: Iterable[str]) -> str:

@@ -3,9 +3,9 @@
 from worker.moonbit import syntax as s
 from worker.moonbit.build import then
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm import functions, patterns
-from worker.moonbit.generate.swarm.builder import Builder, rule
 from worker.moonbit.types import ERROR, UNIT, Type
+from worker.sources.swarm import functions, patterns
+from worker.sources.swarm.builder import Builder, rule
 
 
 def _jump(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:

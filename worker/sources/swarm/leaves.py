@@ -2,9 +2,9 @@
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.generate.swarm.builder import Builder, bound
 from worker.moonbit.plain import viewed_type
 from worker.moonbit.types import ARRAYS, SCALARS, T, Type, is_function, is_object
+from worker.sources.swarm.builder import Builder, bound
 
 _MAX_NESTING = 2
 

@@ -3,8 +3,8 @@
 from worker.moonbit import syntax as s
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.definitions import OPERATOR_TRAITS
-from worker.moonbit.generate.swarm.builder import Builder, bound, rule
 from worker.moonbit.types import ERROR, SCALARS, SELF, T, Type, is_object, substitute, variables_in
+from worker.sources.swarm.builder import Builder, bound, rule
 
 
 def new_trait(b: Builder, result: Type, size: int) -> s.Trait:
