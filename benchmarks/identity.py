@@ -1,0 +1,112 @@
+"""How well reduced programs are sorted into bugs, scored against model-labelled reproducers from real hunts."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import mean
+
+import click
+import msgspec
+
+from broker.messages import Source, Subject
+from broker.observations import Diagnosis, Observation
+from broker.records import FindingKind, Result, ResultStatus, Signature
+from worker.differential.symptoms import symptoms_of
+from worker.identity import closest, identify
+
+REPRODUCERS = Path(__file__).parent / "reproducers"
+PARTS = {"tuning": ("tuning",), "held-out": ("held-out",), "all": ("tuning", "held-out")}
+_SHUFFLES = 200
+
+
+class Target(msgspec.Struct):
+    kind: FindingKind
+    configuration: str
+
+
+class Seen(msgspec.Struct):
+    configuration: str
+    status: ResultStatus
+    stdout: str | None = None
+    diagnosis: Diagnosis | None = None
+
+    def rebuilt(self) -> Result:
+        step = Observation(command=("tool",), timeout_ms=1, output_limit=1, status="exited", code=0)
+        run = None if self.stdout is None else msgspec.structs.replace(step, stdout=self.stdout)
+        return Result(
+            configuration=self.configuration, status=self.status, build=step, run=run, diagnosis=self.diagnosis
+        )
+
+
+class Reproducer(msgspec.Struct):
+    bug: str
+    source: str
+    expected: str
+    target: Target
+    results: list[Seen]
+
+
+@dataclass
+class Finding:
+    signatures: Sequence[Signature]
+    labels: Counter[str] = field(default_factory=Counter)
+
+
+Labelled = tuple[str, Sequence[Signature]]
+
+
+def load(path: Path) -> list[Labelled]:
+    reproducers = msgspec.json.Decoder(Reproducer).decode_lines(path.read_bytes())
+    return [(reproducer.bug, signatures_of(reproducer)) for reproducer in reproducers]
+
+
+def signatures_of(reproducer: Reproducer) -> list[Signature]:
+    text, expected, target = reproducer.source, reproducer.expected, reproducer.target
+    results = [result.rebuilt() for result in reproducer.results]
+    subject = Subject(sources=(Source(text=text),), expected=expected, protocol="text-v1", known_valid=True)
+    shown = [symptom.signature for symptom in symptoms_of(results, subject)]
+    shown.sort(key=lambda bare: not (bare.kind == target.kind and target.configuration in bare.configurations))
+    return identify(shown, text, expected, results)
+
+
+def place(reproducers: Sequence[Labelled]) -> list[Finding]:
+    """One by one, as a campaign does."""
+    findings: list[Finding] = []
+    for label, signatures in reproducers:
+        finding = closest(findings, signatures)
+        if finding is None:
+            findings.append(finding := Finding(signatures))
+        finding.labels[label] += 1
+    return findings
+
+
+def score(findings: Sequence[Finding]) -> tuple[float, int]:
+    """How many findings a bug is in, on average, and how many findings mix bugs. So a merge never helps the first."""
+    listings = Counter(label for finding in findings for label in finding.labels)
+    return mean(listings.values()), sum(len(finding.labels) > 1 for finding in findings)
+
+
+@click.command(help=__doc__)
+@click.option("--part", type=click.Choice(list(PARTS)), default="tuning", show_default=True)
+@click.option("--folder", type=click.Path(exists=True, path_type=Path), default=REPRODUCERS, help="Holds the parts.")
+def main(part: str, folder: Path) -> None:
+    reproducers = [each for name in PARTS[part] for each in load(folder / f"{name}.jsonl")]
+    findings, dice = place(reproducers), random.Random(0)
+    listings = Counter(label for finding in findings for label in finding.labels)
+    click.echo(f"{len(reproducers)} reproducers of {len(listings)} bugs make {len(findings)} findings")
+    click.echo("in the order found: {:.2f} findings a bug, {} mixed".format(*score(findings)))
+    for name, size in (("in random orders", len(reproducers)), ("in random halves", len(reproducers) // 2)):
+        ratios, mixed = zip(*(score(place(dice.sample(reproducers, size))) for _ in range(_SHUFFLES)), strict=True)
+        click.echo(f"{name}: {mean(ratios):.2f} findings a bug (at worst {max(ratios):.2f}), {mean(mixed):.2f} mixed")
+    for label, count in listings.items():
+        if count > 1:
+            click.echo(f"listed {count} times: {label}")
+    for finding in findings:
+        if len(finding.labels) > 1:
+            click.echo(f"mixed: {', '.join(finding.labels)}")
+
+
+if __name__ == "__main__":
+    main()

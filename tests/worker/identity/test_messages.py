@@ -1,0 +1,53 @@
+import pytest
+
+from tests.worker.differential.results import unbuilt
+from worker.identity.messages import UNDECLARED_CONSTRUCTOR, failure_message, normalise
+
+CLANG = """\
+/work dir/_build/generated.c:41:10: error: use of undeclared identifier '_M0L6constrS12'
+   41 |   return _M0L6constrS12;
+      |          ^
+1 error generated.
+"""
+GCC = """\
+generated.c: In function 'main':
+generated.c:41:10: error: '_M0L6constrS7' undeclared (first use in this function)
+generated.c:41:10: note: each undeclared identifier is reported only once for each function it appears in
+"""
+GCC_IN_UTF_8 = GCC.replace("'_M0L6constrS7'", "\u2018_M0L6constrS7\u2019")
+
+
+@pytest.mark.parametrize("log", [CLANG, GCC, GCC_IN_UTF_8, CLANG + CLANG], ids=["clang", "gcc", "gcc-utf-8", "twice"])
+def test_an_undeclared_constructor_is_known_in_either_c_compilers_words(log):
+    assert failure_message(unbuilt("native-release", "invalid-artifact", stderr=log)) == UNDECLARED_CONSTRUCTOR
+
+
+@pytest.mark.parametrize(
+    ("configuration", "code", "log"),
+    [
+        ("native-debug", 255, CLANG),
+        ("native-release", 1, CLANG),
+        ("native-release", 255, ""),
+        ("native-release", 255, CLANG.replace("constr", "binder")),
+        ("native-release", 255, GCC + "generated.c:50:1: error: expected ';'\n"),
+    ],
+    ids=["debug", "another-status", "no-error", "another-name", "a-second-error"],
+)
+def test_a_near_miss_is_not_the_undeclared_constructor(configuration, code, log):
+    assert failure_message(unbuilt(configuration, "invalid-artifact", code=code, stderr=log)) != UNDECLARED_CONSTRUCTOR
+
+
+def test_names_and_offsets_do_not_tell_two_failures_apart():
+    assert normalise("unbound $_M0L6constrS12 at 0x1f, local 3") == normalise(
+        "unbound $_M0L6constrS7 at 0xa0, local 14"
+    )
+
+
+def test_a_line_of_the_compilers_own_source_does():
+    assert normalise('File "lib/core.ml", line 10') != normalise('File "lib/core.ml", line 11')
+
+
+def test_renaming_a_program_does_not_change_its_rejection():
+    told = "There is no record definition with the fields: {}, {}."
+    assert normalise(told.format("a123", "a125")) == normalise(told.format("a", "b"))
+    assert normalise('Assert_failure("lib/a/b.ml", 30, 4)') == 'Assert_failure("lib/a/b.ml", 30, N)'

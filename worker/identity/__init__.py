@@ -1,0 +1,26 @@
+"""Decide whether two failures are one bug, from how and where they fail and from the program's text. Pure."""
+
+from worker.identity.constructs import constructs, trigger
+from worker.identity.messages import failure_message, manner, names_its_bug, normalise
+from worker.identity.release_1 import from_release_1
+from worker.identity.sameness import closest, explains, finding_id, is_misbehaviour, is_same_bug
+from worker.identity.signatures import identify, sighted
+from worker.identity.titles import title
+
+__all__ = [
+    "closest",
+    "constructs",
+    "explains",
+    "failure_message",
+    "finding_id",
+    "from_release_1",
+    "identify",
+    "is_misbehaviour",
+    "is_same_bug",
+    "manner",
+    "names_its_bug",
+    "normalise",
+    "sighted",
+    "title",
+    "trigger",
+]

@@ -1,0 +1,156 @@
+"""What a program is made of, as codes that ignore its names, its literals, its types' widths and its layout.
+
+A reduced program needs all that is left in it, but much of that is only scaffolding: a function to carry an effect, a
+tuple to hold a value. So constructs are ranked, and the most telling ones name the bug. Ids are made from these
+codes: add new ones, and rename none.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from enum import IntEnum
+
+from worker.identity.outline import outline
+from worker.syntax import KEYWORDS
+
+CALL = "call:"
+
+
+class Rank(IntEnum):
+    SCAFFOLDING = 0
+    COMMON = 1
+    CONTROL = 2
+    RARE = 3
+    EXOTIC = 4
+    """Compiled in a way of its own, and with a plain form that a reduction would have preferred."""
+
+
+_VALUE = rf"""(?:\b(?!(?:{"|".join(sorted(KEYWORDS))})\b)[a-z_0]\w*+|[)\]}}"'])"""
+_NARROW = "(?:Byte|Int16|UInt16|Char)"
+_BACKENDS_NAMES = (
+    "arguments|eval|this|new|delete|class|function|null|undefined|console|prototype|constructor|toString|valueOf|"
+    "hasOwnProperty|switch|case|instanceof|typeof|void|var|debugger|public|interface|globalThis|process|then|"
+    r"Object|Math|Symbol|NaN|Infinity|Number|Function|Date|JSON|Promise|Proxy|Boolean|\w+\dArray|DataView|"
+    r"_\d+|_tmp|_bind|\w*__\w*"
+)
+# Each code, with its rank and its spelling in an outline.
+_IN_CODE = {
+    "valtype-struct": (Rank.EXOTIC, r" #valtype\s(?:\. \. #.*\n)*(?:\S+ ){0,4}struct "),
+    "valtype-enum": (Rank.EXOTIC, r" #valtype\s(?:\. \. #.*\n)*(?:\S+ ){0,4}enum "),
+    "trait-object": (Rank.EXOTIC, r" (?:as|:|,|->|\(|\[) & [A-Z@]"),
+    "labelled-argument": (Rank.EXOTIC, r"^[a-z_]\S* \( (?:.* )?\w+ [~?] :"),
+    "pipe-into-constructor": (Rank.EXOTIC, r" \|> [A-Z]\w*+(?! ::)"),
+    "narrow-readonly-array": (Rank.EXOTIC, rf"^ReadOnlyArray \[ {_NARROW}$"),
+    "reserved-name": (Rank.EXOTIC, rf"(?<! ::) (?:{_BACKENDS_NAMES})(?!\S)"),
+    "non-ascii-name": (Rank.EXOTIC, r"[^\x00-\x7f]"),
+    "range-up": (Rank.RARE, r" \.\.(?:<=?|=) "),
+    "range-down": (Rank.RARE, r" >=?\.\. "),
+    "defer": (Rank.RARE, r" defer "),
+    "comprehension": (Rank.RARE, r" \[for\]"),
+    "spread": (Rank.RARE, r"^\S+ \[ (?:.* , )?\.\. "),
+    "view": (Rank.RARE, rf"^\S*?{_VALUE} \[ (?:.* )?:|View\b| \. (?:mut_)?view "),
+    "cascade": (Rank.RARE, r"[\w)\]] \.\. \w+ \("),
+    "map": (Rank.RARE, r""" Map (?:::|\[)|\{ (?:""|0) : """),
+    "immediate-lambda": (Rank.RARE, r" \(fn\) \("),
+    "derive": (Rank.CONTROL, r" derive "),
+    "constant": (Rank.CONTROL, r" const "),
+    "global": (Rank.CONTROL, r"^\. \. (?:pub )?let "),
+    "trait": (Rank.CONTROL, r" impl "),
+    "string-interpolation": (Rank.CONTROL, r" \\\{"),
+    "assignment": (Rank.CONTROL, r"(?:^\S+ \{| =>) (?!let|for|and |const)(?:[^\s=]+ ){1,12}?[-+*/%]?= "),
+    "loop": (Rank.CONTROL, r"^(?!.* impl ).* (?:for|while|loop) "),
+    "jump": (Rank.CONTROL, r" (?:break|continue|return)\b"),
+    "error-handling": (Rank.CONTROL, r" (?:try|catch)\b| raise [^{]"),
+    "pattern-guard": (Rank.CONTROL, r"\{ (?:PATTERN |_ )+if "),
+    "closure": (Rank.COMMON, r" fn \(|\{ fn |\( (?:.* )?=> "),
+    "condition": (Rank.COMMON, r"(?<!PATTERN)(?<! _) (?:if|guard) (?!(?:! )?\(?(?:true|false)\b)| (?:&&|\|\|) "),
+    "field": (Rank.COMMON, r"[\w)\]}] \. \w++(?! \(| ::)|\{ \.\. "),
+    "index": (Rank.COMMON, rf"^\S*?{_VALUE} \[ [^:\n]*$"),
+    "compare": (Rank.COMMON, r" (?:[=!]=|[<>]=?) | \. is_(?:nan|inf) "),
+    "add-or-multiply": (Rank.COMMON, r"""[\w)\]}"'] [-+*] """),
+    "divide": (Rank.COMMON, r" [/%] "),
+    "bitwise": (Rank.COMMON, r" (?:<<|>>|\^|\|) | & [^A-Z@]"),
+    "negate": (Rank.COMMON, r"(?<! try) ! (?!\(?(?:true|false)\b)|[(\[{,=>] - (?!0)"),
+    "bigint": (Rank.COMMON, r" (?:0N|BigInt)\b"),
+    "float": (Rank.COMMON, r" (?:0\.0|Float|Double)\b"),
+    "text": (Rank.SCAFFOLDING, r''' String(?:View)?\b| "" [.\[]|= ""'''),
+    "bytes": (Rank.SCAFFOLDING, r''' Bytes(?:View)?\b| "b"'''),
+    "valtype": (Rank.SCAFFOLDING, r" #valtype"),
+    "panic": (Rank.SCAFFOLDING, r" (?:panic|abort) \("),
+    "function": (Rank.SCAFFOLDING, r"^\. \. (?:pub )?fn (?!main )"),
+    "struct": (Rank.SCAFFOLDING, r" struct "),
+    "enum": (Rank.SCAFFOLDING, r" enum "),
+    "pattern": (Rank.SCAFFOLDING, r" (?:match|is) "),
+}
+_IN_PATTERNS = {
+    "bit-pattern": (Rank.RARE, r" [ui]\d+[bl]e \("),
+    "map-pattern": (Rank.RARE, r"""\{ (?:.* , )?(?:"b?"|'b?'|0) [?:]"""),
+    "array-pattern": (Rank.CONTROL, r"^\S+ \S+ (?:.* )?\["),
+    "range-pattern": (Rank.CONTROL, r" \.\.[<=] "),
+    "or-pattern": (Rank.CONTROL, r" (?:\||as) "),
+}
+RANKS = {code: rank for code, (rank, _) in (_IN_CODE | _IN_PATTERNS).items()} | {"unused-value": Rank.COMMON}
+_FINDERS = [
+    {code: re.compile(spelling, re.MULTILINE) for code, (_, spelling) in table.items()}
+    for table in (_IN_CODE, _IN_PATTERNS)
+]
+_CALLED = re.compile(r" ([a-z_]\w*) \(")
+_DEFINED = re.compile(r" (?:fn (?:\[\] )?(?:\w+ :: )?|with |letrec |and )(\w+)| (\w+) (?:[~?] )?(?::|in|=>?) ")
+_ARGUMENTS = re.compile(r"^[a-z_]\w* \(.*", re.MULTILINE)
+_PARAMETER = re.compile(r" ([a-z_]\w*) (?:[~?] )?: ")
+_PACKAGE = re.compile(r" (@[\w/]+)")
+_BINDER = re.compile(r" ([a-z_]\w*+)(?! [=:(])")
+_READ = re.compile(r"(?<![\w)\]] \.) ([a-z_]\w*+)(?! [=:~?])")
+_DROPPED = re.compile(r" ignore\b| let _ |[(,] _ (?::|=>)|^let \( (?:.* )?_\b", re.MULTILINE)
+_CONVERSION = re.compile(r"(to|from|as|equal|compare)_(?:u?int\d*|byte)$")
+# Calls that mostly build a value, or take it apart to print it.
+_PLUMBING = ("length", "unwrap", "iter", "to_array", "from_array", "to_string", "new", "make", "push", "get", "clamp")
+_OWNERS = ("bigint", "float", "text", "bytes")
+_NOT_CALLS = KEYWORDS | {"println", "ignore", "panic", "abort", "is_nan", "is_inf", "view", "mut_view"}
+
+
+def constructs(text: str) -> tuple[str, ...]:
+    code, patterns = outline(text)
+    found = {
+        name
+        for finders, lines in zip(_FINDERS, (code, patterns), strict=True)
+        for name, finder in finders.items()
+        if finder.search(lines)
+    }
+    found |= {name for name in ("reserved-name", "non-ascii-name") if _FINDERS[0][name].search(patterns)}
+    return tuple(sorted({*found, *_PACKAGE.findall(code), *_from_names(code, patterns)}))
+
+
+def trigger(text: str) -> tuple[str, ...]:
+    """The constructs that a generator could do without. Nearly every program has the rest."""
+    found = [code for code in constructs(text) if rank(code) > Rank.SCAFFOLDING]
+    return tuple(found) if any(rank(code) >= Rank.CONTROL for code in found) else ()
+
+
+def is_code(name: str) -> bool:
+    return name in RANKS or name.startswith((CALL, "@"))
+
+
+def rank(code: str) -> Rank:
+    if code.startswith(CALL):
+        return Rank.COMMON if code.removeprefix(CALL) in _PLUMBING else Rank.RARE
+    return RANKS.get(code, Rank.SCAFFOLDING)
+
+
+def most_telling(codes: Collection[str]) -> set[str]:
+    highest = max(map(rank, codes), default=None)
+    return {code for code in codes if rank(code) == highest}
+
+
+def owners(codes: Collection[str]) -> set[str]:
+    """Those that tell which type or package an operation belongs to."""
+    return {code for code in codes if code in _OWNERS or code.startswith("@")}
+
+
+def _from_names(code: str, patterns: str) -> Iterator[str]:
+    """Calls of what the program does not define, and values that it never reads."""
+    bound = {*_BINDER.findall(patterns), *_PARAMETER.findall("\n".join(_ARGUMENTS.findall(code)))} - KEYWORDS
+    own = bound | {name for names in _DEFINED.findall(code) for name in names}
+    for name in set(_CALLED.findall(code)) - own - _NOT_CALLS:
+        yield CALL + _CONVERSION.sub(r"\1_int", name)
+    if _DROPPED.search(f"{code}\n{patterns}") or bound - {"_"} - set(_READ.findall(code)):
+        yield "unused-value"

@@ -1,0 +1,81 @@
+"""What a failure says of itself, without the parts that change from one program or process to the next."""
+
+import re
+
+from broker.records import Result, Signature
+
+LOST_EFFECT = "lost-effect"
+REORDERED_EFFECTS = "reordered-effects"
+UNDECLARED_CONSTRUCTOR = "moonbit-native-undeclared-constructor/1"
+WASM_OFFSET = re.compile(r"^Invalid input WebAssembly code at offset \d+: ")
+
+_CONSTRUCTOR = r"['‘`]_M\d+L\d+constrS\d+['’]"  # noqa: RUF001 (GCC's quotes)
+_UNDECLARED = re.compile(
+    rf"use of undeclared identifier {_CONSTRUCTOR}|{_CONSTRUCTOR} undeclared \(first use in this function\)"
+)
+_C_ERROR = re.compile(r"^\S.*?:\d+(?::\d+)?: (?:fatal )?error: (.*)$", re.MULTILINE)
+
+# The place of a failed assertion in the compiler's own source is the best name that a crash can have.
+_SOURCE_PLACE = r'"?[\w/]+\.ml"?,? ?(?:line )?\d+'
+_VOLATILE = (
+    (WASM_OFFSET, ""),
+    (re.compile(r"\w*[^\W\x00-\x7f]\w*"), "NAME"),
+    (re.compile(r"\$?_M\d[\w$.]*"), "NAME"),
+    (re.compile(r"\b[if](?:32|64)\b"), "NUMBER_TYPE"),
+    # A generated name, and what the reducer renames it to.
+    (re.compile(r"(?<![\w/.'])(?:[A-Za-z]{1,2}\d+|[A-Za-z])(?![\w/']|\.\w)"), "NAME"),
+    (re.compile(rf"({_SOURCE_PLACE})|0x[0-9a-fA-F]+|\d+"), lambda found: found[1] or "N"),
+    (re.compile(r"\s+"), " "),
+)
+_BARE_EXCEPTION = re.compile(r'(\w+: )?[A-Z][\w.]*(\("?(NAME|N)"?\))?')
+_STOCK_PHRASES = (
+    "exited with status", "moonc failed without", "index out of bounds", "unexpected situation", "call stack size"
+)  # fmt: skip
+
+
+def normalise(message: str) -> str:
+    for pattern, replacement in _VOLATILE:
+        message = pattern.sub(replacement, message)
+    return message.strip()[:200]
+
+
+def failure_message(result: Result) -> str:
+    if _is_undeclared_constructor(result):
+        return UNDECLARED_CONSTRUCTOR
+    if result.status in ("hang", "timed-out"):
+        return "run" if result.run else "build"
+    return normalise(result.diagnosis.message) if result.diagnosis else ""
+
+
+def manner(result: Result, expected: str | None) -> str:
+    """How an output is wrong: a lost effect, reordered effects, or "" for a wrong value."""
+    if result.status != "valid" or expected is None or result.stdout == expected:
+        return ""
+    right, printed = expected.splitlines(), (result.stdout or "").splitlines()
+    if len(printed) < len(right):
+        remaining = iter(right)
+        return LOST_EFFECT if all(line in remaining for line in printed) else ""
+    return REORDERED_EFFECTS if sorted(printed) == sorted(right) else ""
+
+
+def names_its_bug(signature: Signature) -> bool:
+    """Whether its message is enough: a place in the compiler, or the rule of JavaScript that the output breaks."""
+    if signature.kind == "compiler-crash":
+        is_stock = any(phrase in signature.message for phrase in _STOCK_PHRASES)
+        return not (is_stock or _BARE_EXCEPTION.fullmatch(signature.message))
+    return is_syntax_error(signature)
+
+
+def is_syntax_error(signature: Signature) -> bool:
+    return signature.kind == "invalid-artifact" and signature.message.startswith("SyntaxError")
+
+
+def leaves_a_value(signature: Signature) -> bool:
+    return signature.kind == "invalid-artifact" and "values remaining on stack" in signature.message
+
+
+def _is_undeclared_constructor(result: Result) -> bool:
+    if (result.configuration, result.build.status, result.build.code) != ("native-release", "exited", 255):
+        return False
+    errors = _C_ERROR.findall(f"{result.build.stdout}\n{result.build.stderr}")
+    return bool(errors) and all(_UNDECLARED.match(error) for error in errors)

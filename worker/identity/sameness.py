@@ -1,0 +1,95 @@
+"""When two failures count as one bug. Two bugs merged is worse than one bug listed twice."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from broker.records import Signature, sha256
+from worker.identity.constructs import Rank, is_code, owners, rank
+from worker.identity.messages import is_syntax_error, leaves_a_value, names_its_bug
+
+_MISBEHAVIOUR = "misbehaviour"
+
+
+class Known(Protocol):
+    @property
+    def signatures(self) -> Sequence[Signature]:
+        """What `identify` gave for the first reduced program of this bug."""
+
+
+AnyKnown = TypeVar("AnyKnown", bound=Known)
+
+
+def finding_id(signature: Signature) -> str:
+    return sha256("\n".join((*_symptom(signature), *signature.essence)))[:10]
+
+
+def family(signature: Signature) -> str:
+    """The same for all the ways in which one bug may show. Ids are made from it."""
+    told = (signature.kind, signature.message)
+    if signature.kind == "runtime-crash" or told in (("wrong-output", ""), ("hang", "run")):
+        return _MISBEHAVIOUR
+    if signature.kind == "compiler-crash" and not names_its_bug(signature):
+        return "bare exception"
+    return f"{signature.kind}: {signature.message}"
+
+
+def is_misbehaviour(signature: Signature) -> bool:
+    """One wrong computation prints a wrong value in one program, and traps or never ends in the next."""
+    return family(signature) == _MISBEHAVIOUR
+
+
+def explains(known: Signature, seen: Signature) -> bool:
+    """Whether a reduced bug accounts for a failure that is not reduced: it fails alike, and has all the same parts."""
+    return (
+        (known.kind, known.message) == (seen.kind, seen.message)
+        and (not is_misbehaviour(known) or known.configurations == seen.configurations)
+        and (is_syntax_error(known) or set(known.constructs) <= set(seen.constructs))
+    )
+
+
+def is_same_bug(one: Signature, other: Signature) -> bool:
+    """Of two reduced programs."""
+    if is_syntax_error(one) and is_syntax_error(other) and one.message != other.message:
+        # A parser names the place where it gave up, which may be well after the fault.
+        return any(rank(code) > Rank.SCAFFOLDING for code in set(one.constructs) & set(other.constructs))
+    smaller, larger = sorted((set(one.essence), set(other.essence)), key=len)
+    if _symptom(one) == _symptom(other):
+        # One may have kept a telling construct only to hold the other's.
+        return smaller <= larger and bool(smaller) == bool(larger) and owners(smaller) == owners(larger)
+    # A rare construct is evidence enough to allow for some other backends, or another end to a wrong computation.
+    return (
+        smaller == larger
+        and any(rank(code) >= Rank.RARE for code in smaller)
+        and bool(_backends(one) & _backends(other))
+        and (family(one) == family(other) or (_is_miscompiled(one) and _is_miscompiled(other)))
+    )
+
+
+def closest(known: Iterable[AnyKnown], signatures: Sequence[Signature]) -> AnyKnown | None:
+    """The known bug that a newly reduced program shows. Of several, the one whose program is most like it."""
+    own = signatures[0]
+    alike = (bug for bug in known if any(is_same_bug(signature, own) for signature in bug.signatures))
+    return max(alike, key=lambda bug: _likeness(bug.signatures[0], own), default=None)
+
+
+def _likeness(one: Signature, other: Signature) -> float:
+    ours, theirs = set(one.constructs), set(other.constructs)
+    return len(ours & theirs) / max(len(ours | theirs), 1)
+
+
+def _symptom(signature: Signature) -> tuple[str, ...]:
+    if not signature.essence:
+        return (signature.kind, signature.message, *(() if signature.message else signature.configurations))
+    if is_misbehaviour(signature) or signature.kind == "wrong-output" or is_code(signature.essence[0]):
+        return (family(signature), *sorted(_backends(signature)))
+    return (family(signature),)  # An AOT/JIT signature, or one that the first release stored, keeps its id.
+
+
+def _backends(signature: Signature) -> set[str]:
+    """Whether a release build shows a bug too often turns on what the optimiser could fold."""
+    return {name.removesuffix("-debug").removesuffix("-release") for name in signature.configurations}
+
+
+def _is_miscompiled(signature: Signature) -> bool:
+    """A value of the wrong type is refused by wasm in one program, and gives a wrong result in the next."""
+    return is_misbehaviour(signature) or (signature.kind == "invalid-artifact" and not leaves_a_value(signature))

@@ -1,0 +1,64 @@
+"""Give a failure's bare signature the constructs of the program that shows it."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from broker.records import Result, Signature
+from worker.identity.constructs import CALL, constructs, most_telling, owners
+from worker.identity.messages import LOST_EFFECT, is_syntax_error, leaves_a_value, manner, names_its_bug
+from worker.identity.sameness import family, is_misbehaviour
+
+_DISCARDING = {"unused-value", "field", "index", f"{CALL}length"}
+
+
+def sighted(signature: Signature, text: str) -> Signature:
+    """The signature of a failure that is not reduced."""
+    return replace(signature, constructs=constructs(text)) if _needs_constructs(signature) else signature
+
+
+def identify(shown: Sequence[Signature], text: str, expected: str | None, results: Sequence[Result]) -> list[Signature]:
+    """The signatures of a reduced program, in the order of `shown`, which starts with the reduction's target."""
+    found = constructs(text)
+
+    def identified(bare: Signature) -> Signature:
+        if not _needs_constructs(bare):
+            return replace(bare, constructs=found) if is_syntax_error(bare) else bare
+        failing = {name for other in shown if family(other) == family(bare) for name in other.configurations}
+        if is_misbehaviour(bare):
+            failing |= {result.configuration for result in results if result.status == "timed-out" and result.run}
+        in_order = dict.fromkeys(result.configuration for result in results if result.configuration in failing)
+        message = _manner_of(bare, expected, results) if bare.kind == "wrong-output" else bare.message
+        signature = Signature(bare.kind, tuple(in_order), message, found)
+        return replace(signature, essence=tuple(sorted(_essence(signature))))
+
+    return list(dict.fromkeys(map(identified, shown)))
+
+
+def _needs_constructs(bare: Signature) -> bool:
+    """A wrong output that comes with a message is an injected fault."""
+    return not names_its_bug(bare) and not (bare.kind == "wrong-output" and bare.message)
+
+
+def _manner_of(bare: Signature, expected: str | None, results: Sequence[Result]) -> str:
+    """With no expected output, the configurations that did not fail tell it."""
+    if expected is None:
+        right = (r.stdout for r in results if r.status == "valid" and r.configuration not in bare.configurations)
+        expected = next(right, None)
+    wrong = (r for r in results if r.configuration in bare.configurations and r.stdout != expected)
+    return next((manner(result, expected) for result in wrong), "")
+
+
+def _essence(signature: Signature) -> set[str]:
+    found = set(signature.constructs)
+    # These two are faults of whatever discards a value. What the value was is beside the point.
+    if leaves_a_value(signature):
+        return {"unused-value"}
+    if signature.message == LOST_EFFECT and found & _DISCARDING:
+        return found & _DISCARDING
+    telling = most_telling(found)
+    if any(code.startswith("@") for code in found):
+        telling |= {code for code in found if code.startswith(CALL)}
+    if any(code.startswith(CALL) for code in telling):
+        telling |= owners(found)
+    return telling or {"function"}

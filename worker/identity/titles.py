@@ -1,0 +1,89 @@
+"""Say where, with what, and what is wrong, as the first line of a bug report would. No id depends on these words."""
+
+from collections.abc import Sequence
+
+from broker.records import Result, Signature
+from broker.settings import TARGETS
+from worker.identity.constructs import CALL, Rank, most_telling, rank
+from worker.identity.messages import LOST_EFFECT, REORDERED_EFFECTS, WASM_OFFSET, leaves_a_value, normalise
+
+_MOST_CONSTRUCTS = 3
+
+WORDS = {
+    LOST_EFFECT: "loses a side effect", REORDERED_EFFECTS: "reorders side effects",
+    "valtype": "a `#valtype`", "valtype-struct": "a `#valtype` struct", "valtype-enum": "a `#valtype` enum",
+    "text": "a string", "bytes": "bytes",
+    "trait-object": "a trait object", "labelled-argument": "a labelled argument",
+    "pipe-into-constructor": "a pipe into a constructor", "narrow-readonly-array": "a `ReadOnlyArray` of a narrow type",
+    "reserved-name": "a name that a backend uses", "non-ascii-name": "a name that is not ASCII",
+    "range-up": "a range that counts up", "range-down": "a range that counts down", "defer": "`defer`",
+    "comprehension": "a comprehension", "spread": "a spread", "view": "a view", "cascade": "a cascade", "map": "a map",
+    "immediate-lambda": "a lambda that is called at once", "derive": "a derived trait", "constant": "a constant",
+    "global": "a global", "trait": "a trait", "string-interpolation": "interpolation", "assignment": "an assignment",
+    "loop": "a loop", "jump": "a jump", "error-handling": "error handling", "pattern-guard": "a pattern's guard",
+    "closure": "a closure", "condition": "a condition", "field": "a field", "index": "indexing",
+    "compare": "a comparison", "add-or-multiply": "arithmetic", "divide": "a division", "bitwise": "a bit operation",
+    "negate": "a negation", "bigint": "a BigInt", "float": "a floating-point number", "panic": "a branch that panics",
+    "function": "a function", "struct": "a struct", "enum": "an enum", "pattern": "a pattern",
+    "bit-pattern": "a bit pattern", "map-pattern": "a map pattern", "array-pattern": "an array pattern",
+    "range-pattern": "a range pattern", "or-pattern": "an `|` or `as` pattern", "unused-value": "an unused value",
+    f"{CALL}to_int": "a conversion to an integer", f"{CALL}from_int": "a conversion from an integer",
+}  # fmt: skip
+
+
+def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
+    """Such as "js: a name that a backend uses crashes the program: TypeError..."."""
+    own = signatures[0]
+    failing = {name for signature in signatures for name in signature.configurations}
+    where = places(failing, {result.configuration for result in results})
+    telling = {code for code in most_telling(own.constructs) if own.essence and rank(code) >= Rank.RARE}
+    codes = [*sorted(own.essence, key=rank, reverse=True), *sorted(telling - set(own.essence))]
+    first, *others = [*map(_words, codes[:_MOST_CONSTRUCTS])] or ["a program"]
+    cause = f"{first} with {_listed(others)}" if others else first
+    return f"{where}: {cause} {_effect(own, results)}"
+
+
+def places(failing: set[str], planned: set[str]) -> str:
+    """Such as `wasm-gc and js-release`."""
+    if failing == planned and len({name.rpartition("-")[0] for name in planned}) > 2:
+        return "every backend"
+    for mode in ("debug", "release"):
+        if len(failing) > 1 and failing == {name for name in planned if name.endswith(mode)}:
+            return f"every {mode} build"
+    names = []
+    for target in TARGETS:
+        own = sorted(failing & {f"{target}-debug", f"{target}-release"})
+        names += [target] if len(own) == 2 else own
+    return _listed(names)
+
+
+def _effect(own: Signature, results: Sequence[Result]) -> str:
+    failed = [result for result in results if result.configuration in own.configurations]
+    # The tool's own words, since the signature's have lost their names and types.
+    told = (result.diagnosis.message for result in failed if result.diagnosis)
+    message = WASM_OFFSET.sub("", next((text for text in told if normalise(text) == own.message), own.message))
+    match own.kind:
+        case "compiler-crash":
+            return f"crashes the compiler: {own.message}"
+        case "invalid-artifact" if leaves_a_value(own):
+            return "is left on the stack"
+        case "invalid-artifact":
+            return f"compiles to invalid code: {message}"
+        case "rejected-valid-program":
+            return f"is valid but rejected: {message}"
+        case "runtime-crash":
+            return f"crashes at run time: {message}"
+        case "hang":
+            return "makes the compiler hang" if own.message == "build" else "never ends"
+        case "wrong-output" if own.message:
+            return WORDS.get(own.message, f"gives a wrong result: {own.message}")
+        case "wrong-output":
+            return "prints without end" if any(r.status == "output-limit" for r in failed) else "gives a wrong result"
+
+
+def _words(code: str) -> str:
+    return WORDS.get(code, f"`{code.removeprefix(CALL)}`")
+
+
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

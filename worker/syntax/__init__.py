@@ -1,0 +1,6 @@
+"""MoonBit as text: tokens, nested by their brackets. It needs no valid program, and never fails."""
+
+from worker.syntax.nesting import Group, Item, nest
+from worker.syntax.tokens import KEYWORDS, Kind, Token, tokenize
+
+__all__ = ["KEYWORDS", "Group", "Item", "Kind", "Token", "nest", "tokenize"]
