@@ -11,12 +11,11 @@ from benchmarks.measure import Measured, run_farm, show
 from broker.layout import sample_path
 from broker.messages import Examine, Examined, Reduce, Reduced
 from broker.records import to_json
-from farm import kinds
-from farm.collector import folder
 from farm.collector.buckets import sightings_of
 from farm.collector.collector import Collector
 from farm.collector.reopen import open_task
-from farm.coordinator.conclusion import Filing, conclude
+from farm.evidence import folder
+from farm.triage.conclusion import Filing, conclude
 from worker.context import Context
 from worker.jobs import perform
 
@@ -53,13 +52,13 @@ def make_task(output: Path, samples: int) -> Path:
             collector.count_sample(sample := replace(consistent, index=index, seed=seed, recorded_ms=index))
             (root / sample_path(index)).write_text(to_json(sample))
             continue
-        job = kinds.completed(Examine(work=task.work, index=index, seed=seed, keep_consistent=False), root, task)
-        examined = perform(job, context)
+        job = Examine(work=task.work, index=index, seed=seed, keep_consistent=False)
+        examined = perform(collector.kind.to_examine(job, task.work, root, task, ()), context)
         assert isinstance(examined, Examined)
         collector.add_sample(job, examined, 1, index)
         collector.commit()
         order = Reduce(work=task.work, index=index, seed=seed, ordinal=0, symptom=examined.sample.symptoms[0], limit=0)
-        reduced = perform(kinds.completed(order, root, task), context)
+        reduced = perform(collector.kind.to_reduce(order, task.work, root, task, examined.sample), context)
         assert isinstance(reduced, Reduced)
         collector.buckets.begin(sightings_of(examined.sample)[0])
         collector.add_reduction(order, reduced, 1, index)

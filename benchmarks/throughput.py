@@ -17,9 +17,9 @@ import psutil
 from benchmarks import coordinator
 from benchmarks.measure import resident_by_slot, run_farm, show
 from broker.settings import Plan
-from farm.config.load import load
 from farm.report.notices import say
 from farm.report.progress import preparation
+from farm.submission import load
 from worker.moonbit.render import render
 from worker.sources import generate
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS

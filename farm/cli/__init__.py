@@ -25,7 +25,7 @@ from farm.cli import (
     submit,
     worker,
 )
-from farm.report.text import printable
+from farm.text import printable
 
 _EXAMPLES = """\b
 Examples:

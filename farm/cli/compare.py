@@ -26,10 +26,10 @@ Exit status: 0 all match, 1 an error, 2 a difference, 3 a timeout, truncation or
 def compare(request: Path, as_json: bool) -> int:
     """Run each case in REQUEST.json ahead of time and just in time, here, and compare."""
     from broker.records import to_json
-    from farm.compare.logs import with_logs
+    from farm.kinds.aotjit.logs import with_logs
+    from farm.kinds.aotjit.rows import row_lines
     from farm.report.notices import say
-    from farm.report.rows import row_lines
-    from farm.report.text import one_line
+    from farm.text import one_line
     from farm.text_files import read_text
     from worker.aotjit import call
     from worker.aotjit.problems import problem

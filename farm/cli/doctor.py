@@ -7,7 +7,7 @@ import click
 
 from broker import __version__
 from farm.cli import options
-from farm.report.text import printable
+from farm.text import printable
 
 
 @click.command()

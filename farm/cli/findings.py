@@ -1,17 +1,39 @@
 """`farm findings`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from broker.errors import FarmError
 from farm.cli import options
 
+if TYPE_CHECKING:
+    from farm.findings.database import Database
+    from farm.findings.register import Register
+
 _STATES = ("new", "known", "fixed", "regressed", "flaky", "ignored")
 _database = click.option(
     "--db", type=click.Path(path_type=Path), default="runs/findings.db", show_default=True, help="The database."
 )
+
+
+@contextmanager
+def _correcting(db: Path) -> Iterator[tuple["Database", "Register", list[str]]]:
+    """One transaction. Afterwards it lists the findings whose names were put in the list."""
+    from farm.findings.database import require, writing
+    from farm.findings.register import Register
+    from farm.report.tracked import table_lines
+
+    require(db)
+    shown: list[str] = []
+    with writing(db) as database:
+        yield database, Register(database), shown
+        lines = list(table_lines(list(map(Register(database).find, shown))))
+    click.echo("\n".join(lines))
 
 
 @click.group(
@@ -58,7 +80,7 @@ def show(finding: str, db: Path) -> None:
 
 @findings.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
+@options.expect
 @options.overrides
 @options.broker
 @options.moon
@@ -67,25 +89,24 @@ def add(
     file: Path, expect: Path | None, overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path
 ) -> None:
     """Track a bug that was found elsewhere. It must fail now."""
-    from farm.findings import corrections
     from farm.findings.database import check_usable, writing
     from farm.findings.register import Register
-    from farm.replay.places import open_place
-    from farm.replay.run import rerun
-    from farm.replay.saved import open_file
+    from farm.kinds import open_file
+    from farm.replay import open_place
     from farm.report.tracked import table_lines
+    from farm.triage import corrections
 
     check_usable(db)
     saved = open_file(file, expect)
     with open_place(options.where(broker, None, moon)) as place:
-        done = rerun(saved, overrides, place)
+        done = saved.rerun(overrides, place)
     if done.finding is None:
         raise FarmError(
             f"{file} shows no compiler bug on {done.compiler.toolchain}: it is {done.comparison.verdict}",
             "`farm replay` shows what it does; a wrong output that all backends share needs --expect",
         )
     with writing(db) as database:
-        finding = corrections.add(database, file, saved.subject.sources[0].text, done)
+        finding = corrections.add(database, file, done)
         tracked = Register(database).find(finding)
     if len(tracked.checks) > 1:
         click.echo("note: this bug was tracked already", err=True)
@@ -100,15 +121,14 @@ def add(
 @_database
 def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path) -> int:
     """Run the reproducers again, here or on a cluster. With no ID, all that are not ignored."""
-    from farm.config.load import check_overrides
     from farm.findings.database import reading
-    from farm.findings.recheck import Rechecker
     from farm.findings.register import Register
     from farm.findings.rows import Check
-    from farm.replay.places import open_place
+    from farm.replay import open_place
     from farm.report.tracked import recheck_line
+    from farm.triage.recheck import Rechecker, check_overrides
 
-    check_overrides(("execution", "aotjit"), overrides)
+    check_overrides(overrides)
     with reading(db) as database:
         register, before = Register(database), database.last_id(Check)
     chosen = list(map(register.find, names)) or [t for t in register.findings.values() if t.state != "ignored"]
@@ -132,11 +152,8 @@ def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | No
 @_database
 def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None, db: Path) -> None:
     """Ignore a finding, or link its upstream issue."""
-    from farm.findings.database import require, writing
-    from farm.findings.register import Register
     from farm.findings.rows import FindingRow
-    from farm.report.text import one_line
-    from farm.report.tracked import table_lines
+    from farm.text import one_line
 
     if reason is not None and (unignore or not reason.strip()):
         raise click.UsageError("--ignore needs a reason, and does not go with --unignore")
@@ -146,11 +163,9 @@ def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None,
     changes |= {} if upstream is None else {"upstream": upstream or None}
     if not changes:
         raise click.UsageError("give --ignore REASON, --unignore or --upstream URL")
-    require(db)
-    with writing(db) as database:
-        database.update(FindingRow, Register(database).find(finding).row.id, **changes)
-        lines = list(table_lines([Register(database).find(finding)]))
-    click.echo("\n".join(lines))
+    with _correcting(db) as (database, register, shown):
+        database.update(FindingRow, register.find(finding).row.id, **changes)
+        shown.append(finding)
 
 
 @findings.command()
@@ -159,17 +174,11 @@ def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None,
 @_database
 def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
     """Say that the others are the same bug as the first."""
-    from farm.findings import corrections
-    from farm.findings.database import require, writing
-    from farm.findings.register import Register
-    from farm.report.tracked import table_lines
+    from farm.triage import corrections
 
-    require(db)
-    with writing(db) as database:
-        register = Register(database)
+    with _correcting(db) as (database, register, shown):
         corrections.merge(database, register.find(finding), list(map(register.find, others)))
-        lines = list(table_lines([Register(database).find(finding)]))
-    click.echo("\n".join(lines))
+        shown.append(finding)
 
 
 @findings.command()
@@ -178,15 +187,8 @@ def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
 @_database
 def split(finding: str, reproducers: tuple[str, ...], db: Path) -> None:
     """Say that some of a finding's reproducers, which `show` lists, are another bug."""
-    from farm.findings import corrections
-    from farm.findings.database import require, writing
-    from farm.findings.register import Register
-    from farm.report.tracked import table_lines
+    from farm.triage import corrections
 
-    require(db)
-    with writing(db) as database:
-        register = Register(database)
+    with _correcting(db) as (database, register, shown):
         old = register.find(finding)
-        new = corrections.split(database, register, old, reproducers)
-        lines = list(table_lines(list(map(Register(database).find, (old.row.id, new)))))
-    click.echo("\n".join(lines))
+        shown += old.row.id, corrections.split(database, register, old, reproducers)

@@ -18,10 +18,10 @@ Examples:
 @options.overrides
 def generate(seed: int | None, expected: bool, features: bool, overrides: tuple[str, ...]) -> None:
     """Print one seed's program. Needs no compiler."""
-    from farm.config.load import load
-    from worker.moonbit import generate as generators
+    from farm.submission import load
     from worker.moonbit.evaluate import evaluate
     from worker.moonbit.render import render
+    from worker.sources import generate as program_for
     from worker.sources.swarm.features import FEATURES
 
     generation = load(None, overrides).campaign.generation
@@ -33,6 +33,6 @@ def generate(seed: int | None, expected: bool, features: bool, overrides: tuple[
         return
     if seed is None:
         raise click.UsageError("give --seed N for a program, or --features for the list of features")
-    program = generators.generate(seed, generation).program
+    program = program_for(seed, generation).program
     # As bytes, so that it is UTF-8 with LF on every platform.
     click.echo((evaluate(program) if expected else render(program)).encode(), nl=False)

@@ -35,7 +35,7 @@ def _conclude(ledger: "Ledger", as_json: bool) -> int:
 @options.as_json
 def audit(task_dir: Path, as_json: bool) -> int:
     """Prove that a campaign's summary follows from its raw evidence."""
-    from farm.ledger.audit import audit
+    from farm.audit import audit
 
     return _conclude(audit(task_dir), as_json)
 

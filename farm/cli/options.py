@@ -1,12 +1,16 @@
 """The options that several commands share."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from broker.address import Address
 from broker.errors import FarmError
 from worker.settings import WorkerSettings, default_jobs, default_name
+
+if TYPE_CHECKING:
+    from farm.cluster.machine import Where
 
 overrides = click.option(
     "--set",
@@ -34,6 +38,7 @@ database = click.option(
     type=click.Path(path_type=Path),
     help="The findings database.  [default: findings.db in the output directory]",
 )
+expect = click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
 task_folder = click.argument("task_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
@@ -43,10 +48,13 @@ def required_address(broker: str | None) -> Address:
     return Address.of_redis(broker)
 
 
-def where(broker: str | None, jobs: int | None, moon: Path | None) -> Address | WorkerSettings:
+def where(broker: str | None, jobs: int | None, moon: Path | None) -> "Where":
+    from farm.cluster.machine import Where
+    from farm.report.progress import Stderr
+
     if broker and (jobs or moon):
         raise click.UsageError("--jobs and --moon are for a local run; on a cluster, give them to `farm worker`")
-    return Address.of_redis(broker) if broker else worker_settings(jobs, moon)
+    return Where(Address.of_redis(broker) if broker else worker_settings(jobs, moon), Stderr())
 
 
 def worker_settings(jobs: int | None, moon: Path | None, name: str | None = None) -> WorkerSettings:

@@ -1,5 +1,6 @@
 """`farm reduce`."""
 
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -23,12 +24,14 @@ Exit status: 0 if the result is confirmed, and 1 if not."""
 @options.moon
 def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
     """Shrink any failing .mbt file, and print the result."""
+    from farm.cluster.machine import local_offer
     from farm.config.campaign import ExecutionSettings
-    from farm.config.load import load, override_execution
-    from farm.machine import run_here
+    from farm.kinds.moonbit.plan import override_execution, settle
     from farm.report.notices import say
-    from farm.report.text import one_line, plural
+    from farm.submission import load
+    from farm.text import one_line, plural
     from farm.text_files import read_text
+    from worker.context import Context
     from worker.differential.shrink_text import TextReduction
 
     execution = override_execution(ExecutionSettings(), overrides, sections=("execution", "reduction"))
@@ -38,7 +41,10 @@ def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
     def say_size(tried: int) -> None:
         say(f"{plural(len(reduction.best.encode()), 'byte')} after {plural(tried, 'candidate')}")
 
-    with run_here(execution, options.worker_settings(1, moon)) as (plan, context):
+    here = options.worker_settings(1, moon)
+    plan = settle(execution, [local_offer(here, execution.toolchain)])
+    options.where(None, 1, moon).prepare(plan.toolchain)
+    with closing(Context(here.name, here.moon_path)) as context:
         reduction = TextReduction(text, plan, context)
         try:
             target = reduction.target.signature

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from farm.cli import options
+from worker.settings import default_name
 
 
 @click.command(
@@ -16,7 +17,7 @@ Examples:
   farm replay bug.mbt --set execution.toolchain=npm@0.1.202602253"""
 )
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
-@click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
+@options.expect
 @click.option("--on", "worker", metavar="WORKER", help="Run it on this worker of the cluster, rather than here.")
 @options.overrides
 @options.broker
@@ -32,42 +33,33 @@ def replay(
     as_json: bool,
 ) -> int:
     """Run a saved case, attempt or group again, or any .mbt file."""
-    from broker.errors import FarmError
     from broker.records import to_json
-    from farm.collector.folder import is_evidence_path, save_all
-    from farm.replay.places import Here, OnCluster, Place
-    from farm.replay.run import rerun
-    from farm.replay.saved import open_file, open_folder
+    from farm.kinds import open_file
+    from farm.replay import open_folder, open_place, record
     from farm.report.notices import say
     from farm.report.terminal import replay_summary
 
     if expect and path.is_dir():
         raise click.UsageError("--expect goes with a .mbt file; a saved case has its own expected output")
     saved = open_folder(path) if path.is_dir() else open_file(path, expect)
-    here = options.worker_settings(1, moon)
-    place: Place
-    if worker is None or (worker == here.name and not broker):  # An embedded run's worker has the host's name.
-        place = Here(here)
+    if worker is None or (worker == default_name() and not broker):  # An embedded run's worker has the host's name.
+        broker = None
     elif moon:
         raise click.UsageError("--moon is for a replay here; with --on, the worker's own is used")
     else:
-        place = OnCluster(options.required_address(broker), worker)
-    with place:
-        done = rerun(saved, overrides, place)
+        options.required_address(broker)
+    with open_place(options.where(broker, None, moon), worker) as place:
+        done = saved.rerun(overrides, place)
     say(f"toolchain: {done.compiler.toolchain} ({done.compiler.version or 'version unknown'})")
     for note in done.version_notes(saved.versions):
         say(f"note: {note}")
     if as_json:
         answer = {"verdict": done.comparison.verdict, "finding": done.finding, "results": done.results}
-        click.echo(to_json(answer | ({"row": done.row} if done.row else {})), nl=False)
+        click.echo(to_json(answer | done.extras), nl=False)
     else:
         click.echo("\n".join(replay_summary(done)))
     # After the verdict is out, so that a folder which cannot be written hides no difference.
     if saved.case:
-        if not all(map(is_evidence_path, (*done.files, f"{done.evidence}/record"))):
-            raise FarmError(
-                "the worker's answer names a file outside the case", "run one release of moonfarm everywhere"
-            )
-        save_all(saved.case, done.sealed_files)
+        record(saved.case, done)
         say(f"saved as {saved.case / done.evidence}")
     return done.exit_status

@@ -19,12 +19,12 @@ Examples:
 def report(directory: Path, junit: Path | None, db: Path | None) -> None:
     """Write a campaign's report.html. Given an output directory, write the page across all its campaigns."""
     from broker.errors import FarmError
-    from farm.collector import folder
-    from farm.collector.summary import Summary
+    from farm.evidence import folder
+    from farm.evidence.summary import Summary
     from farm.findings.database import FILE_NAME, require
     from farm.report.junit import junit_xml
     from farm.report.page import write_campaign_page, write_overview
-    from farm.report.text import command_line, one_line
+    from farm.text import command_line, one_line
 
     if db:
         require(db)

@@ -25,8 +25,8 @@ def resume(
     task_dir: Path, broker: str | None, jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
 ) -> int:
     """Finish a campaign that was stopped, here or on a cluster. Only seeds with no record run."""
-    from farm.coordinator import submit as coordinator
-    from farm.coordinator.conclusion import Filing
+    from farm.triage import submit as coordinator
+    from farm.triage.conclusion import Filing
 
     return print_summary(coordinator.resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
 
@@ -40,7 +40,7 @@ def cancel(task_dir: Path, broker: str | None) -> None:
     from broker.link import Link
     from farm.collector.reopen import open_task
     from farm.coordinator import hold
-    from farm.report.text import command_line, one_line
+    from farm.text import command_line, one_line
 
     open_task(task_dir)
     was_running = not (task_dir / "summary.json").exists() and hold.cancel(task_dir, _CANCEL_SECONDS)

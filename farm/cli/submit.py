@@ -8,8 +8,8 @@ import click
 from farm.cli import options
 
 if TYPE_CHECKING:
-    from farm.coordinator.cluster import Cluster
-    from farm.coordinator.conclusion import Finished
+    from farm.cluster import Cluster
+    from farm.triage.conclusion import Finished
 
 
 @click.command(
@@ -38,9 +38,9 @@ def submit(
     monitor: bool,
 ) -> int:
     """Run the campaign in FILE, here or on a cluster."""
-    from farm.config.load import load
-    from farm.coordinator import submit as coordinator
-    from farm.coordinator.conclusion import Filing
+    from farm.submission import load
+    from farm.triage import submit as coordinator
+    from farm.triage.conclusion import Filing
 
     def watch(cluster: "Cluster") -> None:
         if monitor:
@@ -68,13 +68,8 @@ def run(
     file: Path | None, overrides: tuple[str, ...], jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
 ) -> int:
     """Run a campaign on this machine."""
-    from farm.config.load import load
-    from farm.coordinator import submit as coordinator
-    from farm.coordinator.conclusion import Filing
-
-    return print_summary(
-        coordinator.submit(load(file, overrides), options.worker_settings(jobs, moon), Filing(db)), as_json
-    )
+    assert submit.callback
+    return int(submit.callback(file, overrides, None, jobs, moon, db, as_json, monitor=False))
 
 
 def print_summary(finished: "Finished", as_json: bool) -> int:

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import click
 
+from broker.errors import FarmError
+from broker.routing import Offer
 from farm.cli import options
+from worker.settings import WorkerSettings
 
 
 @click.command(
@@ -30,7 +33,6 @@ def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[
 
     from broker.address import Address
     from broker.link import Link
-    from farm.machine import worker_offer
     from farm.report.notices import say
     from worker.aotjit.permission import allowed_path
     from worker.service import serve
@@ -43,7 +45,30 @@ def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[
     settings = replace(settings, allowed=tuple(map(allowed_path, allow)))
     with Link(address) as link:
         link.offers()  # A wrong URL or password should fail now, not be retried for ever.
-    offer = worker_offer(settings)
+    offer = _offer(settings)
     abilities = ", ".join([*offer.toolchains, *(offer.allowed or ())])
     say(f"worker {settings.name}: {settings.jobs} at once, with {abilities}, on {address}")
     return serve(address, settings, offer)
+
+
+def _offer(settings: WorkerSettings) -> Offer:
+    """A worker that allows programs is of use without MoonBit."""
+    from farm.cluster.machine import Where, local_offer
+    from farm.report.notices import say
+    from farm.report.progress import Stderr
+    from worker.toolchains import DEFAULT_NPM
+
+    try:
+        offer = local_offer(settings, "auto")
+        if "npm" in offer.toolchains and "moon" not in offer.toolchains:
+            Where(settings, Stderr()).prepare(DEFAULT_NPM)
+    except FarmError as error:
+        if settings.moon:
+            raise
+        if not settings.allowed:
+            raise FarmError(
+                error.cause, f"{error.cure}\n  for AOT/JIT campaigns, give --allow DIR_OR_PROGRAM"
+            ) from None
+        say(f"note: {error.cause}, so this worker takes only AOT/JIT campaigns")
+        return local_offer(settings, None)
+    return offer

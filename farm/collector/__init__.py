@@ -1,1 +1,1 @@
-"""The only writer of a running campaign's records."""
+"""The only writer of a running campaign's folder."""

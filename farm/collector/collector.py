@@ -1,20 +1,21 @@
 """Save each result once, and keep the totals that follow from what is saved."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
 from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
-from broker.messages import Checkpoint, Examine, Examined, Failed, MoonBitWork, Reduce, Reduced
-from broker.records import Files, Group, PairCase, Reduction, Sample, sha256, to_json
+from broker.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
+from broker.records import Files, Reduction, Sample, sha256, to_json
 from broker.signatures import finding_id
-from farm.collector import folder
+from farm import kinds
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
-from farm.collector.summary import Counts, Finding, Rows, Summary, WorkerCounts
-from farm.collector.task import Planned, Task
-from farm.collector.timeline import Timeline
+from farm.evidence import folder
+from farm.evidence.summary import Finding, Summary, told_by
+from farm.evidence.task import Planned, Task
+from farm.evidence.timeline import Timeline
 
 _MAX_ERRORS_SHOWN = 10
 
@@ -23,8 +24,9 @@ class Collector:
     def __init__(self, root: Path, task: Task) -> None:
         self.root = root
         self.task = task
-        self.counts = Counts()
-        self._rows = Rows()
+        self.kind = kinds.of_work(task.work)
+        self._tally = self.kind.tally()
+        self.counts = self._tally.counts
         self.buckets = Buckets()
         self.errors: list[str] = []
         self.reduction_errors = 0
@@ -32,7 +34,6 @@ class Collector:
         self.timeline = Timeline()
         self.search_ms = 0.0
         self.reduction_ms = 0.0
-        self._workers: dict[str, WorkerCounts] = defaultdict(WorkerCounts)
         self._batch = folder.Batch()
         self._staged: deque[Sample] = deque()
 
@@ -65,8 +66,7 @@ class Collector:
     def count_reduction(self, index: int, ordinal: int, reduction: Reduction) -> Bug:
         self.reduction_ms += reduction.elapsed_ms
         self.timeline.add(reduction.recorded_ms, reduction.elapsed_ms, samples=0)
-        self._workers[reduction.worker].reductions += 1
-        self._workers[reduction.worker].busy_ms += round(reduction.elapsed_ms)
+        self._tally.add_reduction(reduction)
         return self.buckets.reduced(index, ordinal, reduction)
 
     def add_reduction_error(self, job: Reduce, failure: Failed, elapsed_ms: float) -> None:
@@ -90,30 +90,26 @@ class Collector:
             sample_count=len(seeds),
             **asdict(self.counts),
             reduction_errors=self.reduction_errors,
-            baseline_configuration=work.plan.baseline if isinstance(work, MoonBitWork) else None,
+            baseline_configuration=self.kind.baseline(work),
             elapsed_ms=elapsed_ms,
             compiler=work.compiler,
-            revision=work.revision if isinstance(work, MoonBitWork) else None,
+            revision=self.kind.revision(work),
             rejected_features=self.task.rejected_features,
             findings=tuple(finding for is_injected, finding in found if not is_injected),
             injected=tuple(finding for is_injected, finding in found if is_injected),
             unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),
             errors=tuple(self.errors),
-            workers=dict(sorted(self._workers.items())),
+            workers=dict(sorted(self._tally.workers.items())),
             files={name: sha256(folder.read_bytes(self.root / name)) for name in vouched},
             declined=declined,
             timeline=tuple(self.timeline.steps),
         )
-        return summary if isinstance(work, MoonBitWork) else self._rows.complete(summary)
+        return self._tally.complete(summary)
 
     def count_sample(self, sample: Sample) -> None:
-        self.counts.add(sample)
-        self._rows.add(sample)
+        self._tally.add(sample)
         self.search_ms += sample.elapsed_ms
         self.timeline.add(sample.recorded_ms, sample.elapsed_ms, samples=1)
-        if sample.worker:
-            self._workers[sample.worker].samples += 1
-            self._workers[sample.worker].busy_ms += round(sample.elapsed_ms)
         if sample.error:
             self._note_error(f"seed {sample.seed}: {sample.error}")
 
@@ -154,25 +150,19 @@ class Collector:
                     yield group[0].injected, self._unreduced_finding(group, seeds)
 
     def _reduced_finding(self, bug: Bug, seeds: range) -> Finding:
-        reduction, case = bug.reduction, case_path(bug.exemplar.index)
+        reduction = bug.reduction
         return Finding(
             id=finding_id(reduction.signature),
             kind=reduction.signature.kind,
-            title=reduction.title,
             configurations=tuple(
                 dict.fromkeys(name for s in (reduction.signature, *reduction.aliases) for name in s.configurations)
             ),
             seeds=tuple(seeds[index] for index in sorted(bug.reduced | bug.matched)),
             matched_seeds=tuple(seeds[index] for index in sorted(bug.matched - bug.reduced)),
-            confirmed=reduction.confirmed,
-            reproducer=f"{case}/{reduction.reproducer}",
-            expected=reduction.expected and f"{case}/{reduction.expected}",
-            evidence=f"{case}/{reduction.evidence}",
             reduction=self._reduction_path(bug.exemplar.index, bug.exemplar.ordinal),
             reductions=tuple(self._reduction_path(*place) for place in bug.reductions),
-            worker=reduction.worker,
-            signature=reduction.signature,
             found_ms=bug.found_ms,
+            **told_by(reduction, case_path(bug.exemplar.index)),
         )
 
     def _unreduced_finding(self, alike: list[Sighting], seeds: range) -> Finding:
@@ -191,7 +181,7 @@ class Collector:
             seeds=own_seeds,
             matched_seeds=own_seeds,
             confirmed=False,
-            reproducer=f"{sample.case}/{self._failing_source(sample, first.ordinal)}",
+            reproducer=f"{sample.case}/{self.kind.failing_source(self.root, sample, first.ordinal)}",
             expected=f"{sample.case}/expected.out" if sample.reference_sha256 else None,
             evidence=str(sample.evidence),
             reduction=None,
@@ -199,14 +189,6 @@ class Collector:
             signature=signature,
             found_ms=sample.recorded_ms,
         )
-
-    def _failing_source(self, sample: Sample, ordinal: int) -> str:
-        """From the case folder."""
-        if self.task.campaign.kind == "aotjit":
-            return folder.load(self.root / str(sample.case) / "case.json", PairCase).subject
-        if member := sample.symptoms[ordinal].result.rpartition("/")[0]:
-            return f"{folder.load(self.root / str(sample.evidence) / 'group.json', Group).members[member]}/main.mbt"
-        return "original.mbt"
 
 
 def _prominence(finding: Finding) -> tuple[bool, bool, int]:

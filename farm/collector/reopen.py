@@ -11,10 +11,10 @@ import msgspec
 from broker.errors import FarmError
 from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.records import Group, Reduction, Sample, Trial
-from farm.collector import folder
 from farm.collector.buckets import Sighting, sightings_of
 from farm.collector.collector import Collector
-from farm.collector.task import Planned, Task
+from farm.evidence import folder
+from farm.evidence.task import Planned, Task
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from pathlib import Path
 import msgspec
 
 from broker.layout import case_path
-from broker.messages import Answer, Checkpoint, Examine, Examined, Failed, Job, MoonBitWork, Reduce, Reduced
-from broker.records import Attempt, Files, Group, PairAttempt, Reduction, Sample
-from farm.collector.folder import is_evidence_path
+from broker.messages import Answer, Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
+from broker.records import Files, Group, Reduction, Sample
+from farm import kinds
+from farm.evidence.folder import is_evidence_path
 
 
 def is_sound(root: Path, job: Job, body: Answer | Checkpoint) -> bool:
@@ -64,8 +65,7 @@ def _is_readable(job: Examine | Reduce, evidence: str, files: Files) -> bool:
         if group := files.get(f"{evidence}/group.json"):
             members = list(msgspec.json.decode(group, type=Group).members.values())
         for member in members:
-            shape = Attempt if isinstance(job.work, MoonBitWork) else PairAttempt
-            msgspec.json.decode(files[f"{member}/attempt.json"], type=shape)
+            msgspec.json.decode(files[f"{member}/attempt.json"], type=kinds.of_work(job.work).attempt)
     except (KeyError, msgspec.DecodeError, RecursionError):
         return False
     return True

@@ -23,6 +23,10 @@ Duration = Annotated[
         description='a time above zero in whole days, hours, minutes and seconds, such as "90s", "6h" or "1h30m"',
     ),
 ]
+DEFAULT_KIND: Literal["moonbit"] = "moonbit"
+OWN_SECTIONS = {"moonbit": ("generation", "execution"), "aotjit": ("aotjit",)}
+MANUALS = {"aotjit": "docs/aotjit.md"}
+"""For the sections whose fields are too deep to describe in an error."""
 _UNIT_SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 
 
@@ -53,7 +57,7 @@ class Nightly(Section, frozen=True, kw_only=True):
 
 
 class Campaign(Section, frozen=True, kw_only=True):
-    kind: Literal["moonbit", "aotjit"] = "moonbit"
+    kind: Literal["moonbit", "aotjit"] = DEFAULT_KIND
     name: Name = "differential"
     seed_start: Seed | None = None
     sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None

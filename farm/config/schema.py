@@ -9,6 +9,7 @@ import msgspec
 from msgspec import inspect
 
 from broker.errors import FarmError
+from farm.config.campaign import MANUALS
 
 
 def fields_of(struct: type[msgspec.Struct], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -44,8 +45,8 @@ def check_value(name: str, value: object, field_type: Any, origin: str) -> None:
     try:
         msgspec.convert(value, field_type)
     except msgspec.ValidationError as error:
-        if "`$" in str(error) and name.startswith("aotjit."):
-            raise FarmError(f"{origin}: {error}".replace("`$", f"`{name}"), "docs/aotjit.md lists the fields") from None
+        if "`$" in str(error) and (manual := MANUALS.get(name.partition(".")[0])):
+            raise FarmError(f"{origin}: {error}".replace("`$", f"`{name}"), f"{manual} lists the fields") from None
         shown = json.dumps(value, default=str, ensure_ascii=False)
         raise FarmError(
             f"{origin}: `{name}` cannot be {shown[:80]}",

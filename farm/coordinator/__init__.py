@@ -1,1 +1,1 @@
-"""Send orders through a bounded window, and send again what is lost."""
+"""Decide what a running campaign orders next."""

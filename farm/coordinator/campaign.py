@@ -9,16 +9,14 @@ from msgspec.structs import replace
 
 from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
 from broker.records import Trial
-from farm import kinds
+from farm.cluster.dispatcher import Dispatcher, News
 from farm.collector.buckets import Bug, Sighting
 from farm.collector.collector import Collector
 from farm.collector.reopen import Backlog
 from farm.collector.vetting import is_sound
 from farm.coordinator.budget import Timetable, is_within_share
-from farm.coordinator.dispatcher import Dispatcher, News
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
-from farm.coordinator.steering import as_it_ran, steered
 
 _CUT_OFF = Failed(
     cause="it was still unanswered well after the campaign's deadline",
@@ -95,10 +93,10 @@ class Coordinator:
             room -= 1
 
     def _order_sample(self, index: int) -> None:
-        work, keep_consistent = self._collector.task.work, self._campaign.output.keep == "all"
-        work = steered(work, self._seeds[index], self._collector.buckets.bugs)
-        job = Examine(work=work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        self._dispatcher.submit(kinds.completed(job, self._collector.root, self._collector.task))
+        root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
+        job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
+        bugs = ((len(bug.matched) + len(bug.reductions), bug.reduction) for bug in self._collector.buckets.bugs)
+        self._dispatcher.submit(self._collector.kind.to_examine(job, task.work, root, task, bugs))
 
     def _end_search(self) -> None:
         if self._timetable and not self._collector.planned:
@@ -132,7 +130,7 @@ class Coordinator:
     def _order_reduction(self, sighting: Sighting) -> None:
         sample = self._collector.sample(sighting.index)
         job = Reduce(
-            work=as_it_ran(self._collector.task.work, sample),
+            work=self._collector.task.work,
             index=sample.index,
             seed=sample.seed,
             ordinal=sighting.ordinal,
@@ -140,7 +138,7 @@ class Coordinator:
             limit=self._campaign.reduction.candidate_limit,
         )
         self._reducing_since[job.index, job.ordinal] = self._now()
-        job = kinds.completed(job, self._collector.root, self._collector.task)
+        job = self._collector.kind.to_reduce(job, job.work, self._collector.root, self._collector.task, sample)
         self._dispatcher.submit(job, near=sample.worker, is_long=True)
 
     def _collect(self, news: News) -> None:

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from broker.errors import FarmError
 from broker.layout import UNFINISHED
-from farm.collector import folder
+from farm.evidence import folder
 
 # `farm cancel` takes the lock for a moment, to see whether it is free.
 _PROBE_SECONDS = 0.5

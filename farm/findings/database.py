@@ -13,7 +13,7 @@ import msgspec
 
 from broker.errors import FarmError
 from broker.observations import Compiler
-from farm.collector import folder
+from farm.evidence import folder
 from farm.findings.rows import SCHEMA, SCHEMA_VERSION, CompilerRow, NumberedRow, Row
 
 FILE_NAME = "findings.db"

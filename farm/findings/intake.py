@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from broker.records import Reduction, Signature
 from broker.signatures import is_same_bug, names_its_bug
-from farm.collector import folder
-from farm.collector.summary import Finding, Summary
-from farm.collector.task import Task
+from farm import kinds
+from farm.evidence import folder
+from farm.evidence.summary import Finding, Summary, told_by
+from farm.evidence.task import Task
 from farm.findings.database import Database
-from farm.findings.programs import cells_of, program_of
+from farm.findings.programs import open_exhibit, program_of
 from farm.findings.register import Register
 from farm.findings.rows import CampaignRow, Check, FindingRow, Program, Reproducer, SightingRow
-from farm.report.dossier import Exhibit, open_exhibit
+from farm.kinds.exhibit import AnyAttempt, Exhibit
 
 # Enough to split a bucket, and few enough to recheck.
 _MOST_REPRODUCERS = 8
@@ -30,7 +31,7 @@ def take_in(database: Database, root: Path, task: Task, summary: Summary, *, is_
         started=task.started,
         compiler=database.compiler_id(summary.compiler) if summary.compiler else None,
         samples=summary.attempted,
-        busy_ms=sum(counts.busy_ms for counts in summary.workers.values()),
+        busy_ms=summary.busy_ms,
     )
     intake = _Intake(database, root, replace(row, id=database.insert(row)), task, is_nightly)
     for finding in summary.findings:
@@ -58,7 +59,7 @@ class _Intake:
         self._root = root
         self._task = task
         self._is_nightly = is_nightly
-        self._suite = campaign.name if task.campaign.kind == "aotjit" else None
+        self._suite = kinds.of_work(task.work).suite_name(task.campaign)
         self._register = Register(database)
         known = [reproducer for tracked in self._register.findings.values() for reproducer in tracked.reproducers]
         self._anchors = [reproducer for reproducer in known if reproducer.is_anchor]
@@ -72,17 +73,7 @@ class _Intake:
 
     def _as_reduced_by(self, finding: Finding, path: str) -> Finding:
         reduction, case = folder.load(self._root / path, Reduction), "/".join(path.split("/")[:2])
-        return replace(
-            finding,
-            title=reduction.title,
-            confirmed=reduction.confirmed,
-            reproducer=f"{case}/{reduction.reproducer}",
-            expected=reduction.expected and f"{case}/{reduction.expected}",
-            evidence=f"{case}/{reduction.evidence}",
-            reduction=path,
-            worker=reduction.worker,
-            signature=reduction.signature,
-        )
+        return replace(finding, reduction=path, **told_by(reduction, case))
 
     def _place(self, finding: Finding, lead: Reproducer | None, samples: int) -> Reproducer:
         reduction = folder.load(self._root / finding.reduction, Reduction) if finding.reduction else None
@@ -132,7 +123,9 @@ class _Intake:
         self._database.insert(program)
         return reproducer
 
-    def _note_checks(self, program: Program, exhibit: Exhibit, compiler: int, reduction: Reduction | None) -> None:
+    def _note_checks(
+        self, program: Program, exhibit: Exhibit[AnyAttempt], compiler: int, reduction: Reduction | None
+    ) -> None:
         is_confirmed = reduction is not None and reduction.confirmed
         failure = Check(
             reproducer=program.id,
@@ -141,13 +134,13 @@ class _Intake:
             outcome="fails",
             is_confirmation=is_confirmed,
             is_nightly=self._is_nightly,
-            cells=cells_of(exhibit.attempt, program),
+            cells=exhibit.cells(),
         )
         self._database.insert(failure)
         if reduction and reduction.confirmation and not is_confirmed and _was_right(exhibit):
             self._database.insert(replace(failure, outcome="passes", is_confirmation=True))
 
 
-def _was_right(exhibit: Exhibit) -> bool:
+def _was_right(exhibit: Exhibit[AnyAttempt]) -> bool:
     """A timeout, or another failure, is no pass."""
     return exhibit.attempt.comparison.verdict == "consistent"

@@ -1,72 +1,57 @@
-"""A reproducer's own copy of its program: how it is made, read, and run again."""
+"""A finding's program, from a task folder or from the database's own copy."""
+
+from pathlib import Path
 
 import msgspec
-from msgspec.structs import asdict, replace
 
-from broker.aotjit import SIDES
-from broker.messages import Source, Subject
-from broker.records import Attempt, PairAttempt, Signature, sha256, to_json
-from farm.config.campaign import ExecutionSettings
+from broker.records import Reduction, sha256, to_json
+from farm import kinds
+from farm.evidence import folder
+from farm.evidence.summary import Finding
+from farm.findings.database import Database
 from farm.findings.rows import Program, Reproducer
-from farm.replay.saved import Replayable, SavedPair
-from farm.report.dossier import Dossier, Exhibit, dossier_of
-from worker.aotjit.judge import side_status
-from worker.differential.symptoms import symptoms_of
-
-RIGHT = "right"
+from farm.kinds.exhibit import AnyAttempt, Dossier, Exhibit
+from farm.text import clock
 
 
-def program_of(exhibit: Exhibit, kind: str, suite: str | None, *, known_valid: bool = True) -> Program:
+def open_exhibit(root: Path, finding: Finding) -> Exhibit[AnyAttempt]:
+    evidence, source = root / finding.evidence, folder.text_of(root / finding.reproducer)
+    note = _reduction_note(folder.load(root / finding.reduction, Reduction) if finding.reduction else None)
+    kind = kinds.of_record(evidence / ("group.json" if (evidence / "group.json").exists() else "attempt.json"))
+    attempt = folder.load(kind.attempt_with(evidence, source) / "attempt.json", kind.attempt)
+    return kind.exhibit(attempt, source, folder.text_of(root / finding.expected) if finding.expected else None, note)
+
+
+def open_dossier(root: Path, finding: Finding) -> Dossier:
+    return open_exhibit(root, finding).dossier(finding.configurations[0])
+
+
+def stored_exhibit(database: Database, reproducer: Reproducer) -> Exhibit[AnyAttempt]:
+    (program,), kind = database.select(Program, id=reproducer.id), kinds.of_suite(reproducer.suite)
+    attempt = msgspec.json.decode(program.attempt, type=kind.attempt)
+    return kind.exhibit(attempt, program.source, program.expected, program.note, program.known_valid)
+
+
+def stored_dossier(database: Database, reproducer: Reproducer) -> Dossier:
+    return stored_exhibit(database, reproducer).dossier(reproducer.signatures[0].configurations[0])
+
+
+def program_of(exhibit: Exhibit[AnyAttempt], kind: str, suite: str | None) -> Program:
     return Program(
         id=sha256(to_json((kind, suite, exhibit.source)))[:10],
         source=exhibit.source,
         expected=exhibit.expected,
-        known_valid=known_valid,
+        known_valid=exhibit.known_valid,
         attempt=msgspec.json.encode(exhibit.attempt).decode(),
         note=exhibit.note,
     )
 
 
-def attempt_of(reproducer: Reproducer, program: Program) -> Attempt | PairAttempt:
-    if reproducer.suite is None:
-        return msgspec.json.decode(program.attempt, type=Attempt)
-    return msgspec.json.decode(program.attempt, type=PairAttempt)
-
-
-def stored_dossier(reproducer: Reproducer, program: Program) -> Dossier:
-    exhibit = Exhibit(attempt_of(reproducer, program), program.source, program.expected, program.note)
-    return dossier_of(exhibit, reproducer.signatures[0].configurations[0])
-
-
-def replayable(reproducer: Reproducer, program: Program) -> Replayable | SavedPair:
-    attempt = attempt_of(reproducer, program)
-    if isinstance(attempt, PairAttempt):
-        specimen = replace(attempt.specimen, source=program.source) if attempt.specimen.file_name else attempt.specimen
-        return SavedPair(attempt.suite, specimen, attempt.row.index - 1 if attempt.row else 0, None, attempt.versions)
-    execution = replace(ExecutionSettings(**asdict(attempt.execution)), toolchain="auto", equivalent_variants=False)
-    return Replayable(_subject(attempt, program), execution)
-
-
-def failures_of(attempt: Attempt, program: Program) -> list[Signature]:
-    return [symptom.signature for symptom in symptoms_of(attempt.results, _subject(attempt, program))]
-
-
-def cells_of(attempt: Attempt | PairAttempt, program: Program) -> dict[str, str]:
-    """For each configuration, `right` or what went wrong."""
-    statuses: dict[str, str]
-    if isinstance(attempt, Attempt):
-        statuses = {result.configuration: result.status for result in attempt.results}
-        statuses |= {name: failure.kind for failure in failures_of(attempt, program) for name in failure.configurations}
-    elif attempt.row:
-        statuses = dict(zip(SIDES, map(side_status, (attempt.row.aot, attempt.row.jit)), strict=True))
-        statuses |= dict.fromkeys(SIDES, "differs") if attempt.finding == "wrong-output" else {}
-    else:
-        statuses = {"aot": attempt.finding or "rejected"}
-    return {name: RIGHT if status == "valid" else status for name, status in statuses.items()}
-
-
-def _subject(attempt: Attempt, program: Program) -> Subject:
-    sources = (Source(text=program.source),)
-    return Subject(
-        sources=sources, expected=program.expected, protocol=attempt.result_protocol, known_valid=program.known_valid
+def _reduction_note(reduction: Reduction | None) -> str:
+    if reduction is None:
+        return "not reduced"
+    before, after = reduction.cost_before[0], reduction.cost_after[0]
+    return (
+        f"{100 * (before - after) // max(before, 1)}% of {reduction.cost_model[0]} removed ({before} to {after})"
+        f" in {clock(reduction.elapsed_ms / 1000)}, {len(reduction.trials)} candidates"
     )

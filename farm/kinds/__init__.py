@@ -1,28 +1,38 @@
-"""A campaign kind says what its orders carry and need."""
+"""The table of the kinds of campaign. The rest of `farm` reaches a kind only through it."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from broker.messages import PairWork, Work
-from broker.routing import Needs, Offer
-from farm.collector.task import Task
-from farm.config.campaign import Campaign
-from farm.kinds import aotjit, moonbit
-from farm.kinds.aotjit import SampleJob
+from broker.messages import Work
+from farm.config.campaign import DEFAULT_KIND
+from farm.evidence import folder
+from farm.kinds.aotjit.kind import AotJit
+from farm.kinds.aotjit.suite import with_compare_spelled_out
+from farm.kinds.moonbit import saved
+from farm.kinds.moonbit.kind import MoonBit
+from farm.kinds.protocol import Kind
 
+KINDS: dict[str, Kind[Any]] = {"moonbit": MoonBit(), "aotjit": AotJit()}
 
-def work_for(campaign: Campaign, offers: Sequence[Offer]) -> Work:
-    return aotjit.work_for(campaign, offers) if campaign.kind == "aotjit" else moonbit.work_for(campaign, offers)
-
-
-def needs_of(work: Work) -> Needs:
-    return aotjit.needs_of(work.suite) if isinstance(work, PairWork) else moonbit.needs_of(work)
-
-
-def in_force(campaign: Campaign, work: Work) -> Campaign:
-    return aotjit.in_force(campaign, work) if isinstance(work, PairWork) else moonbit.in_force(campaign, work)
+spelled_out = with_compare_spelled_out
+# A program that comes as a bare file is MoonBit.
+open_file = saved.open_file
+failure_of_file = saved.failure_of_file
 
 
-def completed(job: SampleJob, root: Path, task: Task) -> SampleJob:
-    """With what it needs beyond its seed."""
-    return aotjit.completed(job, job.work, root, task) if isinstance(job.work, PairWork) else job
+def named(name: str) -> Kind[Any]:
+    """A record that names an unknown kind is refused when it is read as the default."""
+    return KINDS.get(name, KINDS[DEFAULT_KIND])
+
+
+def of_work(work: Work) -> Kind[Any]:
+    return next(kind for kind in KINDS.values() if isinstance(work, kind.work))
+
+
+def of_record(path: Path) -> Kind[Any]:
+    return named(folder.kind_of(path))
+
+
+def of_suite(suite: str | None) -> Kind[Any]:
+    """The findings database stores no kind, only `Kind.suite_name`."""
+    return KINDS["moonbit" if suite is None else "aotjit"]

@@ -9,7 +9,7 @@ from farm.findings.history import Change
 from farm.findings.register import Register, Tracked, compiler_name
 from farm.findings.rows import Check, Digest
 from farm.nightly.webhook import Webhook, fits
-from farm.report.text import clipped, one_line
+from farm.text import clipped, one_line
 
 _ORDER = ("regressed", "new", "fixed")
 

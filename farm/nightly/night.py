@@ -9,24 +9,25 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.messages import MoonBitWork, Work
+from broker.messages import Work
+from farm import kinds
+from farm.audit import audit
+from farm.cluster.machine import Where
 from farm.collector.reopen import open_task
-from farm.config.load import LAST_SEED, Submission, seed_range
-from farm.coordinator import submit as coordinator
-from farm.coordinator.conclusion import Filing, Finished
+from farm.config.load import LAST_SEED, seed_range
 from farm.coordinator.hold import Held
 from farm.findings.database import reading, writing
-from farm.findings.recheck import Rechecker, Saved, on_toolchain
 from farm.findings.register import Register
 from farm.findings.rows import Night
-from farm.ledger.audit import audit
-from farm.machine import Where
 from farm.nightly.prune import prune
-from farm.replay.places import open_place
-from farm.replay.saved import SavedPair
+from farm.replay import open_place
 from farm.report.notices import unattended
 from farm.report.page import write_overview
-from farm.report.text import plural
+from farm.submission import Submission
+from farm.text import plural
+from farm.triage import submit
+from farm.triage.conclusion import Filing, Finished
+from farm.triage.recheck import Rechecker
 
 _WORKER_PATIENCE_SECONDS = 600
 # For a night whose folder is gone before its seeds were counted.
@@ -54,13 +55,14 @@ class Tonight:
         self.troubles: list[str] = []
         self.finished: Finished | None = None
         self._submission = submission
+        self._kind = kinds.named(submission.campaign.kind)
         self._where = where
         self._database = database
         self._filing = Filing(database, is_nightly=True)
 
     def run(self) -> None:
         with unattended(_WORKER_PATIENCE_SECONDS), self._noting_trouble():
-            work = coordinator.survey(self._submission, self._where)
+            work = submit.survey(self._submission, self._where)
             with reading(self._database) as database:
                 cut_off = database.select(Night, is_closed=False)
             for night in cut_off:
@@ -86,10 +88,12 @@ class Tonight:
         try:
             if (root / "task.json").exists():
                 then = open_task(root).work
-                if then.compiler == tonight.compiler and _revision(then) == _revision(tonight):
-                    self._book(night, coordinator.resume(root, self._where, self._filing, takes_new_seeds=False))
+                if then.compiler == tonight.compiler and kinds.of_work(then).revision(then) == self._kind.revision(
+                    tonight
+                ):
+                    self._book(night, submit.resume(root, self._where, self._filing, takes_new_seeds=False))
                 else:
-                    self._book(night, coordinator.close(root, self._filing))
+                    self._book(night, submit.close(root, self._filing))
         except Held:
             raise
         except FarmError:
@@ -102,16 +106,16 @@ class Tonight:
             database.update(Night, night.id, is_closed=True)
 
     def _hunt(self) -> None:
-        submission, root = self._submission, coordinator.new_root(self._submission)
+        submission, root = self._submission, submit.new_root(self._submission)
         with writing(self._database) as database:
             seeds = range(0)
-            if not (submission.sources or submission.campaign.aotjit.cases):
+            if not self._kind.has_named_cases(submission.campaign):
                 submission = _on_fresh_seeds(submission, max((n.seed_end for n in database.select(Night)), default=0))
                 seeds = seed_range(submission.campaign)
             end = seeds[:_SEEDS_SKIPPED].stop if submission.campaign.is_open_ended else seeds.stop
             night = Night(id=root.name, directory=str(root.parent.resolve()), seed_start=seeds.start, seed_end=end)
             database.insert(night)
-        self.finished = coordinator.submit(submission, self._where, self._filing, root=root)
+        self.finished = submit.submit(submission, self._where, self._filing, root=root)
         self._book(night, self.finished)
         self._mark_closed(night)
 
@@ -131,7 +135,7 @@ class Tonight:
 
     def _recheck(self, work: Work, *, only_unconfirmed: bool) -> None:
         """Those that have had no answer from tonight's compiler."""
-        suite = None if isinstance(work, MoonBitWork) else self._submission.campaign.name
+        suite = self._kind.suite_name(self._submission.campaign)
         with reading(self._database) as database:
             register = Register(database)
         assert work.compiler
@@ -143,19 +147,9 @@ class Tonight:
             if not (only_unconfirmed and tracked.history.is_confirmed)
             if not tracked.is_settled_on(tonight)
         ]
-
-        def as_tonight(saved: Saved) -> Saved:
-            if isinstance(work, MoonBitWork):
-                return on_toolchain(saved, work.plan.toolchain)
-            return dataclasses.replace(saved, suite=work.suite) if isinstance(saved, SavedPair) else saved
-
         with open_place(self._where) as place:
             for tracked in due:
-                Rechecker(self._database, place, adjust=as_tonight, is_nightly=True).recheck(tracked)
-
-
-def _revision(work: Work) -> int | None:
-    return work.revision if isinstance(work, MoonBitWork) else None
+                Rechecker(self._database, place, tonight=work).recheck(tracked)
 
 
 def _on_fresh_seeds(submission: Submission, first_unused: int) -> Submission:

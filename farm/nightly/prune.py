@@ -4,10 +4,10 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from farm.collector import folder
-from farm.coordinator.conclusion import Finished
+from farm.evidence import folder
 from farm.findings.database import writing
 from farm.findings.rows import CampaignRow, Reproducer
+from farm.triage.conclusion import Finished
 
 KEPT = "evidence"
 _DOOMED = ".pruned-"

@@ -11,7 +11,7 @@ from http.client import HTTPException
 from urllib.parse import urlsplit
 
 from broker.errors import FarmError
-from farm.report.text import clipped
+from farm.text import clipped
 
 _VARIABLE = "FARM_WEBHOOK_URL"
 _PAUSES_SECONDS = (0, 1, 4)

@@ -6,18 +6,18 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from broker.layout import sample_path
 from broker.records import Sample
-from farm.collector import folder
+from farm import kinds
 from farm.collector.reopen import open_task
-from farm.collector.summary import Summary
+from farm.evidence import folder
+from farm.evidence.summary import Summary
 from farm.report.markdown import bug_report, totals
 from farm.report.page.cards import Card
-from farm.report.rows import row_lines
-from farm.report.text import one_line, printable
+from farm.text import one_line, printable
 
 
 def junit_xml(root: Path, summary: Summary, cards: Sequence[Card]) -> str:
     task = open_task(root)
-    has_named_cases = task.sources or task.campaign.aotjit.cases
+    has_named_cases = kinds.of_work(task.work).has_named_cases(task.campaign)
     tests = list(_cases(root, summary) if has_named_cases else _findings(summary, cards))
     counts = {
         name: str(sum(test.find(tag) is not None for test in tests))
@@ -44,7 +44,7 @@ def _cases(root: Path, summary: Summary) -> Iterator[Element]:
     for index in range(summary.sample_count):
         sample = folder.load(root / sample_path(index), Sample)
         outcome = {"consistent": None, "difference": "failure"}.get(sample.outcome, "error")
-        details = "\n".join(row_lines(sample.row)) if sample.row else ""
+        details = "\n".join(kinds.named(summary.kind).sample_lines(sample))
         yield _test(summary, sample.name or f"case {index + 1}", outcome, sample.error or sample.outcome, details)
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from farm.collector.summary import Finding, Summary
-from farm.report.dossier import Dossier, open_dossier
-from farm.report.text import clipped, clock, command_line, one_line, plural, printable, share
+from farm.evidence.summary import Finding, Summary
+from farm.findings.programs import open_dossier
+from farm.kinds.exhibit import Dossier
+from farm.text import clipped, clock, command_line, one_line, plural, printable, share
 
 _MAX_BLOCK_CHARACTERS = 20_000
 _MAX_OUTPUT_BEFORE_TROUBLE = 400

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import click
 
 from broker.errors import FarmError
-from farm.report.text import printable
+from farm.text import printable
 
 _REMINDER_SECONDS = 60.0
 # A caller that waits says so several times a second, so a longer pause means that its wait has ended.

@@ -7,13 +7,12 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from broker.messages import MoonBitWork
 from farm.collector.buckets import Bug
 from farm.collector.collector import Collector
 from farm.coordinator.standing import standing_of
 from farm.report.notices import say, waiting
 from farm.report.status import standing_line
-from farm.report.text import clipped, clock, one_line, plural
+from farm.text import clock, one_line, plural
 
 _PLAIN_LINE_SECONDS = 10.0
 
@@ -46,6 +45,13 @@ def preparation() -> Iterator[Callable[[str, int, int], None]]:
         yield report
 
 
+class Stderr:
+    """Listens to a cluster."""
+
+    waiting = staticmethod(waiting)
+    preparation = staticmethod(preparation)
+
+
 class CampaignProgress:
     def __init__(self, collector: Collector, now: Callable[[], float]) -> None:
         """`now` gives the seconds that the campaign has run for."""
@@ -61,10 +67,7 @@ class CampaignProgress:
             extent = campaign.duration if campaign.is_open_ended else f"{extent} or {campaign.duration}"
         version = (work.compiler and work.compiler.version) or "version unknown"
         say(f"{one_line(campaign.name)}: {extent} from seed {seeds.start}")
-        if isinstance(work, MoonBitWork):
-            say(f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}")
-        else:
-            say(one_line(f"programs: {clipped(', '.join(work.programs), 200)} ({version})"))
+        say(collector.kind.runs_with(work, version))
         if rejected := collector.task.rejected_features:
             say(f"left out, since this compiler rejects their canaries: {', '.join(rejected)}")
         say(f"task folder: {collector.root}")

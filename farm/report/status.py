@@ -6,7 +6,7 @@ import msgspec
 
 from broker.link import CampaignNotice, Standing
 from broker.routing import Needs, Offer, shortfall
-from farm.report.text import clock, one_line, plural
+from farm.text import clock, one_line, plural
 
 
 def standing_line(standing: Standing) -> str:

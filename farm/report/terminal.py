@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from broker.records import REFERENCE
-from farm.collector.summary import Finding, Summary
-from farm.replay.run import Rerun
-from farm.report.dossier import Behaviour, open_dossier
+from farm import kinds
+from farm.evidence.summary import Finding, Summary
+from farm.findings.programs import open_dossier
+from farm.kinds.exhibit import Behaviour, Rerun
 from farm.report.markdown import totals
-from farm.report.rows import difference_line, row_lines
-from farm.report.text import clipped, command_line, one_line, plural, printable
+from farm.text import clipped, command_line, one_line, plural, printable
 
 _MAX_SOURCE_SHOWN = 1500
 
@@ -18,9 +18,7 @@ _MAX_SOURCE_SHOWN = 1500
 def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
     yield f"{one_line(summary.name)}: {plural(len(summary.findings), 'finding')}"
     yield from _columns([(f"  {name}", value) for name, value in totals(summary)])
-    if summary.first_mismatch_case:
-        yield one_line(f"The first mismatch is {summary.first_mismatch_case}, in {summary.first_mismatch_field}.")
-    yield from (f"  {difference_line(diff)}" for diff in summary.first_mismatch_diffs or ())
+    yield from kinds.named(summary.kind).summary_lines(summary)
     for error in summary.errors:
         yield f"error: {one_line(error)}"
     for finding in (*summary.findings, *summary.injected):
@@ -43,10 +41,9 @@ def _showcase(root: Path, finding: Finding) -> Iterator[str]:
 
 
 def replay_summary(done: Rerun) -> Iterator[str]:
-    reference = [] if done.expected is None else [(REFERENCE, _quoted(done.expected))]
+    reference = [] if done.exhibit.expected is None else [(REFERENCE, _quoted(done.exhibit.expected))]
     yield from _columns(reference + [(seen.where[0], _described(seen)) for seen in done.behaviours])
-    if done.row:
-        yield from row_lines(done.row)
+    yield from done.details
     pair = done.comparison.pair
     yield f"verdict: {done.comparison.verdict}" + (f" ({' against '.join(pair)})" if pair else "")
     if done.finding:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from farm.findings.database import Database
-from farm.findings.programs import stored_dossier
+from farm.findings.programs import stored_dossier, stored_exhibit
 from farm.findings.register import Register, State, Tracked, compiler_name
-from farm.findings.rows import Check, Program
+from farm.findings.rows import Check
 from farm.report.markdown import block, bug_report, escaped, table
-from farm.report.text import one_line, plural
+from farm.text import one_line, plural
 
 _COMPILERS_SHOWN = 8
 
@@ -61,8 +61,7 @@ def shown_matrix(tracked: Tracked) -> tuple[list[str], dict[str, list[str]]]:
 
 def finding_report(database: Database, tracked: Tracked) -> str:
     lead, (compilers, rows) = tracked.lead, shown_matrix(tracked)
-    programs = {each.id: database.select(Program, id=each.id)[0] for each in tracked.reproducers}
-    dossier = stored_dossier(lead, programs[lead.id])
+    dossier = stored_dossier(database, lead)
     facts = [
         f"Finding {tracked.row.id}: {tracked.state}" + f" ({tracked.remark})" * bool(tracked.remark),
         f"Seen in {plural(tracked.count, 'sample')}, from {tracked.first_seen[:10]} to {tracked.last_seen[:10]}",
@@ -78,5 +77,5 @@ def finding_report(database: Database, tracked: Tracked) -> str:
     for other in tracked.reproducers:
         if other != lead:
             parts += [f"## Reproducer {other.id}: {escaped(other.title)}"]
-            parts += [block(programs[other.id].source, dossier.language)]
+            parts += [block(stored_exhibit(database, other).source, dossier.language)]
     return "\n\n".join(parts)

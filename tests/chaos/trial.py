@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from farm.ledger.audit import audit
+from farm.audit import audit
 from tests.chaos import faults
 from tests.chaos.dealer import deal
 from tests.chaos.rig import Rig

@@ -6,7 +6,7 @@ import time
 import pytest
 import redis
 
-from farm.ledger.audit import audit
+from farm.audit import audit
 from tests.end_to_end.cheap import Cheap, right_outcome
 from tests.end_to_end.driver import Farm, finish, read_json, wait_until
 

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from broker.errors import FarmError
-from farm.config.load import LAST_SEED, load, seed_range
+from farm.cluster.leases import Leases
+from farm.config.load import LAST_SEED, seed_range
 from farm.coordinator.budget import Timetable, is_within_share
-from farm.coordinator.leases import Leases
+from farm.submission import load
 
 
 def campaign(*settings):

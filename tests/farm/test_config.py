@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from broker.errors import FarmError
 from farm.cli import main
 from farm.config.campaign import Campaign, ExecutionSettings
-from farm.config.load import effective_toml, load, override_execution, seed_range
+from farm.config.load import effective_toml, seed_range
 from farm.config.schema import fields_of
+from farm.kinds.moonbit.plan import override_execution
+from farm.submission import load
 
 REPOSITORY = Path(__file__).parents[2]
 

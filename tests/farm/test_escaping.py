@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farm.report.markdown import block, escaped
-from farm.report.text import one_line, printable
+from farm.text import one_line, printable
 
 
 def test_terminal_escapes_are_spelled_out_and_accents_are_kept():

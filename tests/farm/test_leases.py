@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from farm.coordinator.leases import LAPSE_SECONDS, MAX_STARTS, STALL_SECONDS, WINDOW_PER_SLOT, Leases
+from farm.cluster.leases import LAPSE_SECONDS, MAX_STARTS, STALL_SECONDS, WINDOW_PER_SLOT, Leases
 
 LATER = LAPSE_SECONDS + 1
 ONE = {"a": 1}

@@ -1,7 +1,7 @@
 import pytest
 
 from broker.aotjit import Diff
-from farm.report.rows import difference_line
+from farm.kinds.aotjit.rows import difference_line
 
 
 @pytest.mark.parametrize(

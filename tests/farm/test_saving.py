@@ -10,9 +10,9 @@ from broker.layout import case_path
 from broker.messages import Examine, Examined, MoonBitWork, Surveyed
 from broker.records import Sample
 from broker.settings import Generation, Plan
-from farm.collector import folder
-from farm.collector.summary import exit_status
 from farm.collector.vetting import is_sound
+from farm.evidence import folder
+from farm.evidence.summary import exit_status
 
 WORK = MoonBitWork(generation=Generation(), plan=Plan(toolchain="moon", configurations=("js-debug", "js-release")))
 JOB = Examine(work=WORK, index=3, seed=13, keep_consistent=True)

@@ -8,8 +8,7 @@ from broker.errors import FarmError
 from broker.routing import Offer, ToolchainOffer, new_token
 from broker.settings import CONFIGURATIONS
 from farm.config.campaign import ExecutionSettings
-from farm.config.load import override_execution
-from farm.kinds.moonbit import settle
+from farm.kinds.moonbit.plan import override_execution, settle
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 
 

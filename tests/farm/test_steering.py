@@ -2,19 +2,21 @@ from types import SimpleNamespace
 
 from broker.messages import MoonBitWork
 from broker.settings import Generation, Plan
-from farm.coordinator.steering import steered
+from farm.kinds.moonbit.steering import steered
 from worker.moonbit.constructs import constructs
 from worker.sources import generate
+from worker.sources.dice import Dice
 
 DEFER = ("`defer`",)
 
 
 def seeds_avoiding(sightings, *, adapt=True, confirmed=True):
     reduction = SimpleNamespace(confirmed=confirmed, trigger=DEFER)
-    bug = SimpleNamespace(matched=range(sightings - 1), reductions=[(0, 0)], reduction=reduction)
     plan = Plan(toolchain="npm", configurations=())
     work = MoonBitWork(generation=Generation(generator="swarm", adapt=adapt), plan=plan)
-    return sum(steered(work, seed, [bug]).generation.avoid_together == (DEFER,) for seed in range(200))
+    return sum(
+        steered(work, seed, [(sightings, reduction)]).generation.avoid_together == (DEFER,) for seed in range(200)
+    )
 
 
 def test_the_commoner_a_bug_the_more_seeds_avoid_it_and_some_never_do():
@@ -31,3 +33,15 @@ def test_a_seeds_own_settings_leave_the_combination_out():
 
     seed = next(seed for seed in range(20) if has_it(seed, ()))
     assert not has_it(seed, (DEFER,))
+
+
+def test_whether_a_seed_avoids_a_bug_is_independent_of_the_generators_choices():
+    work = MoonBitWork(
+        generation=Generation(generator="swarm", adapt=True), plan=Plan(toolchain="npm", configurations=())
+    )
+    half_the_time = [(3, SimpleNamespace(confirmed=True, trigger=DEFER))]
+    agreeing = sum(
+        bool(steered(work, seed, half_the_time).generation.avoid_together) == (Dice(seed).random() > 0.5)
+        for seed in range(1000)
+    )
+    assert 450 < agreeing < 550

@@ -10,14 +10,14 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from farm.collector import folder
-from farm.collector.summary import Summary
+from farm.evidence import folder
+from farm.evidence.summary import Summary
 from farm.findings.database import reading
 from farm.findings.register import Register
 from farm.report.markdown import totals
 from farm.report.page import cards, charts
 from farm.report.page.highlight import highlighted
-from farm.report.text import clipped, clock, plural, printable
+from farm.text import clipped, clock, plural, printable
 
 # What all the findings' programs and outputs may take together. `report.md` and the cases have the rest.
 _TEXT_BUDGET = 500_000
@@ -47,7 +47,6 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
     )
     shown = cards.of_campaign(root, summary, register, campaign)
     distinct = sum(card.state != "injected" for card in shown)
-    busy = sum(counts.busy_ms for counts in summary.workers.values())
     compiler = f"{summary.compiler.toolchain} ({summary.compiler.version})" if summary.compiler else None
     page = Page(
         title=summary.name,
@@ -57,7 +56,7 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
             ("samples", f"{summary.attempted:,}"),
             ("consistent", f"{summary.consistent / summary.sample_count:.1%}"),
             ("elapsed", clock(summary.elapsed_ms / 1000)),
-            ("CPU time", clock(busy / 1000)),
+            ("CPU time", clock(summary.busy_ms / 1000)),
         ],
         changes=cards.changes_in(register, campaign) if register and campaign else [],
         cards=shown,

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from farm.collector.summary import Finding, Summary
+from farm.evidence.summary import Finding, Summary
 from farm.findings.database import Database
-from farm.findings.programs import cells_of, program_of, stored_dossier
+from farm.findings.programs import open_exhibit, stored_dossier
 from farm.findings.register import Register, State, Tracked
-from farm.findings.rows import CampaignRow, Program
-from farm.report.dossier import Dossier, dossier_of, open_exhibit
+from farm.findings.rows import CampaignRow
+from farm.kinds.exhibit import Dossier
 from farm.report.markdown import replay_commands
-from farm.report.text import command_line
 from farm.report.tracked import by_attention, shown_matrix
+from farm.text import command_line
 
 _ORDER = (*get_args(State), "confirmed", "unconfirmed", "injected")
 
@@ -68,7 +68,7 @@ def of_register(database: Database, register: Register, path: Path) -> list[Card
         evidence = database.real_path(lead.evidence) if lead.evidence else None
         commands = _replays(evidence, lead.worker) if evidence and evidence.exists() else {}
         commands["Recheck"] = command_line("farm", "findings", "recheck", tracked.row.id, "--db", path.resolve())
-        dossier = stored_dossier(lead, database.select(Program, id=lead.id)[0])
+        dossier = stored_dossier(database, lead)
         card = Card(lead.id, "", lead.kind, lead.title, tracked.count, dossier, [], {}, commands)
         cards.append(_with_history(card, tracked))
     return cards
@@ -91,14 +91,14 @@ def changes_in(register: Register, campaign: CampaignRow, *, to_now: bool = Fals
 
 def _own_card(root: Path, finding: Finding) -> Card:
     exhibit = open_exhibit(root, finding)
-    cells, compiler = cells_of(exhibit.attempt, program_of(exhibit, finding.kind, None)), exhibit.attempt.compiler
+    cells, compiler = exhibit.cells(), exhibit.attempt.compiler
     return Card(
         id=finding.id,
         state="confirmed" if finding.confirmed else "unconfirmed",
         kind=finding.kind,
         title=finding.title,
         count=len(finding.seeds),
-        dossier=dossier_of(exhibit, finding.configurations[0]),
+        dossier=exhibit.dossier(finding.configurations[0]),
         compilers=[compiler.version or compiler.sha256[:12]],
         matrix={name: [cell] for name, cell in cells.items()},
         commands=_replays(root / finding.evidence, finding.worker),

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from farm.collector.summary import Summary
-from farm.collector.timeline import busy_ms_until
+from farm.evidence.summary import Summary
+from farm.evidence.timeline import busy_ms_until
 from farm.findings.register import Register
-from farm.report.text import clock
+from farm.text import clock
 
 _MOST_BARS = 12
 _THROUGHPUT_STEPS = 30

@@ -4,7 +4,7 @@ from broker.errors import FarmError
 from broker.messages import Declined, Examine, MoonBitWork
 from broker.observations import Diagnosis, Execution, Observation
 from broker.settings import Generation, Plan
-from farm.config.load import load
+from farm.submission import load
 from worker.context import Context
 from worker.differential.survey import rejected_features
 from worker.jobs import perform

@@ -1,0 +1,75 @@
+"""Whether `summary.json` follows from the records."""
+
+from msgspec.structs import asdict
+
+from broker.records import Reduction, Sample
+from broker.signatures import finding_id
+from farm import kinds
+from farm.evidence.summary import Finding, Summary, told_by
+from farm.evidence.task import Task
+from farm.ledger.books import CONFIRMATIONS, COUNTS, Books
+
+FILE = "summary.json"
+
+
+class Totals:
+    def __init__(self, books: Books, task: Task, summary: Summary, seeds: range) -> None:
+        self._books = books
+        self._task = task
+        self._summary = summary
+        self._seeds = seeds
+        self._tally = kinds.of_work(task.work).tally()
+        self._failing: set[int] = set()
+        findings = (*summary.findings, *summary.injected)
+        self._by_reduction = {path: finding for finding in findings for path in finding.reductions}
+        self._reduced_seeds: dict[str, int] = {}
+
+    def add(self, sample: Sample, reductions: dict[str, Reduction]) -> None:
+        self._tally.add(sample)
+        if sample.symptoms:
+            self._failing.add(sample.seed)
+        for path, reduction in reductions.items():
+            self._tally.add_reduction(reduction)
+            self._reduced_seeds[path] = sample.seed
+            if (finding := self._by_reduction.get(path)) is None:
+                self._books.note(COUNTS, "in_no_finding", FILE, reduction=path)
+            elif finding.reduction == path:
+                self._check_exemplar(finding, str(sample.case), reduction)
+
+    def check(self) -> None:
+        summary, work, books = self._summary, self._task.work, self._books
+        right: dict[str, object] = asdict(self._tally.counts) | {
+            "name": self._task.campaign.name,
+            "kind": self._task.campaign.kind,
+            "seed_start": self._seeds.start,
+            "sample_count": len(self._seeds),
+            "compiler": work.compiler,
+            "workers": self._tally.workers,
+        }
+        completed = self._tally.complete(summary)
+        right |= {name: getattr(completed, name) for name in summary.__struct_fields__ if "match" in name}
+        books.expect(COUNTS, FILE, summary, right)
+        if bool(summary.errors) != bool(
+            summary.operation_errors or summary.reduction_errors or self._tally.none_started
+        ):
+            books.note(COUNTS, "does_not_follow", FILE, field="errors")
+        findings = (*summary.findings, *summary.injected)
+        listed = {seed for finding in findings for seed in finding.seeds}.union(summary.unreduced_seeds)
+        if amiss := listed ^ self._failing:
+            books.note(COUNTS, "findings_do_not_cover_the_failing_seeds", FILE, seed=min(amiss))
+        for finding in findings:
+            reduced = {self._reduced_seeds.get(path) for path in finding.reductions}
+            matched = tuple(seed for seed in sorted(set(finding.seeds)) if seed not in reduced)
+            books.expect(COUNTS, FILE, finding, {"matched_seeds": matched}, finding=finding.id)
+            if not reduced <= set(finding.seeds):
+                books.note(COUNTS, "lacks_a_reduced_seed", FILE, finding=finding.id)
+            if finding.confirmed and finding.reduction not in finding.reductions:
+                books.note(CONFIRMATIONS, "confirmed_without_a_reduction", FILE, finding=finding.id)
+
+    def _check_exemplar(self, finding: Finding, case: str, reduction: Reduction) -> None:
+        facts = {"finding": finding.id, "reduction": finding.reduction}
+        told = told_by(reduction, case)
+        right = {"id": finding_id(reduction.signature), "kind": reduction.signature.kind}
+        right |= {name: told[name] for name in ("signature", "title", "reproducer", "evidence")}
+        self._books.expect(COUNTS, FILE, finding, right, **facts)
+        self._books.expect(CONFIRMATIONS, FILE, finding, {"confirmed": reduction.confirmed}, **facts)

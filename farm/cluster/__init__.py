@@ -1,0 +1,77 @@
+"""Where orders go: a Redis with its workers, or a folder with a local worker that lasts for one command."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from broker.address import Address
+from broker.errors import FarmError
+from broker.link import Link
+from broker.routing import Offer
+from farm.cluster.machine import Where, local_offer
+
+
+@dataclass(frozen=True)
+class Cluster:
+    link: Link
+    where: Where
+    watch: Callable[[], None] = lambda: None
+    """Raises if the workers can never come back."""
+
+    def wait_for_offers(self) -> list[Offer]:
+        while not (offers := self.link.offers()):
+            self.watch()
+            self.where.listener.waiting(f"a worker on {self.link.address} (start one with `farm worker`)")
+            time.sleep(0.5)
+        return offers
+
+
+@contextmanager
+def open_cluster(where: Where, toolchain: str | None = None) -> Iterator[Cluster]:
+    """`toolchain` is the one that a local worker must have."""
+    if isinstance(where.workers, Address):
+        with Link(where.workers) as link:
+            yield Cluster(link, where)
+        return
+    offer = local_offer(where.workers, toolchain)
+    folder = Path(tempfile.mkdtemp(prefix="moonfarm-"))
+    scratch = folder / "scratch"
+    scratch.mkdir()
+    # A session of its own keeps Ctrl-C from it; it leaves when its input ends, even if we are killed.
+    worker = subprocess.Popen(
+        [sys.executable, "-P", "-m", "worker.local", str(folder)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+    assert worker.stdin is not None
+
+    def watch() -> None:
+        if worker.poll() is not None:
+            raise FarmError(
+                f"the local worker stopped with status {worker.returncode}",
+                "see its messages above; if memory ran out, lower --jobs",
+            )
+
+    try:
+        worker.stdin.write(msgspec.json.encode((where.workers, offer)) + b"\n")
+        worker.stdin.flush()
+        with Link(Address.of_folder(folder)) as link:
+            link.announce(offer)
+            yield Cluster(link, where, watch)
+    finally:
+        with suppress(OSError):
+            worker.stdin.close()
+        worker.wait()
+        shutil.rmtree(folder, ignore_errors=True)

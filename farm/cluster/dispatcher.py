@@ -1,0 +1,208 @@
+"""Get exactly one answer to each job, from workers and a broker that may fail at any time."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.link import BrokerDown, CampaignNotice, Standing
+from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Declined, Failed, Heartbeat, Job, Order, Reply
+from broker.routing import Needs, Offer, new_token, order_queue, shortfall
+from farm.cluster import Cluster
+from farm.cluster.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
+
+log = logging.getLogger(__name__)
+Vetting = Callable[[Job, Answer | Checkpoint], bool]
+
+_IDLE_SECONDS = 0.02
+_REPLIES_AT_ONCE = 400
+
+
+@dataclass(frozen=True)
+class News:
+    job: Job
+    body: Answer | Checkpoint
+    worker: str | None
+    starts: int
+
+
+class Dispatcher:
+    def __init__(self, cluster: Cluster, campaign: str, needs: Needs) -> None:
+        self.needs = needs
+        self.waiting_for: str | None = None
+        self.standing: Callable[[], Standing] = Standing
+        self._cluster = cluster
+        self._link = cluster.link
+        self._notice = CampaignNotice(id=new_token(), campaign=campaign)
+        self._leases: Leases[Job] = Leases()
+        self._workers: dict[str, Offer] = {}
+        self._declines: dict[str, tuple[str, Declined]] = {}
+        self._used: set[str] = set()
+        self._reviewed_at = float("-inf")
+
+    def __enter__(self) -> Self:
+        self._cluster.where.prepare(self.needs.toolchain)
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        with suppress(FarmError):
+            self._link.withdraw(self._notice)
+            self._link.sweep()
+
+    @property
+    def slots(self) -> int:
+        return sum(offer.slots for offer in self._workers.values())
+
+    @property
+    def room(self) -> int:
+        """A long order takes its slot's whole window, so that the next one finds no queue of seeds before it."""
+        running = sum(lease.is_long and lease.worker is not None for lease in self._leases)
+        return self.slots * WINDOW_PER_SLOT - len(self._leases) - running * (WINDOW_PER_SLOT - 1)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._leases
+
+    @property
+    def declined(self) -> dict[str, str]:
+        return {name: answer.cause for name, answer in self._declines.values()}
+
+    def require(self, needs: Needs) -> None:
+        self.needs, self._reviewed_at = needs, float("-inf")
+
+    def submit(self, job: Job, near: str | None = None, *, is_long: bool = False) -> None:
+        """`near` names the worker that should take it, for as long as that one is there."""
+        if near and not self._workers:
+            with suppress(BrokerDown):
+                self._review()
+        preferred = frozenset(token for token, offer in self._workers.items() if offer.name == near)
+        self._leases.add(job, preferred, is_long=is_long)
+
+    def give_up(self, failure: Failed) -> Iterator[News]:
+        """Answer every open order with this."""
+        for lease in list(self._leases):
+            self._leases.finish(lease.id)
+            yield News(lease.job, failure, None, lease.starts)
+
+    def ask(self, job: Job) -> Answer:
+        """One job by itself, such as a survey or a replay. Its failure is raised."""
+        self.submit(job)
+        while True:
+            for news in self.poll():
+                if isinstance(news.body, Failed):
+                    raise FarmError(news.body.cause, news.body.cure)
+                if not isinstance(news.body, Checkpoint):
+                    return news.body
+            self._stop_if_all_decline()
+            if self.waiting_for:
+                self._cluster.where.listener.waiting(self.waiting_for)
+
+    def poll(
+        self, refresh: Callable[[Job], Job] = lambda job: job, is_sound: Vetting = lambda *_: True
+    ) -> Iterator[News]:
+        """One turn: send what can go, and yield what has come. Sleeps briefly if nothing has.
+
+        `refresh` brings a job up to date each time that it goes out. An answer that is not sound is dropped, and its
+        order stays open.
+        """
+        try:
+            if time.monotonic() - self._reviewed_at >= (HEARTBEAT_SECONDS if self._workers else 0.1):
+                self._review()
+            self._send(refresh)
+            for count in range(_REPLIES_AT_ONCE):
+                reply = self._link.next_reply(self._notice.id)
+                if reply is None:
+                    # Only now: a heartbeat that is waiting in the queue has not lapsed.
+                    yield from self._expire()
+                    time.sleep(0 if count else _IDLE_SECONDS)
+                    break
+                yield from self._receive(reply, is_sound)
+        except BrokerDown as error:
+            self.waiting_for = f"the broker ({error.cause})"
+            self._reviewed_at = float("-inf")
+            time.sleep(0.5)
+
+    def _stop_if_all_decline(self) -> None:
+        if self._declines and not self._workers:
+            reasons = "; ".join(f"{name}: {reason}" for name, reason in self.declined.items())
+            raise FarmError(f"no worker can run this: {reasons}", next(iter(self._declines.values()))[1].cure)
+
+    def _review(self) -> None:
+        self._cluster.watch()
+        self._link.announce(replace(self._notice, standing=self.standing(), waiting_for=self.waiting_for))
+        now = time.monotonic()
+        if now - self._reviewed_at > LAPSE_SECONDS / 2:
+            self._leases.excuse(now)
+        self._reviewed_at = now
+        offers = self._link.offers()
+        self._workers = {offer.id: offer for offer in offers if not self._shortfall(offer)}
+        self.waiting_for = None if self._workers else self._describe_absence(offers)
+        if self._link.address.folder and offers and not self._workers:  # No other can join an embedded run.
+            self._stop_if_all_decline()
+            raise FarmError(
+                f"this machine {self._shortfall(offers[0])}", "give --broker, for a cluster that can run it"
+            )
+        for gone in self._used - {offer.id for offer in offers}:
+            self._link.discard(order_queue(gone))
+            self._used.discard(gone)
+        for worker in {lease.worker for lease in self._leases if lease.worker and lease.heard_at is None}:
+            if not self._link.queued_for(worker):
+                self._leases.left_queue(worker, now)
+
+    def _shortfall(self, offer: Offer) -> str | None:
+        return self._declines[offer.id][1].cause if offer.id in self._declines else shortfall(offer, self.needs)
+
+    def _describe_absence(self, offers: list[Offer]) -> str:
+        if not offers:
+            return "a worker (start one with `farm worker`)"
+        return f"a worker that fits ({'; '.join(f'{offer.name} {self._shortfall(offer)}' for offer in offers)})"
+
+    def _slots_by_worker(self) -> dict[str, int]:
+        return {token: offer.slots for token, offer in self._workers.items()}
+
+    def _send(self, refresh: Callable[[Job], Job]) -> None:
+        # If the broker fails midway, the rest are found to be in no queue, and go out again.
+        for lease in self._leases.assign(self._slots_by_worker()):
+            assert lease.worker is not None
+            order = Order(
+                coordinator=self._notice.id,
+                campaign=self._notice.campaign,
+                id=lease.id,
+                delivery=lease.delivery,
+                job=refresh(lease.job),
+            )
+            self._used.add(lease.worker)
+            self._link.send(order, lease.worker)
+
+    def _receive(self, reply: Reply, is_sound: Vetting) -> Iterator[News]:
+        self._leases.beat(reply.order, reply.delivery, time.monotonic())
+        lease = self._leases.get(reply.order)
+        body = reply.body.checkpoint if isinstance(reply.body, Heartbeat) else reply.body
+        if lease is None or body is None:
+            return
+        if isinstance(body, Declined):
+            if worker := self._leases.decline(reply.order, reply.delivery):
+                self._declines[worker] = reply.worker, body
+                self._workers.pop(worker, None)
+        elif not is_sound(lease.job, body):
+            log.warning("dropped an answer from %.80r that does not fit its order", reply.worker)
+        else:
+            if not isinstance(body, Checkpoint):
+                self._leases.finish(reply.order)
+            yield News(lease.job, body, reply.worker, max(lease.starts, 1))
+
+    def _expire(self) -> Iterator[News]:
+        now = time.monotonic()
+        if now - self._reviewed_at > LAPSE_SECONDS / 2:
+            return
+        for lease in self._leases.expire(now, self._slots_by_worker()):
+            failure = Failed(
+                cause=f"its worker died, or gave no usable answer, each of the {MAX_STARTS} times that it started",
+                cure="see the workers' logs, and check their memory",
+            )
+            yield News(lease.job, failure, None, lease.starts)

@@ -1,1 +1,0 @@
-"""`farm compare`: one AOT/JIT request on this machine, with its log."""

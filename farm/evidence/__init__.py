@@ -1,0 +1,1 @@
+"""A task folder's own records, and how its files are written and read."""

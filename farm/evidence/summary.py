@@ -1,0 +1,167 @@
+"""A campaign's totals, folded from its records as they arrive."""
+
+from collections import defaultdict
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from broker.aotjit import Diff
+from broker.observations import Compiler
+from broker.records import FindingKind, Hashes, Record, Reduction, Sample, Signature
+from farm.evidence.timeline import Step
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """Its paths start from the task folder."""
+
+    id: str
+    kind: FindingKind
+    title: str
+    configurations: tuple[str, ...]
+    seeds: tuple[int, ...]
+    matched_seeds: tuple[int, ...]
+    """Those of `seeds` that only looked like it, and were not reduced."""
+    confirmed: bool
+    reproducer: str
+    expected: str | None
+    evidence: str
+    """The attempt or group to replay."""
+    reduction: str | None
+    reductions: tuple[str, ...] = ()
+    """Every one that ended in this bug. `reduction` is the best of them."""
+    worker: str | None
+    signature: Signature
+    found_ms: int = 0
+
+
+class WorkerCounts(Struct):
+    samples: int = 0
+    reductions: int = 0
+    busy_ms: int = 0
+
+
+class Counts(Struct, kw_only=True):
+    attempted: int = 0
+    consistent: int = 0
+    differences: int = 0
+    incomplete: int = 0
+    operation_errors: int = 0
+    generated_valid: int = 0
+    baseline_attempted: int = 0
+    baseline_accepted: int = 0
+    comparisons_complete: int = 0
+
+    def add(self, sample: Sample) -> None:
+        self.attempted += 1
+        self.consistent += sample.outcome == "consistent"
+        self.differences += sample.outcome == "difference"
+        self.incomplete += sample.outcome == "incomplete"
+        self.operation_errors += sample.error is not None
+        self.generated_valid += sample.generation is not None
+        self.baseline_attempted += sample.baseline is not None
+        self.baseline_accepted += sample.baseline is not None and sample.baseline.accepted
+        self.comparisons_complete += 0 < sample.planned_results == sample.valid_results
+
+
+class Summary(Record, frozen=True, kw_only=True):
+    """`summary.json`."""
+
+    name: str
+    kind: str
+    task: str
+    seed_start: int
+    sample_count: int
+    attempted: int
+    consistent: int
+    differences: int
+    incomplete: int
+    operation_errors: int
+    """Of samples only."""
+    reduction_errors: int = 0
+    generated_valid: int
+    baseline_configuration: str | None
+    baseline_attempted: int
+    baseline_accepted: int
+    comparisons_complete: int
+    elapsed_ms: int
+    compiler: Compiler | None
+    revision: int | None = None
+    rejected_features: tuple[str, ...] = ()
+    """Features of `swarm` that were left out because the compiler rejected their canaries."""
+    findings: tuple[Finding, ...]
+    injected: tuple[Finding, ...]
+    """What a controlled fault injection showed. These are no findings."""
+    unreduced_seeds: tuple[int, ...]
+    """Samples that fail in a way like some finding, but that were neither reduced nor matched to it."""
+    errors: tuple[str, ...]
+    """The first few operation errors, of samples and of reductions."""
+    workers: dict[str, WorkerCounts]
+    timeline: tuple[Step, ...] = ()
+    files: Hashes = field(default_factory=dict)
+    """The records that no other vouches for: the task's, and each reduction's."""
+    declined: dict[str, str] = field(default_factory=dict)
+    """The workers that took no part, each with its reason."""
+    all_match: bool | UnsetType = field(name="allMatch", default=UNSET)
+    first_mismatch_case: str | UnsetType | None = field(name="firstMismatchCase", default=UNSET)
+    first_mismatch_field: str | UnsetType | None = field(name="firstMismatchField", default=UNSET)
+    first_mismatch_diffs: tuple[Diff, ...] | UnsetType = field(name="firstMismatchDiffs", default=UNSET)
+    """Those four only in an AOT/JIT campaign."""
+
+    @property
+    def unanswered(self) -> str | None:
+        """Says so if most samples neither agreed nor showed a bug, as when every build is refused."""
+        failing = {seed for finding in (*self.findings, *self.injected) for seed in finding.seeds}
+        count = self.sample_count - self.consistent - len(failing.union(self.unreduced_seeds))
+        if 2 * count <= self.sample_count:
+            return None
+        return f"{count} of {self.sample_count} samples gave no answer; `farm replay` on one of their cases shows why"
+
+    @property
+    def busy_ms(self) -> int:
+        return sum(counts.busy_ms for counts in self.workers.values())
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(bool(self.errors), bool(self.differences), bool(self.incomplete))
+
+
+class Tally:
+    """The totals that the collector keeps, and that the audit works out again. A kind may add its own."""
+
+    def __init__(self) -> None:
+        self.counts = Counts()
+        self.workers: dict[str, WorkerCounts] = defaultdict(WorkerCounts)
+
+    def add(self, sample: Sample) -> None:
+        self.counts.add(sample)
+        if sample.worker:
+            self.workers[sample.worker].samples += 1
+            self.workers[sample.worker].busy_ms += round(sample.elapsed_ms)
+
+    def add_reduction(self, reduction: Reduction) -> None:
+        self.workers[reduction.worker].reductions += 1
+        self.workers[reduction.worker].busy_ms += round(reduction.elapsed_ms)
+
+    @property
+    def none_started(self) -> bool:
+        return False
+
+    def complete(self, summary: Summary) -> Summary:
+        return summary
+
+
+def told_by(reduction: Reduction, case: str) -> dict[str, Any]:
+    """The fields of a finding that come from one of its reductions."""
+    return {
+        "signature": reduction.signature,
+        "title": reduction.title,
+        "reproducer": f"{case}/{reduction.reproducer}",
+        "evidence": f"{case}/{reduction.evidence}",
+        "confirmed": reduction.confirmed,
+        "expected": reduction.expected and f"{case}/{reduction.expected}",
+        "worker": reduction.worker,
+    }
+
+
+def exit_status(has_error: bool, has_difference: bool, is_incomplete: bool) -> int:
+    return 1 if has_error else 2 if has_difference else 3 if is_incomplete else 0

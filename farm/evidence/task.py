@@ -1,0 +1,34 @@
+"""What is settled before a campaign's first sample, and when its search ends."""
+
+from msgspec import field
+
+from broker.messages import Work
+from broker.records import Hashes, Record
+from farm.config.campaign import Campaign
+from farm.config.load import seed_range
+
+
+class Task(Record, frozen=True, kw_only=True):
+    """`task.json`."""
+
+    started: str
+    campaign: Campaign
+    work: Work
+    versions: dict[str, str | None]
+    rejected_features: tuple[str, ...] = ()
+    sources: tuple[tuple[str, str], ...] = ()
+    """For each file that the campaign names: its case's name, and the path of its copy in the task folder."""
+    files: Hashes = field(default_factory=dict)
+    prepared_ms: int = 0
+    """When the first seed could go out, on the campaign's clock."""
+
+    @property
+    def seeds(self) -> range:
+        return seed_range(self.campaign)
+
+
+class Planned(Record, frozen=True, kw_only=True):
+    """`planned.json`: the seeds that a campaign with a duration had dispatched when its search ended."""
+
+    seed_start: int
+    sample_count: int

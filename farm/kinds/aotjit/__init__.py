@@ -1,0 +1,1 @@
+"""An AOT executable, compared with a JIT."""

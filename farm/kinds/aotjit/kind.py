@@ -1,0 +1,160 @@
+"""The orders of an AOT/JIT campaign. Each carries its own case, so a worker needs no copy of the suite."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
+
+from msgspec.structs import replace
+
+from broker.aotjit import CaseSpec, Specimen
+from broker.errors import FarmError
+from broker.layout import case_path
+from broker.messages import Examine, PairWork, Reduce
+from broker.records import PairAttempt, PairCase, Sample
+from broker.routing import Needs, Offer, why_none_fits
+from farm.config.campaign import Campaign
+from farm.evidence import folder
+from farm.evidence.summary import Summary, Tally
+from farm.evidence.task import Task
+from farm.kinds.aotjit.audit import PairAudit
+from farm.kinds.aotjit.rows import difference_line, row_lines
+from farm.kinds.aotjit.saved import PairExhibit, SavedPair, with_source
+from farm.kinds.aotjit.suite import check_suite, find_sources, needs_of, with_one_seed_for_each
+from farm.kinds.exhibit import Saved
+from farm.kinds.protocol import Kind, Sighted
+from farm.text import clipped, one_line
+
+_MOST_DIFFS = 5
+
+
+class _Rows(Tally):
+    """What an AOT/JIT campaign adds. Rows arrive in any order, and count in the order of their cases."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._first_mismatch: Sample | None = None
+        self._started = 0
+        self._start_error: str | None = None
+
+    def add(self, sample: Sample) -> None:
+        super().add(sample)
+        first, error = self._first_mismatch, sample.row and sample.row.error
+        if sample.name and sample.outcome != "consistent" and (first is None or sample.index < first.index):
+            self._first_mismatch = sample
+        self._started += not error
+        self._start_error = f"{error.code}: no case could start: {error.message}; {error.hint}" if error else None
+
+    @property
+    def none_started(self) -> bool:
+        return self._start_error is not None and not self._started
+
+    def complete(self, summary: Summary) -> Summary:
+        first = self._first_mismatch
+        return replace(
+            summary,
+            all_match=summary.consistent == summary.sample_count,
+            first_mismatch_case=first.name if first else None,
+            first_mismatch_field=(first.row.first_mismatch if first.row else "build") if first else None,
+            first_mismatch_diffs=first.row.diffs[:_MOST_DIFFS] if first and first.row else (),
+            errors=(self._start_error,) if self._start_error and self.none_started else summary.errors,
+        )
+
+
+class AotJit(Kind[PairWork]):
+    work, attempt, exhibit, audit, tally = PairWork, PairAttempt, PairExhibit, PairAudit, _Rows
+    label, replay_section = "an AOT/JIT", "aotjit"
+
+    def with_sources(self, campaign: Campaign, base_of: Callable[[str], Path]) -> tuple[Campaign, dict[str, Path]]:
+        check_suite(campaign.aotjit)
+        sources = find_sources(campaign.aotjit, base_of("aotjit.sources"))
+        count = len(sources or campaign.aotjit.cases)
+        return with_one_seed_for_each(campaign, count) if count else campaign, sources
+
+    def has_named_cases(self, campaign: Campaign) -> bool:
+        return bool(campaign.aotjit.sources or campaign.aotjit.cases)
+
+    def suite_name(self, campaign: Campaign) -> str:
+        return campaign.name
+
+    def work_for(self, campaign: Campaign, offers: Sequence[Offer], *, is_local: bool) -> PairWork:
+        suite = campaign.aotjit
+        if reasons := why_none_fits(offers, needs_of(suite)):
+            cure = "start a worker there with `farm worker --allow DIR_OR_PROGRAM`"
+            raise FarmError(
+                f"no worker can run this campaign: {reasons}",
+                cure + ", or add --set aotjit.platform=any" * (suite.platform != "any"),
+            )
+        if is_local:  # So that a replay, or effective.toml, means the same from any folder.
+            suite = replace(suite, work_dir=str(Path(suite.work_dir or "").absolute()))
+        # The survey needs only the programs and the variables of the cases.
+        distinct = {(case.aot_exe, *case.env.items()): case for case in suite.cases}.values()
+        cases = tuple(CaseSpec(name="survey", aot_exe=case.aot_exe, env=case.env) for case in distinct)
+        aot_exe = suite.aot_exe or ("{exe}" if suite.build else None)
+        return PairWork(suite=replace(suite, aot_exe=aot_exe, cases=cases, sources=()))
+
+    def needs_of(self, work: PairWork) -> Needs:
+        return needs_of(work.suite)
+
+    def in_force(self, campaign: Campaign, work: PairWork) -> Campaign:
+        sources = ("sources/*/*",) if campaign.aotjit.sources else ()
+        return replace(campaign, aotjit=replace(work.suite, cases=campaign.aotjit.cases, sources=sources))
+
+    def to_examine(self, job: Examine, work: PairWork, root: Path, task: Task, bugs: Sighted) -> Examine:
+        specimen = _fresh(job, root, task)
+        return replace(job, work=_for_one(work, specimen, task), specimen=specimen)
+
+    def to_reduce(self, job: Reduce, work: PairWork, root: Path, task: Task, sample: Sample) -> Reduce:
+        case = root / case_path(job.index)
+        specimen = _saved_specimen(case, folder.load(case / "case.json", PairCase))
+        return replace(job, work=_for_one(work, specimen, task), specimen=specimen)
+
+    def failing_source(self, root: Path, sample: Sample, ordinal: int) -> str:
+        return folder.load(root / str(sample.case) / "case.json", PairCase).subject
+
+    def open_saved(self, case: Path, record: Path | None) -> Saved:
+        folder.verified_texts(case, folder.load(case / "case.json", PairCase).files)
+        for path in [record] if record else sorted(case.glob("attempts/*/attempt.json")):
+            attempt = folder.load(path, PairAttempt)
+            if record or attempt.purpose == "original":
+                return SavedPair(
+                    replace(attempt, specimen=_saved_specimen(path.parent, attempt)),
+                    case=case,
+                    versions=attempt.versions,
+                )
+        raise FarmError(f"{case} has lost its original attempt", "the folder is damaged: copy it again")
+
+    def runs_with(self, work: PairWork, version: str) -> str:
+        return one_line(f"programs: {clipped(', '.join(work.programs), 200)} ({version})")
+
+    def summary_lines(self, summary: Summary) -> Iterator[str]:
+        if summary.first_mismatch_case:
+            yield one_line(f"The first mismatch is {summary.first_mismatch_case}, in {summary.first_mismatch_field}.")
+        yield from (f"  {difference_line(diff)}" for diff in summary.first_mismatch_diffs or ())
+
+    def sample_lines(self, sample: Sample) -> Iterable[str]:
+        return row_lines(sample.row) if sample.row else ()
+
+
+def _for_one(work: PairWork, specimen: Specimen, task: Task) -> PairWork:
+    """A listed case needs only its own programs."""
+    if not task.campaign.aotjit.cases:
+        return work
+    own = (work.suite.jit_spec.cmd, specimen.case.aot_exe or work.suite.aot_exe or "")
+    return replace(work, programs={name: work.programs[name] for name in own if name in work.programs})
+
+
+def _saved_specimen(base: Path, record: PairCase | PairAttempt) -> Specimen:
+    digest = record.files.get(record.subject) if folder.is_evidence_path(record.subject) else None
+    return with_source(record.specimen, folder.verified_text(base, record.subject, digest))
+
+
+def _fresh(job: Examine, root: Path, task: Task) -> Specimen:
+    suite = task.campaign.aotjit
+    if suite.cases:
+        return Specimen(case=suite.cases[job.index], seed=job.seed)
+    if not task.sources:
+        return Specimen(case=CaseSpec(name=f"seed {job.seed}"), file_name=suite.source or "case", seed=job.seed)
+    name, path = task.sources[job.index]
+    source = folder.verified_text(root, path, task.files.get(path))
+    return Specimen(
+        case=CaseSpec(name=name), source=source, file_name=suite.source or PurePath(path).name, seed=job.seed
+    )

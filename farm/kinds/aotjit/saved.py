@@ -1,0 +1,111 @@
+"""An AOT/JIT case that has run: what a report says of it, and running it again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from msgspec.structs import replace
+
+from broker.aotjit import Specimen
+from broker.messages import PairReplayed, PairWork, ReplayPair, Work
+from broker.records import FindingKind, PairAttempt, Signature
+from farm.kinds.aotjit.rows import difference_line, row_lines, sides_of
+from farm.kinds.aotjit.suite import needs_of, override_suite
+from farm.kinds.exhibit import Behaviour, Dossier, Exhibit, Place, Rerun, Saved, refusal
+from farm.text import command_line
+from worker.aotjit.judge import side_status
+
+_MOST_DIFFS = 10
+
+
+@dataclass(frozen=True)
+class SavedPair(Saved):
+    attempt: PairAttempt
+    """Its specimen has its source."""
+
+    def rerun(self, overrides: Sequence[str], place: Place) -> Rerun:
+        then, suite = self.attempt, override_suite(self.attempt.suite, overrides)
+        job = ReplayPair(suite=suite, specimen=then.specimen, index=then.row.index - 1 if then.row else 0)
+        answer = place.perform(job, needs_of(suite))
+        if not isinstance(answer, PairReplayed):
+            raise refusal(answer)
+        attempt, row = answer.attempt, answer.attempt.row
+        unstarted = next((build.stderr for build in attempt.builds if build.status == "host-error"), None)
+        return Rerun(
+            comparison=attempt.comparison,
+            finding=attempt.finding,
+            behaviours=tuple(_behaviours(attempt)),
+            results=tuple(
+                {"configuration": name, "status": side_status(s), "stdout": s.stdout} for name, s in sides_of(row)
+            ),
+            error=row.error.message if row and row.error else unstarted,
+            exhibit=PairExhibit(attempt, then.specimen.source or "", None),
+            evidence=answer.evidence,
+            files=answer.files,
+            details=tuple(row_lines(row)) if row else (),
+            extras={"row": row} if row else {},
+        )
+
+
+class PairExhibit(Exhibit[PairAttempt]):
+    def dossier(self, failing_configuration: str) -> Dossier:
+        attempt = self.attempt
+        suite, name = attempt.suite, attempt.specimen.file_name
+        commands = [*suite.build, (str(suite.aot_exe), *suite.aot_args), (suite.jit_spec.cmd, *suite.jit_spec.args)]
+        values = {"{source}": str(name), "{exe}": "./aot", "{dir}": ".", "{seed}": str(attempt.specimen.seed)}
+
+        def filled(word: str) -> str:
+            for placeholder, value in values.items():
+                word = word.replace(placeholder, value)
+            return word
+
+        hashes = ", ".join(f"{program} {str(digest)[:12]}" for program, digest in attempt.versions.items())
+        return Dossier(
+            source=self.source,
+            language=PurePath(attempt.subject).suffix.removeprefix("."),
+            expected=None,
+            behaviours=tuple(_behaviours(attempt)),
+            notes=(
+                f"Programs, by SHA-256: {hashes}.",
+                f"Save it as {name or 'request.json'}, and run:",
+            ),
+            recipe=tuple(command_line(*map(filled, words)) for words in commands)
+            if name
+            else ("farm compare request.json",),
+            differences=tuple(map(difference_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ())),
+            reduction_note=self.note,
+        )
+
+    def statuses(self) -> dict[str, str]:
+        row, finding = self.attempt.row, self.attempt.finding
+        if row is None:
+            return {"aot": finding or "rejected"}
+        return {name: "differs" if finding == "wrong-output" else side_status(side) for name, side in sides_of(row)}
+
+    def failures_like(self, known: Signature, kinds: set[FindingKind]) -> list[Signature]:
+        return [known] if self.attempt.finding in kinds else []
+
+    def saved(self, tonight: Work | None) -> SavedPair:
+        suite = tonight.suite if isinstance(tonight, PairWork) else self.attempt.suite
+        return SavedPair(replace(self.attempt, suite=suite, specimen=with_source(self.attempt.specimen, self.source)))
+
+
+def with_source(specimen: Specimen, source: str) -> Specimen:
+    """A listed case has none."""
+    return replace(specimen, source=source) if specimen.file_name else specimen
+
+
+def _behaviours(attempt: PairAttempt) -> Iterator[Behaviour]:
+    if attempt.row is None:
+        build = attempt.builds[-1]
+        ending = f"{build.status} {'' if build.code is None else build.code}".strip()
+        yield Behaviour(("aot",), "", f"{PurePath(build.command[0]).name} {ending}: {build.stderr.strip()}")
+        return
+    for name, side in sides_of(attempt.row):
+        trouble = f"{side.spawn_error or side.ending}\n{side.stderr}".strip()
+        yield Behaviour(
+            (name,),
+            side.stdout,
+            None if side.exit_code == 0 else trouble,
+            role="reference" if name == "aot" else "suspect",
+        )

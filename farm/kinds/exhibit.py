@@ -1,0 +1,146 @@
+"""A program that has run, and running it again, in words that fit every kind of campaign."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+from broker.errors import FarmError
+from broker.messages import Answer, Declined, Failed, Job, Work
+from broker.observations import Compiler
+from broker.records import (
+    Attempt,
+    Comparison,
+    Files,
+    FindingKind,
+    PairAttempt,
+    Seal,
+    Signature,
+    hashes,
+    to_json,
+)
+from broker.routing import Needs, Offer
+from farm.evidence.summary import exit_status
+
+AnyAttempt = Attempt | PairAttempt
+A = TypeVar("A", bound=AnyAttempt)
+RIGHT = "right"
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What some configurations all did."""
+
+    where: tuple[str, ...]
+    output: str
+    trouble: str | None = None
+    injected: bool = False
+    role: Literal["reference", "suspect"] | None = None
+
+
+@dataclass(frozen=True)
+class Dossier:
+    source: str
+    language: str
+    expected: str | None
+    behaviours: tuple[Behaviour, ...]
+    notes: tuple[str, ...]
+    recipe: tuple[str, ...]
+    """The commands that show it without the farm. The last note leads into them."""
+    reduction_note: str
+    differences: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Exhibit(ABC, Generic[A]):
+    """One program, and how it ran."""
+
+    attempt: A
+    source: str
+    expected: str | None
+    note: str = ""
+    known_valid: bool = True
+
+    @abstractmethod
+    def dossier(self, failing_configuration: str) -> Dossier: ...
+
+    @abstractmethod
+    def statuses(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def failures_like(self, known: Signature, kinds: set[FindingKind]) -> list[Signature]:
+        """The ways in which it fails that are of these kinds, as signatures of the known bug."""
+
+    @abstractmethod
+    def saved(self, tonight: Work | None) -> "Saved":
+        """To run again, with the compiler of that work if one is given."""
+
+    def cells(self) -> dict[str, str]:
+        """For each configuration, `right` or what went wrong."""
+        return {name: RIGHT if status == "valid" else status for name, status in self.statuses().items()}
+
+
+@dataclass(frozen=True)
+class Rerun:
+    comparison: Comparison
+    finding: FindingKind | None
+    behaviours: tuple[Behaviour, ...]
+    results: tuple[dict[str, str | None], ...]
+    """As `--json` shows them."""
+    error: str | None
+    exhibit: Exhibit[Any]
+    """Of a group, the first."""
+    evidence: str
+    files: Files
+    details: tuple[str, ...] = ()
+    extras: dict[str, object] = field(default_factory=dict)
+    """The kind's own lines, and its own fields for `--json`."""
+
+    @property
+    def compiler(self) -> Compiler:
+        compiler: Compiler = self.exhibit.attempt.compiler
+        return compiler
+
+    @property
+    def exit_status(self) -> int:
+        verdict = self.comparison.verdict
+        return exit_status(self.error is not None, verdict == "difference", verdict == "incomplete")
+
+    @property
+    def sealed_files(self) -> Files:
+        own = {path.rpartition("/")[2]: text for path, text in self.files.items() if path.startswith(self.evidence)}
+        return self.files | {f"{self.evidence}/seal.json": to_json(Seal(files=hashes(own)))}
+
+    def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:
+        for name, now in self.exhibit.attempt.versions.items():
+            then = (saved or {}).get(name)
+            if now is None:
+                yield f"the version of {name} is unknown"
+            elif then not in (None, now):
+                yield f"{name} has changed since this was saved: it was {then}, and is {now}"
+
+
+class Place(Protocol):
+    """Where a replay runs."""
+
+    def offers(self, toolchain: str) -> Sequence[Offer]: ...
+
+    def perform(self, job: Job, needs: Needs) -> Answer: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saved(ABC):
+    case: Path | None = None
+    """Where the new attempt goes."""
+    versions: dict[str, str | None] | None = None
+    """As they were when it was saved."""
+
+    @abstractmethod
+    def rerun(self, overrides: Sequence[str], place: Place) -> Rerun: ...
+
+
+def refusal(answer: Answer) -> FarmError:
+    if isinstance(answer, Failed | Declined):
+        return FarmError(answer.cause, answer.cure)
+    return FarmError("the worker's answer does not fit its order", "run one release of moonfarm everywhere")

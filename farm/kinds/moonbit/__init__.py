@@ -1,0 +1,1 @@
+"""MoonBit programs, compared across backends."""

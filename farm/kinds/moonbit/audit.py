@@ -1,0 +1,157 @@
+"""What each record's verdict must be, worked out again from its raw observations."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from broker.messages import MoonBitWork, Subject
+from broker.observations import Execution
+from broker.records import (
+    Attempt,
+    Case,
+    Comparison,
+    Group,
+    Reduction,
+    Result,
+    ResultDigest,
+    Sample,
+    sha256,
+)
+from farm.kinds.moonbit.saved import MAIN, ORIGINAL
+from farm.ledger.books import FILES, SOURCES, VERDICTS
+from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
+from worker.differential.judge import baseline_of, compare, host_error, status_of
+from worker.differential.symptoms import finding_of, symptoms_of
+from worker.differential.target import still_shows
+
+_GROUP_SIZE = 3
+
+
+@dataclass(frozen=True)
+class _Judged(Evidence):
+    results: list[Result]
+    subject: Subject
+
+
+class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
+    def check_verdict(self) -> None:
+        self._books.expect(VERDICTS, self._sample_file, self._sample, of_sample(self._sample, self._work))
+
+    def _readers(self) -> dict[str, Callable[[str, str], _Judged | None]]:
+        return {"attempt": self._read_attempt, "group": self._read_group}
+
+    def _read_attempt(self, path: str, file: str) -> _Judged | None:
+        books = self._books
+        if (attempt := books.load(FILES, file, Attempt)) is None:
+            return None
+        files = books.verify(FILES, file, path, attempt.files)
+        if MAIN not in attempt.files:
+            books.note(FILES, "names_no_source", file)
+            return None
+        expected = files["expected.out"].decode(errors="replace") if "expected.out" in files else None
+        subject = Subject(sources=(), expected=expected, protocol=attempt.result_protocol, known_valid=True)
+        results = rejudged(attempt)
+        for stated, result in zip(attempt.results, results, strict=True):
+            books.expect(VERDICTS, file, stated, {"status": result.status}, configuration=result.configuration)
+        books.expect(VERDICTS, file, attempt.execution, {"configurations": tuple(r.configuration for r in results)})
+        books.expect(VERDICTS, file, attempt, of_results(results, subject))
+        return _Judged(file, attempt, attempt.files[MAIN], results, subject)
+
+    def _read_group(self, _path: str, file: str) -> _Judged | None:
+        books = self._books
+        if (group := books.load(FILES, file, Group)) is None:
+            return None
+        books.verify(FILES, file, self._case, group.files)
+        members = {name: self._named_by(file, path, group.purpose) for name, path in group.members.items()}
+        found = {name: member for name, member in members.items() if member}
+        if not found or len(found) < len(members):
+            books.note(FILES, "lacks_a_member", file)
+            return None
+        first = next(iter(found.values()))
+        attempts = ((name, member.record) for name, member in found.items() if isinstance(member.record, Attempt))
+        results = [result for name, attempt in attempts for result in rejudged(attempt, name)]
+        books.expect(VERDICTS, file, group, of_results(results, first.subject))
+        return _Judged(file, group, first.source, results, first.subject)
+
+    def _check_original(self, original: _Judged, case_file: str) -> None:
+        if case := self._books.load(FILES, case_file, Case):
+            self._check_case(case_file, case.files, ORIGINAL, original)
+            self._books.expect(SOURCES, case_file, case, {"execution": self._work.plan})
+            self._books.expect(SOURCES, case_file, case.generation, {"seed": self._sample.seed})
+            right = of_kept_sample(self._sample, original.results, original.subject, self._work)
+            self._check_sample(original, right | {"generation": case.generation})
+
+    def _shows(self, reduction: Reduction, again: _Judged) -> bool:
+        if is_trimmed(again.results):
+            return reduction.confirmed and again.record.finding is not None
+        try:
+            return still_shows(reduction.target, again.subject, again.results)
+        except KeyError:  # It lacks a result that the target names.
+            return False
+
+    def _check_origin(self, evidence: _Judged, *, is_campaigns: bool) -> None:
+        if is_campaigns and isinstance(evidence.record, Attempt):
+            self._books.expect(SOURCES, evidence.file, evidence.record, {"compiler": self._work.compiler})
+
+
+def rejudged(attempt: Attempt, member: str | None = None) -> list[Result]:
+    """Its results, with the statuses that their observations give."""
+    return [
+        replace(
+            r,
+            member=member,
+            status=status_of(Execution(r.build, r.run, r.diagnosis), attempt.result_protocol, r.patient_retry),
+        )
+        for r in attempt.results
+    ]
+
+
+def digests(results: Sequence[Result]) -> tuple[ResultDigest, ...]:
+    return tuple(
+        ResultDigest(r.name, r.status, (r.run.whole_stdout_sha256 or sha256(r.run.stdout)) if r.run else None)
+        for r in results
+    )
+
+
+def of_results(results: Sequence[Result], subject: Subject) -> Fields:
+    """For an attempt or a group."""
+    fields: Fields = {"comparison": _compared(digests(results), _digest(subject.expected))}
+    if not is_trimmed(results):
+        fields["finding"] = finding_of(results, subject)
+    return fields
+
+
+def of_kept_sample(sample: Sample, results: Sequence[Result], subject: Subject, work: MoonBitWork) -> Fields:
+    fields: Fields = {
+        "results": digests(results),
+        "reference_sha256": _digest(subject.expected),
+        "baseline": baseline_of(results, work.plan.baseline),
+    }
+    if not is_trimmed(results):
+        fields |= {"symptoms": with_constructs_of(sample, symptoms_of(results, subject)), "error": host_error(results)}
+    return fields
+
+
+def is_trimmed(results: Sequence[Result]) -> bool:
+    """Then only the digests are whole."""
+    return any(result.build.trimmed or (result.run and result.run.trimmed) for result in results)
+
+
+def of_sample(sample: Sample, work: MoonBitWork) -> Fields:
+    comparison = _compared(sample.results, sample.reference_sha256)
+    planned = len(work.plan.configurations) * (_GROUP_SIZE if work.plan.equivalent_variants else 1)
+    outcome = comparison.verdict if len(sample.results) == planned else "incomplete"
+    fields = {"outcome": outcome, "pair": comparison.pair, "planned_results": planned} | valid_count(sample.results)
+    if outcome != "consistent":
+        return fields
+    baseline = replace(sample.baseline, accepted=True) if sample.baseline and work.plan.baseline else None
+    return fields | {"finding": None, "symptoms": (), "error": None, "baseline": baseline}
+
+
+def _compared(results: Sequence[ResultDigest], reference: str | None) -> Comparison:
+    return compare([(r.name, r.stdout_sha256 if r.status == "valid" else None) for r in results], reference)
+
+
+def _digest(text: str | None) -> str | None:
+    return None if text is None else sha256(text)

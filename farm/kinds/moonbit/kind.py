@@ -1,0 +1,70 @@
+"""What the MoonBit kind answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from broker.messages import Examine, MoonBitWork, Reduce
+from broker.records import Attempt, Group, Sample
+from broker.routing import Needs, Offer
+from farm.config.campaign import Campaign, ExecutionSettings
+from farm.evidence import folder
+from farm.evidence.task import Task
+from farm.kinds.exhibit import Saved
+from farm.kinds.moonbit.audit import ProgramAudit
+from farm.kinds.moonbit.plan import check_avoid, check_configurations, plan_needs, settle
+from farm.kinds.moonbit.saved import MAIN, ORIGINAL, ProgramExhibit, open_saved
+from farm.kinds.moonbit.steering import steered
+from farm.kinds.protocol import Kind, Sighted
+
+
+class MoonBit(Kind[MoonBitWork]):
+    work, attempt, exhibit, audit = MoonBitWork, Attempt, ProgramExhibit, ProgramAudit
+    label, replay_section = "a MoonBit", "execution"
+
+    def check_fields(self, campaign: Campaign) -> None:
+        check_avoid(campaign.generation)
+        check_configurations(campaign.execution)
+
+    def toolchain(self, campaign: Campaign) -> str:
+        return campaign.execution.toolchain
+
+    def work_for(self, campaign: Campaign, offers: Sequence[Offer], *, is_local: bool) -> MoonBitWork:
+        return MoonBitWork(generation=campaign.generation, plan=settle(campaign.execution, offers))
+
+    def needs_of(self, work: MoonBitWork) -> Needs:
+        return replace(plan_needs(work.plan), compiler=work.compiler)
+
+    def in_force(self, campaign: Campaign, work: MoonBitWork) -> Campaign:
+        return replace(campaign, generation=work.generation, execution=ExecutionSettings(**asdict(work.plan)))
+
+    def baseline(self, work: MoonBitWork) -> str | None:
+        return work.plan.baseline
+
+    def revision(self, work: MoonBitWork) -> int | None:
+        return work.revision
+
+    def to_examine(self, job: Examine, work: MoonBitWork, root: Path, task: Task, bugs: Sighted) -> Examine:
+        return replace(job, work=steered(work, job.seed, bugs))
+
+    def to_reduce(self, job: Reduce, work: MoonBitWork, root: Path, task: Task, sample: Sample) -> Reduce:
+        """With the settings that this sample's seed had."""
+        return replace(job, work=replace(work, generation=sample.generation.settings)) if sample.generation else job
+
+    def failing_source(self, root: Path, sample: Sample, ordinal: int) -> str:
+        if member := sample.symptoms[ordinal].result.rpartition("/")[0]:
+            return f"{folder.load(root / str(sample.evidence) / 'group.json', Group).members[member]}/{MAIN}"
+        return ORIGINAL
+
+    def attempt_with(self, evidence: Path, source: str) -> Path:
+        if not (evidence / "group.json").exists():
+            return evidence
+        members = (evidence.parents[1] / path for path in folder.load(evidence / "group.json", Group).members.values())
+        return next(path for path in members if folder.text_of(path / MAIN) == source)
+
+    def open_saved(self, case: Path, record: Path | None) -> Saved:
+        return open_saved(case, record)
+
+    def runs_with(self, work: MoonBitWork, version: str) -> str:
+        return f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}"

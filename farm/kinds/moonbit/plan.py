@@ -1,0 +1,105 @@
+"""Settle a MoonBit campaign's toolchain and plan against the workers that there are."""
+
+import json
+from collections.abc import Sequence
+
+from msgspec.structs import asdict, replace
+
+from broker.errors import FarmError
+from broker.messages import MESSAGE_VERSION
+from broker.routing import Needs, Offer, toolchain_family, why_none_fits
+from broker.settings import CONFIGURATIONS, Generation, Plan
+from farm.config.campaign import ExecutionSettings
+from farm.config.load import assemble, flags_within
+from farm.config.schema import suggestion
+from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
+
+_MOON_DEFAULT = ("native-debug", "native-release", "wasm-gc-debug")
+
+
+def plan_needs(plan: Plan) -> Needs:
+    return Needs(toolchain=plan.toolchain, configurations=plan.configurations)
+
+
+def settle(execution: ExecutionSettings, offers: Sequence[Offer]) -> Plan:
+    """Never replaces or skips a configuration that was asked for: it says what would run instead."""
+    toolchain = execution.toolchain
+    if toolchain == "auto":
+        toolchain = "moon" if _most_configurations("moon", offers) else "npm"
+    if toolchain == "npm":
+        toolchain = DEFAULT_NPM
+    default = _MOON_DEFAULT if toolchain == "moon" else NPM_CONFIGURATIONS
+    wanted = execution.configurations
+    configurations = (_most_configurations(toolchain, offers) if wanted == "all" else wanted) or default
+    plan = Plan(**asdict(replace(execution, toolchain=toolchain, configurations=configurations)))
+
+    if reasons := why_none_fits(offers, plan_needs(plan)):
+        raise FarmError(f"no worker can run this plan: {reasons}", _what_would_run(plan, offers))
+    if plan.inject_fault not in (None, *configurations):
+        raise FarmError(
+            f"`execution.inject_fault` names {plan.inject_fault}, which is not in the plan",
+            f"name one of {', '.join(configurations)}",
+        )
+    return plan
+
+
+def _most_configurations(toolchain: str, offers: Sequence[Offer]) -> tuple[str, ...]:
+    family = toolchain_family(toolchain)
+    usable = [offer for offer in offers if offer.message_version == MESSAGE_VERSION and family in offer.toolchains]
+    most = max((offer.toolchains[family].configurations for offer in usable), key=len, default=())
+    return tuple(name for name in CONFIGURATIONS if name in most)
+
+
+def _what_would_run(plan: Plan, offers: Sequence[Offer]) -> str:
+    for toolchain in (plan.toolchain, "moon", "npm"):
+        if available := _most_configurations(toolchain, offers):
+            planned = [name for name in plan.configurations if name in available]
+            flag = f"--set 'execution.configurations={json.dumps(planned if len(planned) > 1 else available)}'"
+            if toolchain != plan.toolchain:
+                flag = f"--set execution.toolchain={toolchain} {flag}"
+            return f"this would run: {flag}"
+    return "run `farm doctor` on a worker's machine: it says what to install"
+
+
+def override_execution(
+    saved: ExecutionSettings, overrides: Sequence[str], sections: Sequence[str] = ("execution",)
+) -> ExecutionSettings:
+    """For commands that run a given program, where only those sections mean anything."""
+    values = flags_within(sections, overrides)
+    if values.get("execution.equivalent_variants", saved.equivalent_variants) != saved.equivalent_variants:
+        raise FarmError(
+            "--set: `execution.equivalent_variants` cannot change for a given program",
+            "variants are made when a program is generated: set it in a campaign",
+        )
+    kept = {f"execution.{name}": value for name, value in asdict(saved).items()}
+    execution = assemble(kept | values).execution
+    check_configurations(execution)
+    return execution
+
+
+def check_avoid(generation: Generation) -> None:
+    given = next((name for name in ("avoid", "avoid_together", "adapt") if getattr(generation, name)), None)
+    if given is None:
+        return
+    if generation.generator != "swarm":
+        raise FarmError(
+            f"`generation.{given}` is for swarm, but the generator is {generation.generator}",
+            "add --set generation.generator=swarm, or remove that field",
+        )
+    # Only now, since it loads the whole generator.
+    from worker.sources.swarm.features import FEATURES
+
+    for name in generation.avoid:
+        if name not in FEATURES:
+            raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, FEATURES, "they are"))
+
+
+def check_configurations(execution: ExecutionSettings) -> None:
+    listed = execution.configurations if isinstance(execution.configurations, tuple) else None
+    for name in (*(listed or ()), execution.inject_fault):
+        if name is not None and name not in CONFIGURATIONS:
+            raise FarmError(f"unknown configuration `{name}`", suggestion(name, CONFIGURATIONS, "they are"))
+        if listed and listed.count(name) > 1:
+            raise FarmError(f"`execution.configurations` repeats `{name}`", "list each one once")
+    if listed is not None and len(listed) < 2:
+        raise FarmError("`execution.configurations` has nothing to compare", 'list two or more, or set it to "all"')

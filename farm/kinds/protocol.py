@@ -1,0 +1,88 @@
+"""What the rest of `farm` may ask of a kind of campaign. A method with a body gives the usual answer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from broker.messages import Examine, Reduce, Work
+from broker.records import Reduction, Sample
+from broker.routing import Needs, Offer
+from farm.config.campaign import Campaign
+from farm.evidence.summary import Summary, Tally
+from farm.evidence.task import Task
+from farm.kinds.exhibit import AnyAttempt, Exhibit, Saved
+from farm.ledger.cases import CaseAudit
+
+W = TypeVar("W", bound=Work)
+Sighted = Iterable[tuple[int, Reduction]]
+"""The bugs so far: how often each was met, and its best reduction."""
+
+
+class Kind(Protocol[W]):
+    work: type[W]
+    attempt: type[AnyAttempt]
+    exhibit: type[Exhibit[Any]]
+    audit: type[CaseAudit[W, Any]]
+    tally: type[Tally] = Tally
+    label: str
+    """As a message names it, with its article."""
+    replay_section: str
+    """The fields that `--set` may change in a replay."""
+
+    # From a campaign file to its work.
+
+    def check_fields(self, campaign: Campaign) -> None:
+        return
+
+    def with_sources(self, campaign: Campaign, base_of: Callable[[str], Path]) -> tuple[Campaign, dict[str, Path]]:
+        """`base_of` gives the folder that a field's paths start from."""
+        return campaign, {}
+
+    def has_named_cases(self, campaign: Campaign) -> bool:
+        return False
+
+    def suite_name(self, campaign: Campaign) -> str | None:
+        """Findings are told apart by this, as well as by their signatures."""
+        return None
+
+    def toolchain(self, campaign: Campaign) -> str | None:
+        return None
+
+    def work_for(self, campaign: Campaign, offers: Sequence[Offer], *, is_local: bool) -> W: ...
+
+    def needs_of(self, work: W) -> Needs: ...
+
+    def in_force(self, campaign: Campaign, work: W) -> Campaign: ...
+
+    def baseline(self, work: W) -> str | None:
+        return None
+
+    def revision(self, work: W) -> int | None:
+        return None
+
+    # Orders, completed with what they need beyond a seed.
+
+    def to_examine(self, job: Examine, work: W, root: Path, task: Task, bugs: Sighted) -> Examine: ...
+
+    def to_reduce(self, job: Reduce, work: W, root: Path, task: Task, sample: Sample) -> Reduce: ...
+
+    # What was saved.
+
+    def failing_source(self, root: Path, sample: Sample, ordinal: int) -> str:
+        """From the case folder."""
+
+    def attempt_with(self, evidence: Path, source: str) -> Path:
+        return evidence
+
+    def open_saved(self, case: Path, record: Path | None) -> Saved:
+        """The attempt or group that has this record or, with none, the case's original."""
+
+    # In words.
+
+    def runs_with(self, work: W, version: str) -> str: ...
+
+    def summary_lines(self, summary: Summary) -> Iterable[str]:
+        return ()
+
+    def sample_lines(self, sample: Sample) -> Iterable[str]:
+        return ()

@@ -1,1 +1,0 @@
-"""Open what was saved, and run it again."""

@@ -1,0 +1,88 @@
+"""What a person may tell the database."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.signatures import finding_id, names_its_bug
+from farm import kinds
+from farm.findings.database import Database, timestamp
+from farm.findings.intake import closest
+from farm.findings.programs import program_of
+from farm.findings.register import Register, Tracked
+from farm.findings.rows import Check, FindingRow, Reproducer
+from farm.kinds.exhibit import Rerun
+from farm.text import one_line
+
+
+def add(database: Database, file: Path, done: Rerun) -> str:
+    """Tracks a program that has just failed. Returns its finding's id, which may be an old one."""
+    assert done.finding
+    exhibit = dataclasses.replace(done.exhibit, note="added from a file")
+    program, (title, failures) = program_of(exhibit, done.finding, None), kinds.failure_of_file(exhibit)
+    # Text has no constructs, so only a message that names its bug can tie it to another.
+    signatures = tuple(s if names_its_bug(s) else replace(s, essence=(program.id,)) for s in failures)
+    known = database.select(Reproducer)
+    reproducer = next((reproducer for reproducer in known if reproducer.id == program.id), None)
+    if reproducer is None:
+        kin = closest([reproducer for reproducer in known if reproducer.is_anchor], None, signatures)
+        reproducer = Reproducer(
+            id=program.id,
+            finding=kin.finding if kin else finding_id(signatures[0]),
+            is_anchor=True,
+            suite=None,
+            kind=done.finding,
+            title=f"{title} ({one_line(file.name)})",
+            signatures=signatures,
+            size=len(program.source.encode()),
+            added=timestamp(),
+        )
+        for row in (*(() if kin else (FindingRow(id=reproducer.finding),)), reproducer, program):
+            database.insert(row)
+    check = Check(
+        reproducer=reproducer.id,
+        compiler=database.compiler_id(done.compiler),
+        at=timestamp(),
+        outcome="fails",
+        is_confirmation=True,
+        is_nightly=False,
+        cells=exhibit.cells(),
+    )
+    database.insert(check)
+    return reproducer.finding
+
+
+def merge(database: Database, kept: Tracked, others: Sequence[Tracked]) -> None:
+    absorbed = {other.row.id: other for other in others if other is not kept}
+    if not absorbed:
+        raise FarmError("those are one finding already", "`farm findings list` shows their ids")
+    theirs = {kinds.of_suite(tracked.lead.suite) for tracked in (kept, *others)}
+    if len(labels := [kind.label for kind in kinds.KINDS.values() if kind in theirs]) > 1:
+        raise FarmError(f"{labels[0]} finding and {labels[1]} one cannot be merged", "name findings of one kind")
+    upstream = next((tracked.row.upstream for tracked in (kept, *others) if tracked.row.upstream), None)
+    database.update(FindingRow, kept.row.id, upstream=upstream)
+    for other in absorbed.values():
+        for reproducer in other.reproducers:
+            database.update(Reproducer, reproducer.id, finding=kept.row.id)
+        database.delete(FindingRow, other.row.id)
+
+
+def split(database: Database, register: Register, tracked: Tracked, names: Sequence[str]) -> str:
+    """Returns the new finding's id."""
+    own = [reproducer.id for reproducer in tracked.reproducers]
+    if len(own) == 1:
+        raise FarmError(f"{tracked.row.id} has only one reproducer", "there is nothing to split off")
+    if not names or not set(names) < set(own):
+        raise FarmError(
+            f"name some, but not all, of its reproducers: {', '.join(own)}",
+            f"`farm findings show {tracked.row.id}` lists them",
+        )
+    new = next((name for name in names if name not in register.findings), f"{names[0]}-{len(register.findings)}")
+    database.insert(FindingRow(id=new))
+    for name in own:
+        # All become anchors, so that a later program goes to the side that it is more like.
+        database.update(Reproducer, name, is_anchor=True, finding=new if name in names else tracked.row.id)
+    return new

@@ -1,0 +1,104 @@
+"""Run the reproducers again. Only one that builds, runs and is right where it was wrong has passed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.link import BrokerDown
+from broker.messages import Work
+from broker.records import FindingKind, Signature
+from broker.signatures import MISBEHAVIOUR, family
+from farm import kinds
+from farm.config.load import assemble, flags_within
+from farm.findings.database import reading, timestamp, writing
+from farm.findings.programs import stored_exhibit
+from farm.findings.register import Tracked
+from farm.findings.rows import Check, CheckOutcome, Reproducer
+from farm.kinds.exhibit import RIGHT, Place, Rerun, Saved
+
+_ONE_COMPUTATION: set[FindingKind] = {"wrong-output", "runtime-crash", "hang"}
+
+
+@dataclass(frozen=True)
+class Rechecker:
+    database: Path
+    place: Place
+    overrides: Sequence[str] = ()
+    tonight: Work | None = None
+    """In a nightly run, what its campaign runs on."""
+
+    def recheck(self, tracked: Tracked) -> Check:
+        """Each reproducer must pass for a fix, so the first that fails settles it. Returns the check that decided."""
+        checks = []
+        for check in self._checks(tracked):
+            checks.append(check)
+            if check.outcome == "fails":
+                return check
+        return next((check for check in checks if check.outcome != "passes"), checks[-1])
+
+    def _checks(self, tracked: Tracked) -> Iterator[Check]:
+        history = tracked.history
+        for reproducer in sorted(tracked.reproducers, key=lambda r: (r.id not in history.failing, r != tracked.lead)):
+            with reading(self.database) as database:
+                saved = stored_exhibit(database, reproducer).saved(self.tonight)
+            for _ in range(history.passes_needed(reproducer.id)):
+                yield (check := self._run(tracked, reproducer, saved))
+                if check.outcome != "passes":
+                    break
+
+    def _run(self, tracked: Tracked, reproducer: Reproducer, saved: Saved) -> Check:
+        check = Check(
+            reproducer=reproducer.id,
+            compiler=None,
+            at=timestamp(),
+            outcome="could not check",
+            is_confirmation=True,
+            is_nightly=self.tonight is not None,
+        )
+        section = f"{kinds.of_suite(reproducer.suite).replay_section}."
+        own_overrides = [flag for flag in self.overrides if flag.strip().startswith(section)]
+        done: Rerun | None = None
+        try:
+            done = saved.rerun(own_overrides, self.place)
+        except BrokerDown:
+            raise
+        except FarmError as error:
+            check = replace(check, detail=error.cause)
+        with writing(self.database) as database:
+            if done:
+                cells, alike = done.exhibit.cells(), _alike(reproducer, done)
+                outcome, detail = _outcome(reproducer, done, cells, is_alike=bool(alike))
+                compiler = database.compiler_id(done.compiler)
+                check = replace(check, compiler=compiler, outcome=outcome, cells=cells, detail=detail)
+                # Another release may word the same bug differently, and its campaigns must still know it.
+                anchor_id = next((r.id for r in (reproducer, *tracked.reproducers) if r.is_anchor), reproducer.id)
+                for anchor in database.select(Reproducer, id=anchor_id):
+                    database.update(Reproducer, anchor.id, signatures=list(dict.fromkeys((*anchor.signatures, *alike))))
+            database.insert(check)
+        return check
+
+
+def check_overrides(overrides: Sequence[str]) -> None:
+    campaign = assemble(flags_within([kind.replay_section for kind in kinds.KINDS.values()], overrides))
+    for kind in kinds.KINDS.values():
+        kind.check_fields(campaign)
+
+
+def _alike(reproducer: Reproducer, done: Rerun) -> list[Signature]:
+    """The ways in which it fails now that are of the kinds that it had."""
+    own, had = reproducer.signatures[0], {signature.kind for signature in reproducer.signatures}
+    return done.exhibit.failures_like(own, had | _ONE_COMPUTATION if family(own) == MISBEHAVIOUR else had)
+
+
+def _outcome(reproducer: Reproducer, done: Rerun, cells: dict[str, str], *, is_alike: bool) -> tuple[CheckOutcome, str]:
+    if is_alike:
+        return "fails", ""
+    if done.comparison.verdict != "consistent":
+        troubles = ", ".join(f"{name} {cell}" for name, cell in cells.items() if cell != RIGHT)
+        return "could not check", done.error or troubles or done.comparison.verdict
+    if missing := [name for name in reproducer.signatures[0].configurations if name not in cells]:
+        return "could not check", f"{', '.join(missing)} did not run"
+    return "passes", ""

@@ -1,0 +1,195 @@
+"""A campaign from its settings, or from its unfinished folder, to its summary."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from broker.address import Address
+from broker.errors import FarmError
+from broker.layout import new_id
+from broker.messages import Examine, Failed, Survey, Surveyed, Work
+from broker.records import sha256, to_json
+from farm import kinds
+from farm.cluster import Cluster, open_cluster
+from farm.cluster.dispatcher import Dispatcher
+from farm.cluster.machine import Where
+from farm.collector.collector import Collector
+from farm.collector.reopen import Backlog, open_task, reopen
+from farm.config.load import effective_toml, seed_range
+from farm.coordinator.campaign import Coordinator
+from farm.coordinator.hold import holding
+from farm.evidence import folder
+from farm.evidence.summary import Summary
+from farm.evidence.task import Task
+from farm.findings.database import check_usable
+from farm.report import progress
+from farm.report.notices import say
+from farm.submission import Submission
+from farm.text import command_line
+from farm.text_files import read_text
+from farm.triage.conclusion import Filing, Finished, conclude
+from worker.settings import WorkerSettings
+
+_NEVER_RAN = Failed(cause="its campaign was cut off, and its compiler is gone", cure="run this seed by itself")
+
+
+def new_root(submission: Submission) -> Path:
+    return submission.output_directory / f"task-{new_id()}"
+
+
+def survey(submission: Submission, where: Where) -> Work:
+    """What the campaign would run on, if it began now."""
+    with _surveyed(submission, where, "survey") as (_, surveyed):
+        return surveyed.work
+
+
+def submit(
+    submission: Submission,
+    where: Where,
+    filing: Filing,
+    on_cluster: Callable[[Cluster], None] = lambda _: None,
+    root: Path | None = None,
+) -> Finished:
+    now, root = _clock(0), root or new_root(submission)
+    check_usable(filing.path_for(root))
+    with _surveyed(submission, where, root.name, on_cluster) as (dispatcher, surveyed):
+        collector = Collector(root, _create_task(root, submission, surveyed, round(now() * 1000)))
+        with _keeping(collector, where.workers, filing), holding(root):
+            return conclude(collector, _run(dispatcher, collector, Backlog(), now), filing)
+
+
+def resume(root: Path, where: Where, filing: Filing, *, takes_new_seeds: bool = True) -> Finished:
+    """A campaign's time stands still while it has no coordinator."""
+
+    def go_on(collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
+        task, name = collector.task, root.resolve().name
+        if not takes_new_seeds and task.campaign.duration and not collector.planned:
+            collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
+        with (
+            _keeping(collector, where.workers, filing),
+            open_cluster(where, collector.kind.toolchain(task.campaign)) as cluster,
+            Dispatcher(cluster, name, collector.kind.needs_of(task.work)) as dispatcher,
+        ):
+            cluster.link.withdraw_campaign(name)
+            return conclude(collector, _run(dispatcher, collector, backlog, now), filing)
+
+    return _reopened(root, filing, go_on)
+
+
+def close(root: Path, filing: Filing) -> Finished:
+    """Ends a campaign that cannot be resumed, with no worker. Each seed that it still owes gets an error record."""
+
+    def give_up(collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
+        task = collector.task
+        if not collector.planned:
+            collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
+        seeds, now_ms = collector.planned or task.seeds, max(round(now() * 1000), 1)
+        for index in (*backlog.unanswered, *range(backlog.sent, len(seeds))):
+            job = Examine(work=task.work, index=index, seed=seeds[index], keep_consistent=False)
+            collector.add_sample_error(job, _NEVER_RAN, None, 0, now_ms)
+        return conclude(collector, collector.summarise(seeds, now_ms, declined={}), filing)
+
+    return _reopened(root, filing, give_up)
+
+
+def _reopened(
+    root: Path, filing: Filing, finish: Callable[[Collector, Backlog, Callable[[], float]], Finished]
+) -> Finished:
+    collector = Collector(root, open_task(root))
+    with holding(root):
+        if (root / "summary.json").exists():
+            say(f"note: {root} has finished already")
+            return Finished(root, folder.load(root / "summary.json", Summary))
+        check_usable(filing.path_for(root))
+        with folder.saving(root):
+            backlog = reopen(collector)
+        return finish(collector, backlog, _clock(max(collector.timeline.latest_ms, collector.task.prepared_ms) / 1000))
+
+
+def _clock(start: float) -> Callable[[], float]:
+    origin = time.monotonic() - start
+    return lambda: time.monotonic() - origin
+
+
+def _run(dispatcher: Dispatcher, collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Summary:
+    with progress.CampaignProgress(collector, now) as watcher:
+        seeds = Coordinator(dispatcher, collector, backlog, watcher, now).run()
+    return collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
+
+
+@contextmanager
+def _surveyed(
+    submission: Submission,
+    where: Where,
+    name: str,
+    on_cluster: Callable[[Cluster], None] = lambda _: None,
+) -> Iterator[tuple[Dispatcher, Surveyed]]:
+    campaign, kind = submission.campaign, kinds.named(submission.campaign.kind)
+    with open_cluster(where, kind.toolchain(campaign)) as cluster:
+        work = kind.work_for(campaign, cluster.wait_for_offers(), is_local=not isinstance(where.workers, Address))
+        with Dispatcher(cluster, name, kind.needs_of(work)) as dispatcher:
+            on_cluster(cluster)
+            surveyed = dispatcher.ask(Survey(work=work))
+            assert isinstance(surveyed, Surveyed)
+            dispatcher.require(kind.needs_of(surveyed.work))
+            yield dispatcher, surveyed
+
+
+def _create_task(root: Path, submission: Submission, surveyed: Surveyed, prepared_ms: int) -> Task:
+    campaign = kinds.of_work(surveyed.work).in_force(submission.campaign, surveyed.work)
+    seeds = seed_range(campaign)
+    copies = {name: _copy_path(index, path) for index, (name, path) in enumerate(submission.sources.items())}
+    with folder.whole_folder(root) as draft:
+        digests = {}
+        for name, copy in copies.items():
+            folder.save(draft / copy, text := read_text(submission.sources[name]))
+            digests[copy] = sha256(text)
+        count = None if campaign.is_open_ended else len(seeds)
+        campaign = replace(campaign, seed_start=seeds.start, sample_count=count)
+        settings = {"task.toml": folder.read_bytes(submission.file)} if submission.file else {}
+        for name, content in (settings | {"effective.toml": effective_toml(campaign).encode()}).items():
+            folder.save(draft / name, content)
+            digests[name] = sha256(content)
+        task = Task(
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            prepared_ms=prepared_ms,
+            campaign=campaign,
+            work=surveyed.work,
+            versions=surveyed.versions,
+            rejected_features=surveyed.rejected_features,
+            sources=tuple(copies.items()),
+            files=digests,
+        )
+        folder.save(draft / "task.json", to_json(task))
+    return task
+
+
+@contextmanager
+def _keeping(collector: Collector, where: Address | WorkerSettings, filing: Filing) -> Iterator[None]:
+    """Whatever stops a campaign, say what it had seen, and how to go on."""
+    try:
+        yield
+    except (FarmError, KeyboardInterrupt) as stop:
+        given = {"--db": filing.database, "--moon": None if isinstance(where, Address) else where.moon}
+        flags = [word for flag, value in given.items() if value for word in (flag, value)]
+        counts, command = collector.counts, command_line("farm", "resume", collector.root, *flags)
+        if isinstance(where, Address):
+            is_secret = str(where) != where.url
+            command += " (with the same FARM_BROKER_URL or --broker)" if is_secret else f" --broker {where}"
+        kept = (
+            f"{counts.attempted} records, {counts.differences} with a difference, are kept; finish it with: {command}"
+        )
+        if isinstance(stop, FarmError):
+            raise FarmError(stop.cause, f"{stop.cure}\n  {kept}") from None
+        raise FarmError("the campaign was interrupted", kept) from None
+
+
+def _copy_path(index: int, source: Path) -> str:
+    """Its name in a task folder, and by default in its sample's."""
+    name = re.sub(r"[^\w .+-]|^\W", "_", source.name)[-100:]
+    return f"sources/{index:06}/{name}"
