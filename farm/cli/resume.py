@@ -25,10 +25,10 @@ def resume(
     task_dir: Path, broker: str | None, jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
 ) -> int:
     """Finish a campaign that was stopped, here or on a cluster. Only seeds with no record run."""
-    from farm.triage import submit as coordinator
     from farm.triage.conclusion import Filing
+    from farm.triage.submit import resume
 
-    return print_summary(coordinator.resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
+    return print_summary(resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
 
 
 @click.command()

@@ -9,6 +9,7 @@ from farm.cli import options
 
 if TYPE_CHECKING:
     from farm.cluster import Cluster
+    from farm.cluster.machine import Where
     from farm.triage.conclusion import Finished
 
 
@@ -38,9 +39,15 @@ def submit(
     monitor: bool,
 ) -> int:
     """Run the campaign in FILE, here or on a cluster."""
+    return print_summary(_submit(file, overrides, options.where(broker, jobs, moon), db, monitor), as_json)
+
+
+def _submit(
+    file: Path | None, overrides: tuple[str, ...], where: "Where", db: Path | None, monitor: bool
+) -> "Finished":
     from farm.submission import load
-    from farm.triage import submit as coordinator
     from farm.triage.conclusion import Filing
+    from farm.triage.submit import submit
 
     def watch(cluster: "Cluster") -> None:
         if monitor:
@@ -48,8 +55,7 @@ def submit(
 
             start_beside(cluster.link.address)
 
-    where = options.where(broker, jobs, moon)
-    return print_summary(coordinator.submit(load(file, overrides), where, Filing(db), watch), as_json)
+    return submit(load(file, overrides), where, Filing(db), watch)
 
 
 @click.command(
@@ -68,8 +74,7 @@ def run(
     file: Path | None, overrides: tuple[str, ...], jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
 ) -> int:
     """Run a campaign on this machine."""
-    assert submit.callback
-    return int(submit.callback(file, overrides, None, jobs, moon, db, as_json, monitor=False))
+    return print_summary(_submit(file, overrides, options.where(None, jobs, moon), db, monitor=False), as_json)
 
 
 def print_summary(finished: "Finished", as_json: bool) -> int:

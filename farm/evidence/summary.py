@@ -33,6 +33,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     signature: Signature
     found_ms: int = 0
 
+    @property
+    def state(self) -> str:
+        return "confirmed" if self.confirmed else "unconfirmed"
+
 
 class WorkerCounts(Struct):
     samples: int = 0

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from broker.errors import FarmError
+from broker.observations import Compiler
 from broker.routing import toolchain_family
 from broker.signatures import finding_id
 from farm.findings.database import Database
@@ -136,5 +137,5 @@ class Register:
         ]
 
 
-def compiler_name(compiler: CompilerRow) -> str:
+def compiler_name(compiler: CompilerRow | Compiler) -> str:
     return compiler.version or compiler.sha256[:12]

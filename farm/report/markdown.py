@@ -54,7 +54,7 @@ def bug_report(dossier: Dossier) -> Iterator[str]:
 def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
     yield f"# {escaped(summary.name)}: {plural(len(summary.findings), 'finding')}"
     if summary.findings:
-        rows = ((n, f.kind, f.title, len(f.seeds), _state(f)) for n, f in enumerate(summary.findings, 1))
+        rows = ((n, f.kind, f.title, len(f.seeds), f.state) for n, f in enumerate(summary.findings, 1))
         yield table(("No.", "Kind", "Title", "Samples", "State"), rows)
     for number, finding in enumerate(summary.findings, 1):
         yield f"## {number}. {escaped(finding.title)}"
@@ -74,7 +74,7 @@ def _finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     yield from bug_report(dossier)
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
     yield (
-        f"Finding `{finding.id}`, {_state(finding)}; {dossier.reduction_note}."
+        f"Finding `{finding.id}`, {finding.state}; {dossier.reduction_note}."
         f" Seeds: {seeds} ({len(finding.matched_seeds)} only matched)."
         " Replay it from the task folder, here or on its worker:"
     )
@@ -86,10 +86,6 @@ def replay_commands(evidence: object, worker: str | None) -> Iterator[str]:
     yield one_line(command_line("farm", "replay", evidence))
     if worker:
         yield one_line(command_line("farm", "replay", evidence, "--on", worker))
-
-
-def _state(finding: Finding) -> str:
-    return "confirmed" if finding.confirmed else "unconfirmed"
 
 
 def totals(summary: Summary) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
     for error in summary.errors:
         yield f"error: {one_line(error)}"
     for finding in (*summary.findings, *summary.injected):
-        state = "injected" if finding in summary.injected else "confirmed" if finding.confirmed else "unconfirmed"
+        state = "injected" if finding in summary.injected else finding.state
         note = open_dossier(root, finding).reduction_note
         yield f"\n{finding.id}  {one_line(finding.title)}"
         yield f"  {state}; {plural(len(finding.seeds), 'sample')}; {note}"

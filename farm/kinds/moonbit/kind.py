@@ -11,7 +11,6 @@ from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign, ExecutionSettings
 from farm.evidence import folder
 from farm.evidence.task import Task
-from farm.kinds.exhibit import Saved
 from farm.kinds.moonbit.audit import ProgramAudit
 from farm.kinds.moonbit.plan import check_avoid, check_configurations, plan_needs, settle
 from farm.kinds.moonbit.saved import MAIN, ORIGINAL, ProgramExhibit, open_saved
@@ -21,6 +20,7 @@ from farm.kinds.protocol import Kind, Sighted
 
 class MoonBit(Kind[MoonBitWork]):
     work, attempt, exhibit, audit = MoonBitWork, Attempt, ProgramExhibit, ProgramAudit
+    open_saved = staticmethod(open_saved)
     label, replay_section = "a MoonBit", "execution"
 
     def check_fields(self, campaign: Campaign) -> None:
@@ -62,9 +62,6 @@ class MoonBit(Kind[MoonBitWork]):
             return evidence
         members = (evidence.parents[1] / path for path in folder.load(evidence / "group.json", Group).members.values())
         return next(path for path in members if folder.text_of(path / MAIN) == source)
-
-    def open_saved(self, case: Path, record: Path | None) -> Saved:
-        return open_saved(case, record)
 
     def runs_with(self, work: MoonBitWork, version: str) -> str:
         return f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}"

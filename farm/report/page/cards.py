@@ -7,7 +7,7 @@ from typing import get_args
 from farm.evidence.summary import Finding, Summary
 from farm.findings.database import Database
 from farm.findings.programs import open_exhibit, stored_dossier
-from farm.findings.register import Register, State, Tracked
+from farm.findings.register import Register, State, Tracked, compiler_name
 from farm.findings.rows import CampaignRow
 from farm.kinds.exhibit import Dossier
 from farm.report.markdown import replay_commands
@@ -91,16 +91,15 @@ def changes_in(register: Register, campaign: CampaignRow, *, to_now: bool = Fals
 
 def _own_card(root: Path, finding: Finding) -> Card:
     exhibit = open_exhibit(root, finding)
-    cells, compiler = exhibit.cells(), exhibit.attempt.compiler
     return Card(
         id=finding.id,
-        state="confirmed" if finding.confirmed else "unconfirmed",
+        state=finding.state,
         kind=finding.kind,
         title=finding.title,
         count=len(finding.seeds),
         dossier=exhibit.dossier(finding.configurations[0]),
-        compilers=[compiler.version or compiler.sha256[:12]],
-        matrix={name: [cell] for name, cell in cells.items()},
+        compilers=[compiler_name(exhibit.attempt.compiler)],
+        matrix={name: [cell] for name, cell in exhibit.cells().items()},
         commands=_replays(root / finding.evidence, finding.worker),
     )
 
