@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from worker.moonbit.syntax import Expression, Let, Literal, Primitive, Then, Wildcard
-from worker.moonbit.types import BOOL, INT, STRING, UNIT
+from worker.moonbit.operations import NOT, PRINT, infix
+from worker.moonbit.syntax import Bind, Expression, Function, Let, Literal, Parameter, Primitive, Then, Wildcard
+from worker.moonbit.types import BOOL, INT, STRING, UNIT, Type
 
 NOTHING = Literal(UNIT, None)
 TRUE = Literal(BOOL, True)
-PRINT = "println({0})"
-INDEX = "{0}[{1}]"
 
 
 def integer(value: int) -> Literal:
@@ -25,11 +24,11 @@ def println(value: Expression) -> Primitive:
 
 def binary(left: Expression, operator: str, right: Expression) -> Primitive:
     is_comparison = operator in ("==", "!=", "<", "<=", ">", ">=")
-    return Primitive(BOOL if is_comparison else left.type, f"{{0}} {operator} {{1}}", (left, right))
+    return Primitive(BOOL if is_comparison else left.type, infix(operator), (left, right))
 
 
 def negation(value: Expression) -> Primitive:
-    return Primitive(BOOL, "!{0}", (value,))
+    return Primitive(BOOL, NOT, (value,))
 
 
 def then(first: Expression, rest: Expression) -> Expression:
@@ -43,3 +42,7 @@ def block(steps: Sequence[Expression], result: Expression = NOTHING) -> Expressi
     for step in reversed(steps):
         result = then(step, result)
     return result
+
+
+def plain_function(name: str, binders: Sequence[Bind], body: Expression, raises: Type | None = None) -> Function:
+    return Function(name, tuple(map(Parameter, binders)), body.type, body, raises)

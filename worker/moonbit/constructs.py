@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import PRINT
 from worker.moonbit.library import overload_of
+from worker.moonbit.operations import IGNORE, PRINT
+from worker.moonbit.render.operations import written
 from worker.moonbit.tree import walk
 from worker.moonbit.types import BIGINT, BYTE, CHAR, FLOATS, INT16, UINT16, is_object, parts
 
@@ -73,7 +74,7 @@ def _ranked(program: s.Program) -> set[tuple[Rank, str]]:
     live = (node for node in nodes if (name := _overwritten(node)) is None or name in read)
     found = {construct for node in live for finder in finders for construct in finder(node)}
     # A method must take the parameters that its trait names, whether it reads them or not.
-    methods = {id(node.function) for node in nodes if isinstance(node, s.Implementation)}
+    methods = {id(f) for node in nodes if isinstance(node, s.Implementation) for f in node.functions}
     return found | {(Rank.COMMON, _UNUSED) for node in nodes if id(node) not in methods and _drops_a_value(node, read)}
 
 
@@ -94,7 +95,7 @@ def _drops_a_value(node: s.Node, read: set[str]) -> bool:
         case s.Lambda(parameters=binders):
             return any(_is_unread(binder, read) for binder in binders)
         case _:
-            return isinstance(node, s.Primitive) and node.operation == "ignore({0})"
+            return isinstance(node, s.Primitive) and node.operation == IGNORE
 
 
 def _is_unread(pattern: s.Node, read: set[str]) -> bool:
@@ -105,7 +106,7 @@ def _names(node: s.Node) -> Found:
     match node:
         case s.Bind(name=name) | s.Field(label=str(name)) | s.Function(name=name) | s.Global(name=name):
             pass
-        case s.Variant(name=name) | s.TypeDefinition(type=(name, _)):
+        case s.Variant(name=name) | s.TypeDefinition(type=(name, *_)):
             pass
         case _:
             return
@@ -144,7 +145,7 @@ def _data(node: s.Node) -> Found:
             yield Rank.PROVEN, "a pipe into a constructor"
         case s.Construct():
             yield Rank.SCAFFOLDING, "an aggregate"
-        case s.Collection(type=("ReadOnlyArray", (item,))) if item in (BYTE, INT16, UINT16, CHAR):
+        case s.Collection(type=("ReadOnlyArray", (item,), *_)) if item in (BYTE, INT16, UINT16, CHAR):
             yield Rank.PROVEN, "a ReadOnlyArray of a narrow type"
         case s.Collection():
             yield Rank.SCAFFOLDING, "an array"
@@ -164,19 +165,21 @@ def _operation(node: s.Primitive) -> Found:
     types = {node.type, *(argument.type for argument in node.args)}
     owner = "BigInt " if BIGINT in types else ""
     numeric = "floating-point " if types & set(FLOATS) else owner
-    if node.operation in (PRINT, "ignore({0})"):
+    places = iter("01234")
+    spelling = written(node.operation, lambda _: f"{{{next(places)}}}")
+    if node.operation in (PRINT, IGNORE):
         if owner:
             yield Rank.COMMON, "a BigInt"
     elif construct := overload_of(node).construct:
         yield Rank.RARE, construct
     elif overload_of(node).raises:
         yield Rank.RARE, "a callback that may raise"
-    elif symbol := _OPERATOR.match(node.operation):
+    elif symbol := _OPERATOR.match(spelling):
         family = next((name for name, symbols in _FAMILIES.items() if symbol[1] in symbols), f"`{symbol[1]}`")
         yield Rank.RARE if BIGINT in types else Rank.COMMON, numeric + family
     elif overload_of(node).feature == "views":
         yield Rank.RARE, "a view"
-    elif not (called := _CALLED.search(node.operation)):
+    elif not (called := _CALLED.search(spelling)):
         yield Rank.COMMON, "indexing"
     elif called[1] in ("is_nan", "is_inf"):
         yield Rank.COMMON, f"{numeric}comparison"

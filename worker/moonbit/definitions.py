@@ -1,64 +1,66 @@
 """A program's definitions by name, with the built-in ones that behave like them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from worker.moonbit.syntax import (
-    Definition,
-    Field,
-    Function,
-    Global,
-    Implementation,
-    Trait,
-    TypeDefinition,
-    Variant,
-)
-from worker.moonbit.types import ARRAYS, SCALARS, SELF, T, Type, U, of, substitute
+from worker.moonbit import syntax as s
+from worker.moonbit.types import ARRAYS, SCALARS, SELF, Type, of, substitute, variable
 
+T, U = variable("T"), variable("U")
 _BUILT_IN_TYPES = (
-    TypeDefinition("enum", of("Option", T), (Variant("None", ()), Variant("Some", (Field(T),))), ("Eq",)),
-    TypeDefinition("enum", of("Result", T, U), (Variant("Ok", (Field(T),)), Variant("Err", (Field(U),))), ("Eq",)),
-    TypeDefinition("struct", of("Ref", T), (Variant("", (Field(T, "val"),)),)),
+    s.TypeDefinition("enum", of("Option", T), (s.Variant("None", ()), s.Variant("Some", (s.Field(T),))), ("Eq",)),
+    s.TypeDefinition(
+        "enum", of("Result", T, U), (s.Variant("Ok", (s.Field(T),)), s.Variant("Err", (s.Field(U),))), ("Eq",)
+    ),
+    s.TypeDefinition("struct", of("Ref", T), (s.Variant("", (s.Field(T, "val"),)),)),
 )
 BUILT_IN_TYPE_NAMES = frozenset(definition.type.name for definition in _BUILT_IN_TYPES)
 
 OPERATOR_TRAITS = {"Add": "+", "Sub": "-", "Mul": "*", "Mod": "%"}
-_BUILT_IN_TRAITS = tuple(Trait(name, name.lower(), of("Fn", SELF, SELF, SELF)) for name in OPERATOR_TRAITS)
+_BUILT_IN_TRAITS = tuple(
+    s.Trait(name, (s.Method(name.lower(), of("Fn", SELF, SELF, SELF)),)) for name in OPERATOR_TRAITS
+)
 
 
 class Definitions:
-    def __init__(self, definitions: Iterable[Definition] = ()) -> None:
-        self.types: dict[str, TypeDefinition] = {}
-        self.functions: dict[str, Function] = {}
-        self.globals: dict[str, Global] = {}
-        self.traits: dict[str, Trait] = {}
-        self.implementations: dict[tuple[str, Type], Function] = {}
-        self._variants: dict[Type, dict[str, tuple[Field, ...]]] = {}
+    def __init__(self, definitions: Iterable[s.Definition] = ()) -> None:
+        self.types: dict[str, s.TypeDefinition] = {}
+        self.functions: dict[str, s.Function] = {}
+        self.globals: dict[str, s.Global] = {}
+        self.traits: dict[str, s.Trait] = {}
+        self.implementations: dict[tuple[str, Type], s.Implementation] = {}
+        self._variants: dict[Type, dict[str, tuple[s.Field, ...]]] = {}
         for definition in (*_BUILT_IN_TYPES, *_BUILT_IN_TRAITS, *definitions):
             self.add(definition)
 
-    def add(self, definition: Definition) -> None:
+    def add(self, definition: s.Definition) -> None:
         match definition:
-            case TypeDefinition():
+            case s.TypeDefinition():
                 self.types[definition.type.name] = definition
-            case Function():
+            case s.Function():
                 self.functions[definition.name] = definition
-            case Global():
+            case s.Global():
                 self.globals[definition.name] = definition
-            case Trait():
+            case s.Trait():
                 self.traits[definition.name] = definition
-            case Implementation(trait, function):
-                self.implementations[trait, function.parameters[0].binder.type] = function
+            case s.Implementation():
+                self.implementations[definition.trait, definition.owner] = definition
 
-    def variants(self, type_: Type) -> dict[str, tuple[Field, ...]]:
+    def owners(self, trait: str) -> list[Type]:
+        return [owner for name, owner in self.implementations if name == trait]
+
+    def method(self, call: s.TraitCall, owner: Type) -> s.Function:
+        return next(f for f in self.implementations[call.trait, owner].functions if f.name == call.method)
+
+    def variants(self, type_: Type) -> dict[str, tuple[s.Field, ...]]:
         """Each variant's fields, for these type arguments. Empty for a type that is not made of fields."""
         if type_ in self._variants:
             return self._variants[type_]
         if type_.name == "Tuple":
-            variants = {"": tuple(map(Field, type_.args))}
+            variants = {"": tuple(map(s.Field, type_.args))}
         elif definition := self.types.get(type_.name):
             arguments = dict(zip(definition.type.args, type_.args, strict=False))
             variants = {
-                variant.name: tuple(Field(substitute(field.type, arguments), field.label) for field in variant.fields)
+                variant.name: tuple(s.Field(substitute(field.type, arguments), field.label) for field in variant.fields)
                 for variant in definition.variants
             }
         else:
@@ -66,7 +68,7 @@ class Definitions:
         self._variants[type_] = variants
         return variants
 
-    def fields(self, type_: Type) -> tuple[Field, ...]:
+    def fields(self, type_: Type) -> tuple[s.Field, ...]:
         """Of a tuple or a struct."""
         return self.variants(type_).get("", ())
 
@@ -81,7 +83,9 @@ class Definitions:
         fields = self.fields(type_)
         return bool(fields) and fields[0].label is not None and not self.types[type_.name].is_valtype
 
-    def implements(self, type_: Type, trait: str) -> bool:
+    def implements(self, type_: Type, trait: str, bounds: Mapping[Type, str | None] | None = None) -> bool:
+        if bounds and type_ in bounds:
+            return bounds[type_] == trait
         if trait not in ("Eq", "Compare"):
             return (trait, type_) in self.implementations
         if type_ in SCALARS:

@@ -1,7 +1,7 @@
 """How large a program is."""
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import PRINT
+from worker.moonbit.operations import PRINT
 from worker.moonbit.tree import children, size
 
 
@@ -16,10 +16,7 @@ def nodes(program: s.Program) -> int:
 
 def depth(program: s.Program) -> int:
     """Of expressions within expressions. A leaf is 0."""
-    roots = [
-        *program.definitions,
-        *(children(program.main) if _prints_one_value(program) else [program.main]),
-    ]
+    roots = [*program.definitions, *(children(program.main) if _prints_one_value(program) else [program.main])]
     return max(map(_levels, roots)) - 1
 
 

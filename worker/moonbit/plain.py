@@ -5,6 +5,7 @@ from worker.moonbit.check.expressions import LISTED_TYPES
 from worker.moonbit.check.patterns import check_literal
 from worker.moonbit.check.scope import IllTyped
 from worker.moonbit.definitions import Definitions
+from worker.moonbit.operations import VIEW
 from worker.moonbit.types import (
     BOOL,
     BYTES,
@@ -43,13 +44,12 @@ def plainest(type_: Type, definitions: Definitions, within: frozenset[Type] = fr
         return None
     within |= {type_}
     if whole := viewed_type(type_):
-        return s.Primitive(type_, "{0}[:]", (zero(whole) if whole in SCALARS else s.Collection(whole, ()),))
+        return s.Primitive(type_, VIEW, (zero(whole) if whole in SCALARS else s.Collection(whole, ()),))
     if is_function(type_):
-        body = plainest(type_.args[-1], definitions, within)
-        return body and s.Lambda(type_, tuple(map(s.Wildcard, type_.args[:-1])), body)
+        body = plainest(type_.result, definitions, within)
+        return body and s.Lambda(type_, tuple(map(s.Wildcard, type_.parameters)), body)
     if is_object(type_):
-        owners = (own for trait, own in definitions.implementations if trait == type_.name[1:])
-        value = next(filter(None, (plainest(own, definitions, within) for own in owners)), None)
+        value = next(filter(None, (plainest(own, definitions, within) for own in definitions.owners(type_.name))), None)
         return value and s.AsObject(type_, value)
     for name, fields in sorted(definitions.variants(type_).items(), key=lambda variant: len(variant[1])):
         args = tuple(filter(None, (plainest(field.type, definitions, within) for field in fields)))
@@ -71,7 +71,7 @@ def quoted(value: Value, type_: Type, definitions: Definitions, depth: int = 4) 
         return None
     if whole := viewed_type(type_):
         viewed = quoted(value, whole, definitions, depth)
-        return viewed and s.Primitive(type_, "{0}[:]", (viewed,))
+        return viewed and s.Primitive(type_, VIEW, (viewed,))
     if type_.name in LISTED_TYPES:
         items = tuple(filter(None, (quoted(item, type_.args[0], definitions, depth - 1) for item in value.values)))
         return s.Collection(type_, items) if len(items) == len(value.values) else None

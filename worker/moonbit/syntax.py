@@ -2,13 +2,15 @@
 
 A statement is an expression that holds the rest of its block, so deleting one is replacing a node by its
 child. `mut` is not stored: a variable or a field is mutable if something assigns to it.
+`tree` works from the fields' annotations: a `str` is a name, and a field that may be a `Wildcard` holds patterns.
 """
 
 from typing import Literal as OneOf
 
 from msgspec import Struct
 
-from worker.moonbit.types import Type
+from worker.moonbit.operations import Operation
+from worker.moonbit.types import Type, function_of
 
 Scalar = int | float | bool | str | bytes | None
 """A Char is its code point, and Unit is None."""
@@ -17,6 +19,10 @@ RangeOperator = OneOf["..<", "..<=", ">..", ">=.."]
 
 class Node(Struct, frozen=True, gc=False):
     pass
+
+
+class Detail(Struct, frozen=True, gc=False):
+    """Part of a node, and no node itself."""
 
 
 class Typed(Node, frozen=True):
@@ -95,9 +101,9 @@ class Arm(Node, frozen=True):
 
 
 class Primitive(Typed, frozen=True):
-    """An operator or a call of the standard library, named by how it is written, such as `{0} + {1}`."""
+    """An operator or a call of the standard library."""
 
-    operation: str
+    operation: Operation
     args: "tuple[Expression, ...]"
 
 
@@ -287,6 +293,7 @@ class Call(Typed, frozen=True):
 
 class TraitCall(Typed, frozen=True):
     trait: str
+    method: str
     args: "tuple[Expression, ...]"
     is_dotted: bool = False
 
@@ -298,32 +305,10 @@ class AsObject(Typed, frozen=True):
 Statement = Then | Let | Guard | Defer | LocalFunctions
 Looping = For | ForIn | Loop
 Jump = Break | Continue | Return | Raise
-Expression = (
-    Literal
-    | Variable
-    | Primitive
-    | Construct
-    | Project
-    | Update
-    | Collection
-    | Interpolation
-    | Logic
-    | Is
-    | If
-    | Match
-    | Statement
-    | Assign
-    | Range
-    | Looping
-    | Comprehension
-    | Jump
-    | Try
-    | Lambda
-    | Apply
-    | Call
-    | TraitCall
-    | AsObject
-)
+Aggregate = Construct | Project | Update | Collection | Interpolation | Comprehension | Range | AsObject
+Branching = Logic | Is | If | Match | Try
+Calling = Primitive | Apply | Call | TraitCall
+Expression = Literal | Variable | Lambda | Assign | Aggregate | Branching | Calling | Statement | Looping | Jump
 
 
 class Parameter(Node, frozen=True):
@@ -338,23 +323,32 @@ class Parameter(Node, frozen=True):
         return self.binder.type.args[0] if is_wrapped else self.binder.type
 
 
-class Function(Node, frozen=True):
-    """It is generic over the type variables in its parameters."""
+class Generic(Detail, frozen=True):
+    variable: Type
+    bound: str | None = None
 
+
+class Function(Node, frozen=True):
     name: str
     parameters: tuple[Parameter, ...]
     result: Type
     body: Expression
     raises: Type | None = None
-    bound: str | None = None
-    """The trait that its `T` must have."""
+    generics: tuple[Generic, ...] = ()
     is_method: bool = False
     attribute: OneOf["", "#inline", "#inline(never)"] = ""
 
     @property
     def type(self) -> Type:
-        types = (*(parameter.binder.type for parameter in self.parameters), self.result)
-        return Type("RaisingFn" if self.raises else "Fn", types)
+        return function_of((binder.type for binder in self.binders), self.result, self.raises)
+
+    @property
+    def binders(self) -> tuple[Bind, ...]:
+        return tuple(parameter.binder for parameter in self.parameters)
+
+    @property
+    def bounds(self) -> dict[Type, str | None]:
+        return {generic.variable: generic.bound for generic in self.generics}
 
 
 class Field(Node, frozen=True):
@@ -368,7 +362,7 @@ class Variant(Node, frozen=True):
 
 
 class TypeDefinition(Node, frozen=True):
-    """A struct whose fields have no labels is a tuple struct."""
+    """Its type's arguments are its variables. A struct whose fields have no labels is a tuple struct."""
 
     form: OneOf["struct", "enum", "suberror"]
     type: Type
@@ -383,19 +377,21 @@ class Global(Node, frozen=True):
     is_constant: bool = False
 
 
-class Trait(Node, frozen=True):
-    """It has one method, whose first parameter is Self."""
-
+class Method(Detail, frozen=True):
     name: str
-    method: str
     signature: Type
+    """Its first parameter is Self."""
+
+
+class Trait(Node, frozen=True):
+    name: str
+    methods: tuple[Method, ...]
 
 
 class Implementation(Node, frozen=True):
-    """For the type of the function's first parameter."""
-
     trait: str
-    function: Function
+    owner: Type
+    functions: tuple[Function, ...]
 
 
 Definition = TypeDefinition | Global | Function | Trait | Implementation

@@ -1,14 +1,16 @@
 """The one way to visit and replace a node's children, whatever the node."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any, TypeVar, cast, get_args
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, fields
 
-from worker.moonbit.syntax import Node
-from worker.moonbit.types import Type
+from worker.moonbit.syntax import Detail, Node, Scalar
+from worker.moonbit.types import Type, substitute
 
 N = TypeVar("N", bound=Node)
+X = TypeVar("X")
 
 
 def children(node: Node) -> list[Node]:
@@ -19,6 +21,30 @@ def children(node: Node) -> list[Node]:
         elif type(value) is tuple and value and isinstance(value[0], Node):
             found += value
     return found
+
+
+@cache
+def fields_admitting(kind: type, wanted: type | None) -> tuple[str, ...]:
+    """The fields of a kind of node that may hold the wanted class. One that holds any scalar is no `str`."""
+
+    def admits(annotation: object) -> bool:
+        return annotation is (wanted or type(None)) or (annotation != Scalar and any(map(admits, get_args(annotation))))
+
+    return tuple(field.name for field in fields(kind) if admits(field.type))
+
+
+def held(node: Node | Detail, wanted: type) -> Iterator[Any]:
+    """The names (`str`), the types or the patterns (`Wildcard`) in the node's own fields and details."""
+    for name in fields_admitting(type(node), wanted):
+        value = getattr(node, name)
+        yield from value if type(value) is tuple else [value] if value else []
+    for value in astuple(node):
+        if type(value) is tuple and value and isinstance(value[0], Detail):
+            yield from (inner for detail in value for inner in held(detail, wanted))
+
+
+def without(items: tuple[X, ...], index: int) -> tuple[X, ...]:
+    return items[:index] + items[index + 1 :]
 
 
 def walk(root: Node) -> Iterator[Node]:
@@ -39,6 +65,8 @@ def map_children(node: N, change: Callable[[Any], Node], retype: Callable[[Type]
             return change(value)
         if type(value) is tuple:
             return tuple(map(mapped, value))
+        if isinstance(value, Detail):
+            return type(value)(*map(mapped, astuple(value)))
         return retype(value) if retype and type(value) is Type else value
 
     return cast("Callable[..., N]", type(node))(*map(mapped, astuple(node)))
@@ -49,8 +77,8 @@ def rewrite(root: N, change: Callable[[Any], Node]) -> N:
     return cast("N", change(map_children(root, lambda child: rewrite(child, change))))
 
 
-def map_types(root: N, retype: Callable[[Type], Type]) -> N:
-    return map_children(root, lambda child: map_types(child, retype), retype)
+def retyped(root: N, substitution: Mapping[Type, Type]) -> N:
+    return map_children(root, lambda child: retyped(child, substitution), lambda type_: substitute(type_, substitution))
 
 
 def with_child(node: N, position: int, new: Node) -> N:

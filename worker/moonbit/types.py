@@ -1,32 +1,32 @@
 """Types: a name and its arguments."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 
 class Type(NamedTuple):
     name: str
     args: tuple["Type", ...] = ()
+    """For a function, its parameters and then its result."""
+    raises: "Type | None" = None
+    kind: Literal["named", "variable", "object"] = "named"
+    """An object has its trait's name. A variable belongs to the function, type or trait that declares it."""
 
-    def __str__(self) -> str:
-        match self.name, self.args:
-            case "Tuple", items:
-                return f"({', '.join(map(str, items))})"
-            case "Fn" | "RaisingFn", (*parameters, result):
-                effect = " raise" if self.name == "RaisingFn" else ""
-                return f"({', '.join(map(str, parameters))}) -> {enclosed(result)}{effect}"
-            case "Option", (item,) if not item.args and not is_object(item):
-                return f"{item}?"
-            case name, args:
-                return f"{name}[{', '.join(map(enclosed, args))}]" if args else name
-        raise AssertionError(self.name)
+    @property
+    def parameters(self) -> tuple["Type", ...]:
+        return self.args[:-1]
+
+    @property
+    def result(self) -> "Type":
+        return self.args[-1]
 
 
 UNIT, BOOL, CHAR, STRING, BYTES = map(Type, ("Unit", "Bool", "Char", "String", "Bytes"))
 INT, UINT, INT64, UINT64 = map(Type, ("Int", "UInt", "Int64", "UInt64"))
 INT16, UINT16, BYTE, BIGINT = map(Type, ("Int16", "UInt16", "Byte", "BigInt"))
 FLOAT, DOUBLE, STRING_VIEW, BYTES_VIEW = map(Type, ("Float", "Double", "StringView", "BytesView"))
-ERROR, SELF, T, U = map(Type, ("Error", "Self", "T", "U"))
+ERROR, SELF = Type("Error"), Type("Self", kind="variable")
 
 BOUNDS = {
     INT: (-(2**31), 2**31 - 1),
@@ -45,26 +45,30 @@ SCALARS = (UNIT, BOOL, CHAR, STRING, BYTES, *NUMBERS)
 PRINTABLE = (BOOL, CHAR, STRING, *NUMBERS)
 """Those whose `Show` is the same on every release."""
 ARRAYS = ("Array", "FixedArray", "ReadOnlyArray", "ArrayView")
-VARIABLES = (T, U, SELF)
-
-Substitution = Mapping[Type, Type]
 
 
 def of(name: str, *args: Type) -> Type:
     return Type(name, args)
 
 
-def enclosed(type_: Type) -> str:
-    """For where a function type's arrow or `raise` would run into what follows."""
-    return f"({type_})" if is_function(type_) else str(type_)
+def variable(name: str) -> Type:
+    return Type(name, kind="variable")
+
+
+def object_of(trait: str) -> Type:
+    return Type(trait, kind="object")
+
+
+def function_of(parameters: Iterable[Type], result: Type, raises: Type | None = None) -> Type:
+    return Type("Fn", (*parameters, result), raises)
 
 
 def is_function(type_: Type) -> bool:
-    return type_.name in ("Fn", "RaisingFn")
+    return type_.name == "Fn"
 
 
 def is_object(type_: Type) -> bool:
-    return type_.name.startswith("&")
+    return type_.kind == "object"
 
 
 def element(type_: Type) -> Type | None:
@@ -86,24 +90,26 @@ def parts(type_: Type) -> Iterator[Type]:
         yield from parts(arg)
 
 
-def variables_in(*types: Type) -> set[Type]:
-    return {part for type_ in types for part in parts(type_) if part in VARIABLES}
+@lru_cache(maxsize=4096)
+def variables_in(*types: Type) -> frozenset[Type]:
+    return frozenset(part for type_ in types for part in parts(type_) if part.kind == "variable")
 
 
-def substitute(type_: Type, substitution: Substitution) -> Type:
+def substitute(type_: Type, substitution: Mapping[Type, Type]) -> Type:
     if type_ in substitution:
         return substitution[type_]
     if not type_.args or not substitution:
         return type_
-    return Type(type_.name, tuple(substitute(arg, substitution) for arg in type_.args))
+    return Type(type_.name, tuple(substitute(arg, substitution) for arg in type_.args), type_.raises)
 
 
 def unify(scheme: Type, actual: Type, found: dict[Type, Type]) -> bool:
     """Adds to `found` what the scheme's variables must be."""
-    if scheme in VARIABLES:
+    if scheme.kind == "variable":
         return found.setdefault(scheme, actual) == actual
     return (
         scheme.name == actual.name
+        and scheme.raises == actual.raises
         and len(scheme.args) == len(actual.args)
         and all(unify(inner, other, found) for inner, other in zip(scheme.args, actual.args, strict=True))
     )

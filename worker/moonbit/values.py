@@ -135,6 +135,10 @@ def at(values: Sequence[Value], index: int) -> Value:
     return values[index]
 
 
+def some_at(values: Sequence[Value], index: int) -> Data:
+    return Data(1, [values[index]]) if 0 <= index < len(values) else NONE
+
+
 def count(number: int) -> int:
     require(0 <= number <= _MAX_COUNT, "a negative or huge count")
     return number

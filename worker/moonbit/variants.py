@@ -5,7 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import PRINT, TRUE, binary, integer, negation
+from worker.moonbit.build import TRUE, binary, integer, negation
+from worker.moonbit.operations import PRINT
 from worker.moonbit.tree import rewrite
 from worker.moonbit.types import BOOL, INT, Type
 

@@ -1,13 +1,17 @@
 """The real compiler accepts what `swarm` writes. It may still crash on it: that is what the farm is for."""
 
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
 from broker.settings import Generation
 from worker.moonbit.constructs import constructs
 from worker.moonbit.evaluate import evaluate
-from worker.moonbit.render import render
+from worker.moonbit.probes import calling_only
+from worker.moonbit.render import Dialect, render
+from worker.moonbit.shrink import STAGES
+from worker.moonbit.shrink.tidy import without_unused
 from worker.sources import generate
 from worker.sources.swarm.canaries import canary
 from worker.sources.swarm.features import FEATURES
@@ -59,3 +63,26 @@ def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
             for program in having[:2]:
                 execution = toolchain.execute(render(program), "js-release", LIMITS, Rigour.SEARCH)
                 assert execution.run.stdout == evaluate(program), idiom
+
+
+def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers():
+    generation = Generation(generator="swarm", avoid=("awkward-names",))
+    program = generate(0, generation).program
+    probes = [without_unused(calling_only(program, f"probe_{number}")) for number in range(2)]
+    offers = [offer for stage in STAGES for shrink in stage for p in probes for _, offer in islice(shrink(p, 0), 1)]
+    assert len(offers) > 15
+    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
+        assert [rejection(toolchain, render(offer)) for offer in offers] == [None] * len(offers)
+
+
+def test_every_dialect_prints_the_same():
+    kept = {"errors", "traits", "trait-objects", "functions", "effects", "structs"}
+    generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
+    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
+        for spelling in Dialect._fields:
+            dialect = Dialect(**{spelling: False})
+            programs = (generate(seed, generation).program for seed in range(40))
+            program = next(program for program in programs if render(program, dialect) != render(program))
+            source = render(program, dialect)
+            assert dialect.has_try_question or "try?" not in source
+            assert toolchain.execute(source, "js-release", LIMITS, Rigour.SEARCH).run.stdout == evaluate(program)

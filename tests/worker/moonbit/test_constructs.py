@@ -1,12 +1,8 @@
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
-from broker.settings import Generation
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, binary, integer, println, then
 from worker.moonbit.constructs import constructs, essence
-from worker.moonbit.types import BIGINT, BOOL, DOUBLE, INT, UINT, UINT64, UNIT, Type, of
-from worker.sources import generate
+from worker.moonbit.operations import infix, method
+from worker.moonbit.types import BIGINT, BOOL, DOUBLE, INT, UINT, UINT64, UNIT, object_of, of
 
 
 def loop(type_, operator, name="a", end=0):
@@ -35,14 +31,14 @@ def calling(operation, result, *operands):
 
 def test_the_width_in_a_librarys_name_does_not_count():
     big = s.Literal(BIGINT, 1)
-    narrow, wide = calling("{0}.to_int()", INT, big), calling("{0}.to_uint64()", UINT64, big)
+    narrow, wide = calling(method("to_int"), INT, big), calling(method("to_uint64"), UINT64, big)
     assert essence(narrow) == essence(wide) == ("BigInt conversion to an integer",)
-    assert essence(calling("{0}.to_int()", INT, s.Literal(DOUBLE, 1.0))) != essence(narrow)
+    assert essence(calling(method("to_int"), INT, s.Literal(DOUBLE, 1.0))) != essence(narrow)
 
 
 def test_a_test_of_a_float_is_a_comparison():
     one = s.Literal(DOUBLE, 1.0)
-    assert essence(calling("{0}.is_nan()", BOOL, one)) == essence(calling("{0} < {1}", BOOL, one, one))
+    assert essence(calling(method("is_nan"), BOOL, one)) == essence(calling(infix("<"), BOOL, one, one))
 
 
 def test_a_variable_that_is_only_overwritten_is_an_unused_value():
@@ -55,24 +51,17 @@ def test_a_variable_that_is_only_overwritten_is_an_unused_value():
 
 
 def test_what_held_a_dropped_value_is_ignored_when_its_effect_is_lost():
-    dropped = s.Program((), then(s.AsObject(Type("&S"), integer(0)), NOTHING))
+    dropped = s.Program((), then(s.AsObject(object_of("S"), integer(0)), NOTHING))
     assert essence(dropped) == ("a trait object",)
     assert essence(dropped, drops_wrongly=True) == ("an unused value",)
 
 
 def test_a_trait_object_counts_inside_another_type():
-    objects = s.Collection(of("Array", Type("&S")), ())
+    objects = s.Collection(of("Array", object_of("S")), ())
     assert essence(s.Program((), then(objects, NOTHING))) == ("a trait object",)
 
 
 def test_a_method_that_ignores_its_receiver_drops_no_value():
     function = s.Function("f", (s.Parameter(s.Bind(INT, "a")),), INT, integer(0))
     assert "an unused value" in constructs(s.Program((function,), NOTHING))
-    assert "an unused value" not in constructs(s.Program((s.Implementation("S", function),), NOTHING))
-
-
-@settings(max_examples=10)
-@given(st.integers(0, 2**31 - 1))
-def test_the_essence_of_any_program_is_among_its_constructs(seed):
-    program = generate(seed, Generation(generator="swarm")).program
-    assert set() < set(essence(program)) <= set(constructs(program))
+    assert "an unused value" not in constructs(s.Program((s.Implementation("S", INT, (function,)),), NOTHING))

@@ -5,9 +5,10 @@ import math
 import pytest
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import INDEX, NOTHING, TRUE, block, integer, println, text
+from worker.moonbit.build import NOTHING, TRUE, block, integer, println, text
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
+from worker.moonbit.operations import INDEX, infix, method
 from worker.moonbit.types import BOOL, BYTE, DOUBLE, FLOAT, INT, INT16, INT64, UINT, UINT64, UNIT, of
 from worker.moonbit.values import Undefined
 
@@ -22,7 +23,7 @@ def output(main, *definitions):
 
 def printed(operation, type_, operands, result=None):
     """The operands are of that type, but for a shift's count."""
-    types = [type_, INT if "<<" in operation or ">>" in operation else type_]
+    types = [type_, INT if operation.name in ("<<", ">>") else type_]
     return output(println(s.Primitive(result or type_, operation, tuple(map(s.Literal, types, operands)))))
 
 
@@ -54,11 +55,11 @@ def traced(number):
     ],
 )
 def test_arithmetic(type_, left, operator, right, expected):
-    assert printed(f"{{0}} {operator} {{1}}", type_, (left, right)) == [expected]
+    assert printed(infix(operator), type_, (left, right)) == [expected]
 
 
 @pytest.mark.parametrize(
-    ("type_", "value", "method", "result", "expected"),
+    ("type_", "value", "name", "result", "expected"),
     [
         (DOUBLE, 2.5, "round", DOUBLE, "3"),
         (DOUBLE, -2.5, "round", DOUBLE, "-2"),
@@ -75,8 +76,8 @@ def test_arithmetic(type_, left, operator, right, expected):
         (INT, 0, "ctz", INT, "32"),
     ],
 )
-def test_rounding_conversions_and_bit_counts(type_, value, method, result, expected):
-    assert printed(f"{{0}}.{method}()", type_, (value,), result) == [expected]
+def test_rounding_conversions_and_bit_counts(type_, value, name, result, expected):
+    assert printed(method(name), type_, (value,), result) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -107,13 +108,13 @@ def test_the_right_of_a_logical_operator_runs_only_if_needed(operator, expected)
 @pytest.mark.parametrize(("left", "operator", "right"), [(1, "/", 0), (1, "%", 0), (MIN, "/", -1), (MIN, "%", -1)])
 def test_a_division_that_traps_is_undefined(left, operator, right):
     with pytest.raises(Undefined):
-        printed(f"{{0}} {operator} {{1}}", INT, (left, right))
+        printed(infix(operator), INT, (left, right))
 
 
 @pytest.mark.parametrize(("left", "operator", "right"), [(0.0, "/", -1.0), (-2.0, "*", 0.0), (-4.0, "%", 2.0)])
 def test_the_sign_of_a_computed_zero_is_undefined(left, operator, right):
     with pytest.raises(Undefined):
-        printed(f"{{0}} {operator} {{1}}", DOUBLE, (left, right))
+        printed(infix(operator), DOUBLE, (left, right))
 
 
 @pytest.mark.parametrize("index", [-1, 1])

@@ -1,23 +1,30 @@
 """What holds for the programs of every generator, and what `swarm` does with its features."""
 
+from typing import get_args
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from broker.records import sha256
 from broker.settings import Generation
 from worker.differential.outputs import fits
 from worker.moonbit import syntax as s
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
+from worker.moonbit.features import Feature
 from worker.moonbit.render import render
 from worker.moonbit.tree import walk
 from worker.moonbit.types import DOUBLE, INT64, parts
 from worker.moonbit.variants import equivalents
 from worker.sources import generate
+from worker.sources.swarm import REVISION
 from worker.sources.swarm.features import FEATURES
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SWARM = Generation(generator="swarm")
+# Saved seeds mean these programs. Add a revision, and never edit one.
+GOLDEN = {3: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"}}
 
 
 def of_type(wanted):
@@ -48,6 +55,17 @@ def test_a_program_and_its_equivalents_are_well_typed_and_print_the_same(generat
         check(variant)
         assert variant != generated.program
         assert evaluate(variant) == output
+
+
+@pytest.mark.parametrize("avoid", [(), ("arrays", "closures", "match")])
+def test_swarms_programs_change_only_with_its_revision(avoid):
+    programs = [generate(seed, Generation(generator="swarm", avoid=avoid)).program for seed in range(20)]
+    digest = sha256("".join(render(program) + evaluate(program) for program in programs))
+    assert digest[:16] == GOLDEN[REVISION][avoid], "raise swarm's REVISION, and add the new digests under it"
+
+
+def test_each_feature_is_described():
+    assert {"core", *FEATURES} == set(get_args(Feature))
 
 
 def test_a_seed_gives_one_program_whatever_came_before():

@@ -1,24 +1,62 @@
 """The typed reducer, with predicates that need no compiler."""
 
+from functools import cache
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from broker.settings import Generation
 from worker.moonbit import syntax as s
-from worker.moonbit.check import check
+from worker.moonbit.build import TRUE, block, integer, println
+from worker.moonbit.check.scope import Scope
 from worker.moonbit.evaluate import evaluate
+from worker.moonbit.library import OVERLOADS
+from worker.moonbit.library.table import T
+from worker.moonbit.operations import ARG, Operation
+from worker.moonbit.plain import zero
 from worker.moonbit.probes import calling_only
 from worker.moonbit.render import render
 from worker.moonbit.shrink import STAGES, cost, right_output
+from worker.moonbit.shrink.inline import unfold_idiom
+from worker.moonbit.shrink.passes import everywhere
 from worker.moonbit.shrink.tidy import without_unused
-from worker.moonbit.tree import walk
+from worker.moonbit.tree import size, walk
+from worker.moonbit.types import BOOL, INT, UNIT, substitute
 from worker.reduce.search import Search, Space
 from worker.sources import generate
+from worker.sources.dice import Dice
+from worker.sources.swarm.builder import Builder, use
+from worker.sources.swarm.leaves import leaf
+from worker.sources.swarm.names import Names
+from worker.sources.swarm.observe import observe
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SPACE = Space(STAGES, cost, lambda program: None if right_output(program) is None else render(program))
+IDIOMS = [row for rows in OVERLOADS.values() for row in rows if row.unfold or row.operation.has_idiom]
 
 
+def showing(row):
+    """A program that calls the row once, on variables, and prints its result and its first operand."""
+    b = Builder(Dice(1), frozenset(["core"]), Names(Dice(1), is_awkward=False), leaf)
+    result, *types = (substitute(type_, {T: INT}) for type_ in (row.result, *row.parameters))
+    binders, scope = [b.binder(type_) for type_ in types], Scope()
+    call = s.Primitive(result, row.operation, tuple(map(use, binders)))
+    main = block([observe(b, call, scope), observe(b, use(binders[0]), scope)])
+    for position, binder in enumerate(binders):
+        main = s.Let(UNIT, binder, sample(binder.type, position), main)
+    return s.Program((), main)
+
+
+def sample(type_, number):
+    if type_.name in ("Array", "FixedArray"):
+        return s.Collection(type_, tuple(sample(type_.args[0], at) for at in range(3)))
+    if type_.args:
+        return s.Construct(type_, "Some" * (type_.name == "Option"), tuple(sample(arg, number) for arg in type_.args))
+    return integer(number) if type_ == INT else TRUE if type_ == BOOL else zero(type_)
+
+
+@cache
 def first_probe(seed):
     return without_unused(calling_only(generate(seed, Generation(generator="swarm")).program, "probe_0"))
 
@@ -27,21 +65,32 @@ def kinds(program):
     return {type(node) for node in walk(program)}
 
 
-@settings(max_examples=12)
-@given(SEEDS, st.data())
-def test_every_candidate_is_well_typed_and_cheaper_than_the_best(seed, data):
-    start = first_probe(seed)
-    needed = data.draw(st.sets(st.sampled_from(sorted(kinds(start), key=str)), min_size=1, max_size=3))
+def reduced(start, fails):
+    search = Search(start, SPACE, lambda candidate: "kept" if fails(candidate) else "lost", limit=2000)
+    assert search.run() == "minimal"
+    return search.best
 
-    def fails(candidate):
-        check(candidate)
-        evaluate(candidate)
-        assert cost(candidate) < cost(search.best)
-        return "kept" if needed <= kinds(candidate) else "lost"
 
-    search = Search(start, SPACE, fails, limit=60)
-    search.run()
-    assert needed <= kinds(search.best)
+@pytest.mark.parametrize("kind", [s.Defer, s.Match, s.ForIn, s.Try, s.TraitCall, s.Lambda, s.Assign])
+def test_a_failure_that_needs_one_kind_of_node_ends_with_little_else(kind):
+    start = next(probe for probe in map(first_probe, range(200)) if kind in kinds(probe) and size(probe) > 80)
+    assert size(reduced(start, lambda candidate: kind in kinds(candidate))) <= 16
+
+
+@pytest.mark.parametrize("row", IDIOMS, ids=lambda row: f"{row.construct} on {row.parameters[0].name}")
+def test_an_idiom_unfolds_into_a_cheaper_program_that_prints_the_same(row):
+    program = showing(row)
+    unfolded = [candidate for _, candidate in everywhere(unfold_idiom)(program, 0)]
+    assert [right_output(candidate) for candidate in unfolded] == [evaluate(program)]
+    assert cost(unfolded[0]) < cost(program)
+    assert not any(isinstance(node, s.Primitive) and node.operation.has_idiom for node in walk(unfolded[0]))
+
+
+@pytest.mark.parametrize(("needed", "gone"), [("let ", "panic"), ("panic()", "let "), ("if ", "panic")])
+def test_only_the_needed_part_of_an_idiom_is_left(needed, gone):
+    wrapped = s.Primitive(INT, Operation("or panic", (ARG, ARG)), (integer(7), TRUE))
+    source = render(reduced(s.Program((), println(wrapped)), lambda candidate: needed in render(candidate)))
+    assert gone not in source
 
 
 @settings(max_examples=8)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import INDEX
 from worker.moonbit.check.patterns import binders, check_literal, covers
 from worker.moonbit.check.scope import IllTyped, LoopTarget, Scope, expect
 from worker.moonbit.definitions import OPERATOR_TRAITS, Definitions
 from worker.moonbit.library import resolve
+from worker.moonbit.library.table import T
+from worker.moonbit.operations import INDEX, infix
 from worker.moonbit.tree import walk
 from worker.moonbit.types import (
     BOOL,
@@ -20,11 +21,11 @@ from worker.moonbit.types import (
     UINT,
     UINT64,
     UNIT,
-    T,
     Type,
     element,
     is_function,
     is_object,
+    object_of,
     substitute,
     unify,
     variables_in,
@@ -41,7 +42,7 @@ def fits_interpolation(node: s.Expression) -> bool:
     return node.type in PRINTABLE and all(
         isinstance(part, plain)
         or (isinstance(part, s.Literal) and part.type in (BOOL, *RANGE_TYPES))
-        or (isinstance(part, s.Primitive) and "{{" not in part.operation)
+        or (isinstance(part, s.Primitive) and not part.operation.has_idiom)
         for part in walk(node)
     )
 
@@ -52,22 +53,20 @@ class Checker:
 
     def has(self, node: s.Expression, type_: Type, scope: Scope) -> None:
         if node.type != type_:
-            raise IllTyped(f"a {type(node).__name__} of {type_}, not of {node.type}")
+            raise IllTyped(f"a {type(node).__name__} of {type_.name}, not of {node.type.name}")
         self.expression(node, scope)
 
     def function(self, function: s.Function, scope: Scope) -> None:
         for parameter in function.parameters:
             if parameter.default:
                 self.has(parameter.default, parameter.binder.type, scope.sealed())
-            scope = scope.binding({parameter.binder.name: parameter.binder.type})
-        expect(
-            len({p.binder.name for p in function.parameters}) == len(function.parameters),
-            "distinct parameters",
-        )
+            scope = scope.binding_all(parameter.binder)
+        expect(len({p.binder.name for p in function.parameters}) == len(function.parameters), "distinct parameters")
         self.has(function.body, function.result, scope.in_function(function.result, function.raises))
 
     def expression(self, node: s.Expression, scope: Scope) -> None:
         try:
+            expect(variables_in(node.type) <= scope.bounds.keys(), "type variables that are declared")
             self._expression(node, scope)
         except IllTyped as error:
             error.culprit = error.culprit or node
@@ -78,10 +77,7 @@ class Checker:
             case s.Literal():
                 check_literal(node)
             case s.Variable():
-                expect(
-                    (scope.variables.get(node.name) or self._global_type(node.name)) == node.type,
-                    "a variable",
-                )
+                expect((scope.variables.get(node.name) or self._global_type(node.name)) == node.type, "a variable")
             case s.Primitive():
                 self._primitive(node, scope)
             case s.Then():
@@ -127,10 +123,7 @@ class Checker:
                 expect(node.type == STRING and node.parts, "a String")
                 for part in node.parts:
                     self.expression(part, scope)
-                    expect(
-                        fits_interpolation(part) or (isinstance(part, s.Literal) and part.type == STRING),
-                        "a part",
-                    )
+                    expect(fits_interpolation(part) or (isinstance(part, s.Literal) and part.type == STRING), "a part")
             case s.Guard():
                 self.has(node.rest, node.type, self.condition(node.condition, scope))
                 self.has(node.otherwise, node.type, scope)
@@ -142,7 +135,10 @@ class Checker:
                 expect(node.functions, "a function")
                 for function in node.functions:
                     expect(all(p.passing == "positional" for p in function.parameters), "no labels")
-                    expect(function.raises in (None, ERROR) and not function.is_method, "a plain function")
+                    expect(
+                        function.raises in (None, ERROR) and not (function.is_method or function.generics),
+                        "a plain function",
+                    )
                     self.function(function, inner)
                 self.has(node.rest, node.type, inner)
             case s.For() | s.ForIn() | s.Loop():
@@ -160,10 +156,9 @@ class Checker:
                 self._try(node, scope)
             case s.Lambda():
                 expect(is_function(node.type), "a function type")
-                *types, result = node.type.args
-                expect([parameter.type for parameter in node.parameters] == types, "its parameters")
-                inner = scope.binding({p.name: p.type for p in node.parameters if isinstance(p, s.Bind)})
-                self.has(node.body, result, inner.in_function(result, _raised_by(node.type)))
+                expect(tuple(parameter.type for parameter in node.parameters) == node.type.parameters, "its parameters")
+                inner = scope.binding_all(*node.parameters).in_function(node.type.result, node.type.raises)
+                self.has(node.body, node.type.result, inner)
             case s.Apply():
                 self.expression(node.callee, scope)
                 self._application(node.callee.type, node.args, node.type, scope)
@@ -171,10 +166,7 @@ class Checker:
                 self._trait_call(node, scope)
             case s.AsObject():
                 self.expression(node.value, scope)
-                expect(
-                    is_object(node.type) and self._implements(node.value.type, node.type.name[1:], scope),
-                    "an impl",
-                )
+                expect(is_object(node.type) and self._implements(node.value.type, node.type.name, scope), "an impl")
 
     def condition(self, node: s.Expression, scope: Scope) -> Scope:
         """Returns the scope in which it holds, with what its `is` tests bind."""
@@ -197,10 +189,10 @@ class Checker:
         if function is None or function.is_method or function.raises not in (None, ERROR):
             return None
         is_plain = all(parameter.passing == "positional" for parameter in function.parameters)
-        return function.type if is_plain and not variables_in(function.type) else None
+        return function.type if is_plain and not function.generics else None
 
     def _implements(self, type_: Type, trait: str, scope: Scope) -> bool:
-        return scope.bound == trait if type_ == T else self._definitions.implements(type_, trait)
+        return self._definitions.implements(type_, trait, scope.bounds)
 
     def _arguments(self, args: Sequence[s.Expression], types: Sequence[Type], scope: Scope) -> None:
         expect(len(args) == len(types), "an argument for each parameter")
@@ -208,9 +200,9 @@ class Checker:
             self.has(arg, type_, scope)
 
     def _application(self, callee: Type, args: Sequence[s.Expression], result: Type, scope: Scope) -> None:
-        expect(is_function(callee) and callee.args[-1] == result, "a function with this result")
-        expect(scope.may_raise(_raised_by(callee)), "a handler for its error")
-        self._arguments(args, callee.args[:-1], scope)
+        expect(is_function(callee) and callee.result == result, "a function with this result")
+        expect(scope.may_raise(callee.raises), "a handler for its error")
+        self._arguments(args, callee.parameters, scope)
 
     def _otherwise(self, node: s.Expression | None, type_: Type, scope: Scope) -> None:
         expect(node or type_ == UNIT, "a value on every path")
@@ -220,7 +212,7 @@ class Checker:
     def _primitive(self, node: s.Primitive, scope: Scope) -> None:
         resolved = resolve(node.operation, tuple([arg.type for arg in node.args]), node.type)
         if resolved is None:
-            raise IllTyped(f"an overload of `{node.operation}`")
+            raise IllTyped(f"an overload of {node.operation}")
         overload, found = resolved
         expect(not overload.bound or self._implements(found[T], overload.bound, scope), "the operation's trait")
         expect(not overload.raises or scope.may_raise(ERROR), "a handler for its callback's error")
@@ -233,32 +225,31 @@ class Checker:
             raise IllTyped("a top-level function")
         parameters = function.parameters
         expect(len(node.args) <= len(parameters), "no more arguments than parameters")
-        expect(
-            all(parameter.passing == "optional" for parameter in parameters[len(node.args) :]),
-            "its arguments",
-        )
+        expect(all(parameter.passing == "optional" for parameter in parameters[len(node.args) :]), "its arguments")
         found: dict[Type, Type] = {}
         for parameter, arg in zip(parameters, node.args, strict=False):
             expect(unify(parameter.argument_type, arg.type, found), "an argument of its parameter's type")
             self.expression(arg, scope)
-        expect(found.keys() == variables_in(function.type), "type arguments that follow from the arguments")
+        expect(found.keys() == function.bounds.keys(), "type arguments that follow from the arguments")
         expect(substitute(function.result, found) == node.type, "the function's result")
-        expect(not function.bound or self._implements(found[T], function.bound, scope), "the function's trait")
+        for variable, bound in function.bounds.items():
+            expect(not bound or self._implements(found[variable], bound, scope), "the function's trait")
         expect(scope.may_raise(function.raises), "a handler for its error")
         expect(node.style != "pipe" or (node.args and parameters[0].passing == "positional"), "something to pipe")
         expect(node.style != "dot" or function.is_method, "a method")
 
     def _trait_call(self, node: s.TraitCall, scope: Scope) -> None:
         trait = self._definitions.traits.get(node.trait)
-        if trait is None or not node.args:
-            raise IllTyped("a trait and a receiver")
+        method = next((method for method in trait.methods if method.name == node.method), None) if trait else None
+        if trait is None or method is None or not node.args:
+            raise IllTyped("a trait's method and a receiver")
         receiver = node.args[0].type
-        is_own_object = receiver == Type(f"&{trait.name}")
+        is_own_object = receiver == object_of(trait.name)
         expect(is_own_object or self._implements(receiver, trait.name, scope), "an impl")
-        may_be_dotted = is_own_object or receiver == T or self._definitions.is_own(receiver)
+        may_be_dotted = is_own_object or receiver in scope.bounds or self._definitions.is_own(receiver)
         expect(may_be_dotted or not node.is_dotted, "`Trait::method(x)` on a built-in type")
         expect(trait.name not in OPERATOR_TRAITS or node.is_dotted, "an operator")
-        self._application(substitute(trait.signature, {SELF: receiver}), node.args, node.type, scope)
+        self._application(substitute(method.signature, {SELF: receiver}), node.args, node.type, scope)
 
     def _arms(self, arms: Sequence[s.Arm], matched: Type, result: Type, scope: Scope) -> None:
         for arm in arms:
@@ -274,18 +265,12 @@ class Checker:
             case s.Project():
                 is_assignable = self._definitions.has_mutable_fields(target.target.type)
             case s.Primitive():
-                is_assignable = target.operation == INDEX and target.args[0].type.name in (
-                    "Array",
-                    "FixedArray",
-                )
+                is_assignable = target.operation == INDEX and target.args[0].type.name in ("Array", "FixedArray")
             case _:
                 is_assignable = False
         expect(is_assignable and node.type == UNIT, "something that can be assigned to")
         operands = (target.type, target.type)
-        expect(
-            not node.operator or resolve(f"{{0}} {node.operator} {{1}}", operands, target.type),
-            "its operator",
-        )
+        expect(not node.operator or resolve(infix(node.operator), operands, target.type), "its operator")
         self._arguments((target, node.value), operands, scope)
 
     def _collection(self, node: s.Collection, scope: Scope) -> None:
@@ -301,18 +286,12 @@ class Checker:
 
     def _iteration(self, binder: s.Bind | s.Wildcard, source: s.Expression, scope: Scope) -> Scope:
         if isinstance(source, s.Range):
-            expect(
-                source.type == Type("Range", (binder.type,)) and binder.type in RANGE_TYPES,
-                "a range of integers",
-            )
+            expect(source.type == Type("Range", (binder.type,)) and binder.type in RANGE_TYPES, "a range of integers")
             self._arguments((source.start, source.end), (binder.type, binder.type), scope)
         else:
             self.expression(source, scope)
-        expect(
-            element(source.type) == binder.type and isinstance(binder, s.Bind | s.Wildcard),
-            "a source of items",
-        )
-        return scope.binding(binders(binder, binder.type, self._definitions))
+        expect(element(source.type) == binder.type and isinstance(binder, s.Bind | s.Wildcard), "a source of items")
+        return scope.binding_all(binder)
 
     def _loop(self, node: s.Looping, scope: Scope) -> None:
         expect(all(loop.label != node.label for loop in scope.loops), "a label of its own")
@@ -328,7 +307,7 @@ class Checker:
         if isinstance(node, s.For):
             types = tuple(variable.binder.type for variable in node.variables)
             self._arguments([variable.start for variable in node.variables], types, head)
-            after = scope.binding({variable.binder.name: variable.binder.type for variable in node.variables})
+            after = scope.binding_all(*(variable.binder for variable in node.variables))
             head = after._replace(loops=())
             for variable in node.variables:
                 if variable.step:
@@ -338,10 +317,7 @@ class Checker:
         else:
             inner = self._iteration(node.binder, node.source, head)
             if node.position:
-                expect(
-                    node.position.type == INT and node.source.type.name in LISTED_TYPES,
-                    "a source with positions",
-                )
+                expect(node.position.type == INT and node.source.type.name in LISTED_TYPES, "a source with positions")
                 inner = inner.binding({node.position.name: INT})
         target = LoopTarget(node.label, node.type if node.nobreak else None, types)
         self.has(node.body, UNIT, inner._replace(loops=(*scope.loops, target)))
@@ -371,7 +347,3 @@ class Checker:
         expect(node.handlers or (node.style == "try" and not node.noraise), "a plain `try!`")
         expect(node.style == "try" or bool(node.noraise) == (node.style == "result"), "arms that suit its style")
         expect(node.noraise or node.body.type == node.type, "the body's type")
-
-
-def _raised_by(function: Type) -> Type | None:
-    return ERROR if function.name == "RaisingFn" else None

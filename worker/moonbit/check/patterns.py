@@ -31,15 +31,7 @@ from worker.moonbit.types import (
 from worker.moonbit.values import to_float32
 
 ORDERED = (*BOUNDS, CHAR)
-_PYTHON_TYPES = {
-    UNIT: type(None),
-    BOOL: bool,
-    STRING: str,
-    BYTES: bytes,
-    DOUBLE: float,
-    FLOAT: float,
-    BIGINT: int,
-}
+_PYTHON_TYPES = {UNIT: type(None), BOOL: bool, STRING: str, BYTES: bytes, DOUBLE: float, FLOAT: float, BIGINT: int}
 
 
 def check_literal(literal: s.Literal) -> None:
@@ -60,10 +52,7 @@ def bits_type(signed: bool, width: int) -> Type:
 
 
 def binders(pattern: s.Pattern, type_: Type, definitions: Definitions) -> dict[str, Type]:
-    expect(
-        pattern.type == type_ or (type_ == ERROR and definitions.is_error(pattern.type)),
-        "a pattern of its type",
-    )
+    expect(pattern.type == type_ or (type_ == ERROR and definitions.is_error(pattern.type)), "a pattern of its type")
     match pattern:
         case s.Wildcard():
             return {}

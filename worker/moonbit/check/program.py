@@ -1,12 +1,12 @@
 """Check a program's definitions, and then its code."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import PRINT
 from worker.moonbit.check.expressions import Checker
 from worker.moonbit.check.scope import Scope, expect
 from worker.moonbit.definitions import Definitions
+from worker.moonbit.operations import PRINT, infix
 from worker.moonbit.tree import children, walk
 from worker.moonbit.types import (
     ARRAYS,
@@ -24,9 +24,9 @@ from worker.moonbit.types import (
     STRING,
     STRING_VIEW,
     UNIT,
-    T,
     Type,
     is_object,
+    of,
     parts,
     substitute,
     variables_in,
@@ -34,14 +34,8 @@ from worker.moonbit.types import (
 
 UNBOXED = (BOOL, CHAR, *INTEGERS, *FLOATS)
 MAX_VALTYPE_FIELDS = 6
-_CONSTANT_OPERATIONS = ("{0} + {1}", "{0} - {1}", "{0} * {1}", "{0} & {1}", "{0} | {1}", "{0} ^ {1}")
-_BUILT_IN = {
-    *ARRAYS,
-    "Tuple",
-    "Fn",
-    "RaisingFn",
-    *(t.name for t in (*SCALARS, STRING_VIEW, BYTES_VIEW)),
-}
+CONSTANT_OPERATIONS = tuple(map(infix, "+-*&|^"))
+_BUILT_IN = {*ARRAYS, "Tuple", "Fn", *(t.name for t in (*SCALARS, STRING_VIEW, BYTES_VIEW))}
 
 
 def check(program: s.Program) -> None:
@@ -59,30 +53,27 @@ def check(program: s.Program) -> None:
                 earlier.add(definition.name)
             case s.Function():
                 _check_signature(definition, definitions)
-                checker.function(definition, Scope(bound=definition.bound))
+                checker.function(definition, Scope(bounds=definition.bounds))
             case s.Trait():
-                expect(definition.signature.args[:1] == (SELF,), "Self first")
-                _check_known(Type("Tuple", (INT, *definition.signature.args[1:], INT)), set(), definitions)
-            case s.Implementation(trait, function):
-                own = function.parameters[0].binder.type
-                expect(
-                    trait in definitions.traits and not own.args and not is_object(own),
-                    "a trait and a plain type",
-                )
-                _check_known(own, set(), definitions)
-                expect(
-                    substitute(definitions.traits[trait].signature, {SELF: own}) == function.type,
-                    "its signature",
-                )
-                expect(definitions.implementations[trait, own] is function, "one impl for a type")
-                checker.function(function, Scope())
+                expect(0 < len(definition.methods) == len({m.name for m in definition.methods}), "distinct methods")
+                for method in definition.methods:
+                    expect(method.signature.parameters[:1] == (SELF,), "Self first")
+                    _check_known(of("Fn", *method.signature.args[1:]), (), definitions)
+            case s.Implementation(trait, own, functions):
+                expect(trait in definitions.traits and not own.args and not is_object(own), "a trait and a plain type")
+                _check_known(own, (), definitions)
+                wanted = [(m.name, substitute(m.signature, {SELF: own})) for m in definitions.traits[trait].methods]
+                expect([(function.name, function.type) for function in functions] == wanted, "its trait's methods")
+                expect(definitions.implementations[trait, own] is definition, "one impl for a type")
+                for function in functions:
+                    checker.function(function, Scope())
     checker.has(program.main, UNIT, Scope())
 
 
-def _check_known(type_: Type, variables: set[Type], definitions: Definitions) -> None:
+def _check_known(type_: Type, variables: Collection[Type], definitions: Definitions) -> None:
     for part in parts(type_):
         is_defined = part.name in definitions.types and len(part.args) == len(definitions.types[part.name].type.args)
-        is_trait = is_object(part) and part.name[1:] in definitions.traits
+        is_trait = is_object(part) and part.name in definitions.traits
         expect(part in variables or part.name in _BUILT_IN or is_defined or is_trait, "a type that is defined")
         expect(part.name != "Tuple" or len(part.args) > 1, "a tuple of two or more")
 
@@ -90,21 +81,18 @@ def _check_known(type_: Type, variables: set[Type], definitions: Definitions) ->
 def fits_valtype_struct(type_: Type) -> bool:
     """What is itself a value type, as views are and a tuple struct of one field may be, cannot be nested."""
     return type_ in (*UNBOXED, STRING, BYTES) or (
-        type_.name in ("Array", "FixedArray", "Ref", "Fn", "Option") and not variables_in(type_)
+        type_.name in ("Array", "FixedArray", "Ref", "Fn", "Option") and not (type_.raises or variables_in(type_))
     )
 
 
 def _check_type_definition(definition: s.TypeDefinition, definitions: Definitions) -> None:
     fields = [field for variant in definition.variants for field in variant.fields]
     expect(definition.variants and (fields or definition.form != "struct"), "something in a type")
-    expect(
-        variables_in(*(field.type for field in fields)) == set(definition.type.args),
-        "its variables, all used",
-    )
+    expect(variables_in(*(field.type for field in fields)) == set(definition.type.args), "its variables, all used")
     expect("Compare" not in definition.derives or "Eq" in definition.derives, "Eq with Compare")
     for field in fields:
-        _check_known(field.type, set(definition.type.args), definitions)
-        concrete = substitute(field.type, {T: INT})
+        _check_known(field.type, definition.type.args, definitions)
+        concrete = substitute(field.type, dict.fromkeys(definition.type.args, INT))
         expect(all(definitions.implements(concrete, trait) for trait in definition.derives), "fields that derive")
     if definition.is_valtype:
         fits = UNBOXED.__contains__ if definition.form == "enum" else fits_valtype_struct
@@ -131,7 +119,7 @@ def _check_global(definition: s.Global, earlier: set[str]) -> None:
         expect(not isinstance(node, s.Primitive) or all(arg.type in SCALARS for arg in node.args), "scalars")
         expect(not isinstance(node, s.Primitive) or node.operation != PRINT, "a silent global")
         if definition.is_constant:
-            is_folded = isinstance(node, s.Primitive) and node.type == INT and node.operation in _CONSTANT_OPERATIONS
+            is_folded = isinstance(node, s.Primitive) and node.type == INT and node.operation in CONSTANT_OPERATIONS
             expect(
                 is_folded or (isinstance(node, s.Literal) and node.type not in (UNIT, BIGINT)), "a constant expression"
             )
@@ -140,13 +128,10 @@ def _check_global(definition: s.Global, earlier: set[str]) -> None:
 
 def _check_signature(function: s.Function, definitions: Definitions) -> None:
     parameters = function.parameters
-    variables = variables_in(*(parameter.binder.type for parameter in parameters))
-    _check_known(function.type, variables - {SELF}, definitions)
+    expect(variables_in(*function.type.parameters) == function.bounds.keys() - {SELF}, "its variables, all used")
+    _check_known(function.type, function.bounds, definitions)
     expect(function.raises in (None, ERROR) or definitions.is_error(function.raises or ERROR), "an error type")
-    expect(
-        not function.bound or (T in variables and function.bound in {*definitions.traits, "Eq", "Compare"}),
-        "a bound",
-    )
+    expect({*function.bounds.values()} <= {None, "Eq", "Compare", *definitions.traits}, "a bound")
     # When a default is evaluated, among the arguments after it, is not written down anywhere.
     expect(all(parameter.passing != "optional" for parameter in parameters[:-1]), "an optional parameter last")
     for parameter in parameters:
@@ -155,7 +140,4 @@ def _check_signature(function: s.Function, definitions: Definitions) -> None:
         expect(not is_optional or parameter.default or parameter.binder.type.name == "Option", "an Option")
     if function.is_method:
         is_receiver = parameters and parameters[0].passing == "positional"
-        expect(
-            is_receiver and definitions.is_own(parameters[0].binder.type),
-            "a receiver of the program's own type",
-        )
+        expect(is_receiver and definitions.is_own(parameters[0].binder.type), "a receiver of the program's own type")

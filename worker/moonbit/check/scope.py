@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from worker.moonbit.syntax import Expression
+from worker.moonbit.syntax import Bind, Expression, Wildcard
 from worker.moonbit.types import ERROR, Type
 
 
@@ -32,12 +32,16 @@ class Scope(NamedTuple):
     loops: tuple[LoopTarget, ...] = ()
     returns: Type | None = None
     raises: Type | None = None
-    bound: str | None = None
+    bounds: Mapping[Type, str | None] = {}
+    """The type variables that are declared here."""
 
     def binding(self, names: Mapping[str, Type]) -> "Scope":
         if not names:
             return self
         return self._replace(variables={**self.variables, **names}, assignable=self.assignable - names.keys())
+
+    def binding_all(self, *binders: Bind | Wildcard | None) -> "Scope":
+        return self.binding({binder.name: binder.type for binder in binders if isinstance(binder, Bind)})
 
     def allowing_assignment(self, name: str) -> "Scope":
         return self._replace(assignable=self.assignable | {name})

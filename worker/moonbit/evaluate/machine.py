@@ -4,23 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import PRINT
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.evaluate.matching import Environment, Matcher
 from worker.moonbit.library import overload_of
-from worker.moonbit.types import BYTES, STRING, T, Type, is_object, substitute, unify
-from worker.moonbit.values import (
-    MAX_LENGTH,
-    NONE,
-    Boxed,
-    Data,
-    Items,
-    Undefined,
-    Value,
-    elements,
-    require,
-    show,
-)
+from worker.moonbit.operations import PRINT, infix
+from worker.moonbit.types import BYTES, STRING, Type, is_object, substitute, unify, variables_in
+from worker.moonbit.values import MAX_LENGTH, NONE, Boxed, Data, Items, Undefined, Value, elements, require, show
 
 _MAX_CALL_DEPTH = 16
 _MAX_OUTPUT = 14_000
@@ -121,8 +110,7 @@ class Machine:
             case s.LocalFunctions():
                 inner = env | {function.name: [None] for function in node.functions}
                 for function in node.functions:
-                    binders = [parameter.binder for parameter in function.parameters]
-                    inner[function.name][0] = partial(self._enter, binders, function.body, inner)
+                    inner[function.name][0] = partial(self._enter, function.binders, function.body, inner)
                 return self.value(node.rest, inner)
             case s.For():
                 return self._for(node, env)
@@ -161,18 +149,18 @@ class Machine:
 
     def _global(self, name: str) -> Value:
         if function := self._definitions.functions.get(name):
-            return partial(self._enter, [parameter.binder for parameter in function.parameters], function.body, {})
+            return partial(self._enter, function.binders, function.body, {})
         if name not in self._globals:
             # Late, but a global has no effects and reads nothing that can change.
             self._globals[name] = self.value(self._definitions.globals[name].value, {})
         return self._globals[name]
 
     def _operation(self, node: s.Primitive, env: Environment) -> Value:
-        first, writes = self.value(node.args[0], env), self._writes
+        first, writes = self._values(node.args[:1], env), self._writes
         others = self._values(node.args[1:], env)
         if writes != self._writes:
             require(not overload_of(node).reads_early, "a write to what a call may have read already")
-        return self._primitive(node, [first, *others])
+        return self._primitive(node, first + others)
 
     def _primitive(self, node: s.Primitive, args: list[Value]) -> Value:
         overload = overload_of(node)
@@ -226,10 +214,9 @@ class Machine:
             value = self.value(arg, env)
             is_wrapped = parameter.argument_type != parameter.binder.type
             inner[parameter.binder.name] = [Data(1, [value]) if is_wrapped else value]
-            if function.bound:
+            if function.generics:
                 unify(parameter.argument_type, _concrete(arg.type, env), found)
-        if function.bound:
-            inner[T.name] = [found[T]]
+        inner |= {variable.name: [type_] for variable, type_ in found.items()}
         for parameter in function.parameters[len(node.args) :]:
             inner[parameter.binder.name] = [self.value(parameter.default, inner) if parameter.default else NONE]
         return self._enter((), function.body, inner)
@@ -239,10 +226,8 @@ class Machine:
         type_ = _concrete(node.args[0].type, env)
         if is_object(type_):
             type_, receiver = receiver.type, receiver.value
-        function = self._definitions.implementations[node.trait, type_]
-        return self._enter(
-            [parameter.binder for parameter in function.parameters], function.body, {}, receiver, *others
-        )
+        function = self._definitions.method(node, type_)
+        return self._enter(function.binders, function.body, {}, receiver, *others)
 
     def _assign(self, node: s.Assign, env: Environment) -> None:
         target = node.target
@@ -260,7 +245,7 @@ class Machine:
         if node.operator:
             require(cells[index] is old, "a write to the target of `+=` from its right side")
             operands = (target, node.value)
-            value = self._primitive(s.Primitive(target.type, f"{{0}} {node.operator} {{1}}", operands), [old, value])
+            value = self._primitive(s.Primitive(target.type, infix(node.operator), operands), [old, value])
         cells[index] = value
         self._writes += not isinstance(target, s.Variable)
 
@@ -359,8 +344,8 @@ class Machine:
 
 
 def _concrete(type_: Type, env: Environment) -> Type:
-    """Inside a function with a bound, the environment holds what `T` stands for."""
-    return substitute(type_, {T: env[T.name][0]}) if T.name in env else type_
+    """Inside a generic function, the environment holds what each of its variables stands for."""
+    return substitute(type_, {variable: env[variable.name][0] for variable in variables_in(type_)})
 
 
 def _bounded(value: Value) -> Value:

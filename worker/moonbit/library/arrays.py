@@ -2,18 +2,14 @@
 
 from functools import cmp_to_key, partial
 
-from worker.moonbit.build import INDEX
-from worker.moonbit.library.table import define
-from worker.moonbit.types import ARRAYS, INT, UNIT, T, Type, of
-from worker.moonbit.values import NONE, Data, Items, Value, at, compare, count, require
+from worker.moonbit.library.table import ARRAY, MAYBE, T, define
+from worker.moonbit.operations import ARG, INDEX, SLICE, VIEW, function, infix, method
+from worker.moonbit.types import ARRAYS, INT, UNIT, Type, of
+from worker.moonbit.values import NONE, Data, Items, Value, at, compare, count, require, some_at
 
 _library = partial(define, "array-library")
 _changing = partial(define, "array-library", mutates=True)
-_ARRAY, _FIXED, _VIEW, _MAYBE = of("Array", T), of("FixedArray", T), of("ArrayView", T), of("Option", T)
-
-
-def _some_at(values: list[Value], index: int) -> Data:
-    return Data(1, [values[index]]) if 0 <= index < len(values) else NONE
+_FIXED, _VIEW = of("FixedArray", T), of("ArrayView", T)
 
 
 def _search(array: Items, wanted: Value) -> Data:
@@ -67,42 +63,46 @@ def _blit(source: Items, target: Items, length: int, source_start: int, target_s
 
 def _define_reading(array: Type) -> None:
     define("arrays", INDEX, [array, INT], T, lambda items, index: at(items.values, index), takes_positions=True)
-    define("arrays", "{0}.length()", [array], INT, lambda items: len(items.values))
-    define("views", "{0}[:]", [array], _VIEW, lambda items: items.view(0, len(items.values)))
-    define("views", "{0}[{1}:{2}]", [array, INT, INT], _VIEW, Items.view, takes_positions=True)
-    _library("{0}.get({1})", [array, INT], _MAYBE, lambda items, i: _some_at(items.values, i), takes_positions=True)
-    _library("{0}.last()", [array], _MAYBE, lambda items: _some_at(items.values, len(items.values) - 1))
-    _library("{0}.search({1})", [array, T], of("Option", INT), _search, bound="Eq")
-    _library("{0}.iter().to_array()", [array], _ARRAY, lambda items: Items(list(items.values)))
+    define("arrays", method("length"), [array], INT, lambda items: len(items.values))
+    define("views", VIEW, [array], _VIEW, lambda items: items.view(0, len(items.values)))
+    define("views", SLICE, [array, INT, INT], _VIEW, Items.view, takes_positions=True)
+    _library(method("get", ARG), [array, INT], MAYBE, lambda items, i: some_at(items.values, i), takes_positions=True)
+    _library(method("last"), [array], MAYBE, lambda items: some_at(items.values, len(items.values) - 1))
+    _library(method("search", ARG), [array, T], of("Option", INT), _search, bound="Eq")
+    _library(method("iter").then("to_array"), [array], ARRAY, lambda items: Items(list(items.values)))
 
 
 def _define_writing(array: Type) -> None:
     name = array.name
-    _library(f"{name}::make({{0}}, {{1}})", [INT, T], array, lambda n, v: Items([v] * count(n)), takes_positions=True)
-    _library("{0}.copy()", [array], array, lambda items: Items(list(items.cells)))
-    _library("{0}.rev()", [array], array, lambda items: Items(items.cells[::-1]))
-    _library("{0} + {1}", [array, array], array, lambda left, right: Items(left.cells + right.cells))
-    _changing("{0}.rev_in_place()", [array], UNIT, lambda items: items.cells.reverse())
-    _changing("{0}.swap({1}, {2})", [array, INT, INT], UNIT, _swap, takes_positions=True)
-    _changing("{0}.fill({1})", [array, T], UNIT, _fill)
-    _changing("{0}.sort()", [array], UNIT, _sort, bound="Compare")
-    blit = "{0}.blit_to({1}, len={2}, src_offset={3}, dst_offset={4})"
+    _library(
+        function(name, "make", ARG, ARG), [INT, T], array, lambda n, v: Items([v] * count(n)), takes_positions=True
+    )
+    _library(method("copy"), [array], array, lambda items: Items(list(items.cells)))
+    _library(method("rev"), [array], array, lambda items: Items(items.cells[::-1]))
+    _library(infix("+"), [array, array], array, lambda left, right: Items(left.cells + right.cells))
+    _changing(method("rev_in_place"), [array], UNIT, lambda items: items.cells.reverse())
+    _changing(method("swap", ARG, ARG), [array, INT, INT], UNIT, _swap, takes_positions=True)
+    _changing(method("fill", ARG), [array, T], UNIT, _fill)
+    _changing(method("sort"), [array], UNIT, _sort, bound="Compare")
+    blit = method("blit_to", ARG, len=ARG, src_offset=ARG, dst_offset=ARG)
     _changing(blit, [array, array, INT, INT, INT], UNIT, _blit, takes_positions=True)
 
 
 def define_all() -> None:
     for name in ARRAYS:
         _define_reading(of(name, T))
-    _define_writing(_ARRAY)
+    _define_writing(ARRAY)
     _define_writing(_FIXED)
-    define("arrays", "{0}.push({1})", [_ARRAY, T], UNIT, lambda array, v: array.resizable().append(v), mutates=True)
-    _changing("{0}.pop()", [_ARRAY], _MAYBE, lambda a: Data(1, [a.resizable().pop()]) if a.cells else NONE)
-    _changing("{0}.insert({1}, {2})", [_ARRAY, INT, T], UNIT, _insert, takes_positions=True)
-    _changing("{0}.remove({1})", [_ARRAY, INT], T, _remove, takes_positions=True)
-    _changing("{0}.truncate({1})", [_ARRAY, INT], UNIT, _truncate, takes_positions=True)
-    _changing("{0}.drain({1}, {2})", [_ARRAY, INT, INT], _ARRAY, _drain, takes_positions=True)
-    _changing("{0}.resize({1}, {2})", [_ARRAY, INT, T], UNIT, _resize, takes_positions=True)
-    _changing("{0}.append({1})", [_ARRAY, _ARRAY], UNIT, lambda array, more: array.resizable().extend(list(more.cells)))
-    _changing("{0}.clear()", [_ARRAY], UNIT, lambda array: array.resizable().clear())
+    define("arrays", method("push", ARG), [ARRAY, T], UNIT, lambda array, v: array.resizable().append(v), mutates=True)
+    _changing(method("pop"), [ARRAY], MAYBE, lambda a: Data(1, [a.resizable().pop()]) if a.cells else NONE)
+    _changing(method("insert", ARG, ARG), [ARRAY, INT, T], UNIT, _insert, takes_positions=True)
+    _changing(method("remove", ARG), [ARRAY, INT], T, _remove, takes_positions=True)
+    _changing(method("truncate", ARG), [ARRAY, INT], UNIT, _truncate, takes_positions=True)
+    _changing(method("drain", ARG, ARG), [ARRAY, INT, INT], ARRAY, _drain, takes_positions=True)
+    _changing(method("resize", ARG, ARG), [ARRAY, INT, T], UNIT, _resize, takes_positions=True)
+    _changing(
+        method("append", ARG), [ARRAY, ARRAY], UNIT, lambda array, more: array.resizable().extend(list(more.cells))
+    )
+    _changing(method("clear"), [ARRAY], UNIT, lambda array: array.resizable().clear())
     for name in ("FixedArray", "ReadOnlyArray"):
-        _library(f"{name}::from_array({{0}}[:])", [_ARRAY], of(name, T), lambda array: Items(list(array.cells)))
+        _library(function(name, "from_array", VIEW), [ARRAY], of(name, T), lambda array: Items(list(array.cells)))

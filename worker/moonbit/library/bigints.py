@@ -6,6 +6,7 @@ from functools import partial
 
 from worker.moonbit.library.integers import BITWISE, RADIXES, in_radix, quotient, remainder, trailing_zeros
 from worker.moonbit.library.table import define
+from worker.moonbit.operations import ARG, NEGATE, function, infix, method
 from worker.moonbit.types import BIGINT, BOOL, BYTES, INT, INT64, STRING, UINT, UINT64
 from worker.moonbit.values import MAX_BIGINT_BITS, compare, require, wrap
 
@@ -48,25 +49,26 @@ def _from_octets(octets: bytes) -> int:
 def define_all() -> None:
     arithmetic = (("+", operator.add), ("-", operator.sub), ("*", operator.mul), ("/", quotient), ("%", remainder))
     for symbol, compute in (*arithmetic, *BITWISE):
-        _define(f"{{0}} {symbol} {{1}}", [BIGINT, BIGINT], BIGINT, partial(_bounded, compute))
+        _define(infix(symbol), [BIGINT, BIGINT], BIGINT, partial(_bounded, compute))
     for symbol, shift in (("<<", operator.lshift), (">>", operator.rshift)):
-        _define(f"{{0}} {symbol} {{1}}", [BIGINT, INT], BIGINT, partial(_bounded, partial(_shift, shift)))
-    _define("-{0}", [BIGINT], BIGINT, operator.neg)
-    _define("{0}.pow({1})", [BIGINT, BIGINT], BIGINT, partial(_bounded, _power))
-    _define("{0}.pow({1}, modulus={2})", [BIGINT] * 3, BIGINT, _modular_power)
-    _define("{0}.is_zero()", [BIGINT], BOOL, operator.not_)
-    _define("{0}.bit_length()", [BIGINT], INT, lambda number: (~number if number < 0 else number).bit_length())
-    _define("{0}.ctz()", [BIGINT], INT, lambda number: max(trailing_zeros(number), 0))
-    _define("{0}.to_octets()", [BIGINT], BYTES, _octets)
-    _define("BigInt::from_octets({0})", [BYTES], BIGINT, partial(_bounded, _from_octets))
+        _define(infix(symbol), [BIGINT, INT], BIGINT, partial(_bounded, partial(_shift, shift)))
+    _define(NEGATE, [BIGINT], BIGINT, operator.neg)
+    _define(method("pow", ARG), [BIGINT, BIGINT], BIGINT, partial(_bounded, _power))
+    _define(method("pow", ARG, modulus=ARG), [BIGINT] * 3, BIGINT, _modular_power)
+    _define(method("is_zero"), [BIGINT], BOOL, operator.not_)
+    _define(method("bit_length"), [BIGINT], INT, lambda number: (~number if number < 0 else number).bit_length())
+    _define(method("ctz"), [BIGINT], INT, lambda number: max(trailing_zeros(number), 0))
+    _define(method("to_octets"), [BIGINT], BYTES, _octets)
+    _define(function("BigInt", "from_octets", ARG), [BYTES], BIGINT, partial(_bounded, _from_octets))
     for type_ in (INT, UINT, INT64, UINT64):
         name = type_.name.lower()
-        _define(f"{{0}}.to_{name}()", [BIGINT], type_, partial(wrap, type_=type_))
-        _define(f"BigInt::from_{name}({{0}})", [type_], BIGINT, int)
+        _define(method(f"to_{name}"), [BIGINT], type_, partial(wrap, type_=type_))
+        _define(function("BigInt", f"from_{name}", ARG), [type_], BIGINT, int)
     for type_ in (INT, INT64):
         name = type_.name.lower()
-        _define(f"{{0}}.equal_{name}({{1}})", [BIGINT, type_], BOOL, operator.eq)
-        _define(f"{{0}}.compare_{name}({{1}}).clamp(min=-1, max=1)", [BIGINT, type_], INT, compare)
+        _define(method(f"equal_{name}", ARG), [BIGINT, type_], BOOL, operator.eq)
+        _define(method(f"compare_{name}", ARG).then("clamp", min=-1, max=1), [BIGINT, type_], INT, compare)
     for radix in (*RADIXES, 10):
-        _define(f"{{0}}.to_string(radix={radix})", [BIGINT], STRING, partial(in_radix, radix=radix))
-        _define(f"BigInt::from_string({{0}}.to_string(radix={radix}), radix={radix})", [BIGINT], BIGINT, int)
+        digits = method("to_string", radix=radix)
+        _define(digits, [BIGINT], STRING, partial(in_radix, radix=radix))
+        _define(function("BigInt", "from_string", digits, radix=radix), [BIGINT], BIGINT, int)

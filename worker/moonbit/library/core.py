@@ -4,9 +4,9 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from worker.moonbit.build import PRINT
-from worker.moonbit.library.table import define
-from worker.moonbit.types import BOOL, FLOATS, INT, INTEGERS, PRINTABLE, UNIT, T, Type
+from worker.moonbit.library.table import T, define
+from worker.moonbit.operations import ARG, IGNORE, NOT, PRINT, function, infix
+from worker.moonbit.types import BOOL, FLOATS, INT, INTEGERS, PRINTABLE, UNIT, Type
 from worker.moonbit.values import Value, compare, show, wrap
 
 _COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {
@@ -31,14 +31,21 @@ def define_all() -> None:
     for type_ in PRINTABLE:
         # The evaluator prints what this returns.
         define("core", PRINT, [type_], UNIT, partial(show, type_=type_))
-    define("core", "ignore({0})", [T], UNIT, lambda _: None)
-    define("core", "!{0}", [BOOL], BOOL, operator.not_)
+    define("core", IGNORE, [T], UNIT, lambda _: None)
+    define("core", NOT, [BOOL], BOOL, operator.not_)
     for symbol, holds in _COMPARISONS.items():
         for type_ in FLOATS:
-            define("core", f"{{0}} {symbol} {{1}}", [type_, type_], BOOL, holds)
+            define("core", infix(symbol), [type_, type_], BOOL, holds)
         bound = "Eq" if symbol in ("==", "!=") else "Compare"
-        define("core", f"{{0}} {symbol} {{1}}", [T, T], BOOL, partial(_by_order, holds), bound=bound)
-    define("derive", "Compare::compare({0}, {1}).clamp(min=-1, max=1)", [T, T], INT, compare, bound="Compare")
+        define("core", infix(symbol), [T, T], BOOL, partial(_by_order, holds), bound=bound)
+    define(
+        "derive",
+        function("Compare", "compare", ARG, ARG).then("clamp", min=-1, max=1),
+        [T, T],
+        INT,
+        compare,
+        bound="Compare",
+    )
     for type_ in INTEGERS:
         for symbol, compute in (("+", operator.add), ("-", operator.sub), ("*", operator.mul)):
-            define("core", f"{{0}} {symbol} {{1}}", [type_, type_], type_, wrapping(compute, type_))
+            define("core", infix(symbol), [type_, type_], type_, wrapping(compute, type_))

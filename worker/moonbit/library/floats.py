@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 
 from worker.moonbit.library.table import define
+from worker.moonbit.operations import ARG, NEGATE, function, infix, method
 from worker.moonbit.types import BOOL, BOUNDS, BYTE, DOUBLE, FLOAT, FLOATS, INT, INT64, STRING, UINT, UINT64, Type
 from worker.moonbit.values import require, show, to_float32
 
@@ -60,16 +61,16 @@ def _define_arithmetic(type_: Type) -> None:
         return lambda *operands: _unless_a_new_negative_zero(narrow(compute(*operands)), operands)
 
     for symbol, compute in (("+", operator.add), ("-", operator.sub), ("*", operator.mul), ("/", _divide)):
-        define("core", f"{{0}} {symbol} {{1}}", [type_, type_], type_, narrowed(compute))
-    define("division", "{0} % {1}", [type_, type_], type_, narrowed(_modulo))
-    define("core", "{0}.abs()", [type_], type_, abs)
-    define("core", "-{0}", [type_], type_, narrowed(operator.neg))
-    define("rounding", "{0}.sqrt()", [type_], type_, narrowed(_square_root))
+        define("core", infix(symbol), [type_, type_], type_, narrowed(compute))
+    define("division", infix("%"), [type_, type_], type_, narrowed(_modulo))
+    define("core", method("abs"), [type_], type_, abs)
+    define("core", NEGATE, [type_], type_, narrowed(operator.neg))
+    define("rounding", method("sqrt"), [type_], type_, narrowed(_square_root))
     for name, to_integer in (("floor", math.floor), ("ceil", math.ceil), ("trunc", math.trunc), ("round", _half_up)):
-        define("rounding", f"{{0}}.{name}()", [type_], type_, partial(_rounded, to_integer))
-    define("core", "{0}.is_nan()", [type_], BOOL, math.isnan)
-    define("core", "{0}.is_inf()", [type_], BOOL, math.isinf)
-    define("formatting", "{0}.to_string()", [type_], STRING, partial(show, type_=type_))
+        define("rounding", method(name), [type_], type_, partial(_rounded, to_integer))
+    define("core", method("is_nan"), [type_], BOOL, math.isnan)
+    define("core", method("is_inf"), [type_], BOOL, math.isinf)
+    define("formatting", method("to_string"), [type_], STRING, partial(show, type_=type_))
 
 
 def _unless_a_new_negative_zero(result: float, operands: tuple[float, ...]) -> float:
@@ -87,16 +88,18 @@ def define_all() -> None:
         _define_arithmetic(type_)
     for target in (INT, UINT, INT64, UINT64):
         name = target.name.lower()
-        define("conversions", f"{{0}}.to_{name}()", [DOUBLE], target, partial(_saturated, target))
-    define("conversions", "{0}.to_int()", [FLOAT], INT, partial(_saturated, INT))
+        define("conversions", method(f"to_{name}"), [DOUBLE], target, partial(_saturated, target))
+    define("conversions", method("to_int"), [FLOAT], INT, partial(_saturated, INT))
     for source in (INT, UINT, INT64, UINT64, BYTE):
-        define("conversions", "{0}.to_double()", [source], DOUBLE, float)
-        define("conversions", f"Float::from_{source.name.lower()}({{0}})", [source], FLOAT, _nearest_float32)
-    define("conversions", "{0}.to_double()", [FLOAT], DOUBLE, float)
-    define("conversions", "Float::from_double({0})", [DOUBLE], FLOAT, _as_float32)
+        define("conversions", method("to_double"), [source], DOUBLE, float)
+        define("conversions", function("Float", f"from_{source.name.lower()}", ARG), [source], FLOAT, _nearest_float32)
+    define("conversions", method("to_double"), [FLOAT], DOUBLE, float)
+    define("conversions", function("Float", "from_double", ARG), [DOUBLE], FLOAT, _as_float32)
     for integer, (real, integer_format, real_format) in _BITS.items():
         name = integer.name.lower()
         to_bits = partial(_reinterpreted, real_format, integer_format)
-        define("conversions", f"{{0}}.reinterpret_as_{name}()", [real], integer, to_bits)
-        operation = "{0}.reinterpret_as_double()" if real == DOUBLE else f"Float::reinterpret_from_{name}({{0}})"
+        define("conversions", method(f"reinterpret_as_{name}"), [real], integer, to_bits)
+        operation = (
+            method("reinterpret_as_double") if real == DOUBLE else function("Float", f"reinterpret_from_{name}", ARG)
+        )
         define("conversions", operation, [integer], real, partial(_reinterpreted, integer_format, real_format))

@@ -1,14 +1,19 @@
-"""Forms of the language that need no node of their own: each evaluates its operands once, in order, as a call does."""
+"""Forms of the language that are generated as one call: each evaluates its operands once, in order.
+
+Each unfolds into ordinary nodes that mean the same, so that the reducer can take it apart.
+"""
 
 from functools import partial
 
-from worker.moonbit.library.table import define
-from worker.moonbit.types import BOOL, BYTE, BYTES, CHAR, INT, INT64, NUMBERS, STRING, UINT64, UNIT, T, Type, U, of
+from worker.moonbit import syntax as s
+from worker.moonbit.build import negation, text
+from worker.moonbit.library.table import ARRAY, MAYBE, T, U, define
+from worker.moonbit.operations import ARG, INDEX, Constant, Operation, function, method
+from worker.moonbit.types import BOOL, BYTE, BYTES, CHAR, INT, INT64, NUMBERS, STRING, UINT64, UNIT, Type, of
 from worker.moonbit.values import NONE, Data, Items, Value, at, require, show
 
-_MAYBE, _ARRAY = of("Option", T), of("Array", T)
-_KEYS = {INT: "1", STRING: '"a"', CHAR: "'a'", BYTE: "b'a'", INT64: "1L", UINT64: "1UL", BYTES: 'b"a"'}
-_KEY_VALUES = {INT: 1, STRING: "a", CHAR: 97, BYTE: 97, INT64: 1, UINT64: 1, BYTES: b"a"}
+_KEYS: dict[Type, int | str | bytes] = {INT: 1, STRING: "a", CHAR: 97, BYTE: 97, INT64: 1, UINT64: 1, BYTES: b"a"}
+_MAP, _PANIC, _ABORT = function("Map", "from_array", ARG), function("", "panic"), function("", "abort", ARG)
 
 
 def _as_map(pairs: Items) -> dict[Value, Value]:
@@ -20,27 +25,42 @@ def _looked_up(pairs: Items, key: Value) -> Data:
     return Data(1, [found[key]]) if key in (found := _as_map(pairs)) else NONE
 
 
-def _define_maps(key: Type) -> None:
-    pairs, row = of("Array", of("Tuple", key, T)), partial(define, "maps", construct="a Map")
-    row(
-        "Map::from_array({0}).to_array()",
-        [pairs],
-        pairs,
-        lambda a: Items([Data(0, list(p)) for p in _as_map(a).items()]),
-    )
-    row("Map::from_array({0}).get({1})", [pairs, key], _MAYBE, _looked_up)
-    row(
-        f"(match Map::from_array({{0}}) {{{{ {{{{ {_KEYS[key]}? : found, .. }}}} => found }}}})",
-        [pairs],
-        _MAYBE,
-        partial(_looked_up, key=_KEY_VALUES[key]),
-        construct="a map pattern",
-    )
+def _define_maps(key: s.Literal, pattern: Operation) -> None:
+    pairs, get = of("Array", of("Tuple", key.type, T)), _MAP.then("get", ARG)
+
+    def as_get(node: s.Primitive, name: str) -> s.Expression:
+        return s.Primitive(node.type, get, (*node.args, key))
+
+    row = partial(define, "maps", construct="a Map")
+    row(_MAP.then("to_array"), [pairs], pairs, lambda a: Items([Data(0, list(p)) for p in _as_map(a).items()]))
+    row(get, [pairs, key.type], MAYBE, _looked_up)
+    row(pattern, [pairs], MAYBE, partial(_looked_up, key=key.value), construct="a map pattern", unfold=as_get)
 
 
-def _holding(value: Value, condition: bool) -> Value:
+def _holding(value: Value = None, condition: bool = False) -> Value:
     require(condition, "a branch that panics")
     return value
+
+
+def _as_branch(node: s.Primitive, name: str) -> s.Expression:
+    (value, condition), kept = node.args, s.Variable(node.type, name)
+    branch = s.If(node.type, condition, kept, s.Primitive(node.type, _PANIC, ()))
+    if node.operation.form == "or abort":
+        branch = s.If(node.type, negation(condition), s.Primitive(node.type, _ABORT, (text(""),)), kept)
+    return s.Let(node.type, s.Bind(node.type, name), value, branch)
+
+
+def _as_guard(node: s.Primitive, name: str) -> s.Expression:
+    test = s.Is(BOOL, node.args[0], s.Destructure(node.args[0].type, "Some", (s.Bind(node.type, name),)))
+    return s.Guard(node.type, test, s.Primitive(node.type, _PANIC, ()), s.Variable(node.type, name))
+
+
+def _as_array(node: s.Primitive, name: str) -> s.Expression:
+    return s.Collection(node.type, node.args)
+
+
+def _as_assignment(node: s.Primitive, name: str) -> s.Expression:
+    return s.Assign(UNIT, s.Primitive(node.args[2].type, INDEX, node.args[:2]), "", node.args[2])
 
 
 def _built(type_: Type, first: str, code: int, value: Value) -> str:
@@ -53,37 +73,28 @@ def _set_through_a_view(array: Items, start: int, value: Value) -> None:
 
 
 def define_all() -> None:
-    for key in _KEYS:
-        _define_maps(key)
-    define(
-        "maps",
-        '({{ "a": {0}, "b": {1} }}).values().to_array()',
-        [T, T],
-        _ARRAY,
-        lambda *values: Items(list(values)),
-        construct="a map literal",
-    )
-    panics = partial(define, "panics", construct="a branch that panics")
+    for key, value in _KEYS.items():
+        _define_maps(s.Literal(key, value), Operation("map pattern", (_MAP, Constant(key, value))))
+    pair = partial(define, parameters=[T, T], result=ARRAY, compute=lambda *both: Items(list(both)), unfold=_as_array)
+    pair("maps", Operation("map literal", (ARG, ARG)).then("values").then("to_array"), construct="a map literal")
+    panics = partial(define, construct="a branch that panics")
     # The value comes first, since an operand inside a branch would be evaluated only sometimes.
-    panics("({{ let kept = {0}; if ({1}) {{ kept }} else {{ panic() }} }})", [T, BOOL], T, _holding)
-    panics('({{ let kept = {0}; if !({1}) {{ abort("") }} else {{ kept }} }})', [T, BOOL], T, _holding)
-    panics("({{ guard ({0}) is Some(found); found }})", [_MAYBE], T, lambda o: _holding(o.fields, o.tag)[0])
+    panics("panics", Operation("or panic", (ARG, ARG)), [T, BOOL], T, _holding, unfold=_as_branch)
+    panics("panics", Operation("or abort", (ARG, ARG)), [T, BOOL], T, _holding, unfold=_as_branch)
+    guard = Operation("guard some", (ARG,))
+    panics("panics", guard, [MAYBE], T, lambda o: _holding(o.fields, o.tag)[0], unfold=_as_guard)
+    writes = function("StringBuilder", "new").cascade("write_string").cascade("write_char").cascade("write_object")
     for type_ in (BOOL, *NUMBERS):  # It would write text with its quotes.
-        operation = "StringBuilder::new()..write_string({0})..write_char({1})..write_object({2}).to_string()"
-        define("cascades", operation, [STRING, CHAR, type_], STRING, partial(_built, type_), construct="a cascade")
-    define(
-        "cascades",
-        "Array::new()..push({0})..push({1}).copy()",
-        [T, T],
-        _ARRAY,
-        lambda *values: Items(list(values)),
-        construct="a cascade",
-    )
-    define("array-library", "{0}.zip({1})", [_ARRAY, of("Array", U)], of("Array", of("Tuple", T, U)), _zipped)
-    for name in ("Array", "FixedArray"):
-        operation = "({{ {0}.mut_view(start={1})[0] = {2} }})"
-        row = partial(define, "views", mutates=True, takes_positions=True, construct="a mutable view")
-        row(operation, [of(name, T), INT, T], UNIT, _set_through_a_view)
+        built = partial(_built, type_)
+        define("cascades", writes.then("to_string"), [STRING, CHAR, type_], STRING, built, construct="a cascade")
+    pair("cascades", function("Array", "new").cascade("push").cascade("push").then("copy"), construct="a cascade")
+    define("array-library", method("zip", ARG), [ARRAY, of("Array", U)], of("Array", of("Tuple", T, U)), _zipped)
+    store = Operation("assignment", (Operation("index", (method("mut_view", start=ARG), Constant(INT, 0))), ARG))
+    row = partial(define, "views", mutates=True, takes_positions=True, construct="a mutable view")
+    for array in (ARRAY, of("FixedArray", T)):
+        row(store, [array, INT, T], UNIT, _set_through_a_view, unfold=_as_assignment)
+    panics(None, _PANIC, [], T, _holding)
+    panics(None, _ABORT, [STRING], T, _holding)
 
 
 def _zipped(left: Items, right: Items) -> Items:

@@ -2,11 +2,13 @@
 
 from functools import partial
 
-from worker.moonbit.library.table import define
-from worker.moonbit.types import UNIT, T, U, of
+from worker.moonbit.features import Feature
+from worker.moonbit.library.table import MAYBE, T, U, define
+from worker.moonbit.operations import ARG, method
+from worker.moonbit.types import UNIT, Type, of
 from worker.moonbit.values import NONE, Data, Value, require
 
-_OPTION, _RESULT, _REF = of("Option", T), of("Result", T, U), of("Ref", T)
+_RESULT, _REF = of("Result", T, U), of("Ref", T)
 _SOME, _OK = 1, 0
 
 
@@ -24,8 +26,9 @@ def _swap(first: Data, second: Data) -> None:
 
 
 def define_all() -> None:
-    for feature, type_, tag in (("option", _OPTION, _SOME), ("result", _RESULT, _OK)):
-        define(feature, "{0}.unwrap()", [type_], T, partial(_unwrap, tag))
-        define(feature, "{0}.unwrap_or({1})", [type_, T], T, partial(_unwrap_or, tag))
-    define("result", "{0}.to_option()", [_RESULT], _OPTION, lambda r: Data(_SOME, r.fields) if r.tag == _OK else NONE)
-    define("ref", "{0}.swap({1})", [_REF, _REF], UNIT, _swap, mutates=True)
+    rows: tuple[tuple[Feature, Type, int], ...] = (("option", MAYBE, _SOME), ("result", _RESULT, _OK))
+    for feature, type_, tag in rows:
+        define(feature, method("unwrap"), [type_], T, partial(_unwrap, tag))
+        define(feature, method("unwrap_or", ARG), [type_, T], T, partial(_unwrap_or, tag))
+    define("result", method("to_option"), [_RESULT], MAYBE, lambda r: Data(_SOME, r.fields) if r.tag == _OK else NONE)
+    define("ref", method("swap", ARG), [_REF, _REF], UNIT, _swap, mutates=True)

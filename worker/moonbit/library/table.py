@@ -1,64 +1,66 @@
-"""The table of operators and library calls. One row gives an operation's syntax, its type and its meaning."""
+"""The table of operators and library calls. One row gives an operation one signature, and its meaning there."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, lru_cache
 
-from worker.moonbit.types import Type, unify
+from worker.moonbit.features import Feature
+from worker.moonbit.operations import ARG, Operation
+from worker.moonbit.syntax import Expression, Primitive
+from worker.moonbit.types import Type, function_of, of, unify, variable
 from worker.moonbit.values import Value
+
+T, U = variable("T"), variable("U")
+"""The type variables of a row."""
+ARRAY, MAYBE = of("Array", T), of("Option", T)
+OVERLOADS: dict[Operation, list["Overload"]] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Overload:
-    operation: str
-    parameters: tuple[Type, ...]
+    """Making one enters it in the table."""
+
+    feature: Feature | None
+    """None if only the reducer writes it."""
+    operation: Operation
+    parameters: Sequence[Type]
     result: Type
     compute: Callable[..., Value]
-    feature: str
-    bound: str | None
+    _: KW_ONLY
+    bound: str | None = None
     """The trait that its `T` must have."""
-    mutates: bool
-    takes_positions: bool
+    mutates: bool = False
+    takes_positions: bool = False
     """Its Int parameters are positions or counts, so only small ones make sense."""
-    construct: str | None
+    construct: str | None = None
     """What a report calls it, if not by its function's name."""
+    unfold: Callable[[Primitive, str], Expression] | None = None
+    """Gives a call as ordinary nodes, which may bind the name."""
+
+    def __post_init__(self) -> None:
+        OVERLOADS.setdefault(self.operation, []).append(self)
 
     @cached_property
     def raises(self) -> bool:
-        return any(parameter.name == "RaisingFn" for parameter in self.parameters)
+        return any(parameter.raises for parameter in self.parameters)
 
     @cached_property
     def reads_early(self) -> bool:
-        """It calls something on its first operand before the second is evaluated."""
-        before, second, _ = self.operation.partition("{1}")
-        return bool(second) and before.count("(") > 1
+        """It may use its first operand before the second is evaluated."""
+        calls = (part for part in self.operation.parts() if part != ARG and list(part.parts()).count(ARG) == 1)
+        is_chained = any(call.form != "label" for call in calls)
+        return is_chained or (self.operation.has_idiom and self.operation.form != "method")
 
 
-OVERLOADS: dict[str, list[Overload]] = {}
-
-
-def define(
-    feature: str,
-    operation: str,
-    parameters: Iterable[Type],
-    result: Type,
-    compute: Callable[..., Value],
-    *,
-    bound: str | None = None,
-    mutates: bool = False,
-    takes_positions: bool = False,
-    construct: str | None = None,
-) -> None:
-    overload = Overload(
-        operation, tuple(parameters), result, compute, feature, bound, mutates, takes_positions, construct
-    )
-    OVERLOADS.setdefault(operation, []).append(overload)
+define = Overload
 
 
 @lru_cache(maxsize=8192)
-def resolve(operation: str, arguments: tuple[Type, ...], result: Type) -> tuple[Overload, dict[Type, Type]] | None:
+def resolve(
+    operation: Operation, arguments: tuple[Type, ...], result: Type
+) -> tuple[Overload, dict[Type, Type]] | None:
     for overload in OVERLOADS.get(operation, ()):
         found: dict[Type, Type] = {}
-        if unify(Type("Fn", (*overload.parameters, overload.result)), Type("Fn", (*arguments, result)), found):
+        if unify(function_of(overload.parameters, overload.result), function_of(arguments, result), found):
             return overload, found
     return None

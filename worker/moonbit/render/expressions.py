@@ -10,22 +10,22 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING
 from worker.moonbit.definitions import OPERATOR_TRAITS, Definitions
 from worker.moonbit.library import overload_of
+from worker.moonbit.operations import PRINT
+from worker.moonbit.render.dialect import Dialect
 from worker.moonbit.render.layout import braces, listed
 from worker.moonbit.render.literals import NEEDS_CONTEXT, characters, literal
+from worker.moonbit.render.operations import Place, written
 from worker.moonbit.render.patterns import pattern, simple_pattern
-from worker.moonbit.types import ERROR, STRING, UNIT, Type, enclosed, variables_in
+from worker.moonbit.render.types import enclosed, result_clause, spelled
+from worker.moonbit.types import STRING, UNIT, variables_in
 
 _ATOMS = (s.Variable, s.Project, s.Collection, s.Interpolation, s.Apply, s.Comprehension)
 _NOT_OPERANDS = s.Jump | s.Assign
 
 
-def result_clause(result: Type, raises: Type | None) -> str:
-    effect = "" if raises is None else " raise" if raises == ERROR else f" raise {raises}"
-    return f" -> {enclosed(result)}{effect}"
-
-
 class Renderer:
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: Definitions, dialect: Dialect) -> None:
+        self._dialect = dialect
         self.assigned_fields: set[tuple[str, int]] = set()
         self._definitions = definitions
         self._assigned: set[str] = set()
@@ -36,17 +36,17 @@ class Renderer:
         return braces(self._lines(node, known), may_join=may_join)
 
     def parameters(self, function: s.Function) -> str:
-        def written(parameter: s.Parameter) -> str:
+        def declared(parameter: s.Parameter) -> str:
             mark = {"positional": "", "labelled": "~", "optional": "?"}[parameter.passing]
             default = f" = {self.value(parameter.default)}" if parameter.default else ""
             return f"{parameter.binder.name}{mark} : {enclosed(parameter.argument_type)}{default}"
 
-        return listed(map(written, function.parameters)) + result_clause(function.result, function.raises)
+        return listed(map(declared, function.parameters)) + result_clause(function.type)
 
     def value(self, node: s.Expression, known: bool = True) -> str:
         """For an argument, or the right of `=`."""
         if not known and self._needs_context(node):
-            return f"({self.value(node)} : {node.type})"
+            return f"({self.value(node)} : {spelled(node.type)})"
         text = self._bare(node, known)
         return f"{{ {text} }}" if isinstance(node, _NOT_OPERANDS) else text
 
@@ -70,7 +70,7 @@ class Renderer:
             case s.Literal():
                 return not literal(node).startswith("-")
             case s.Primitive():
-                return node.operation[-1] in ")]" and not node.operation.startswith("{0} ")
+                return node.operation.form not in ("infix", "prefix")
             case s.Construct():
                 fields = self._definitions.fields(node.type)
                 return not node.is_piped and not (fields and fields[0].label)
@@ -85,7 +85,9 @@ class Renderer:
         match node:
             case s.Literal():
                 return node.type in NEEDS_CONTEXT
-            case s.Construct() if node.type.args and node.type.name != "Tuple":
+            case s.Construct():
+                if not node.type.args or node.type.name == "Tuple":
+                    return False
                 definition = self._definitions.types[node.type.name]
                 variant = next(variant for variant in definition.variants if variant.name == node.variant)
                 told = (field.type for field in variant.fields if field.type in definition.type.args)
@@ -94,8 +96,17 @@ class Renderer:
                 return node.type.name != "Array" or not node.items or isinstance(node.items[0], s.Spread)
             case s.Loop() | s.For() | s.ForIn():
                 return node.type != UNIT or isinstance(node, s.Loop)
-            case _:
-                return isinstance(node, s.Jump)
+            case s.Primitive():
+                return not node.args
+            case s.Break() | s.Continue() | s.Return() | s.Raise():
+                return True
+            case (
+                s.Variable() | s.Project() | s.Update() | s.Interpolation() | s.Comprehension() | s.Range()
+                | s.AsObject() | s.Logic() | s.Is() | s.If() | s.Match() | s.Try() | s.Apply() | s.Call()
+                | s.TraitCall() | s.Lambda() | s.Assign() | s.Then() | s.Let() | s.Guard() | s.Defer()
+                | s.LocalFunctions()
+            ):  # fmt: skip
+                return False
 
     def _bare(self, node: s.Expression, known: bool) -> str:
         match node:
@@ -162,7 +173,7 @@ class Renderer:
             case s.TraitCall():
                 return self._trait_call(node)
             case s.AsObject():
-                return f"{self._operand(node.value)} as {node.type}"
+                return f"{self._operand(node.value)} as {spelled(node.type)}"
 
     def _lines(self, node: s.Expression, known: bool) -> list[str]:
         if not isinstance(node, s.Statement):
@@ -181,7 +192,7 @@ class Renderer:
             case s.Let():
                 target = "mut " * is_mutable + simple_pattern(node.pattern, self._definitions)
                 if self._needs_context(node.value):
-                    return [f"let {target} : {node.value.type} = {self.value(node.value)}", *rest]
+                    return [f"let {target} : {spelled(node.value.type)} = {self.value(node.value)}", *rest]
                 return [f"let {target} = {self.value(node.value, known=False)}", *rest]
             case s.Guard():
                 return [f"guard {self._head(node.condition)} else {self.block(node.otherwise, known)}", *rest]
@@ -221,20 +232,16 @@ class Renderer:
         return f"\\{{{self.value(part, known=False)}}}"
 
     def _primitive(self, node: s.Primitive) -> str:
-        operation, written = node.operation, []
-        parameters = overload_of(node).parameters
-        is_overloaded = operation.startswith(("println", "Show::"))
-        for position, (arg, parameter) in enumerate(zip(node.args, parameters, strict=True)):
-            before, _, after = operation.partition(f"{{{position}}}")
-            if after.startswith((".", "[")):
-                written.append(self._receiver(arg))
-            elif not before or not after or after.startswith((":", "]")):
-                written.append(self._operand(arg))
-            else:
-                is_told = not parameter.args and parameter.name not in ("T", "U")
-                is_told = is_told or variables_in(parameter) <= variables_in(*parameters[:position])
-                written.append(self.value(arg, known=is_told and not is_overloaded))
-        return operation.format(*written)
+        parameters, operands = overload_of(node).parameters, enumerate(node.args)
+
+        def next_operand(place: Place) -> str:
+            position, arg = next(operands)
+            if place != "argument":
+                return self._receiver(arg) if place == "receiver" else self._operand(arg)
+            is_told = variables_in(parameters[position]) <= variables_in(*parameters[:position])
+            return self.value(arg, known=is_told and node.operation != PRINT)
+
+        return written(node.operation, next_operand)
 
     def _construct(self, node: s.Construct, known: bool) -> str:
         fields = self._definitions.variants(node.type)[node.variant]
@@ -268,10 +275,9 @@ class Renderer:
         receiver, *others = node.args
         if node.trait in OPERATOR_TRAITS:
             return f"{self._operand(receiver)} {OPERATOR_TRAITS[node.trait]} {self._operand(others[0])}"
-        method = self._definitions.traits[node.trait].method
-        if node.is_dotted:
-            return f"{self._receiver(receiver)}.{method}{listed(map(self.value, others))}"
-        return f"{node.trait}::{method}{listed([self.value(receiver, known=False), *map(self.value, others)])}"
+        if node.is_dotted and self._dialect.has_dotted_trait_calls:
+            return f"{self._receiver(receiver)}.{node.method}{listed(map(self.value, others))}"
+        return f"{node.trait}::{node.method}{listed([self.value(receiver, known=False), *map(self.value, others)])}"
 
     def _assign(self, node: s.Assign) -> str:
         if isinstance(node.target, s.Variable):
@@ -317,7 +323,9 @@ class Renderer:
         if node.style == "result":
             arms = [self._arm(arm, known, "Ok") for arm in node.noraise]
             arms += [self._arm(arm, known, "Err") for arm in node.handlers]
-            return f"match (try? {self._operand(node.body)}) {braces(arms)}"
+            body = self._operand(node.body)
+            result = f"try? {body}" if self._dialect.has_try_question else f"try Ok({body}) catch {{ e => Err(e) }}"
+            return f"match ({result}) {braces(arms)}"
         body = self._operand(node.body, body_is_known)
         if isinstance(node.body, s.Statement) and node.style == "try":
             body = body[1:-1]
@@ -330,5 +338,4 @@ class Renderer:
             body = self.block(node.body) if isinstance(node.body, s.Statement) else self._operand(node.body, known=True)
             return f"{names[0] if len(names) == 1 else listed(names)} => {body}"
         typed = (f"{name} : {enclosed(p.type)}" for name, p in zip(names, node.parameters, strict=True))
-        raises = ERROR if node.type.name == "RaisingFn" else None
-        return f"fn{listed(typed)}{result_clause(node.type.args[-1], raises)} {self.block(node.body)}"
+        return f"fn{listed(typed)}{result_clause(node.type)} {self.block(node.body)}"

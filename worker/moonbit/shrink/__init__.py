@@ -8,15 +8,18 @@ from functools import partial
 
 from worker.moonbit.check import IllTyped, check
 from worker.moonbit.evaluate import evaluate
+from worker.moonbit.library import overload_of
 from worker.moonbit.render import render
 from worker.moonbit.shrink import expressions, extract, inline, members, names, patterns, spelling, types
 from worker.moonbit.shrink.passes import everywhere, whole
-from worker.moonbit.syntax import Literal, Program
+from worker.moonbit.syntax import Literal, Primitive, Program
 from worker.moonbit.tree import walk
 from worker.moonbit.types import BIGINT, INTEGERS
 from worker.moonbit.values import Undefined
 
 COST_MODEL = ("nodes", "integer magnitudes", "source bytes")
+_IDIOM_NODES = 8
+"""More than any idiom hides, so that unfolding one is progress."""
 
 STAGES = (
     (whole(extract.keep_some_statements),),
@@ -28,9 +31,11 @@ STAGES = (
         everywhere(expressions.drop_one_part),
         everywhere(inline.inline_call),
         everywhere(inline.inline_binding),
+        everywhere(inline.unfold_idiom),
     ),
     (
         everywhere(patterns.loosen),
+        whole(members.drop_methods),
         whole(members.drop_parameters),
         whole(members.drop_fields),
         whole(members.drop_variants),
@@ -46,7 +51,8 @@ def cost(program: Program) -> tuple[int, int, int]:
     nodes = list(walk(program))
     literals = (node.value for node in nodes if isinstance(node, Literal) and node.type in (*INTEGERS, BIGINT))
     return (
-        len(nodes),
+        len(nodes)
+        + _IDIOM_NODES * sum(isinstance(node, Primitive) and bool(overload_of(node).unfold) for node in nodes),
         sum(abs(value) for value in literals if isinstance(value, int)),
         len(render(program).encode()),
     )

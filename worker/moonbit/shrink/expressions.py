@@ -6,15 +6,16 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import NOTHING, PRINT, TRUE, integer, println, then
+from worker.moonbit.build import NOTHING, TRUE, integer, println, then
+from worker.moonbit.operations import PRINT
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.shrink.scoping import subexpressions
-from worker.moonbit.tree import rewrite, size, walk
+from worker.moonbit.tree import fields_admitting, rewrite, size, walk, without
 from worker.moonbit.types import BOOL, PRINTABLE, UNIT
 
 _LOOK_DOWN = 3
-_LISTS = ("arms", "handlers", "noraise", "items", "parts", "functions", "definitions")
-_OPTIONAL = ("guard", "otherwise", "nobreak", "position", "step", "default")
+_POSITIONAL = ("args", "values", "parameters", "fields", "variants")
+"""Other nodes count on their number, so `members` drops them everywhere at once."""
 
 
 def _is_compound(node: s.Node) -> bool:
@@ -94,21 +95,20 @@ def _statement_arms(arms: tuple[s.Arm, ...]) -> tuple[s.Arm, ...]:
 def drop_one_part(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
     """An arm, an item, a guard, an `else` and the like."""
     for name, value in asdict(node).items():
-        if name in _LISTS:
-            yield from (replace(node, **{name: value[:at] + value[at + 1 :]}) for at in range(len(value)))
-        elif name in _OPTIONAL and value and not isinstance(node, s.Guard):
+        if type(value) is tuple and value and isinstance(value[0], s.Node) and name not in _POSITIONAL:
+            yield from (replace(node, **{name: without(value, at)}) for at in range(len(value)))
+        elif isinstance(value, s.Node) and name in fields_admitting(type(node), None):
             yield replace(node, **{name: None})
-    if isinstance(node, s.Comprehension):
-        yield replace(node, condition=None)
     if isinstance(node, s.Call) and node.args:
         yield replace(node, args=node.args[:-1])
-    if isinstance(node, s.For):
-        for at in range(len(node.variables)):
-            yield replace(node, variables=node.variables[:at] + node.variables[at + 1 :])
-    if isinstance(node, s.Match | s.Try):
-        field = "arms" if isinstance(node, s.Match) else "handlers"
-        arms = getattr(node, field)
-        for at, arm in enumerate(arms[:-1]):
-            last = s.Arm(s.Wildcard(arms[-1].pattern.type), None, arms[-1].body)
-            yield replace(node, **{field: (arm, last)})
-            yield replace(node, **{field: (*arms[:at], s.Arm(last.pattern, None, arm.body))})
+    if isinstance(node, s.Match):
+        yield from (replace(node, arms=arms) for arms in _fewer(node.arms))
+    if isinstance(node, s.Try):
+        yield from (replace(node, handlers=arms) for arms in _fewer(node.handlers))
+
+
+def _fewer(arms: tuple[s.Arm, ...]) -> Iterator[tuple[s.Arm, ...]]:
+    for at, arm in enumerate(arms[:-1]):
+        anything = s.Wildcard(arms[-1].pattern.type)
+        yield arm, s.Arm(anything, None, arms[-1].body)
+        yield *arms[:at], s.Arm(anything, None, arm.body)

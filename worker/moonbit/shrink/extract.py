@@ -42,21 +42,14 @@ def make_it_main(facts: Facts) -> Iterator[s.Program]:
     worthwhile = [pair for pair in sized if pair[0] > 1 and (total <= 8 * _SMALL or pair[0] >= total // 8)]
     for _, node in sorted(worthwhile, key=lambda pair: abs(pair[0] - total // 3)):
         if not variables_in(node.type) and not isinstance(node, s.Jump):
-            for main in _as_main(node):
-                yield s.Program(facts.program.definitions, _closed(main, facts))
+            main = println(node) if node.type in PRINTABLE else then(node, NOTHING)
+            yield s.Program(facts.program.definitions, _closed(main, facts))
 
 
 def _all_expressions(node: s.Node) -> Iterator[s.Expression]:
     for inner in subexpressions(node):
         yield inner
         yield from _all_expressions(inner)
-
-
-def _as_main(node: s.Expression) -> Iterator[s.Expression]:
-    if node.type in PRINTABLE:
-        yield println(node)
-    else:
-        yield then(node, NOTHING)
 
 
 def _closed(main: s.Expression, facts: Facts) -> s.Expression:

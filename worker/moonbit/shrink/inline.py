@@ -1,15 +1,18 @@
 """Put a function's body in place of its call, and a value in place of its name."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.build import then
+from worker.moonbit.library import overload_of
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.shrink.scoping import substituted, uses
-from worker.moonbit.tree import map_types, rewrite, size
-from worker.moonbit.types import Type, substitute, unify
+from worker.moonbit.shrink.tidy import mentions
+from worker.moonbit.tree import retyped, rewrite, size
+from worker.moonbit.types import BOOL, Type, unify
 
 
 def inline_call(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
@@ -18,8 +21,8 @@ def inline_call(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
             yield _body_for(facts.definitions.functions[node.function], node.args)
         case s.TraitCall(args=(receiver, *others)):
             receiver = receiver.value if isinstance(receiver, s.AsObject) else receiver
-            if function := facts.definitions.implementations.get((node.trait, receiver.type)):
-                yield _body_for(function, (receiver, *others))
+            if facts.definitions.implements(receiver.type, node.trait):
+                yield _body_for(facts.definitions.method(node, receiver.type), (receiver, *others))
         case s.Apply(callee=s.Lambda() as function_literal):
             yield _bound(function_literal.parameters, node.args, function_literal.body)
         case s.Apply(callee=s.Variable(name=name)) if name in facts.definitions.functions:
@@ -44,11 +47,10 @@ def inline_binding(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
         case s.Match():
             yield from (_bound([arm.pattern], [node.value], arm.body) for arm in node.arms)
             first_arm, last_arm = node.arms[0], node.arms[-1]
-            test = first_arm.guard or s.Is(Type("Bool"), node.value, first_arm.pattern)
+            test = first_arm.guard or s.Is(BOOL, node.value, first_arm.pattern)
             yield s.If(node.type, test, first_arm.body, last_arm.body)
         case s.LocalFunctions(functions=(function,)):
-            binders = tuple(parameter.binder for parameter in function.parameters)
-            yield substituted(node.rest, function.name, s.Lambda(function.type, binders, function.body))
+            yield substituted(node.rest, function.name, s.Lambda(function.type, function.binders, function.body))
         case s.Variable(name=name) if name in facts.definitions.globals:
             yield facts.definitions.globals[name].value
         case s.Project(target=s.Construct(args=args)):
@@ -59,16 +61,22 @@ def inline_binding(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
             pass
 
 
+def unfold_idiom(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
+    if isinstance(node, s.Primitive) and (unfold := overload_of(node).unfold):
+        taken = set(mentions(facts.program))
+        yield unfold(node, next(name for number in count() if (name := f"v{number}") not in taken))
+
+
 def _body_for(function: s.Function, args: Sequence[s.Expression]) -> s.Expression:
     found: dict[Type, Type] = {}
     for parameter, arg in zip(function.parameters, args, strict=False):
         unify(parameter.argument_type, arg.type, found)
-    function = map_types(function, lambda type_: substitute(type_, found))
+    function = retyped(function, found)
     body = rewrite(
         function.body,
         lambda inner: inner.value if isinstance(inner, s.Return) and inner.type == inner.value.type else inner,
     )
-    return _bound([parameter.binder for parameter in function.parameters], args, body)
+    return _bound(function.binders, args, body)
 
 
 def _bound(patterns: Sequence[s.Pattern], values: Sequence[s.Expression], body: s.Expression) -> s.Expression:

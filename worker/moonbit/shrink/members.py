@@ -1,22 +1,32 @@
-"""Drop a parameter, a field or a variant, everywhere at once."""
+"""Drop a method, a parameter, a field or a variant, everywhere at once."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
 
 from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.shrink.types import types_in
-from worker.moonbit.tree import map_types, rewrite, walk
-from worker.moonbit.types import Type, is_function, substitute
-
-X = TypeVar("X")
+from worker.moonbit.tree import fields_admitting, map_children, retyped, rewrite, walk, without
+from worker.moonbit.types import Type, is_function
 
 
-def _without(items: tuple[X, ...], index: int) -> tuple[X, ...]:
-    return items[:index] + items[index + 1 :]
+def _methods(program: s.Program) -> list[tuple[s.Trait, s.Method]]:
+    return [(trait, method) for trait in program.definitions if isinstance(trait, s.Trait) for method in trait.methods]
+
+
+def drop_methods(facts: Facts) -> Iterator[s.Program]:
+    for trait, method in _methods(facts.program):
+        yield rewrite(facts.program, partial(_drop_method, trait.name, method.name))
+
+
+def _drop_method(trait: str, name: str, node: s.Node) -> s.Node:
+    if isinstance(node, s.Trait) and node.name == trait:
+        return replace(node, methods=tuple(method for method in node.methods if method.name != name))
+    if isinstance(node, s.Implementation) and node.trait == trait:
+        return replace(node, functions=tuple(function for function in node.functions if function.name != name))
+    return node
 
 
 def drop_parameters(facts: Facts) -> Iterator[s.Program]:
@@ -24,44 +34,47 @@ def drop_parameters(facts: Facts) -> Iterator[s.Program]:
     for function in facts.definitions.functions.values():
         for index in range(len(function.parameters)):
             yield rewrite(program, partial(_drop_parameter, function.name, index))
-    for trait in program.definitions:
-        if isinstance(trait, s.Trait):
-            for index in range(1, len(trait.signature.args) - 1):
-                yield rewrite(program, partial(_drop_method_parameter, trait.name, index))
+    for trait, method in _methods(program):
+        for index in range(1, len(method.signature.parameters)):
+            yield rewrite(program, partial(_drop_method_parameter, trait.name, method, index))
     for type_ in filter(is_function, types_in(program)):
-        for index in range(len(type_.args) - 1):
+        for index in range(len(type_.parameters)):
             yield _narrowed(rewrite(program, partial(_drop_closure_parameter, type_, index)), type_, index)
 
 
 def _drop_parameter(name: str, index: int, node: s.Node) -> s.Node:
     if isinstance(node, s.Function) and node.name == name:
-        return replace(node, parameters=_without(node.parameters, index), is_method=node.is_method and index > 0)
+        return replace(node, parameters=without(node.parameters, index), is_method=node.is_method and index > 0)
     if isinstance(node, s.Call) and node.function == name:
-        return replace(node, args=_without(node.args, index), style=node.style if index else "plain")
+        return replace(node, args=without(node.args, index), style=node.style if index else "plain")
     return node
 
 
-def _drop_method_parameter(trait: str, index: int, node: s.Node) -> s.Node:
+def _drop_method_parameter(trait: str, method: s.Method, index: int, node: s.Node) -> s.Node:
     if isinstance(node, s.Trait) and node.name == trait:
-        return replace(node, signature=Type(node.signature.name, _without(node.signature.args, index)))
+        narrower = s.Method(method.name, _narrower(method.signature, index))
+        return replace(node, methods=tuple(narrower if each == method else each for each in node.methods))
     if isinstance(node, s.Implementation) and node.trait == trait:
-        return replace(node, function=replace(node.function, parameters=_without(node.function.parameters, index)))
-    if isinstance(node, s.TraitCall) and node.trait == trait:
-        return replace(node, args=_without(node.args, index))
+        return map_children(node, partial(_drop_parameter, method.name, index))
+    if isinstance(node, s.TraitCall) and (node.trait, node.method) == (trait, method.name):
+        return replace(node, args=without(node.args, index))
     return node
 
 
 def _drop_closure_parameter(type_: Type, index: int, node: s.Node) -> s.Node:
     if isinstance(node, s.Lambda | s.Function) and node.type == type_:
-        return replace(node, parameters=_without(node.parameters, index))
+        return replace(node, parameters=without(node.parameters, index))
     if isinstance(node, s.Apply) and node.callee.type == type_:
-        return replace(node, args=_without(node.args, index))
+        return replace(node, args=without(node.args, index))
     return node
 
 
+def _narrower(type_: Type, index: int) -> Type:
+    return type_._replace(args=without(type_.args, index))
+
+
 def _narrowed(program: s.Program, type_: Type, index: int) -> s.Program:
-    narrower = {type_: Type(type_.name, _without(type_.args, index))}
-    return map_types(program, lambda each: substitute(each, narrower))
+    return retyped(program, {type_: _narrower(type_, index)})
 
 
 def drop_fields(facts: Facts) -> Iterator[s.Program]:
@@ -83,12 +96,12 @@ def _drop_field(owner: Type, variant: str, index: int, node: s.Node) -> s.Node:
 
     match node:
         case s.TypeDefinition() if is_owner(node.type):
-            narrowed = (replace(v, fields=_without(v.fields, index)) if v.name == variant else v for v in node.variants)
+            narrowed = (replace(v, fields=without(v.fields, index)) if v.name == variant else v for v in node.variants)
             return replace(node, variants=tuple(narrowed))
         case s.Construct() if is_owner(node.type) and node.variant == variant:
-            return replace(node, args=_without(node.args, index))
+            return replace(node, args=without(node.args, index))
         case s.Destructure() if is_owner(node.type) and node.variant == variant:
-            return replace(node, fields=_without(node.fields, index))
+            return replace(node, fields=without(node.fields, index))
         case s.Project(target=whole) | s.Update(base=whole) if is_owner(whole.type) and node.index > index:
             return replace(node, index=node.index - 1)
         case _:
@@ -108,12 +121,6 @@ def _drop_variant(name: str, node: s.Node) -> s.Node:
             a for a in arms if all(not isinstance(p, s.Destructure) or p.variant != name for p in walk(a.pattern))
         )
 
-    match node:
-        case s.TypeDefinition():
-            return replace(node, variants=tuple(variant for variant in node.variants if variant.name != name))
-        case s.Match() | s.Loop():
-            return replace(node, arms=surviving(node.arms))
-        case s.Try():
-            return replace(node, handlers=surviving(node.handlers), noraise=surviving(node.noraise))
-        case _:
-            return node
+    if isinstance(node, s.TypeDefinition):
+        return replace(node, variants=tuple(variant for variant in node.variants if variant.name != name))
+    return replace(node, **{field: surviving(getattr(node, field)) for field in fields_admitting(type(node), s.Arm)})

@@ -7,17 +7,18 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from worker.moonbit import syntax as s
+from worker.moonbit.definitions import OPERATOR_TRAITS
 from worker.moonbit.shrink.passes import Facts
-from worker.moonbit.tree import map_types, rewrite, walk
+from worker.moonbit.tree import fields_admitting, walk
 from worker.moonbit.types import Type
 
-_NAME_FIELDS = ("name", "function", "variant", "label", "trait", "method", "bound")
 _LETTERS = {"function": "fghkmn", "type": "SEPQRVW", "variant": "ABCDFGHJKLMN", "value": "abcdeijpqrstuvwxyz"}
 
 
 def rename(facts: Facts) -> Iterator[s.Program]:
     """All at once; then one at a time, for the bug that needs one awkward name."""
-    roles = dict(_defined(facts.program))
+    fixed = {trait.lower() for trait in OPERATOR_TRAITS}
+    roles = {name: role for name, role in _defined(facts.program) if name not in fixed}
     supplies = {role: _supply(letters) for role, letters in _LETTERS.items()}
     yield _renamed(facts.program, {name: next(supplies[role]) for name, role in roles.items()})
     for name, role in roles.items():
@@ -33,20 +34,17 @@ def _supply(letters: str) -> Iterator[str]:
 def _defined(program: s.Program) -> Iterator[tuple[str, str]]:
     for node in walk(program):
         match node:
-            case (
-                s.Bind(name=name)
-                | s.Field(label=str(name))
-                | s.For(label=name)
-                | s.ForIn(label=name)
-                | s.Loop(label=name)
-            ):
+            case s.Bind(name=name) | s.Field(label=str(name)):
                 yield name, "value"
+            case s.For() | s.ForIn() | s.Loop():
+                yield node.label, "value"
             case s.Global():
                 yield node.name, "variant" if node.is_constant else "value"
             case s.Function():
                 yield node.name, "function"
             case s.Trait():
-                yield from ((node.name, "type"), (node.method, "function"))
+                yield node.name, "type"
+                yield from ((method.name, "function") for method in node.methods)
             case s.TypeDefinition():
                 yield node.type.name, "type"
             case s.Variant() if node.name:
@@ -55,13 +53,13 @@ def _defined(program: s.Program) -> Iterator[tuple[str, str]]:
                 pass
 
 
-def _renamed(program: s.Program, names: Mapping[str, str]) -> s.Program:
-    def in_node(node: Any) -> Any:
-        named = {key: value for key, value in asdict(node).items() if key in _NAME_FIELDS and isinstance(value, str)}
-        return replace(node, **{key: names.get(value, value) for key, value in named.items()})
-
-    def in_type(type_: Type) -> Type:
-        name = type_.name.removeprefix("&")
-        return Type(type_.name.removesuffix(name) + names.get(name, name), tuple(map(in_type, type_.args)))
-
-    return map_types(rewrite(program, in_node), in_type)
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(value, s.Node | s.Detail):
+        named = fields_admitting(type(value), str)
+        inner = {key: held for key, held in asdict(value).items() if key in named or not isinstance(held, str)}
+        return replace(value, **{key: _renamed(held, names) for key, held in inner.items()})
+    if isinstance(value, Type):
+        return Type._make([*_renamed(value[:-1], names), value.kind])
+    if isinstance(value, tuple):
+        return tuple(_renamed(item, names) for item in value)
+    return names.get(value, value) if isinstance(value, str) else value

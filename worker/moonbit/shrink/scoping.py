@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from worker.moonbit import syntax as s
-from worker.moonbit.tree import N, children, rewrite, walk
+from worker.moonbit.tree import N, children, held, rewrite, walk
 
 
 def subexpressions(node: s.Node) -> Iterator[s.Expression]:
     """The nearest ones, looking through arms and the like, but not into patterns."""
-    pattern = getattr(node, "pattern", None)
+    patterns = list(held(node, s.Wildcard))
     for child in children(node):
-        if child is pattern or isinstance(child, s.Bind | s.Wildcard):
+        if any(child is pattern for pattern in patterns):
             continue
         if isinstance(child, s.Expression) and not isinstance(child, s.Range):
             yield child

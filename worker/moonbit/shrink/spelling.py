@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, then
+from worker.moonbit.operations import IGNORE
 from worker.moonbit.plain import zero
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.types import CHAR, ERROR, UNIT
@@ -34,7 +35,7 @@ def use_plain_form(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
             yield replace(node, raises=None)
             yield replace(node, raises=node.raises and ERROR)
             yield replace(node, attribute="")
-            yield replace(node, bound=None)
+            yield replace(node, generics=tuple(s.Generic(generic.variable) for generic in node.generics))
             yield replace(node, is_method=False)
             yield replace(node, result=UNIT, body=then(node.body, NOTHING))
         case s.Field():
@@ -44,7 +45,7 @@ def use_plain_form(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
         case s.TypeDefinition():
             yield replace(node, is_valtype=False)
             yield replace(node, derives=node.derives[:-1])
-        case s.Primitive(operation="ignore({0})"):
+        case s.Primitive() if node.operation == IGNORE:
             yield node.args[0]
         case s.Then(rest=rest) if rest == NOTHING:
             yield node.first

@@ -1,15 +1,16 @@
 """Make a roughly edited program whole again."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
-from msgspec.structs import astuple
+from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check import IllTyped, check
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.plain import plainest
-from worker.moonbit.tree import sites, walk
-from worker.moonbit.types import Type, parts
+from worker.moonbit.tree import held, map_children, sites, walk
+from worker.moonbit.types import Type, parts, variables_in
 
 _MAX_REPAIRS = 12
 
@@ -17,7 +18,7 @@ _MAX_REPAIRS = 12
 def tidy(program: s.Program) -> s.Program | None:
     """Well typed and with nothing unused, or None."""
     for _ in range(_MAX_REPAIRS):
-        program = without_unused(program)
+        program = without_unused(map_children(program, _without_unused_generics))
         try:
             check(program)
         except IllTyped as error:
@@ -31,17 +32,23 @@ def tidy(program: s.Program) -> s.Program | None:
     return None
 
 
+def _without_unused_generics(node: s.Node) -> s.Node:
+    if isinstance(node, s.Function) and node.generics:
+        return replace(node, generics=tuple(g for g in node.generics if g.variable in variables_in(node.type)))
+    return node
+
+
 def mentions(root: s.Node) -> Iterator[str]:
-    """The names of the types, traits, functions and variables that it uses."""
+    """Every name in it."""
     for node in walk(root):
-        for value in astuple(node):
-            if type(value) is Type:
-                yield from (part.name.lstrip("&") for part in parts(value))
-        match node:
-            case s.Variable(name=name) | s.Call(function=name) | s.TraitCall(trait=name) | s.Function(bound=str(name)):
-                yield name
-            case _:
-                pass
+        yield from held(node, str)
+        for type_ in held(node, Type):
+            yield from _names_in(type_)
+
+
+@lru_cache(maxsize=4096)
+def _names_in(type_: Type) -> list[str]:
+    return [named.name for part in parts(type_) for named in (part, part.raises) if named]
 
 
 def without_unused(program: s.Program) -> s.Program:
@@ -54,5 +61,5 @@ def without_unused(program: s.Program) -> s.Program:
 
 def _is_needed(definition: s.Definition, used: set[str]) -> bool:
     if isinstance(definition, s.Implementation):
-        return {definition.trait, definition.function.parameters[0].binder.type.name} <= used
+        return {definition.trait, definition.owner.name} <= used
     return (definition.type.name if isinstance(definition, s.TypeDefinition) else definition.name) in used

@@ -4,34 +4,19 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.plain import plainest, zero
 from worker.moonbit.shrink.passes import Facts
-from worker.moonbit.tree import map_types, rewrite, size, walk
-from worker.moonbit.types import (
-    ARRAYS,
-    BOUNDS,
-    DOUBLE,
-    ERROR,
-    FLOAT,
-    INT,
-    SCALARS,
-    SELF,
-    UNIT,
-    VARIABLES,
-    Type,
-    parts,
-    substitute,
-)
+from worker.moonbit.tree import held, retyped, rewrite, size, walk
+from worker.moonbit.types import ARRAYS, BOUNDS, DOUBLE, ERROR, FLOAT, INT, SCALARS, SELF, UNIT, Type, parts
 
 
 def types_in(program: s.Program) -> list[Type]:
     """The largest first."""
-    written = (value for node in walk(program) for value in astuple(node) if type(value) is Type)
-    found = dict.fromkeys(part for type_ in written for part in parts(type_))
+    found = dict.fromkeys(part for node in walk(program) for type_ in held(node, Type) for part in parts(type_))
     return sorted(found, key=lambda type_: -len(list(parts(type_))))
 
 
@@ -42,7 +27,7 @@ def simplify(facts: Facts) -> Iterator[s.Program]:
         for new, edit in _simpler(old, facts.definitions):
             if old not in parts(new):
                 edited = rewrite(facts.program, partial(edit, old, new))
-                yield map_types(edited, partial(substitute, substitution={old: new}))
+                yield retyped(edited, {old: new})
     for type_ in types_in(facts.program):
         if type_.name == "Tuple" or (type_.name in ARRAYS or type_.name == "Option"):
             yield from _simpler_arguments(type_, facts)
@@ -58,7 +43,7 @@ def _simpler(old: Type, definitions: Definitions) -> Iterator[tuple[Type, Any]]:
         yield old.args[0], _first_item
         if old.name != "Array":
             yield Type("Array", old.args), _convert
-    if old.name == "RaisingFn":
+    if old.raises:
         yield Type("Fn", old.args), _convert
     if old == FLOAT:
         yield DOUBLE, _convert
@@ -68,10 +53,10 @@ def _simpler(old: Type, definitions: Definitions) -> Iterator[tuple[Type, Any]]:
 def _simpler_arguments(old: Type, facts: Facts) -> Iterator[s.Program]:
     """Where a type as a whole must stay, such as Unit, it can still go from inside another."""
     for index, argument in enumerate(old.args):
-        if argument != INT and argument not in VARIABLES:
+        if argument != INT and argument.kind != "variable":
             new = Type(old.name, (*old.args[:index], INT, *old.args[index + 1 :]))
             edited = rewrite(facts.program, partial(_retype_argument, old, index))
-            yield map_types(edited, partial(substitute, substitution={old: new}))
+            yield retyped(edited, {old: new})
 
 
 def _retype_argument(old: Type, index: int, node: s.Node) -> s.Node:

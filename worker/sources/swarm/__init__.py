@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from worker.moonbit import syntax as s
 from worker.moonbit.constructs import constructs
+from worker.moonbit.features import Feature
 from worker.moonbit.probes import joined
 from worker.moonbit.tree import size
 from worker.sources.dice import Dice
@@ -31,7 +32,7 @@ def swarm(
     density = dice.pick((0.35, 0.5, 0.65, 0.8))
     drawn = [name for name, feature in FEATURES.items() if dice.chance(density * feature.odds)]
     features = tuple(name for name in drawn if name not in avoid)
-    names, allowed = Names(dice, "awkward-names" in features), frozenset(("core", *features))
+    names, allowed = Names(dice, "awkward-names" in features), frozenset[Feature](("core", *features))
     probes: list[s.Program] = []
     nodes = printed = expansions = refusals = 0
     while nodes < _NODES and printed < _MAX_OUTPUT:

@@ -12,7 +12,8 @@ from typing import TypeVar
 from worker.moonbit import syntax as s
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.definitions import Definitions
-from worker.moonbit.types import BOOL, INT, T, Type, of
+from worker.moonbit.features import Feature
+from worker.moonbit.types import BOOL, INT, Type, of, variable
 from worker.sources.dice import Dice
 from worker.sources.swarm.literals import literal
 from worker.sources.swarm.names import Names
@@ -20,13 +21,19 @@ from worker.sources.swarm.names import Names
 Make = Callable[["Builder", Type, Scope, int], s.Expression | None]
 MakeT = TypeVar("MakeT", bound=Make)
 
+T = variable("T")
+"""What each generic function or type that `swarm` makes calls its one variable."""
+_GENERIC_SHAPES: dict[Feature, Type] = {
+    "option": of("Option", T), "arrays": of("Array", T), "tuples": of("Tuple", T, INT), "ref": of("Ref", T),
+    "closures": of("Fn", T, T), "fixed-arrays": of("FixedArray", T),
+}  # fmt: skip
 _TRIES = 6
 
 
 @dataclass(frozen=True)
 class Rule:
     make: Make
-    feature: str
+    feature: Feature
     weight: float
     least_size: int
 
@@ -34,7 +41,7 @@ class Rule:
 RULES: list[Rule] = []
 
 
-def rule(feature: str = "core", weight: float = 1.0, least_size: int = 3) -> Callable[[MakeT], MakeT]:
+def rule(feature: Feature = "core", weight: float = 1.0, least_size: int = 3) -> Callable[[MakeT], MakeT]:
     def register(make: MakeT) -> MakeT:
         RULES.append(Rule(make, feature, weight, least_size))
         return make
@@ -43,7 +50,7 @@ def rule(feature: str = "core", weight: float = 1.0, least_size: int = 3) -> Cal
 
 
 class Builder:
-    def __init__(self, dice: Dice, features: frozenset[str], names: Names, leaf: Make) -> None:
+    def __init__(self, dice: Dice, features: frozenset[Feature], names: Names, leaf: Make) -> None:
         self.dice = dice
         self.features = features
         self.names = names
@@ -59,7 +66,7 @@ class Builder:
         self._rules = [rule for rule in RULES if rule.feature in features]
         self._weights = list(accumulate(rule.weight * dice.pick((0.2, 1, 1, 1, 4)) for rule in self._rules))
 
-    def has(self, feature: str, odds: float = 1.0) -> bool:
+    def has(self, feature: Feature, odds: float = 1.0) -> bool:
         return feature in self.features and (odds >= 1 or self.dice.chance(odds))
 
     def define(self, definition: s.Definition) -> None:
@@ -77,6 +84,11 @@ class Builder:
     def expressions(self, types: Sequence[Type], scope: Scope, size: int) -> tuple[s.Expression, ...]:
         sizes = self.split(size, len(types))
         return tuple(self.expression(type_, scope, share) for type_, share in zip(types, sizes, strict=True))
+
+    def function_body(self, type_: Type, scope: Scope, size: int) -> tuple[tuple[s.Bind, ...], s.Expression]:
+        binders = tuple(map(self.binder, type_.parameters))
+        inner = scope.binding_all(*binders).in_function(type_.result, type_.raises)
+        return binders, self.expression(type_.result, inner, size)
 
     def leaf(self, type_: Type, scope: Scope) -> s.Expression:
         node = self._leaf(self, type_, scope, 0)
@@ -96,19 +108,8 @@ class Builder:
         return self.dice.pick(self.palette)
 
     def generic_types(self) -> list[Type]:
-        shapes = {
-            "option": of("Option", T),
-            "arrays": of("Array", T),
-            "tuples": of("Tuple", T, INT),
-            "ref": of("Ref", T),
-        }
-        shapes |= {"closures": of("Fn", T, T), "fixed-arrays": of("FixedArray", T)}
-        own = [
-            definition.type
-            for definition in self.made
-            if isinstance(definition, s.TypeDefinition) and definition.type.args
-        ]
-        return [T, T, *own, *(shape for feature, shape in shapes.items() if self.has(feature))]
+        own = [made.type for made in self.made if isinstance(made, s.TypeDefinition) and made.type.args]
+        return [T, T, *own, *(shape for feature, shape in _GENERIC_SHAPES.items() if self.has(feature))]
 
     def binder(self, type_: Type) -> s.Bind:
         return s.Bind(type_, self.names.fresh("v", odds=0.3))
@@ -120,10 +121,6 @@ class Builder:
             return self.dice.pick(used)
         used.append(literal(self.dice, type_))
         return used[-1]
-
-
-def bound(scope: Scope, *binders: s.Bind | s.Wildcard | None) -> Scope:
-    return scope.binding({binder.name: binder.type for binder in binders if isinstance(binder, s.Bind)})
 
 
 def use(binder: s.Bind) -> s.Variable:

@@ -1,37 +1,27 @@
 """Sources that a compiler accepts if it knows a feature."""
 
 from collections.abc import Iterable
-from functools import cache
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import NOTHING
-from worker.moonbit.library import OVERLOADS
+from worker.moonbit.build import NOTHING, plain_function
+from worker.moonbit.library import OVERLOADS, Overload
 from worker.moonbit.render import render
-from worker.moonbit.types import ERROR, INT, T, U, substitute
+from worker.moonbit.types import ERROR, INT, substitute, variables_in
+from worker.sources.swarm.builder import use
 from worker.sources.swarm.features import FEATURES
 
 
 def canary(features: Iterable[str]) -> str:
+    known = {str(name): about.canary for name, about in FEATURES.items()}
     features = list(features)
-    callers = tuple(caller for feature in features for caller in _library_callers(feature))
-    return "".join(f"{FEATURES[name].canary}\n" for name in features) + render(s.Program(callers, NOTHING))
+    rows = list(enumerate(row for overloads in OVERLOADS.values() for row in overloads))
+    callers = tuple(_caller(f"canary_{at}", row) for name in features for at, row in rows if row.feature == name)
+    return "".join(f"{known[name]}\n" for name in features) + render(s.Program(callers, NOTHING))
 
 
-@cache
-def _library_callers(feature: str) -> list[s.Function]:
-    callers = []
-    for number, overload in enumerate(overload for overloads in OVERLOADS.values() for overload in overloads):
-        if overload.feature == feature:
-            result, *types = (substitute(type_, {T: INT, U: INT}) for type_ in (overload.result, *overload.parameters))
-            parameters = tuple(s.Parameter(s.Bind(type_, f"a{at}")) for at, type_ in enumerate(types))
-            args = tuple(s.Variable(parameter.binder.type, parameter.binder.name) for parameter in parameters)
-            callers.append(
-                s.Function(
-                    f"canary_{number}",
-                    parameters,
-                    result,
-                    s.Primitive(result, overload.operation, args),
-                    ERROR if overload.raises else None,
-                )
-            )
-    return callers
+def _caller(name: str, row: Overload) -> s.Function:
+    concrete = dict.fromkeys(variables_in(row.result, *row.parameters), INT)
+    result, *types = (substitute(type_, concrete) for type_ in (row.result, *row.parameters))
+    binders = [s.Bind(type_, f"a{at}") for at, type_ in enumerate(types)]
+    call = s.Primitive(result, row.operation, tuple(map(use, binders)))
+    return plain_function(name, binders, call, ERROR if row.raises else None)

@@ -3,11 +3,13 @@
 from functools import lru_cache
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import INDEX, PRINT, integer
+from worker.moonbit.build import integer
 from worker.moonbit.check.expressions import LISTED_TYPES, SPREADING_TYPES, fits_interpolation
-from worker.moonbit.check.program import run_at_once
+from worker.moonbit.check.program import CONSTANT_OPERATIONS, run_at_once
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.library import OVERLOADS, Overload
+from worker.moonbit.features import Feature
+from worker.moonbit.library import OVERLOADS, Overload, table
+from worker.moonbit.operations import ARG, INDEX, PRINT, infix, method
 from worker.moonbit.types import (
     BIGINT,
     BOOL,
@@ -17,7 +19,6 @@ from worker.moonbit.types import (
     SCALARS,
     STRING,
     UNIT,
-    T,
     Type,
     element,
     is_object,
@@ -32,10 +33,11 @@ from worker.sources.swarm.leaves import fresh_value
 from worker.sources.swarm.palette import is_allowed
 
 _MAX_TYPE_PARTS = 8
+_GROWING = (infix("<<"), infix(">>"), method("pow", ARG))
 
 
 @lru_cache(maxsize=4)
-def usable_overloads(features: frozenset[str]) -> list[Overload]:
+def usable_overloads(features: frozenset[Feature]) -> list[Overload]:
     return [
         overload
         for operation, overloads in OVERLOADS.items()
@@ -47,7 +49,7 @@ def usable_overloads(features: frozenset[str]) -> list[Overload]:
 
 
 @lru_cache(maxsize=256)
-def _overloads_giving(type_: Type, features: frozenset[str]) -> tuple[list[Overload], list[Overload]]:
+def _overloads_giving(type_: Type, features: frozenset[Feature]) -> tuple[list[Overload], list[Overload]]:
     """Those that give this very type, and those that give any."""
     fitting = [overload for overload in usable_overloads(features) if unify(overload.result, type_, {})]
     generic = [overload for overload in fitting if variables_in(overload.result) == {overload.result}]
@@ -64,9 +66,7 @@ def library_call(b: Builder, overload: Overload, result: Type | None, scope: Sco
         unify(overload.parameters[0], b.dice.pick(owned), found)
     for variable in sorted(variables_in(*overload.parameters) - found.keys()):
         found[variable] = b.any_type(scope)
-    if overload.bound and not (
-        scope.bound == overload.bound if found[T] == T else b.definitions.implements(found[T], overload.bound)
-    ):
+    if overload.bound and not b.definitions.implements(found[table.T], overload.bound, scope.bounds):
         return None
     types = [substitute(parameter, found) for parameter in overload.parameters]
     if any(len(list(parts(type_))) > _MAX_TYPE_PARTS for type_ in types):
@@ -75,14 +75,9 @@ def library_call(b: Builder, overload: Overload, result: Type | None, scope: Sco
     for position, parameter in enumerate(overload.parameters):
         if overload.takes_positions and parameter == INT:
             args[position] = _position(b, position, scope)
-        elif (
-            position
-            and overload.result == BIGINT
-            and overload.operation in ("{0} << {1}", "{0} >> {1}", "{0}.pow({1})")
-        ):
-            args[position] = s.Literal(
-                parameter, b.dice.pick((0, 1, 2, 3, 7) if parameter == BIGINT else (0, 1, 31, 32, 33, 64, 100))
-            )
+        elif position and overload.result == BIGINT and overload.operation in _GROWING:
+            counts = (0, 1, 2, 3, 7) if parameter == BIGINT else (0, 1, 31, 32, 33, 64, 100)
+            args[position] = s.Literal(parameter, b.dice.pick(counts))
     return s.Primitive(substitute(overload.result, found), overload.operation, tuple(args))
 
 
@@ -103,7 +98,7 @@ def operation(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression 
     if not choices:
         return None
     # Of a few, the one whose operands are at hand.
-    overload = max((b.dice.pick(choices) for _ in range(3)), key=lambda o: o.parameters[0] in (T, *b.palette))
+    overload = max((b.dice.pick(choices) for _ in range(3)), key=lambda o: o.parameters[0] in (table.T, *b.palette))
     return library_call(b, overload, type_, scope, size)
 
 
@@ -121,8 +116,7 @@ def hidden_constant(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expre
 @rule(weight=5, least_size=2)
 def construct(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
     if is_object(type_):
-        owners = [own for trait, own in b.definitions.implementations if trait == type_.name[1:]]
-        return s.AsObject(type_, b.expression(b.dice.pick(owners), scope, size))
+        return s.AsObject(type_, b.expression(b.dice.pick(b.definitions.owners(type_.name)), scope, size))
     if not (variants := b.definitions.variants(type_)):
         return _collection(b, type_, scope, size)
     name, fields = b.dice.pick(list(variants.items()))
@@ -202,7 +196,7 @@ def global_value(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expressi
         return None
     is_constant = type_ in SCALARS and type_ not in (UNIT, BIGINT) and b.dice.chance(0.5)
     if is_constant and type_ == INT:
-        value = s.Primitive(INT, f"{{0}} {b.dice.pick('+-*&|^')} {{1}}", (value, b.literal(INT)))
+        value = s.Primitive(INT, b.dice.pick(CONSTANT_OPERATIONS), (value, b.literal(INT)))
     definition = s.Global(b.names.plain("K") if is_constant else b.names.fresh("g"), value, is_constant)
     b.define(definition)
     return s.Variable(type_, definition.name)

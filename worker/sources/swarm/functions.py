@@ -3,10 +3,22 @@
 from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import binary, integer
+from worker.moonbit.build import binary, integer, plain_function
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.types import ERROR, INT, T, Type, is_function, is_object, of, parts, substitute, unify, variables_in
-from worker.sources.swarm.builder import Builder, bound, rule, use
+from worker.moonbit.types import (
+    ERROR,
+    INT,
+    Type,
+    function_of,
+    is_function,
+    is_object,
+    of,
+    parts,
+    substitute,
+    unify,
+    variables_in,
+)
+from worker.sources.swarm.builder import Builder, T, rule, use
 
 
 def _parameter_types(b: Builder, scope: Scope) -> list[Type]:
@@ -22,10 +34,10 @@ def call(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | Non
         function, size = _new_function(b, type_, scope, size * 2 // 3), size // 3
     found: dict[Type, Type] = {}
     unify(function.result, type_, found)
+    trait = function.bounds.get(T)
     if T not in found:
-        fitting = [t for t in b.palette if not function.bound or b.definitions.implements(t, function.bound)]
-        found[T] = b.dice.pick(fitting or [INT])
-    if function.bound and not b.definitions.implements(found[T], function.bound):
+        found[T] = b.dice.pick([t for t in b.palette if not trait or b.definitions.implements(t, trait)] or [INT])
+    if trait and not b.definitions.implements(found[T], trait):
         return None
     given = [p for p in function.parameters if p.passing != "optional" or b.dice.chance(0.5)]
     args = b.expressions([substitute(parameter.argument_type, found) for parameter in given], scope, size)
@@ -46,20 +58,20 @@ def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> s.Funct
         bounds = ["Eq", "Compare", *(t.name for t in b.made if isinstance(t, s.Trait))]
         bounds = [name for name in bounds if b.definitions.implements(hidden, name)]
         trait = b.dice.pick(bounds) if bounds and b.has("traits", 0.6) else None
-    if variables_in(result, *types) or trait:
-        types.insert(0, T)
+    generics = (s.Generic(T, trait),) if variables_in(result, *types) or trait else ()
+    types = [T, *types] if generics else types
     parameters: list[s.Parameter] = []
-    scope = Scope(bound=trait)
+    scope = Scope(bounds={T: trait})
     for type_ in types:
         parameters.append(_parameter(b, type_, scope, is_last=len(parameters) == len(types) - 1))
-        scope = bound(scope, parameters[-1].binder)
+        scope = scope.binding_all(parameters[-1].binder)
     raises = None
     if b.error and caller.raises and b.dice.chance(0.7):
         raises = b.dice.pick((caller.raises, b.error))
     body = b.expression(result, scope.in_function(result, raises), size)
     is_receiver = bool(types) and parameters[0].passing == "positional" and b.definitions.is_own(types[0])
     function = s.Function(
-        b.names.fresh("f"), tuple(parameters), result, body, raises, trait, is_receiver and b.has("methods")
+        b.names.fresh("f"), tuple(parameters), result, body, raises, generics, is_receiver and b.has("methods")
     )
     if b.has("inlining", 0.5):
         function = replace(function, attribute=b.dice.pick(("#inline", "#inline", "#inline(never)")))
@@ -77,42 +89,34 @@ def _parameter(b: Builder, type_: Type, earlier: Scope, *, is_last: bool) -> s.P
     return s.Parameter(b.binder(type_), "optional", b.expression(type_, earlier, 4))
 
 
-def _function_body(b: Builder, type_: Type, scope: Scope, size: int) -> tuple[tuple[s.Bind, ...], s.Expression]:
-    *types, result = type_.args
-    binders = tuple(map(b.binder, types))
-    inner = bound(scope, *binders).in_function(result, ERROR if type_.name == "RaisingFn" else None)
-    return binders, b.expression(result, inner, size)
-
-
 @rule(weight=12, least_size=2)
 def function_value(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
     if not is_function(type_):
         return None
     if variables_in(type_) or not b.has("functions", 0.25):
-        return s.Lambda(type_, *_function_body(b, type_, scope, size), b.dice.chance(0.5))
+        return s.Lambda(type_, *b.function_body(type_, scope, size), b.dice.chance(0.5))
     b.define(function := _named(b, type_, Scope(), size))
     return s.Variable(type_, function.name)
 
 
 def _named(b: Builder, type_: Type, scope: Scope, size: int) -> s.Function:
-    binders, body = _function_body(b, type_, scope, size)
-    raises = ERROR if type_.name == "RaisingFn" else None
-    return s.Function(b.names.fresh("f"), tuple(map(s.Parameter, binders)), type_.args[-1], body, raises)
+    binders, body = b.function_body(type_, scope, size)
+    return plain_function(b.names.fresh("f"), binders, body, type_.raises)
 
 
 def _function_type(b: Builder, result: Type, scope: Scope) -> Type:
     is_raising = scope.raises == ERROR and b.dice.chance(0.5)
-    return Type("RaisingFn" if is_raising else "Fn", (*_parameter_types(b, scope), result))
+    return function_of(_parameter_types(b, scope), result, ERROR if is_raising else None)
 
 
 @rule("closures", 2, least_size=3)
 def apply(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
-    known = [t for t in (*scope.variables.values(), *b.palette) if is_function(t) and t.args[-1] == type_]
-    known = [t for t in known if t.name == "Fn" or scope.raises == ERROR]
+    known = [t for t in (*scope.variables.values(), *b.palette) if is_function(t) and t.result == type_]
+    known = [t for t in known if scope.may_raise(t.raises)]
     if not known and is_function(type_):
         return None
     callee = b.dice.pick(known) if known else _function_type(b, type_, scope)
-    function, *args = b.expressions([callee, *callee.args[:-1]], scope, size)
+    function, *args = b.expressions([callee, *callee.parameters], scope, size)
     return s.Apply(type_, function, tuple(args))
 
 
@@ -120,13 +124,13 @@ def apply(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | No
 def local_function(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
     function = _named(b, _function_type(b, b.dice.pick((type_, b.any_type(scope))), scope), scope, size // 2)
     inner = scope.binding({function.name: function.type})
-    args = b.expressions(function.type.args[:-1], inner, size // 6)
+    args = b.expressions(function.type.parameters, inner, size // 6)
     first_call = s.Apply(function.result, s.Variable(function.type, function.name), args)
     if function.result == type_ and b.dice.chance(0.4):
         return s.LocalFunctions(type_, (function,), first_call)
     binder = b.binder(function.result)
     return s.LocalFunctions(
-        type_, (function,), s.Let(type_, binder, first_call, b.expression(type_, bound(inner, binder), size // 3))
+        type_, (function,), s.Let(type_, binder, first_call, b.expression(type_, inner.binding_all(binder), size // 3))
     )
 
 
@@ -134,7 +138,7 @@ def local_function(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expres
 def recursion(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
     """One function that calls itself or two that call each other, in tail position or not, while fuel lasts."""
     signature = _function_type(b, type_, scope)
-    signature = Type(signature.name, (INT, *signature.args))
+    signature = signature._replace(args=(INT, *signature.args))
     is_local = bool(variables_in(signature)) or b.dice.chance(0.6)
     names = [b.names.fresh("f") for _ in range(b.dice.between(1, 2))]
     home = scope if is_local else Scope()
@@ -152,14 +156,13 @@ def recursion(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
 
 
 def _recursive(b: Builder, name: str, callee: s.Variable, scope: Scope, size: int) -> s.Function:
-    *types, result = callee.type.args
-    fuel, *others = binders = [b.binder(type_) for type_ in types]
-    raises = ERROR if callee.type.name == "RaisingFn" else None
-    inner = bound(scope, *binders).in_function(result, raises)
+    result, raises = callee.type.result, callee.type.raises
+    fuel, *others = binders = [b.binder(type_) for type_ in callee.type.parameters]
+    inner = scope.binding_all(*binders).in_function(result, raises)
     args = (binary(use(fuel), "-", integer(1)), *b.expressions([other.type for other in others], inner, size // 3))
     step: s.Expression = s.Apply(result, callee, args)
     if b.dice.chance(0.5):
         binder = b.binder(result)
-        step = s.Let(result, binder, step, b.expression(result, bound(inner, binder), size // 3))
+        step = s.Let(result, binder, step, b.expression(result, inner.binding_all(binder), size // 3))
     body = s.If(result, binary(use(fuel), "<=", integer(0)), b.expression(result, inner, size // 3), step)
-    return s.Function(name, tuple(map(s.Parameter, binders)), result, body, raises)
+    return plain_function(name, binders, body, raises)

@@ -2,9 +2,10 @@
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check.scope import Scope
+from worker.moonbit.operations import VIEW
 from worker.moonbit.plain import viewed_type
-from worker.moonbit.types import ARRAYS, SCALARS, T, Type, is_function, is_object
-from worker.sources.swarm.builder import Builder, bound
+from worker.moonbit.types import ARRAYS, SCALARS, Type, is_function, is_object
+from worker.sources.swarm.builder import Builder, T
 
 _MAX_NESTING = 2
 
@@ -27,17 +28,16 @@ def fresh_value(b: Builder, type_: Type, scope: Scope, nesting: int = 0) -> s.Ex
     if type_ in SCALARS:
         return b.literal(type_)
     if whole := viewed_type(type_):
-        return s.Primitive(type_, "{0}[:]", (leaf(b, whole, scope, nesting),))
+        return s.Primitive(type_, VIEW, (leaf(b, whole, scope, nesting),))
     if type_.name in ARRAYS:
         length = b.dice.pick((0, 1, 2, 2, 3, 3) if nesting < _MAX_NESTING else (0, 1))
         return s.Collection(type_, tuple(leaf(b, type_.args[0], scope, nesting + 1) for _ in range(length)))
     if is_function(type_):
-        parameters = tuple(map(b.binder, type_.args[:-1]))
-        body = leaf(b, type_.args[-1], bound(scope, *parameters), nesting + 1)
+        parameters = tuple(map(b.binder, type_.parameters))
+        body = leaf(b, type_.result, scope.binding_all(*parameters), nesting + 1)
         return s.Lambda(type_, parameters, body, b.dice.chance(0.5))
     if is_object(type_):
-        owners = [own for trait, own in b.definitions.implementations if trait == type_.name[1:]]
-        return s.AsObject(type_, leaf(b, b.dice.pick(owners), scope, nesting + 1))
+        return s.AsObject(type_, leaf(b, b.dice.pick(b.definitions.owners(type_.name)), scope, nesting + 1))
     variants = list(b.definitions.variants(type_).items())
     # The first variant never holds its own type.
     name, fields = b.dice.pick(variants) if nesting < _MAX_NESTING else variants[0]

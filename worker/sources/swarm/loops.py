@@ -8,7 +8,7 @@ from worker.moonbit.check.expressions import LISTED_TYPES, RANGE_TYPES
 from worker.moonbit.check.scope import LoopTarget, Scope
 from worker.moonbit.types import BOOL, BOUNDS, INT, UNIT, Type, element, of
 from worker.sources.swarm import patterns
-from worker.sources.swarm.builder import Builder, bound, rule, use
+from worker.sources.swarm.builder import Builder, rule, use
 from worker.sources.swarm.data import opaque
 from worker.sources.swarm.palette import is_allowed
 from worker.sources.swarm.statements import statement
@@ -39,7 +39,7 @@ def while_loop(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression
     if len(scope.loops) >= _MAX_NESTING:
         return None
     counter, loop = b.binder(INT), _target(b, type_)
-    outer = inner = bound(scope, counter)
+    outer = inner = scope.binding_all(counter)
     test: s.Expression = binary(use(counter), "<", _rounds(b))
     if b.dice.chance(0.4):
         more, inner = patterns.condition(b, _head(outer), size // 4)
@@ -57,7 +57,7 @@ def for_loop(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression |
         return None
     counter = b.binder(INT)
     others = [b.binder(b.dice.pick((type_, b.any_type(scope)))) for _ in range(b.dice.between(0, 2))]
-    inner = bound(scope, counter, *others)
+    inner = scope.binding_all(counter, *others)
     variables = [s.LoopVariable(counter, integer(0), binary(use(counter), "+", integer(1)))]
     for other in others:
         step = b.expression(other.type, _head(inner), size // 6) if b.dice.chance(0.7) else None
@@ -100,7 +100,7 @@ def for_in(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | N
         return None
     binder, loop = patterns.catch_all(b, element(source.type) or INT), _target(b, type_)
     position = b.binder(INT) if source.type.name in LISTED_TYPES and b.dice.chance(0.3) else None
-    body = statement(b, bound(scope, binder, position).inside(loop), size // 2)
+    body = statement(b, scope.binding_all(binder, position).inside(loop), size // 2)
     return s.ForIn(type_, loop.label, position, binder, source, body, _nobreak(b, loop, scope, size))
 
 
@@ -109,7 +109,7 @@ def comprehension(b: Builder, type_: Type, scope: Scope, size: int) -> s.Express
     if type_.name != "Array" or not (source := _source(b, scope.sealed(), size // 3)):
         return None
     binder = patterns.catch_all(b, element(source.type) or INT)
-    inner, test = bound(scope.sealed(), binder), None
+    inner, test = scope.sealed().binding_all(binder), None
     if b.dice.chance(0.4):
         test, inner = patterns.condition(b, inner, size // 3)
     return s.Comprehension(type_, binder, source, test, b.expression(type_.args[0], inner, size // 2))
@@ -124,13 +124,13 @@ def functional_loop(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expre
     state = of("Tuple", INT, carried)
     loop = LoopTarget(b.names.plain("l"), type_, (state,), needs_values=True)
     fuel, last, current = b.binder(INT), b.binder(carried), b.binder(carried)
-    inner = bound(scope, fuel, current).inside(loop)
+    inner = scope.binding_all(fuel, current).inside(loop)
     following = s.Construct(state, "", (binary(use(fuel), "-", integer(1)), b.expression(carried, inner, size // 2)))
     arms = (
         s.Arm(
             s.Destructure(state, "", (integer(0), last)),
             None,
-            b.expression(type_, bound(scope, last).inside(loop), size // 4),
+            b.expression(type_, scope.binding_all(last).inside(loop), size // 4),
         ),
         s.Arm(s.Destructure(state, "", (fuel, current)), None, s.Continue(type_, loop.label, (following,))),
     )

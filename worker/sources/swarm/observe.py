@@ -3,6 +3,7 @@
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, block, integer, println
 from worker.moonbit.check.scope import Scope
+from worker.moonbit.operations import method
 from worker.moonbit.types import (
     DOUBLE,
     ERROR,
@@ -26,11 +27,11 @@ def observe(b: Builder, value: s.Expression, scope: Scope, depth: int = 0) -> s.
     type_ = value.type
     if type_ == DOUBLE and b.has("conversions", 0.5):
         # The bits show the sign of a zero.
-        return println(s.Primitive(INT64, "{0}.reinterpret_as_int64()", (value,)))
+        return println(s.Primitive(INT64, method("reinterpret_as_int64"), (value,)))
     if type_ in PRINTABLE:
         return println(value)
     if type_ == STRING_VIEW:
-        return println(s.Primitive(STRING, "{0}.to_string()", (value,)))
+        return println(s.Primitive(STRING, method("to_string"), (value,)))
     if depth >= _MAX_DEPTH or type_ == UNIT or variables_in(type_):
         return block([value])
     if item := element(type_):
@@ -55,12 +56,12 @@ def observe(b: Builder, value: s.Expression, scope: Scope, depth: int = 0) -> s.
 
 def _observe_call(b: Builder, value: s.Expression, scope: Scope, depth: int) -> s.Expression:
     if is_object(value.type):
-        trait = b.definitions.traits[value.type.name[1:]]
-        signature, call = trait.signature, traits.call(b, trait, value, scope, 0)
+        trait = b.definitions.traits[value.type.name]
+        signature, call = trait.methods[0].signature, traits.call(b, trait, value, scope, 0)
     else:
         signature = value.type
-        call = s.Apply(signature.args[-1], value, tuple(b.leaf(type_, scope) for type_ in signature.args[:-1]))
+        call = s.Apply(signature.result, value, tuple(b.leaf(type_, scope) for type_ in signature.parameters))
     shown = observe(b, call, scope, depth + 1)
-    if signature.name == "RaisingFn":
+    if signature.raises:
         return s.Try(UNIT, shown, (s.Arm(s.Wildcard(ERROR), None, NOTHING),))
     return shown

@@ -4,26 +4,29 @@ from collections.abc import Callable
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check.program import MAX_VALTYPE_FIELDS, UNBOXED, fits_valtype_struct
-from worker.moonbit.types import BOOL, BYTES, BYTES_VIEW, INT, SCALARS, STRING, STRING_VIEW, T, Type, of, parts
+from worker.moonbit.features import Feature
+from worker.moonbit.types import BYTES, BYTES_VIEW, ERROR, SCALARS, STRING, STRING_VIEW, Type, object_of, of, parts
 from worker.sources.swarm import traits
-from worker.sources.swarm.builder import Builder
+from worker.sources.swarm.builder import Builder, T
+from worker.sources.swarm.features import FEATURES
 
-_CONTAINERS = {
+_CONTAINERS: dict[Feature, str] = {
     "option": "Option",
     "ref": "Ref",
     "arrays": "Array",
     "fixed-arrays": "FixedArray",
     "readonly-arrays": "ReadOnlyArray",
 }
-_FEATURE_OF = {name: feature for feature, name in _CONTAINERS.items()} | {
-    **{type_.name: type_.name.lower() for type_ in SCALARS if type_ not in (INT, BOOL)},
+_FEATURE_OF: dict[str, Feature] = {
+    **{name: feature for feature, name in _CONTAINERS.items()},
+    **{type_.name: feature for type_ in SCALARS for feature in FEATURES if feature == type_.name.lower()},
     **dict.fromkeys(("ArrayView", STRING_VIEW.name, BYTES_VIEW.name), "views"),
     "Result": "result",
 }
 _MAX_PARTS = 7
 
 
-def is_allowed(type_: Type, features: frozenset[str]) -> bool:
+def is_allowed(type_: Type, features: frozenset[Feature]) -> bool:
     return all(_FEATURE_OF.get(part.name, "core") in features for part in parts(type_))
 
 
@@ -54,8 +57,8 @@ def _view(b: Builder) -> Type:
 
 
 def _closure(b: Builder) -> Type:
-    name = "RaisingFn" if b.has("errors", 0.2) else "Fn"
-    return Type(name, tuple(_pick(b) for _ in range(b.dice.between(1, 3))))
+    raises = ERROR if b.has("errors", 0.2) else None
+    return Type("Fn", tuple(_pick(b) for _ in range(b.dice.between(1, 3))), raises)
 
 
 def _variants(b: Builder, types: list[Type], most: int) -> tuple[s.Variant, ...]:
@@ -117,7 +120,7 @@ def _valtype(b: Builder) -> Type:
     return _define(b, b.names.fresh("V"), variants, is_valtype=True)
 
 
-_MAKERS: tuple[tuple[str, Callable[[Builder], Type]], ...] = (
+_MAKERS: tuple[tuple[Feature, Callable[[Builder], Type]], ...] = (
     *((feature, _container(name)) for feature, name in _CONTAINERS.items()),
     ("option", _container("Option")),
     ("tuples", lambda b: Type("Tuple", tuple(_pick(b) for _ in range(b.dice.between(2, 3))))),
@@ -129,5 +132,5 @@ _MAKERS: tuple[tuple[str, Callable[[Builder], Type]], ...] = (
     ("enums", _enum),
     ("enums", _enum),
     ("valtype", _valtype),
-    ("trait-objects", lambda b: Type(f"&{traits.new_trait(b, _pick(b), 12).name}")),
+    ("trait-objects", lambda b: object_of(traits.new_trait(b, _pick(b), 12).name)),
 )

@@ -11,7 +11,7 @@ from worker.moonbit.tree import sites
 from worker.moonbit.types import UNIT, of
 from worker.moonbit.values import Undefined, Value
 from worker.sources.swarm import data, functions, jumps, loops, palette, statements, traits
-from worker.sources.swarm.builder import Builder, bound, use
+from worker.sources.swarm.builder import Builder, use
 from worker.sources.swarm.observe import observe
 
 RULE_MODULES = (data, functions, jumps, loops, statements, traits)
@@ -35,7 +35,7 @@ def _computation(b: Builder) -> s.Expression:
     for _ in range(b.dice.between(0, 3)):
         binder = b.binder(b.dice.pick(b.palette))
         bindings.append((binder, b.expression(binder.type, scope, b.dice.pick((1, 1, 4, 10)))))
-        scope = bound(scope, binder).allowing_assignment(binder.name)
+        scope = scope.binding_all(binder).allowing_assignment(binder.name)
     steps = [
         observe(b, b.expression(b.any_type(scope), scope, b.dice.pick((8, 16, 25, 40))), scope)
         for _ in range(b.dice.between(1, 2))

@@ -1,11 +1,12 @@
 """Rules for blocks, branches and effects."""
 
 from worker.moonbit import syntax as s
-from worker.moonbit.build import INDEX, NOTHING, integer, println, then
+from worker.moonbit.build import NOTHING, integer, println, then
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.types import NUMBERS, UNIT, T, Type
+from worker.moonbit.operations import IGNORE, INDEX
+from worker.moonbit.types import NUMBERS, UNIT, Type
 from worker.sources.swarm import patterns
-from worker.sources.swarm.builder import Builder, rule
+from worker.sources.swarm.builder import Builder, T, rule
 from worker.sources.swarm.data import library_call, usable_overloads
 from worker.sources.swarm.observe import observe
 
@@ -48,7 +49,7 @@ def drop(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
     value = b.expression(b.any_type(scope), scope, size * 3 // 5)
     rest = b.expression(type_, scope, size * 2 // 5)
     if b.dice.chance(0.3):
-        return then(s.Primitive(UNIT, "ignore({0})", (value,)), rest)
+        return then(s.Primitive(UNIT, IGNORE, (value,)), rest)
     return s.Let(type_, patterns.irrefutable(b, value.type), value, rest)
 
 
