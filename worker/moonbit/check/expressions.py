@@ -166,7 +166,11 @@ class Checker:
                 self._trait_call(node, scope)
             case s.AsObject():
                 self.expression(node.value, scope)
-                expect(is_object(node.type) and self._implements(node.value.type, node.type.name, scope), "an impl")
+                expect(
+                    is_object(node.type)
+                    and self._definitions.implements(node.value.type, node.type.name, scope.bounds),
+                    "an impl",
+                )
 
     def condition(self, node: s.Expression, scope: Scope) -> Scope:
         """Returns the scope in which it holds, with what its `is` tests bind."""
@@ -191,9 +195,6 @@ class Checker:
         is_plain = all(parameter.passing == "positional" for parameter in function.parameters)
         return function.type if is_plain and not function.generics else None
 
-    def _implements(self, type_: Type, trait: str, scope: Scope) -> bool:
-        return self._definitions.implements(type_, trait, scope.bounds)
-
     def _arguments(self, args: Sequence[s.Expression], types: Sequence[Type], scope: Scope) -> None:
         expect(len(args) == len(types), "an argument for each parameter")
         for arg, type_ in zip(args, types, strict=True):
@@ -214,7 +215,10 @@ class Checker:
         if resolved is None:
             raise IllTyped(f"an overload of {node.operation}")
         overload, found = resolved
-        expect(not overload.bound or self._implements(found[T], overload.bound, scope), "the operation's trait")
+        expect(
+            not overload.bound or self._definitions.implements(found[T], overload.bound, scope.bounds),
+            "the operation's trait",
+        )
         expect(not overload.raises or scope.may_raise(ERROR), "a handler for its callback's error")
         for arg in node.args:
             self.expression(arg, scope)
@@ -233,7 +237,9 @@ class Checker:
         expect(found.keys() == function.bounds.keys(), "type arguments that follow from the arguments")
         expect(substitute(function.result, found) == node.type, "the function's result")
         for variable, bound in function.bounds.items():
-            expect(not bound or self._implements(found[variable], bound, scope), "the function's trait")
+            expect(
+                not bound or self._definitions.implements(found[variable], bound, scope.bounds), "the function's trait"
+            )
         expect(scope.may_raise(function.raises), "a handler for its error")
         expect(node.style != "pipe" or (node.args and parameters[0].passing == "positional"), "something to pipe")
         expect(node.style != "dot" or function.is_method, "a method")
@@ -245,7 +251,7 @@ class Checker:
             raise IllTyped("a trait's method and a receiver")
         receiver = node.args[0].type
         is_own_object = receiver == object_of(trait.name)
-        expect(is_own_object or self._implements(receiver, trait.name, scope), "an impl")
+        expect(is_own_object or self._definitions.implements(receiver, trait.name, scope.bounds), "an impl")
         may_be_dotted = is_own_object or receiver in scope.bounds or self._definitions.is_own(receiver)
         expect(may_be_dotted or not node.is_dotted, "`Trait::method(x)` on a built-in type")
         expect(trait.name not in OPERATOR_TRAITS or node.is_dotted, "an operator")

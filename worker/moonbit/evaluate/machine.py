@@ -272,15 +272,14 @@ class Machine:
         self.value(node.action, env)
         return result
 
-    def _round(self, label: str, run: Callable[[], Value]) -> _Jump | None:
-        """One round of a loop, and the jump to this loop that ended it, if any."""
+    def _round(self, label: str, run: Callable[[], Value]) -> Value:
+        """One round of a loop: its value, or the jump to this loop that ended it."""
         try:
-            run()
+            return run()
         except (_Break, _Continue) as jump:
             if jump.label != label:
                 raise
             return jump
-        return None
 
     def _for(self, node: s.For, env: Environment) -> Value:
         names = [variable.binder.name for variable in node.variables]
@@ -322,15 +321,9 @@ class Machine:
 
     def _loop(self, node: s.Loop, env: Environment) -> Value:
         value = self.value(node.value, env)
-        while True:
-            try:
-                return self._arms(node.arms, value, env)
-            except (_Break, _Continue) as jump:
-                if jump.label != node.label:
-                    raise
-                if isinstance(jump, _Break):
-                    return jump.value
-                (value,) = jump.value
+        while isinstance(end := self._round(node.label, partial(self._arms, node.arms, value, env)), _Continue):
+            (value,) = end.value
+        return end.value if isinstance(end, _Break) else end
 
     def _try(self, node: s.Try, env: Environment) -> Value:
         try:

@@ -63,12 +63,12 @@ def _blit(source: Items, target: Items, length: int, source_start: int, target_s
 
 def _define_reading(array: Type) -> None:
     define("arrays", INDEX, [array, INT], T, lambda items, index: at(items.values, index), takes_positions=True)
-    define("arrays", method("length"), [array], INT, lambda items: len(items.values))
+    define("arrays", "length", [array], INT, lambda items: len(items.values))
     define("views", VIEW, [array], _VIEW, lambda items: items.view(0, len(items.values)))
     define("views", SLICE, [array, INT, INT], _VIEW, Items.view, takes_positions=True)
-    _library(method("get", ARG), [array, INT], MAYBE, lambda items, i: some_at(items.values, i), takes_positions=True)
-    _library(method("last"), [array], MAYBE, lambda items: some_at(items.values, len(items.values) - 1))
-    _library(method("search", ARG), [array, T], of("Option", INT), _search, bound="Eq")
+    _library("get", [array, INT], MAYBE, lambda items, i: some_at(items.values, i), takes_positions=True)
+    _library("last", [array], MAYBE, lambda items: some_at(items.values, len(items.values) - 1))
+    _library("search", [array, T], of("Option", INT), _search, bound="Eq")
     _library(method("iter").then("to_array"), [array], ARRAY, lambda items: Items(list(items.values)))
 
 
@@ -77,13 +77,13 @@ def _define_writing(array: Type) -> None:
     _library(
         function(name, "make", ARG, ARG), [INT, T], array, lambda n, v: Items([v] * count(n)), takes_positions=True
     )
-    _library(method("copy"), [array], array, lambda items: Items(list(items.cells)))
-    _library(method("rev"), [array], array, lambda items: Items(items.cells[::-1]))
+    _library("copy", [array], array, lambda items: Items(list(items.cells)))
+    _library("rev", [array], array, lambda items: Items(items.cells[::-1]))
     _library(infix("+"), [array, array], array, lambda left, right: Items(left.cells + right.cells))
-    _changing(method("rev_in_place"), [array], UNIT, lambda items: items.cells.reverse())
-    _changing(method("swap", ARG, ARG), [array, INT, INT], UNIT, _swap, takes_positions=True)
-    _changing(method("fill", ARG), [array, T], UNIT, _fill)
-    _changing(method("sort"), [array], UNIT, _sort, bound="Compare")
+    _changing("rev_in_place", [array], UNIT, lambda items: items.cells.reverse())
+    _changing("swap", [array, INT, INT], UNIT, _swap, takes_positions=True)
+    _changing("fill", [array, T], UNIT, _fill)
+    _changing("sort", [array], UNIT, _sort, bound="Compare")
     blit = method("blit_to", ARG, len=ARG, src_offset=ARG, dst_offset=ARG)
     _changing(blit, [array, array, INT, INT, INT], UNIT, _blit, takes_positions=True)
 
@@ -93,16 +93,14 @@ def define_all() -> None:
         _define_reading(of(name, T))
     _define_writing(ARRAY)
     _define_writing(_FIXED)
-    define("arrays", method("push", ARG), [ARRAY, T], UNIT, lambda array, v: array.resizable().append(v), mutates=True)
-    _changing(method("pop"), [ARRAY], MAYBE, lambda a: Data(1, [a.resizable().pop()]) if a.cells else NONE)
-    _changing(method("insert", ARG, ARG), [ARRAY, INT, T], UNIT, _insert, takes_positions=True)
-    _changing(method("remove", ARG), [ARRAY, INT], T, _remove, takes_positions=True)
-    _changing(method("truncate", ARG), [ARRAY, INT], UNIT, _truncate, takes_positions=True)
-    _changing(method("drain", ARG, ARG), [ARRAY, INT, INT], ARRAY, _drain, takes_positions=True)
-    _changing(method("resize", ARG, ARG), [ARRAY, INT, T], UNIT, _resize, takes_positions=True)
-    _changing(
-        method("append", ARG), [ARRAY, ARRAY], UNIT, lambda array, more: array.resizable().extend(list(more.cells))
-    )
-    _changing(method("clear"), [ARRAY], UNIT, lambda array: array.resizable().clear())
+    define("arrays", "push", [ARRAY, T], UNIT, lambda array, v: array.resizable().append(v), mutates=True)
+    _changing("pop", [ARRAY], MAYBE, lambda a: Data(1, [a.resizable().pop()]) if a.cells else NONE)
+    _changing("insert", [ARRAY, INT, T], UNIT, _insert, takes_positions=True)
+    _changing("remove", [ARRAY, INT], T, _remove, takes_positions=True)
+    _changing("truncate", [ARRAY, INT], UNIT, _truncate, takes_positions=True)
+    _changing("drain", [ARRAY, INT, INT], ARRAY, _drain, takes_positions=True)
+    _changing("resize", [ARRAY, INT, T], UNIT, _resize, takes_positions=True)
+    _changing("append", [ARRAY, ARRAY], UNIT, lambda array, more: array.resizable().extend(list(more.cells)))
+    _changing("clear", [ARRAY], UNIT, lambda array: array.resizable().clear())
     for name in ("FixedArray", "ReadOnlyArray"):
         _library(function(name, "from_array", VIEW), [ARRAY], of(name, T), lambda array: Items(list(array.cells)))

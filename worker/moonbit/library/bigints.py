@@ -53,20 +53,20 @@ def define_all() -> None:
     for symbol, shift in (("<<", operator.lshift), (">>", operator.rshift)):
         _define(infix(symbol), [BIGINT, INT], BIGINT, partial(_bounded, partial(_shift, shift)))
     _define(NEGATE, [BIGINT], BIGINT, operator.neg)
-    _define(method("pow", ARG), [BIGINT, BIGINT], BIGINT, partial(_bounded, _power))
+    _define("pow", [BIGINT, BIGINT], BIGINT, partial(_bounded, _power))
     _define(method("pow", ARG, modulus=ARG), [BIGINT] * 3, BIGINT, _modular_power)
-    _define(method("is_zero"), [BIGINT], BOOL, operator.not_)
-    _define(method("bit_length"), [BIGINT], INT, lambda number: (~number if number < 0 else number).bit_length())
-    _define(method("ctz"), [BIGINT], INT, lambda number: max(trailing_zeros(number), 0))
-    _define(method("to_octets"), [BIGINT], BYTES, _octets)
+    _define("is_zero", [BIGINT], BOOL, operator.not_)
+    _define("bit_length", [BIGINT], INT, lambda number: (~number if number < 0 else number).bit_length())
+    _define("ctz", [BIGINT], INT, lambda number: max(trailing_zeros(number), 0))
+    _define("to_octets", [BIGINT], BYTES, _octets)
     _define(function("BigInt", "from_octets", ARG), [BYTES], BIGINT, partial(_bounded, _from_octets))
     for type_ in (INT, UINT, INT64, UINT64):
         name = type_.name.lower()
-        _define(method(f"to_{name}"), [BIGINT], type_, partial(wrap, type_=type_))
+        _define(f"to_{name}", [BIGINT], type_, partial(wrap, type_=type_))
         _define(function("BigInt", f"from_{name}", ARG), [type_], BIGINT, int)
     for type_ in (INT, INT64):
         name = type_.name.lower()
-        _define(method(f"equal_{name}", ARG), [BIGINT, type_], BOOL, operator.eq)
+        _define(f"equal_{name}", [BIGINT, type_], BOOL, operator.eq)
         _define(method(f"compare_{name}", ARG).then("clamp", min=-1, max=1), [BIGINT, type_], INT, compare)
     for radix in (*RADIXES, 10):
         digits = method("to_string", radix=radix)

@@ -53,9 +53,9 @@ def _define_callbacks(feature: Feature, raises: Type | None) -> None:
     row = partial(define, feature)
     for array in (of(name, T) for name in ARRAYS):
         mapped = of("Array" if array.name == "ArrayView" else array.name, U)
-        row(method("map", ARG), [array, fn(T, U)], mapped, lambda a, f: Items(list(map(f, _watched(a)))))
-        row(method("each", ARG), [array, fn(T, UNIT)], UNIT, _each)
-        row(method("eachi", ARG), [array, fn(INT, T, UNIT)], UNIT, _each_numbered)
+        row("map", [array, fn(T, U)], mapped, lambda a, f: Items(list(map(f, _watched(a)))))
+        row("each", [array, fn(T, UNIT)], UNIT, _each)
+        row("eachi", [array, fn(INT, T, UNIT)], UNIT, _each_numbered)
         for name, backwards in (("fold", False), ("rev_fold", True)):
             row(method(name, labelled("init", ARG), ARG), [array, U, fn(U, T, U)], U, partial(_fold, backwards))
     for name in ("Array", "FixedArray"):
@@ -66,18 +66,18 @@ def _define_callbacks(feature: Feature, raises: Type | None) -> None:
             lambda length, make: Items(list(map(make, range(count(length))))),
             takes_positions=True,
         )
-    row(method("filter", ARG), [ARRAY, fn(T, BOOL)], ARRAY, lambda a, f: Items(list(filter(f, _watched(a)))))
+    row("filter", [ARRAY, fn(T, BOOL)], ARRAY, lambda a, f: Items(list(filter(f, _watched(a)))))
     row(
-        method("filter_map", ARG),
+        "filter_map",
         [ARRAY, fn(T, of("Option", U))],
         of("Array", U),
         lambda a, f: Items([value for found in map(f, _watched(a)) for value in found.fields]),
     )
     other = of("Option", U)
-    row(method("map", ARG), [MAYBE, fn(T, U)], other, lambda o, f: Data(o.tag, list(map(f, o.fields))))
-    row(method("bind", ARG), [MAYBE, fn(T, other)], other, lambda o, f: f(*o.fields) if o.tag else o)
-    row(method("unwrap_or_else", ARG), [MAYBE, fn(T)], T, lambda o, f: o.fields[0] if o.tag else f())
-    row(method("map_or", ARG, ARG), [MAYBE, U, fn(T, U)], U, lambda o, u, f: f(*o.fields) if o.tag else u)
+    row("map", [MAYBE, fn(T, U)], other, lambda o, f: Data(o.tag, list(map(f, o.fields))))
+    row("bind", [MAYBE, fn(T, other)], other, lambda o, f: f(*o.fields) if o.tag else o)
+    row("unwrap_or_else", [MAYBE, fn(T)], T, lambda o, f: o.fields[0] if o.tag else f())
+    row("map_or", [MAYBE, U, fn(T, U)], U, lambda o, u, f: f(*o.fields) if o.tag else u)
 
 
 def _stepping(start: int, end: int, step: int, *, inclusive: bool) -> Items:
@@ -112,7 +112,7 @@ def _define_iterators() -> None:
         lambda a, x: Items([y for v in a.values for y in (x, v)][1:]),
     )
     row(method("rev_iter").then("to_array"), [ARRAY], ARRAY, lambda array: Items(array.values[::-1]))
-    row(method("search_by", ARG), [ARRAY, test], of("Option", INT), lambda a, f: optional(_first(a, f)))
+    row("search_by", [ARRAY, test], of("Option", INT), lambda a, f: optional(_first(a, f)))
     for text in (STRING, STRING_VIEW):
         row(method("rev_iter").then("to_array"), [text], of("Array", CHAR), lambda text: Items(elements(text)[::-1]))
     for number in (INT, INT64):
@@ -126,6 +126,6 @@ def define_all() -> None:
     _define_callbacks("higher-order", None)
     _define_callbacks("raising-callbacks", ERROR)
     row = partial(define, "higher-order")
-    row(method("filter", ARG), [MAYBE, of("Fn", T, BOOL)], MAYBE, lambda o, f: o if o.tag and f(*o.fields) else NONE)
-    row(method("update", ARG), [of("Ref", T), of("Fn", T, T)], UNIT, _update, mutates=True)
+    row("filter", [MAYBE, of("Fn", T, BOOL)], MAYBE, lambda o, f: o if o.tag and f(*o.fields) else NONE)
+    row("update", [of("Ref", T), of("Fn", T, T)], UNIT, _update, mutates=True)
     _define_iterators()

@@ -38,14 +38,8 @@ def define_all() -> None:
             define("core", infix(symbol), [type_, type_], BOOL, holds)
         bound = "Eq" if symbol in ("==", "!=") else "Compare"
         define("core", infix(symbol), [T, T], BOOL, partial(_by_order, holds), bound=bound)
-    define(
-        "derive",
-        function("Compare", "compare", ARG, ARG).then("clamp", min=-1, max=1),
-        [T, T],
-        INT,
-        compare,
-        bound="Compare",
-    )
+    sign = function("Compare", "compare", ARG, ARG).then("clamp", min=-1, max=1)
+    define("derive", sign, [T, T], INT, compare, bound="Compare")
     for type_ in INTEGERS:
         for symbol, compute in (("+", operator.add), ("-", operator.sub), ("*", operator.mul)):
             define("core", infix(symbol), [type_, type_], type_, wrapping(compute, type_))

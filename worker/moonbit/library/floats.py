@@ -63,14 +63,14 @@ def _define_arithmetic(type_: Type) -> None:
     for symbol, compute in (("+", operator.add), ("-", operator.sub), ("*", operator.mul), ("/", _divide)):
         define("core", infix(symbol), [type_, type_], type_, narrowed(compute))
     define("division", infix("%"), [type_, type_], type_, narrowed(_modulo))
-    define("core", method("abs"), [type_], type_, abs)
+    define("core", "abs", [type_], type_, abs)
     define("core", NEGATE, [type_], type_, narrowed(operator.neg))
-    define("rounding", method("sqrt"), [type_], type_, narrowed(_square_root))
+    define("rounding", "sqrt", [type_], type_, narrowed(_square_root))
     for name, to_integer in (("floor", math.floor), ("ceil", math.ceil), ("trunc", math.trunc), ("round", _half_up)):
-        define("rounding", method(name), [type_], type_, partial(_rounded, to_integer))
-    define("core", method("is_nan"), [type_], BOOL, math.isnan)
-    define("core", method("is_inf"), [type_], BOOL, math.isinf)
-    define("formatting", method("to_string"), [type_], STRING, partial(show, type_=type_))
+        define("rounding", name, [type_], type_, partial(_rounded, to_integer))
+    define("core", "is_nan", [type_], BOOL, math.isnan)
+    define("core", "is_inf", [type_], BOOL, math.isinf)
+    define("formatting", "to_string", [type_], STRING, partial(show, type_=type_))
 
 
 def _unless_a_new_negative_zero(result: float, operands: tuple[float, ...]) -> float:
@@ -88,17 +88,17 @@ def define_all() -> None:
         _define_arithmetic(type_)
     for target in (INT, UINT, INT64, UINT64):
         name = target.name.lower()
-        define("conversions", method(f"to_{name}"), [DOUBLE], target, partial(_saturated, target))
-    define("conversions", method("to_int"), [FLOAT], INT, partial(_saturated, INT))
+        define("conversions", f"to_{name}", [DOUBLE], target, partial(_saturated, target))
+    define("conversions", "to_int", [FLOAT], INT, partial(_saturated, INT))
     for source in (INT, UINT, INT64, UINT64, BYTE):
-        define("conversions", method("to_double"), [source], DOUBLE, float)
+        define("conversions", "to_double", [source], DOUBLE, float)
         define("conversions", function("Float", f"from_{source.name.lower()}", ARG), [source], FLOAT, _nearest_float32)
-    define("conversions", method("to_double"), [FLOAT], DOUBLE, float)
+    define("conversions", "to_double", [FLOAT], DOUBLE, float)
     define("conversions", function("Float", "from_double", ARG), [DOUBLE], FLOAT, _as_float32)
     for integer, (real, integer_format, real_format) in _BITS.items():
         name = integer.name.lower()
         to_bits = partial(_reinterpreted, real_format, integer_format)
-        define("conversions", method(f"reinterpret_as_{name}"), [real], integer, to_bits)
+        define("conversions", f"reinterpret_as_{name}", [real], integer, to_bits)
         operation = (
             method("reinterpret_as_double") if real == DOUBLE else function("Float", f"reinterpret_from_{name}", ARG)
         )

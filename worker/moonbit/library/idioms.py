@@ -88,7 +88,7 @@ def define_all() -> None:
         built = partial(_built, type_)
         define("cascades", writes.then("to_string"), [STRING, CHAR, type_], STRING, built, construct="a cascade")
     pair("cascades", function("Array", "new").cascade("push").cascade("push").then("copy"), construct="a cascade")
-    define("array-library", method("zip", ARG), [ARRAY, of("Array", U)], of("Array", of("Tuple", T, U)), _zipped)
+    define("array-library", "zip", [ARRAY, of("Array", U)], of("Array", of("Tuple", T, U)), _zipped)
     store = Operation("assignment", (Operation("index", (method("mut_view", start=ARG), Constant(INT, 0))), ARG))
     row = partial(define, "views", mutates=True, takes_positions=True, construct="a mutable view")
     for array in (ARRAY, of("FixedArray", T)):

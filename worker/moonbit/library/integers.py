@@ -90,11 +90,11 @@ def _shift(compute: Callable[[int, int], int], type_: Type, number: int, count: 
 def _define_bit_counts(type_: Type) -> None:
     width = _width(type_)
     mask = (1 << width) - 1
-    define("bits", method("lnot"), [type_], type_, wrapping(operator.invert, type_))
-    define("bits", method("popcnt"), [type_], INT, lambda number: (number & mask).bit_count())
+    define("bits", "lnot", [type_], type_, wrapping(operator.invert, type_))
+    define("bits", "popcnt", [type_], INT, lambda number: (number & mask).bit_count())
     if type_ != BYTE:
-        define("bits", method("clz"), [type_], INT, lambda number: width - (number & mask).bit_length())
-        define("bits", method("ctz"), [type_], INT, lambda number: trailing_zeros(number) if number else width)
+        define("bits", "clz", [type_], INT, lambda number: width - (number & mask).bit_length())
+        define("bits", "ctz", [type_], INT, lambda number: trailing_zeros(number) if number else width)
 
 
 def _is_scalar_value(code: int) -> bool:
@@ -103,20 +103,14 @@ def _is_scalar_value(code: int) -> bool:
 
 def _define_characters() -> None:
     for name, members in _CHARACTER_CLASSES.items():
-        define("char", method(name), [CHAR], BOOL, frozenset(map(ord, members)).__contains__)
-    define("char", method("to_ascii_uppercase"), [CHAR], CHAR, lambda code: code - 32 * (97 <= code <= 122))
-    define("char", method("to_ascii_lowercase"), [CHAR], CHAR, lambda code: code + 32 * (65 <= code <= 90))
-    define("char", method("utf16_len"), [CHAR], INT, lambda code: 1 + (code > 0xFFFF))
-    define("char", method("to_string"), [CHAR], STRING, chr)
-    define("char", method("to_char"), [BYTE], CHAR, int)
+        define("char", name, [CHAR], BOOL, frozenset(map(ord, members)).__contains__)
+    define("char", "to_ascii_uppercase", [CHAR], CHAR, lambda code: code - 32 * (97 <= code <= 122))
+    define("char", "to_ascii_lowercase", [CHAR], CHAR, lambda code: code + 32 * (65 <= code <= 90))
+    define("char", "utf16_len", [CHAR], INT, lambda code: 1 + (code > 0xFFFF))
+    define("char", "to_string", [CHAR], STRING, chr)
+    define("char", "to_char", [BYTE], CHAR, int)
     for type_ in (INT, UINT16):
-        define(
-            "char",
-            method("to_char"),
-            [type_],
-            of("Option", CHAR),
-            lambda n: optional(n if _is_scalar_value(n) else None),
-        )
+        define("char", "to_char", [type_], of("Option", CHAR), lambda n: optional(n if _is_scalar_value(n) else None))
 
 
 def define_all() -> None:
@@ -131,19 +125,19 @@ def define_all() -> None:
         _define_bit_counts(type_)
     for type_ in (INT, INT64, INT16):
         define("core", NEGATE, [type_], type_, wrapping(operator.neg, type_))
-        define("division", method("abs"), [type_], type_, wrapping(abs, type_))
-    define("core", method("min", ARG), [INT, INT], INT, min)
-    define("core", method("max", ARG), [INT, INT], INT, max)
+        define("division", "abs", [type_], type_, wrapping(abs, type_))
+    define("core", "min", [INT, INT], INT, min)
+    define("core", "max", [INT, INT], INT, max)
     for source, methods in _CONVERSIONS.items():
         for name, target in methods.items():
-            define("conversions", method(name), [source], target, partial(wrap, type_=target))
+            define("conversions", name, [source], target, partial(wrap, type_=target))
     for name, source in _TO_INT16.items():
         define("conversions", function("Int16", name, ARG), [source], INT16, partial(wrap, type_=INT16))
     for type_ in (INT, UINT, INT64, UINT64, INT16, UINT16):
-        define("formatting", method("to_string"), [type_], STRING, str)
+        define("formatting", "to_string", [type_], STRING, str)
         for radix in RADIXES:
             define("formatting", method("to_string", radix=radix), [type_], STRING, partial(in_radix, radix=radix))
-    define("formatting", method("to_hex"), [BYTE], STRING, "{:02x}".format)
-    define("bytes", method("to_be_bytes"), [UINT64], BYTES, lambda number: number.to_bytes(8, "big"))
-    define("bytes", method("to_le_bytes"), [UINT64], BYTES, lambda number: number.to_bytes(8, "little"))
+    define("formatting", "to_hex", [BYTE], STRING, "{:02x}".format)
+    define("bytes", "to_be_bytes", [UINT64], BYTES, lambda number: number.to_bytes(8, "big"))
+    define("bytes", "to_le_bytes", [UINT64], BYTES, lambda number: number.to_bytes(8, "little"))
     _define_characters()

@@ -4,7 +4,6 @@ from functools import partial
 
 from worker.moonbit.features import Feature
 from worker.moonbit.library.table import MAYBE, T, U, define
-from worker.moonbit.operations import ARG, method
 from worker.moonbit.types import UNIT, Type, of
 from worker.moonbit.values import NONE, Data, Value, require
 
@@ -28,7 +27,7 @@ def _swap(first: Data, second: Data) -> None:
 def define_all() -> None:
     rows: tuple[tuple[Feature, Type, int], ...] = (("option", MAYBE, _SOME), ("result", _RESULT, _OK))
     for feature, type_, tag in rows:
-        define(feature, method("unwrap"), [type_], T, partial(_unwrap, tag))
-        define(feature, method("unwrap_or", ARG), [type_, T], T, partial(_unwrap_or, tag))
-    define("result", method("to_option"), [_RESULT], MAYBE, lambda r: Data(_SOME, r.fields) if r.tag == _OK else NONE)
-    define("ref", method("swap", ARG), [_REF, _REF], UNIT, _swap, mutates=True)
+        define(feature, "unwrap", [type_], T, partial(_unwrap, tag))
+        define(feature, "unwrap_or", [type_, T], T, partial(_unwrap_or, tag))
+    define("result", "to_option", [_RESULT], MAYBE, lambda r: Data(_SOME, r.fields) if r.tag == _OK else NONE)
+    define("ref", "swap", [_REF, _REF], UNIT, _swap, mutates=True)

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, lru_cache
 
 from worker.moonbit.features import Feature
-from worker.moonbit.operations import ARG, Operation
+from worker.moonbit.operations import ARG, Operation, method
 from worker.moonbit.syntax import Expression, Primitive
 from worker.moonbit.types import Type, function_of, of, unify, variable
 from worker.moonbit.values import Value
@@ -22,7 +22,8 @@ class Overload:
 
     feature: Feature | None
     """None if only the reducer writes it."""
-    operation: Operation
+    called: Operation | str
+    """A name alone is a method of the first parameter, which takes the others in order."""
     parameters: Sequence[Type]
     result: Type
     compute: Callable[..., Value]
@@ -39,6 +40,10 @@ class Overload:
 
     def __post_init__(self) -> None:
         OVERLOADS.setdefault(self.operation, []).append(self)
+
+    @cached_property
+    def operation(self) -> Operation:
+        return method(self.called, *[ARG] * len(self.parameters[1:])) if isinstance(self.called, str) else self.called
 
     @cached_property
     def raises(self) -> bool:

@@ -54,7 +54,7 @@ def _define_strings() -> None:
     define("string", infix("+"), [STRING, STRING], STRING, operator.add)
     define("string", INDEX, [STRING, INT], UINT16, lambda text, i: at(utf16(text), i), takes_positions=True)
     for type_ in (STRING, STRING_VIEW):
-        define("string", method("length"), [type_], INT, lambda text: len(utf16(text)))
+        define("string", "length", [type_], INT, lambda text: len(utf16(text)))
         define("views", VIEW, [type_], STRING_VIEW, str)
         define(
             "views",
@@ -64,17 +64,17 @@ def _define_strings() -> None:
             _substring,
             takes_positions=True,
         )
-        _string(method("char_length"), [type_], INT, len)
-        _string(method("get_char", ARG), [type_, INT], of("Option", CHAR), _character_at, takes_positions=True)
-        _string(method("to_array"), [type_], of("Array", CHAR), lambda text: Items(elements(text)))
-        _string(method("rev"), [type_], STRING, lambda text: text[::-1])
-        _string(method("contains", ARG), [type_, STRING], BOOL, operator.contains)
-        _string(method("contains_char", ARG), [type_, CHAR], BOOL, lambda text, code: chr(code) in text)
-        _string(method("has_prefix", ARG), [type_, STRING], BOOL, str.startswith)
-        _string(method("has_suffix", ARG), [type_, STRING], BOOL, str.endswith)
-        _string(method("find", ARG), [type_, STRING], _POSITION, partial(_found, str.find))
-        _string(method("rev_find", ARG), [type_, STRING], _POSITION, partial(_found, str.rfind))
-        _string(method("trim"), [type_], STRING_VIEW, lambda text: text.strip(_BLANKS))
+        _string("char_length", [type_], INT, len)
+        _string("get_char", [type_, INT], of("Option", CHAR), _character_at, takes_positions=True)
+        _string("to_array", [type_], of("Array", CHAR), lambda text: Items(elements(text)))
+        _string("rev", [type_], STRING, lambda text: text[::-1])
+        _string("contains", [type_, STRING], BOOL, operator.contains)
+        _string("contains_char", [type_, CHAR], BOOL, lambda text, code: chr(code) in text)
+        _string("has_prefix", [type_, STRING], BOOL, str.startswith)
+        _string("has_suffix", [type_, STRING], BOOL, str.endswith)
+        _string("find", [type_, STRING], _POSITION, partial(_found, str.find))
+        _string("rev_find", [type_, STRING], _POSITION, partial(_found, str.rfind))
+        _string("trim", [type_], STRING_VIEW, lambda text: text.strip(_BLANKS))
         _string(method("trim_start", chars=ARG), [type_, STRING], STRING_VIEW, str.lstrip)
         _string(method("trim_end", chars=ARG), [type_, STRING], STRING_VIEW, str.rstrip)
         _string(
@@ -84,15 +84,13 @@ def _define_strings() -> None:
             lambda t, old, new: t.replace(old, new, 1),
         )
         _string(method("replace_all", old=ARG, new=ARG), [type_, STRING, STRING], type_, str.replace)
-        _string(method("to_upper"), [type_], type_, partial(_ascii_case, bytes.upper))
-        _string(method("to_lower"), [type_], type_, partial(_ascii_case, bytes.lower))
-        _string(
-            method("repeat", ARG), [type_, INT], type_, lambda text, times: text * count(times), takes_positions=True
-        )
+        _string("to_upper", [type_], type_, partial(_ascii_case, bytes.upper))
+        _string("to_lower", [type_], type_, partial(_ascii_case, bytes.lower))
+        _string("repeat", [type_, INT], type_, lambda text, times: text * count(times), takes_positions=True)
         _string(method("split", ARG).then("to_array"), [type_, STRING], of("Array", STRING_VIEW), _pieces)
         for name, pad in (("pad_start", str.rjust), ("pad_end", str.ljust)):
-            _string(method(name, ARG, ARG), [type_, INT, CHAR], STRING, partial(_padded, pad), takes_positions=True)
-    define("views", method("to_string"), [STRING_VIEW], STRING, str)
+            _string(name, [type_, INT, CHAR], STRING, partial(_padded, pad), takes_positions=True)
+    define("views", "to_string", [STRING_VIEW], STRING, str)
     _string(
         function("String", "make", ARG, ARG),
         [INT, CHAR],
@@ -114,9 +112,7 @@ def _padded(pad: Callable[[str, int, str], str], text: str, width: int, code: in
 
 def _define_bytes() -> None:
     _bytes(infix("+"), [BYTES, BYTES], BYTES, operator.add)
-    _bytes(
-        method("repeat", ARG), [BYTES, INT], BYTES, lambda content, times: content * count(times), takes_positions=True
-    )
+    _bytes("repeat", [BYTES, INT], BYTES, lambda content, times: content * count(times), takes_positions=True)
     _bytes(
         function("Bytes", "make", ARG, ARG),
         [INT, BYTE],
@@ -128,15 +124,15 @@ def _define_bytes() -> None:
     for type_ in (BYTES, BYTES_VIEW):
         define("views", VIEW, [type_], BYTES_VIEW, bytes)
         define("views", SLICE, [type_, INT, INT], BYTES_VIEW, _subbytes, takes_positions=True)
-        _bytes(method("length"), [type_], INT, len)
+        _bytes("length", [type_], INT, len)
         _bytes(INDEX, [type_, INT], BYTE, at, takes_positions=True)
-        _bytes(method("get", ARG), [type_, INT], of("Option", BYTE), some_at, takes_positions=True)
-        _bytes(method("has_prefix", ARG), [type_, BYTES], BOOL, bytes.startswith)
-        _bytes(method("has_suffix", ARG), [type_, BYTES], BOOL, bytes.endswith)
-        _bytes(method("find", ARG), [type_, BYTES], _POSITION, partial(_found, bytes.find))
-        _bytes(method("rev_find", ARG), [type_, BYTES], _POSITION, partial(_found, bytes.rfind))
+        _bytes("get", [type_, INT], of("Option", BYTE), some_at, takes_positions=True)
+        _bytes("has_prefix", [type_, BYTES], BOOL, bytes.startswith)
+        _bytes("has_suffix", [type_, BYTES], BOOL, bytes.endswith)
+        _bytes("find", [type_, BYTES], _POSITION, partial(_found, bytes.find))
+        _bytes("rev_find", [type_, BYTES], _POSITION, partial(_found, bytes.rfind))
         for array in ("Array", "FixedArray"):
-            _bytes(method(f"to_{array.lower()}"), [type_], of(array, BYTE), lambda content: Items(list(content)))
+            _bytes(f"to_{array.lower()}", [type_], of(array, BYTE), lambda content: Items(list(content)))
 
 
 def define_all() -> None:

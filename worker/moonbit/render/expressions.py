@@ -15,7 +15,7 @@ from worker.moonbit.render.dialect import Dialect
 from worker.moonbit.render.layout import braces, listed
 from worker.moonbit.render.literals import NEEDS_CONTEXT, characters, literal
 from worker.moonbit.render.operations import Place, written
-from worker.moonbit.render.patterns import pattern, simple_pattern
+from worker.moonbit.render.patterns import constructor, pattern, simple_pattern
 from worker.moonbit.render.types import enclosed, result_clause, spelled
 from worker.moonbit.types import STRING, UNIT, variables_in
 
@@ -249,10 +249,8 @@ class Renderer:
         if not node.variant and fields[0].label:
             items = ", ".join(f"{f.label}: {self.value(a, is_told)}" for f, a in zip(fields, node.args, strict=True))
             return f"{{ {items} }}" if known else f"{node.type.name}::{{ {items} }}"
-        name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
         pairs = list(zip(fields, node.args, strict=True))[node.is_piped :]
-        args = [f"{field.label}=" * bool(field.label) + self.value(arg, is_told) for field, arg in pairs]
-        call = name + (listed(args) if args else "")
+        call = constructor(node, [(field, self.value(arg, is_told)) for field, arg in pairs])
         return f"{self._operand(node.args[0])} |> {call}" if node.is_piped else call
 
     def _call(self, node: s.Call) -> str:

@@ -38,9 +38,12 @@ def _destructure(node: s.Destructure, definitions: Definitions) -> str:
         named = [f"{field.label}: {pattern(p, definitions)}" for field, p in pairs if not isinstance(p, s.Wildcard)]
         named = named or [f"{pairs[0][0].label}: _"]
         return f"{{ {', '.join(named + ['..'] * (len(named) < len(pairs)))} }}"
+    return constructor(node, [(field, pattern(inner, definitions)) for field, inner in pairs])
+
+
+def constructor(node: s.Construct | s.Destructure, fields: list[tuple[s.Field, str]]) -> str:
     name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
-    fields = [f"{field.label}=" * bool(field.label) + pattern(inner, definitions) for field, inner in pairs]
-    return name + (listed(fields) if fields else "")
+    return name + (listed(f"{f.label}={text}" if f.label else text for f, text in fields) if fields else "")
 
 
 def _item(item: s.Pattern | s.Rest | s.Bits, definitions: Definitions) -> str:
