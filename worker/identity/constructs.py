@@ -34,8 +34,8 @@ _BACKENDS_NAMES = (
 )
 # Each code, with its rank and its spelling in an outline.
 _IN_CODE = {
-    "valtype-struct": (Rank.EXOTIC, r" #valtype\s(?:\. \. #.*\n)*(?:\S+ ){0,4}struct "),
-    "valtype-enum": (Rank.EXOTIC, r" #valtype\s(?:\. \. #.*\n)*(?:\S+ ){0,4}enum "),
+    "valtype-struct": (Rank.EXOTIC, r" #valtype\s(?:\. \. #.*\n){0,3}(?:\S+ ){0,4}struct "),
+    "valtype-enum": (Rank.EXOTIC, r" #valtype\s(?:\. \. #.*\n){0,3}(?:\S+ ){0,4}enum "),
     "trait-object": (Rank.EXOTIC, r" (?:as|:|,|->|\(|\[) & [A-Z@]"),
     "labelled-argument": (Rank.EXOTIC, r"^[a-z_]\S* \( (?:.* )?\w+ [~?] :"),
     "pipe-into-constructor": (Rank.EXOTIC, r" \|> [A-Z]\w*+(?! ::)"),
@@ -61,7 +61,7 @@ _IN_CODE = {
     "jump": (Rank.CONTROL, r" (?:break|continue|return)\b"),
     "error-handling": (Rank.CONTROL, r" (?:try|catch)\b| raise [^{]"),
     "pattern-guard": (Rank.CONTROL, r"\{ (?:PATTERN |_ )+if "),
-    "closure": (Rank.COMMON, r" fn \(|\{ fn |\( (?:.* )?=> "),
+    "closure": (Rank.COMMON, r" fn \(|\{ fn |^\S+ \( (?:.* )?=> | \(fn\)"),
     "condition": (Rank.COMMON, r"(?<!PATTERN)(?<! _) (?:if|guard) (?!(?:! )?\(?(?:true|false)\b)| (?:&&|\|\|) "),
     "field": (Rank.COMMON, r"[\w)\]}] \. \w++(?! \(| ::)|\{ \.\. "),
     "index": (Rank.COMMON, rf"^\S*?{_VALUE} \[ [^:\n]*$"),
@@ -83,8 +83,8 @@ _IN_CODE = {
 }
 _IN_PATTERNS = {
     "bit-pattern": (Rank.RARE, r" [ui]\d+[bl]e \("),
-    "map-pattern": (Rank.RARE, r"""\{ (?:.* , )?(?:"b?"|'b?'|0) [?:]"""),
-    "array-pattern": (Rank.CONTROL, r"^\S+ \S+ (?:.* )?\["),
+    "map-pattern": (Rank.RARE, r"""^\S+ \{ (?:.* , )?(?:"b?"|'b?'|0) [?:]"""),
+    "array-pattern": (Rank.CONTROL, r"(?:^\S+ \S+| [^A-Z\s]\S*) \["),
     "range-pattern": (Rank.CONTROL, r" \.\.[<=] "),
     "or-pattern": (Rank.CONTROL, r" (?:\||as) "),
 }
@@ -94,12 +94,12 @@ _FINDERS = [
     for table in (_IN_CODE, _IN_PATTERNS)
 ]
 _CALLED = re.compile(r" ([a-z_]\w*) \(")
-_DEFINED = re.compile(r" (?:fn (?:\[\] )?(?:\w+ :: )?|with |letrec |and )(\w+)| (\w+) (?:[~?] )?(?::|in|=>?) ")
+_DEFINED = re.compile(r" (?:fn (?:\[\] )?(?:\w+ :: )?|letrec |and )(\w+)| (\w+) (?:[~?] )?(?::|in|=>?) ")
 _ARGUMENTS = re.compile(r"^[a-z_]\w* \(.*", re.MULTILINE)
 _PARAMETER = re.compile(r" ([a-z_]\w*) (?:[~?] )?: ")
 _PACKAGE = re.compile(r" (@[\w/]+)")
 _BINDER = re.compile(r" ([a-z_]\w*+)(?! [=:(])")
-_READ = re.compile(r"(?<![\w)\]] \.) ([a-z_]\w*+)(?! [=:~?])")
+_READ = re.compile(r"(?<![\w)\]] \.) ([a-z_]\w*+)(?! [=:~?] )")
 _DROPPED = re.compile(r" ignore\b| let _ |[(,] _ (?::|=>)|^let \( (?:.* )?_\b", re.MULTILINE)
 _CONVERSION = re.compile(r"(to|from|as|equal|compare)_(?:u?int\d*|byte)$")
 # Calls that mostly build a value, or take it apart to print it.
@@ -149,7 +149,7 @@ def owners(codes: Collection[str]) -> set[str]:
 def _from_names(code: str, patterns: str) -> Iterator[str]:
     """Calls of what the program does not define, and values that it never reads."""
     bound = {*_BINDER.findall(patterns), *_PARAMETER.findall("\n".join(_ARGUMENTS.findall(code)))} - KEYWORDS
-    own = bound | {name for names in _DEFINED.findall(code) for name in names}
+    own = {*bound, *_CALLED.findall(patterns), *(name for names in _DEFINED.findall(code) for name in names)}
     for name in set(_CALLED.findall(code)) - own - _NOT_CALLS:
         yield CALL + _CONVERSION.sub(r"\1_int", name)
     if _DROPPED.search(f"{code}\n{patterns}") or bound - {"_"} - set(_READ.findall(code)):

@@ -12,8 +12,8 @@ from worker.syntax import Group, Item, Token, nest, tokenize
 _LITERALS = {"string": '""', "bytes": '"b"', "char": "''", "byte": "'b'"}
 _FRACTION = re.compile(r"[\d_]+[.eE]|0[xX]\w*\.")
 _SHOWN = ("fn", "for", "true", "false")
-_BEFORE_A_PATTERN = ("is", "let")
-_AFTER_A_PATTERN = ("=", "=>", "if", "&&", "||", ",", ":", "else")
+_BEFORE_A_PATTERN = ("is", "let", "with")
+_AFTER_A_PATTERN = ("=", "=>", "->", "if", "&&", "||", ",", ":", "else")
 
 
 def outline(text: str) -> tuple[str, str]:
@@ -28,9 +28,8 @@ def outline(text: str) -> tuple[str, str]:
             in_pattern = [True] * len(words) if is_inside_a_pattern else _in_pattern(words, head)
             marked = list(zip(words, in_pattern, strict=True))
             if not is_inside_a_pattern:
-                code.append(
-                    " ".join([head, *("PATTERN" if inside and word != "_" else word for word, inside in marked)])
-                )
+                masked = ("PATTERN" if inside and word != "_" else word for word, inside in marked)
+                code.append(" ".join([head, *masked]))
             if any(in_pattern):
                 patterns.append(" ".join([head, *(word for word, inside in marked if inside)]))
             for before, item, inside in zip([".", *words], statement, in_pattern, strict=False):
@@ -58,7 +57,7 @@ def _word(item: Item) -> str:
 
 
 def _in_pattern(words: list[str], head: str) -> list[bool]:
-    """For each word of a statement, whether it is part of a pattern: after `is` or `let`, or before an arm's `=>`."""
+    """For each word of a statement, whether it is in a pattern: after `is`, `let` or `with`, or before an arm's `=>`."""
     is_inside = head.endswith("{") and "=>" in words and not {"=", "let"} & set(words[: words.index("=>")])
     marks = []
     for before, word in zip(["|", *words], words, strict=False):

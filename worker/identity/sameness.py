@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from broker.records import Signature, sha256
 from worker.identity.constructs import Rank, is_code, owners, rank
-from worker.identity.messages import is_syntax_error, leaves_a_value, names_its_bug
+from worker.identity.messages import LOST_EFFECT, is_syntax_error, names_its_bug
 
 _MISBEHAVIOUR = "misbehaviour"
 
@@ -54,6 +54,8 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
         return any(rank(code) > Rank.SCAFFOLDING for code in set(one.constructs) & set(other.constructs))
     smaller, larger = sorted((set(one.essence), set(other.essence)), key=len)
     if _symptom(one) == _symptom(other):
+        if one.message == LOST_EFFECT and smaller & larger:
+            return True
         # One may have kept a telling construct only to hold the other's.
         return smaller <= larger and bool(smaller) == bool(larger) and owners(smaller) == owners(larger)
     # A rare construct is evidence enough to allow for some other backends, or another end to a wrong computation.
@@ -92,4 +94,4 @@ def _backends(signature: Signature) -> set[str]:
 
 def _is_miscompiled(signature: Signature) -> bool:
     """A value of the wrong type is refused by wasm in one program, and gives a wrong result in the next."""
-    return is_misbehaviour(signature) or (signature.kind == "invalid-artifact" and not leaves_a_value(signature))
+    return is_misbehaviour(signature) or signature.kind == "invalid-artifact"

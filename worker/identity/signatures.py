@@ -52,7 +52,7 @@ def _manner_of(bare: Signature, expected: str | None, results: Sequence[Result])
 def _essence(signature: Signature) -> set[str]:
     found = set(signature.constructs)
     # These two are faults of whatever discards a value. What the value was is beside the point.
-    if leaves_a_value(signature):
+    if leaves_a_value(signature) and "unused-value" in found:
         return {"unused-value"}
     if signature.message == LOST_EFFECT and found & _DISCARDING:
         return found & _DISCARDING

@@ -65,7 +65,7 @@ def _effect(own: Signature, results: Sequence[Result]) -> str:
     match own.kind:
         case "compiler-crash":
             return f"crashes the compiler: {own.message}"
-        case "invalid-artifact" if leaves_a_value(own):
+        case "invalid-artifact" if leaves_a_value(own) and "unused-value" in own.essence:
             return "is left on the stack"
         case "invalid-artifact":
             return f"compiles to invalid code: {message}"

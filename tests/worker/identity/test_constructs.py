@@ -70,7 +70,8 @@ def test_only_what_the_program_does_not_define_is_a_call():
         (main("let (a, _) = b\n a"), True),
         (main("ignore(0)"), True),
         ("fn f(a : Int) -> Int { 0 }", True),
-        ("impl S for Int with f(a) { 0 }", False),
+        ("impl S for Int with f(a, b) { a }", True),
+        ("impl S for Int with f(a, b) { a == b }", False),
         (main("println({ a: 0, b: 0 }.a)"), False),
     ],
 )

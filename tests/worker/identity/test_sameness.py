@@ -85,6 +85,11 @@ def test_what_a_discarded_value_was_does_not_matter(failure):
     assert not same(reduced(one, **failure), reduced(other, where=("wasm-gc-debug", *WASM), **failure))
 
 
+def test_a_value_left_on_the_stack_by_a_program_that_discards_none_is_another_bug():
+    unused, used = (f"#valtype\nenum S {{ A }}\nfn main {{ {call}(A) }}" for call in ("ignore", "println"))
+    assert not same(reduced(unused, "invalid-artifact", LEFTOVER), reduced(used, "invalid-artifact", LEFTOVER))
+
+
 def test_a_crash_is_known_by_its_place_unless_it_names_none():
     place = 'link: Assert_failure("mir/tag.ml", 26, N)'
     assert same(reduced(DOWN, "compiler-crash", place), reduced(ROUND, "compiler-crash", place, JS))
