@@ -26,11 +26,11 @@ class Rank(IntEnum):
 
 _VALUE = rf"""(?:\b(?!(?:{"|".join(sorted(KEYWORDS))})\b)[a-z_0]\w*+|[)\]}}"'])"""
 _NARROW = "(?:Byte|Int16|UInt16|Char)"
-_BACKENDS_NAMES = (
+_RESERVED = re.compile(
     "arguments|eval|this|new|delete|class|function|null|undefined|console|prototype|constructor|toString|valueOf|"
     "hasOwnProperty|switch|case|instanceof|typeof|void|var|debugger|public|interface|globalThis|process|then|"
     r"Object|Math|Symbol|NaN|Infinity|Number|Function|Date|JSON|Promise|Proxy|Boolean|\w+\dArray|DataView|"
-    r"_\d+|_tmp|_bind|\w*__\w*"
+    r"_\d+|_tmp|_bind|(?=\w*__)\w+"
 )
 # Each code, with its rank and its spelling in an outline.
 _IN_CODE = {
@@ -40,8 +40,6 @@ _IN_CODE = {
     "labelled-argument": (Rank.EXOTIC, r"^[a-z_]\S* \( (?:.* )?\w+ [~?] :"),
     "pipe-into-constructor": (Rank.EXOTIC, r" \|> [A-Z]\w*+(?! ::)"),
     "narrow-readonly-array": (Rank.EXOTIC, rf"^ReadOnlyArray \[ {_NARROW}$"),
-    "reserved-name": (Rank.EXOTIC, rf"(?<! ::) (?:{_BACKENDS_NAMES})(?!\S)"),
-    "non-ascii-name": (Rank.EXOTIC, r"[^\x00-\x7f]"),
     "range-up": (Rank.RARE, r" \.\.(?:<=?|=) "),
     "range-down": (Rank.RARE, r" >=?\.\. "),
     "defer": (Rank.RARE, r" defer "),
@@ -88,13 +86,17 @@ _IN_PATTERNS = {
     "range-pattern": (Rank.CONTROL, r" \.\.[<=] "),
     "or-pattern": (Rank.CONTROL, r" (?:\||as) "),
 }
-RANKS = {code: rank for code, (rank, _) in (_IN_CODE | _IN_PATTERNS).items()} | {"unused-value": Rank.COMMON}
+_FROM_NAMES = {"reserved-name": Rank.EXOTIC, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
+RANKS = {code: rank for code, (rank, _) in (_IN_CODE | _IN_PATTERNS).items()} | _FROM_NAMES
 _FINDERS = [
     {code: re.compile(spelling, re.MULTILINE) for code, (_, spelling) in table.items()}
     for table in (_IN_CODE, _IN_PATTERNS)
 ]
 _CALLED = re.compile(r" ([a-z_]\w*) \(")
-_DEFINED = re.compile(r" (?:fn (?:\[\] )?(?:\w+ :: )?|letrec |and )(\w+)| (\w+) (?:[~?] )?(?::|in|=>?) ")
+_DEFINED = re.compile(
+    r" (?:fn(?: \[\])?|letrec|and|for|const|struct|enum|trait|suberror) (\w+)| (\w+) (?:[~?] )?(?::|in|=>) "
+)
+_METHOD = re.compile(r" fn (?:\[\] )?\w+ :: (\w+)")
 _ARGUMENTS = re.compile(r"^[a-z_]\w* \(.*", re.MULTILINE)
 _PARAMETER = re.compile(r" ([a-z_]\w*) (?:[~?] )?: ")
 _PACKAGE = re.compile(r" (@[\w/]+)")
@@ -116,7 +118,6 @@ def constructs(text: str) -> tuple[str, ...]:
         for name, finder in finders.items()
         if finder.search(lines)
     }
-    found |= {name for name in ("reserved-name", "non-ascii-name") if _FINDERS[0][name].search(patterns)}
     return tuple(sorted({*found, *_PACKAGE.findall(code), *_from_names(code, patterns)}))
 
 
@@ -147,10 +148,14 @@ def owners(codes: Collection[str]) -> set[str]:
 
 
 def _from_names(code: str, patterns: str) -> Iterator[str]:
-    """Calls of what the program does not define, and values that it never reads."""
+    """Calls of what the program does not define, awkward names for what it does, and values that it never reads."""
     bound = {*_BINDER.findall(patterns), *_PARAMETER.findall("\n".join(_ARGUMENTS.findall(code)))} - KEYWORDS
     own = {*bound, *_CALLED.findall(patterns), *(name for names in _DEFINED.findall(code) for name in names)}
-    for name in set(_CALLED.findall(code)) - own - _NOT_CALLS:
+    for name in set(_CALLED.findall(code)) - own - set(_METHOD.findall(code)) - _NOT_CALLS:
         yield CALL + _CONVERSION.sub(r"\1_int", name)
+    if any(map(_RESERVED.fullmatch, own)):
+        yield "reserved-name"
+    if not (code + patterns).isascii():
+        yield "non-ascii-name"
     if _DROPPED.search(f"{code}\n{patterns}") or bound - {"_"} - set(_READ.findall(code)):
         yield "unused-value"

@@ -57,7 +57,7 @@ def _word(item: Item) -> str:
 
 
 def _in_pattern(words: list[str], head: str) -> list[bool]:
-    """For each word of a statement, whether it is in a pattern: after `is`, `let` or `with`, or before an arm's `=>`."""
+    """Which words of a statement are in a pattern: after `is`, `let` or `with`, or before an arm's `=>`."""
     is_inside = head.endswith("{") and "=>" in words and not {"=", "let"} & set(words[: words.index("=>")])
     marks = []
     for before, word in zip(["|", *words], words, strict=False):

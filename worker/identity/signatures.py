@@ -18,7 +18,7 @@ def sighted(signature: Signature, text: str) -> Signature:
 
 
 def identify(shown: Sequence[Signature], text: str, expected: str | None, results: Sequence[Result]) -> list[Signature]:
-    """The signatures of a reduced program, in the order of `shown`, which starts with the reduction's target."""
+    """A reduced program's own signature, which is for the first of `shown`, and then its other ways to fail."""
     found = constructs(text)
 
     def identified(bare: Signature) -> Signature:
@@ -32,7 +32,14 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
         signature = Signature(bare.kind, tuple(in_order), message, found)
         return replace(signature, essence=tuple(sorted(_essence(signature))))
 
-    return list(dict.fromkeys(map(identified, shown)))
+    own, *others = dict.fromkeys(map(identified, shown))
+    return [own, *(other for other in others if _is_alias(own, other))]
+
+
+def _is_alias(own: Signature, other: Signature) -> bool:
+    """Even a tiny program can show two bugs. A failure that tells its cause explains only others of its kind."""
+    tells_cause = (names_its_bug(each) or leaves_a_value(each) or each.message == LOST_EFFECT for each in (own, other))
+    return own.kind == other.kind or not any(tells_cause)
 
 
 def _needs_constructs(bare: Signature) -> bool:

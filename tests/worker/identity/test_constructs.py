@@ -57,6 +57,11 @@ def test_text_in_a_string_is_not_code():
     assert constructs(main('println("for é in #valtype")')) == ()
 
 
+def test_a_reserved_name_counts_only_where_the_program_chose_it():
+    assert "reserved-name" not in constructs(main('a.replace(old="", new="") is Number(_) && Array::new()'))
+    assert "reserved-name" in constructs("struct Object { a : Int }")
+
+
 def test_only_what_the_program_does_not_define_is_a_call():
     text = "fn round(f : () -> Int) -> Int { f() }\n" + main("let g = round\n println(g(h).abs())")
     assert [code for code in constructs(text) if code.startswith("call:")] == ["call:abs"]

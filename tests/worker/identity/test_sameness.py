@@ -1,7 +1,7 @@
 import pytest
 
 from broker.records import Signature
-from tests.worker.differential.results import printed
+from tests.worker.differential.results import printed, unbuilt
 from tests.worker.identity.programs import JS, WASM, reduced
 from worker.identity import closest, explains, finding_id, identify, is_same_bug, manner, names_its_bug, sighted
 
@@ -131,6 +131,13 @@ def test_a_program_goes_to_the_known_bug_that_is_most_like_it():
 def test_the_manner_of_a_wrong_output(stdout, code):
     assert manner(printed("js-debug", stdout), "1\n2\n") == code
     assert reduced(DOWN, stdout=stdout, expected=None).own.message == code
+
+
+@pytest.mark.parametrize(("message", "count"), [("type mismatch", 2), ("SyntaxError: Unexpected token ':'", 1)])
+def test_another_failure_of_the_same_program_is_an_alias_unless_it_tells_its_own_cause(message, count):
+    results = [printed("wasm-gc-debug", "2\n"), unbuilt("js-debug", "invalid-artifact", message)]
+    shown = [Signature("wrong-output", ("wasm-gc-debug",)), Signature("invalid-artifact", ("js-debug",), message)]
+    assert [each.kind for each in identify(shown, DOWN, "1\n", results)] == [each.kind for each in shown[:count]]
 
 
 def test_an_injected_fault_stays_as_it_is():
