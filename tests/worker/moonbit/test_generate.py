@@ -61,7 +61,9 @@ def test_a_program_and_its_equivalents_are_well_typed_and_print_the_same(generat
 def test_swarms_programs_change_only_with_its_revision(avoid):
     programs = [generate(seed, Generation(generator="swarm", avoid=avoid)).program for seed in range(20)]
     digest = sha256("".join(render(program) + evaluate(program) for program in programs))
-    assert digest[:16] == GOLDEN[REVISION][avoid], "raise swarm's REVISION, and add the new digests under it"
+    assert digest[:16] == GOLDEN.get(REVISION, {}).get(avoid), (
+        "raise swarm's REVISION, and add the new digests under it"
+    )
 
 
 def test_each_feature_is_described():

@@ -1,6 +1,7 @@
 """Choose a probe's types, and define those that need it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check.program import MAX_VALTYPE_FIELDS, UNBOXED, fits_valtype_struct
@@ -26,6 +27,7 @@ _FEATURE_OF: dict[str, Feature] = {
 _MAX_PARTS = 7
 
 
+@lru_cache(maxsize=1024)
 def is_allowed(type_: Type, features: frozenset[Feature]) -> bool:
     return all(_FEATURE_OF.get(part.name, "core") in features for part in parts(type_))
 
