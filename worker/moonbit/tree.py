@@ -56,7 +56,10 @@ def walk(root: Node) -> Iterator[Node]:
 
 
 def size(root: Node) -> int:
-    return sum(1 for _ in walk(root))
+    nodes = [root]
+    for node in nodes:
+        nodes += children(node)
+    return len(nodes)
 
 
 def map_children(node: N, change: Callable[[Any], Node], retype: Callable[[Type], Type] | None = None) -> N:

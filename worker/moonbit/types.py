@@ -107,6 +107,8 @@ def unify(scheme: Type, actual: Type, found: dict[Type, Type]) -> bool:
     """Adds to `found` what the scheme's variables must be."""
     if scheme.kind == "variable":
         return found.setdefault(scheme, actual) == actual
+    if not scheme.args:
+        return scheme == actual
     return (
         scheme.name == actual.name
         and scheme.raises == actual.raises
