@@ -12,7 +12,7 @@ from enum import IntEnum
 from worker.identity.outline import outline
 from worker.syntax import KEYWORDS
 
-CALL = "call:"
+CALL, NAME = "call:", "name:"
 
 
 class Rank(IntEnum):
@@ -86,7 +86,7 @@ _IN_PATTERNS = {
     "range-pattern": (Rank.CONTROL, r" \.\.[<=] "),
     "or-pattern": (Rank.CONTROL, r" (?:\||as) "),
 }
-_FROM_NAMES = {"reserved-name": Rank.EXOTIC, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
+_FROM_NAMES = {"reserved-name": Rank.SCAFFOLDING, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
 RANKS = {code: rank for code, (rank, _) in (_IN_CODE | _IN_PATTERNS).items()} | _FROM_NAMES
 _FINDERS = [
     {code: re.compile(spelling, re.MULTILINE) for code, (_, spelling) in table.items()}
@@ -128,13 +128,13 @@ def trigger(text: str) -> tuple[str, ...]:
 
 
 def is_code(name: str) -> bool:
-    return name in RANKS or name.startswith((CALL, "@"))
+    return name in RANKS or name.startswith((CALL, NAME, "@"))
 
 
 def rank(code: str) -> Rank:
     if code.startswith(CALL):
         return Rank.COMMON if code.removeprefix(CALL) in _PLUMBING else Rank.RARE
-    return RANKS.get(code, Rank.SCAFFOLDING)
+    return Rank.EXOTIC if code.startswith(NAME) else RANKS.get(code, Rank.SCAFFOLDING)
 
 
 def most_telling(codes: Collection[str]) -> set[str]:
@@ -153,8 +153,8 @@ def _from_names(code: str, patterns: str) -> Iterator[str]:
     own = {*bound, *_CALLED.findall(patterns), *(name for names in _DEFINED.findall(code) for name in names)}
     for name in set(_CALLED.findall(code)) - own - set(_METHOD.findall(code)) - _NOT_CALLS:
         yield CALL + _CONVERSION.sub(r"\1_int", name)
-    if any(map(_RESERVED.fullmatch, own)):
-        yield "reserved-name"
+    for name in filter(_RESERVED.fullmatch, own):
+        yield from ("reserved-name", NAME + name)  # Each clashes with something else, so each is a bug of its own.
     if not (code + patterns).isascii():
         yield "non-ascii-name"
     if _DROPPED.search(f"{code}\n{patterns}") or bound - {"_"} - set(_READ.findall(code)):

@@ -51,7 +51,8 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
     """Of two reduced programs."""
     if is_syntax_error(one) and is_syntax_error(other) and one.message != other.message:
         # A parser names the place where it gave up, which may be well after the fault.
-        return any(rank(code) > Rank.SCAFFOLDING for code in set(one.constructs) & set(other.constructs))
+        shared = [code for code in one.constructs if code in other.constructs and rank(code) > Rank.SCAFFOLDING]
+        return bool(shared) and one.message.split()[:2] == other.message.split()[:2]
     smaller, larger = sorted((set(one.essence), set(other.essence)), key=len)
     if _symptom(one) == _symptom(other):
         if one.message == LOST_EFFECT and smaller & larger:

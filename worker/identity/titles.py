@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from broker.records import Result, Signature
 from broker.settings import TARGETS
-from worker.identity.constructs import CALL, Rank, most_telling, rank
+from worker.identity.constructs import CALL, NAME, Rank, most_telling, rank
 from worker.identity.messages import LOST_EFFECT, REORDERED_EFFECTS, WASM_OFFSET, leaves_a_value, normalise
 
 _MOST_CONSTRUCTS = 3
@@ -32,7 +32,7 @@ WORDS = {
 
 
 def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
-    """Such as "js: a name that a backend uses crashes the program: TypeError..."."""
+    """Such as "js: the name `undefined` crashes at run time: TypeError..."."""
     own = signatures[0]
     failing = {name for signature in signatures for name in signature.configurations}
     where = places(failing, {result.configuration for result in results})
@@ -82,6 +82,8 @@ def _effect(own: Signature, results: Sequence[Result]) -> str:
 
 
 def _words(code: str) -> str:
+    if code.startswith(NAME):
+        return f"the name `{code.removeprefix(NAME)}`"
     return WORDS.get(code, f"`{code.removeprefix(CALL)}`")
 
 

@@ -55,6 +55,12 @@ def test_each_library_function_is_a_bug_of_its_own():
     assert all(same(one, other) == (one is other) for one in programs for other in programs)
 
 
+def test_each_name_that_a_backend_uses_is_a_bug_of_its_own():
+    variable, field = "fn main { let undefined = 0 }", "struct S { __proto__ : Int }"
+    assert not same(reduced(variable), reduced(field))
+    assert same(reduced(variable), reduced("fn f(undefined : Int) -> Int { undefined }"))
+
+
 def test_a_wrong_value_and_invalid_wasm_are_one_bug_only_by_a_rare_construct():
     assert same(reduced(NARROW), reduced(NARROW, "invalid-artifact", "type mismatch"))
     plain = "fn main { println([0, 1][1]) }"
@@ -69,13 +75,14 @@ def test_a_wrapper_with_a_dead_branch_changes_no_id(branches):
     assert finding_id(bare.own) == finding_id(wrapped.own)
 
 
-def test_two_syntax_errors_are_one_bug_if_their_programs_share_a_construct():
+def test_two_syntax_errors_are_one_bug_if_they_start_alike_and_their_programs_share_a_construct():
     def refused(body, message):
         return reduced(f"fn main {{ {body} }}", "invalid-artifact", f"SyntaxError: {message}", JS)
 
     pair = refused("({ println(0); ((), 0) }).0", "Unexpected token ':'")
     assert same(pair, refused("({ println(0); Ref::{ val: () } }).val", "Unexpected token '.'"))
-    assert not same(pair, refused("println(-f())", "Invalid left-hand side expression in prefix operation"))
+    assert not same(pair, refused("println(-(-1, 0).0)", "Invalid left-hand side expression in prefix operation"))
+    assert not same(pair, refused("let class = 0", "Unexpected token 'class'"))
 
 
 @pytest.mark.parametrize("failure", [{"stdout": "2\n"}, {"kind": "invalid-artifact", "message": LEFTOVER}])
