@@ -45,7 +45,7 @@ _IN_CODE = {
     "defer": (Rank.RARE, r" defer "),
     "comprehension": (Rank.RARE, r" \[for\]"),
     "spread": (Rank.RARE, r"^\S+ \[ (?:.* , )?\.\. "),
-    "view": (Rank.RARE, rf"^\S*?{_VALUE} \[ (?:.* )?:|View\b| \. (?:mut_)?view "),
+    "view": (Rank.COMMON, rf"^\S*?{_VALUE} \[ (?:.* )?:|View\b| \. (?:mut_)?view "),
     "cascade": (Rank.RARE, r"[\w)\]] \.\. \w+ \("),
     "map": (Rank.RARE, r""" Map (?:::|\[)|\{ (?:""|0) : """),
     "immediate-lambda": (Rank.RARE, r" \(fn\) \("),

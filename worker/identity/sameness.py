@@ -54,16 +54,17 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
         shared = [code for code in one.constructs if code in other.constructs and rank(code) > Rank.SCAFFOLDING]
         return bool(shared) and one.message.split()[:2] == other.message.split()[:2]
     smaller, larger = sorted((set(one.essence), set(other.essence)), key=len)
+    fail_together = not set(one.configurations).isdisjoint(other.configurations)
     if _symptom(one) == _symptom(other):
-        if one.message == LOST_EFFECT and smaller & larger:
+        if smaller == larger or (one.message == LOST_EFFECT and smaller & larger):
             return True
         # One may have kept a telling construct only to hold the other's.
-        return smaller <= larger and bool(smaller) == bool(larger) and owners(smaller) == owners(larger)
+        return fail_together and set() < smaller < larger and owners(smaller) == owners(larger)
     # A rare construct is evidence enough to allow for some other backends, or another end to a wrong computation.
     return (
-        smaller == larger
+        fail_together
+        and smaller == larger
         and any(rank(code) >= Rank.RARE for code in smaller)
-        and bool(_backends(one) & _backends(other))
         and (family(one) == family(other) or (_is_miscompiled(one) and _is_miscompiled(other)))
     )
 

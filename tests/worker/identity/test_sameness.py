@@ -6,6 +6,7 @@ from tests.worker.identity.programs import JS, WASM, reduced
 from worker.identity import closest, explains, finding_id, identify, is_same_bug, manner, names_its_bug, sighted
 
 DOWN = "fn main { for a in 0U>..0U { println(a) } }"
+DEFERRING = DOWN.replace("println", "defer println")
 ROUND = "fn main { println((0.5).round()) }"
 NARROW = "fn main { println(([0, 1] : ReadOnlyArray[Int16])[1]) }"
 LEFTOVER = "type mismatch: values remaining on stack at end of block"
@@ -46,7 +47,13 @@ def test_another_backend_construct_or_manner_is_another_bug(other):
 
 
 def test_a_construct_that_only_holds_another_makes_no_new_bug():
-    assert same(reduced(DOWN), reduced(DOWN.replace("println(a)", "println([a][:])")))
+    assert same(reduced(DOWN), reduced(DEFERRING))
+
+
+def test_programs_that_differ_and_fail_in_no_common_configuration_are_two_bugs():
+    debug = reduced(DOWN, where=("wasm-debug",))
+    assert not same(debug, reduced(DEFERRING, where=("wasm-release",)))
+    assert not same(debug, reduced(DOWN, where=("wasm-release", "js-release")))
 
 
 def test_each_library_function_is_a_bug_of_its_own():
@@ -126,9 +133,8 @@ def test_an_unreduced_failure_is_explained_only_if_it_has_every_part_and_fails_a
 
 
 def test_a_program_goes_to_the_known_bug_that_is_most_like_it():
-    viewing = DOWN.replace("println(a)", "println([a][:])")
-    known = [reduced(ROUND), reduced(DOWN), reduced(viewing)]
-    assert closest(known, reduced(viewing).signatures) is known[2]
+    known = [reduced(ROUND), reduced(DOWN), reduced(DEFERRING)]
+    assert closest(known, reduced(DEFERRING).signatures) is known[2]
     assert closest(known, reduced(NARROW).signatures) is None
 
 
