@@ -6,13 +6,13 @@ from msgspec import Meta, Struct
 
 from broker.aotjit import Specimen, Suite
 from broker.observations import Compiler
+from broker.programs import Programs
 from broker.records import (
     Attempt,
     Comparison,
     Files,
     FindingKind,
     PairAttempt,
-    Protocol,
     Reduction,
     Sample,
     Signature,
@@ -21,7 +21,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 4
+MESSAGE_VERSION = 5
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -39,7 +39,7 @@ class MoonBitWork(Tagged, frozen=True, kw_only=True):
     compiler: Compiler | None = None
     """Set by the survey. A worker that has another compiler refuses the order."""
     revision: int | None = None
-    """Of `swarm`, set and held to in the same way."""
+    """Of its source, set and held to in the same way."""
 
 
 class PairWork(Tagged, frozen=True, kw_only=True):
@@ -86,27 +86,14 @@ class Reduce(Tagged, frozen=True, kw_only=True):
     """How long it may shrink. The confirmation is extra."""
     known: tuple[Signature, ...] = ()
     trials: tuple[Trial, ...] = ()
+    programs: Programs = ()
+    """As the sample saved them."""
     specimen: Specimen | None = None
-
-
-class Source(Struct, frozen=True, kw_only=True):
-    text: str
-    member: str | None = None
-
-
-class Subject(Struct, frozen=True, kw_only=True):
-    """What is put through a plan: one program, or a group of equivalent ones."""
-
-    sources: tuple[Source, ...]
-    expected: str | None
-    protocol: Protocol
-    known_valid: bool
-    """Our checker passed it, so a compiler that rejects it is at fault."""
 
 
 class Replay(Tagged, frozen=True, kw_only=True):
     plan: Plan
-    subject: Subject
+    programs: Programs
 
 
 class ReplayPair(Tagged, frozen=True, kw_only=True):

@@ -4,11 +4,12 @@ import hashlib
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from broker import __version__
 from broker.aotjit import Row, Specimen, Suite
 from broker.observations import Compiler, Diagnosis, Execution, Observation
+from broker.programs import EVERYTHING, MAIN_FILE, Program, Protocol
 from broker.settings import Generation, Plan
 
 FORMAT_VERSION = 1
@@ -31,7 +32,6 @@ ResultStatus = Literal[
     "output-limit",
     "host-error",
 ]
-Protocol = Literal["moonbit-int32-line-v1", "moonbit-bool-line-v1", "text-v1"]
 Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
 StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known"]
@@ -54,6 +54,16 @@ def to_json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=1).decode() + "\n"
 
 
+def result_name(member: str | None, configuration: str) -> str:
+    return f"{member}/{configuration}" if member else configuration
+
+
+def split_name(name: str) -> tuple[str | None, str]:
+    """A result's member and its configuration."""
+    member, _, configuration = name.rpartition("/")
+    return member or None, configuration
+
+
 class Record(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     producer: str = PRODUCER
@@ -74,7 +84,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
     @property
     def name(self) -> str:
-        return f"{self.member}/{self.configuration}" if self.member else self.configuration
+        return result_name(self.member, self.configuration)
 
     @property
     def stdout(self) -> str | None:
@@ -112,15 +122,23 @@ class Symptom(Struct, frozen=True, kw_only=True):
     probe: str | None = None
     injected: bool = False
 
+    @property
+    def member(self) -> str | None:
+        return split_name(self.result)[0]
+
+    @property
+    def configuration(self) -> str:
+        return split_name(self.result)[1]
+
 
 class GenerationFacts(Struct, frozen=True, kw_only=True):
     seed: int
     settings: Generation
     revision: int | None = None
     features: tuple[str, ...] = ()
-    construction_attempts: int
-    nodes: int
-    depth: int
+    construction_attempts: int = 0
+    nodes: int = 0
+    depth: int = 0
 
 
 class Case(Record, frozen=True, kw_only=True, tag_field="kind", tag="moonbit"):
@@ -141,6 +159,8 @@ class Attempt(Record, frozen=True, kw_only=True):
     compiler: Compiler
     versions: dict[str, str | None]
     result_protocol: Protocol
+    program: Program = field(default_factory=lambda: Program(files={MAIN_FILE: ""}, known=EVERYTHING))
+    """Without its texts, which are the files beside this record."""
     execution: Plan
     results: tuple[Result, ...]
     comparison: Comparison

@@ -1,6 +1,6 @@
 """The settings that decide what a MoonBit sample is. They travel in orders and are saved with each case."""
 
-from typing import Annotated, Literal
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -11,8 +11,19 @@ Seed = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
 Timeout = Annotated[int, Meta(ge=1, le=600_000)]
 
 
+class Configuration(NamedTuple):
+    target: str
+    mode: str
+
+    @classmethod
+    def named(cls, name: str) -> "Configuration":
+        target, _, mode = name.rpartition("-")
+        return cls(target, mode)
+
+
 class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    generator: Literal["template-rules-v1", "template-rules-v2", "swarm"] = "template-rules-v2"
+    generator: str = "template-rules-v2"
+    """A name in the table of sources."""
     avoid: tuple[str, ...] = ()
     avoid_together: tuple[Annotated[tuple[str, ...], Meta(min_length=1)], ...] = ()
     """A probe is left out if it has all the constructs of one of these."""

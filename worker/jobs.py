@@ -21,7 +21,7 @@ from worker.context import Abandoned, Context
 from worker.differential.examine import examine
 from worker.differential.replay import replay
 from worker.differential.shrink import reduce_case
-from worker.differential.survey import check_revision, survey
+from worker.differential.survey import survey
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,6 @@ def _perform(job: Job, context: Context) -> Answer:
 
 
 def _on_moonbit(job: Survey | Examine | Reduce, work: MoonBitWork, context: Context) -> Answer:
-    check_revision(work)
     match job:
         case Survey():
             return survey(work, context)

@@ -16,7 +16,6 @@ from worker.aotjit.problems import Refusal
 from worker.reduce import text
 from worker.reduce.search import Pass, Search, Space
 
-COST_MODEL = ("bytes that are not white space", "bytes")
 # Cutting code makes many endless loops, and each would cost the campaign's whole timeout.
 _SLOWER_AT_MOST = 10
 _LEAST_TRIAL_MS = 500
@@ -68,7 +67,7 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
     reduction = Reduction(
         target=job.symptom,
         worker=bench.context.worker,
-        cost_model=COST_MODEL,
+        cost_model=text.COST_MODEL,
         cost_before=cost_before,
         cost_after=search.cost,
         limit=job.limit,

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from broker.layout import new_id
-from broker.messages import Source, Subject
+from broker.programs import Program, Programs
 from broker.records import Attempt, Comparison, Files, FindingKind, Group, Purpose, Result, hashes, to_json
 from worker.differential.execute import Runner
 from worker.differential.judge import judge
+from worker.differential.saving import attempt_files, outline
 from worker.differential.symptoms import finding_of
 from worker.differential.trimming import fitted
 
@@ -28,28 +29,24 @@ class Evidence:
     files: Files
 
 
-def program_files(name: str, source: Source, expected: str | None) -> Files:
-    return {name: source.text} | ({} if expected is None else {"expected.out": expected})
-
-
-def gather(runner: Runner, subject: Subject, results: Sequence[Result], purpose: Purpose) -> Evidence:
+def gather(runner: Runner, programs: Programs, results: Sequence[Result], purpose: Purpose) -> Evidence:
     attempts: dict[str, Attempt] = {}
     files: Files = {}
-    for source in subject.sources:
+    for program in programs:
         folder = f"attempts/run-{new_id()}"
-        own = program_files("main.mbt", source, subject.expected)
-        own_results = [replace(result, member=None) for result in results if result.member == source.member]
-        attempts[folder] = _attempt(runner, subject, own_results, purpose, own)
+        own = attempt_files(program)
+        own_results = [replace(result, member=None) for result in results if result.member == program.member]
+        attempts[folder] = _attempt(runner, program, own_results, purpose, own)
         own["attempt.json"] = to_json(attempts[folder])
         files |= {f"{folder}/{name}": text for name, text in own.items()}
 
-    comparison, finding = judge(results, subject.expected), finding_of(results, subject)
-    if len(subject.sources) == 1:
+    comparison, finding = judge(results, programs[0].expected), finding_of(results, programs[0])
+    if len(programs) == 1:
         return Evidence(folder, f"{folder}/attempt.json", attempts, comparison, finding, files)
     group = Group(
         purpose=purpose,
         relation=EQUIVALENCE,
-        members={str(source.member): path for source, path in zip(subject.sources, attempts, strict=True)},
+        members={str(program.member): path for program, path in zip(programs, attempts, strict=True)},
         comparison=comparison,
         finding=finding,
         injected=runner.plan.inject_fault is not None,
@@ -60,17 +57,18 @@ def gather(runner: Runner, subject: Subject, results: Sequence[Result], purpose:
     return Evidence(folder, record, attempts, comparison, finding, files | {record: to_json(group)})
 
 
-def _attempt(runner: Runner, subject: Subject, results: Sequence[Result], purpose: Purpose, own: Files) -> Attempt:
+def _attempt(runner: Runner, program: Program, results: Sequence[Result], purpose: Purpose, own: Files) -> Attempt:
     return Attempt(
         purpose=purpose,
         worker=runner.context.worker,
         compiler=runner.toolchain.compiler,
         versions=runner.toolchain.versions(),
-        result_protocol=subject.protocol,
+        result_protocol=program.protocol,
+        program=outline(program),
         execution=runner.plan,
         results=fitted(results),
-        comparison=judge(results, subject.expected),
-        finding=finding_of(results, subject),
+        comparison=judge(results, program.expected),
+        finding=finding_of(results, program),
         injected=runner.plan.inject_fault is not None,
         files=hashes(own),
     )

@@ -1,40 +1,48 @@
 """One seed, from nothing to its record."""
 
 import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from broker.layout import case_path
-from broker.messages import Examine, Examined, MoonBitWork, Subject
+from broker.messages import Examine, Examined, MoonBitWork
+from broker.programs import Program
 from broker.records import (
     Case,
     Files,
     GenerationFacts,
+    Result,
     ResultDigest,
+    Symptom,
     Sample,
     hashes,
     sha256,
     to_json,
 )
 from worker.context import Context
-from worker.differential.evidence import gather, program_files
+from worker.differential.evidence import gather
 from worker.differential.execute import Runner
 from worker.differential.judge import baseline_of, host_error
-from worker.differential.signatures import provisional_symptoms
-from worker.differential.subjects import subject_of
-from worker.sources import generate
-from worker.toolchains import MOON_PROJECT_FILES
+from worker.differential.symptoms import symptoms_of
+from worker.identity import sighted
+from worker.sources.protocol import Made
+from worker.differential.saving import case_files
+from worker.sources import source_named
 from worker.toolchains.protocol import Rigour
 
 
 def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     started = time.monotonic()
     runner = Runner(context, context.toolchain_for(work), work.plan)
-    generated = generate(job.seed, work.generation)
-    subject = subject_of(generated.program, generated.protocol, work.plan.equivalent_variants)
-    results = runner.run_all(subject, Rigour.VERDICT)
-    evidence = gather(runner, subject, results, "original")
+    source = source_named(work.generation.generator, work.revision)
+    made = source.make(job.seed, work.generation, with_equivalents=work.plan.equivalent_variants)
+    program = made.programs[0]
+    results = runner.run_all(made.programs, Rigour.VERDICT)
+    evidence = gather(runner, made.programs, results, "original")
 
     is_kept = job.keep_consistent or evidence.comparison.verdict != "consistent"
-    files = _case_files(work, generated.facts, subject) | evidence.files if is_kept else {}
+    files = _case_files(work, made.facts, program) | evidence.files if is_kept else {}
     case = case_path(job.index)
     sample = Sample(
         index=job.index,
@@ -44,12 +52,12 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
         error=host_error(results),
         pair=evidence.comparison.pair,
         finding=evidence.finding,
-        symptoms=provisional_symptoms(generated.program, results, subject),
-        generation=generated.facts,
+        symptoms=_sighted(made, results),
+        generation=made.facts,
         baseline=baseline_of(results, work.plan.baseline),
         planned_results=len(results),
         valid_results=sum(result.status == "valid" for result in results),
-        reference_sha256=_digest(subject.expected),
+        reference_sha256=_digest(program.expected),
         results=tuple(ResultDigest(result.name, result.status, _digest(result.stdout)) for result in results),
         case=case if is_kept else None,
         evidence=f"{case}/{evidence.folder}" if is_kept else None,
@@ -60,16 +68,23 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     return Examined(sample=sample, files=files)
 
 
+def _sighted(made: Made, results: Sequence[Result]) -> tuple[Symptom, ...]:
+    def with_constructs(symptom: Symptom) -> Symptom:
+        text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else made.programs[0].listing
+        return replace(symptom, signature=sighted(symptom.signature, text))
+
+    return tuple(map(with_constructs, symptoms_of(results, made.programs[0])))
+
+
 def _digest(text: str | None) -> str | None:
     return None if text is None else sha256(text)
 
 
-def _case_files(work: MoonBitWork, facts: GenerationFacts, subject: Subject) -> Files:
-    files = program_files("original.mbt", subject.sources[0], subject.expected)
-    files |= {name: MOON_PROJECT_FILES[name] for name in ("moon.mod", "moon.pkg")}
+def _case_files(work: MoonBitWork, facts: GenerationFacts, program: Program) -> Files:
+    files = case_files(program)
     case = Case(
         generation=facts,
-        result_protocol=subject.protocol,
+        result_protocol=program.protocol,
         execution=work.plan,
         injected=work.plan.inject_fault is not None,
         files=hashes(files),

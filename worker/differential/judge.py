@@ -1,10 +1,12 @@
 """Decide what a sample's results mean. Missing evidence is never agreement."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from broker.observations import Execution, Observation
-from broker.records import REFERENCE, BaselineBuild, Comparison, Protocol, Result, ResultStatus
-from worker.differential.outputs import fits
+from broker.programs import Program, Protocol
+from broker.records import REFERENCE, BaselineBuild, Comparison, Result, ResultStatus
+from worker.moonbit.outputs import fits
 
 
 def last_step(execution: Execution | Result) -> Observation:
@@ -37,6 +39,18 @@ def compare(outputs: Sequence[tuple[str, str | None]], expected: str | None) -> 
 
 def judge(results: Sequence[Result], expected: str | None) -> Comparison:
     return compare([(r.name, r.stdout if r.status == "valid" else None) for r in results], expected)
+
+
+def majority(results: Sequence[Result]) -> Result | None:
+    """The first valid result whose output more than half of the valid ones share."""
+    valid = [result for result in results if result.status == "valid"]
+    votes = Counter(result.stdout for result in valid)
+    return next((result for result in valid if 2 * votes[result.stdout] > len(valid)), None)
+
+
+def should_end(program: Program, results: Sequence[Result]) -> bool:
+    """A program of unknown origin may well abort or loop: something must show that it does not."""
+    return program.known.ends or program.expected is not None or any(result.status == "valid" for result in results)
 
 
 def host_error(results: Sequence[Result]) -> str | None:

@@ -1,4 +1,4 @@
-"""Given source through a plan, in fresh compilers."""
+"""Given programs through a plan, in fresh compilers."""
 
 from broker.messages import Replay, Replayed
 from worker.context import Context
@@ -9,7 +9,7 @@ from worker.toolchains.protocol import Rigour
 
 def replay(job: Replay, context: Context) -> Replayed:
     runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
-    evidence = gather(runner, job.subject, runner.run_all(job.subject, Rigour.STRICT), "replay")
+    evidence = gather(runner, job.programs, runner.run_all(job.programs, Rigour.STRICT), "replay")
     return Replayed(
         evidence=evidence.folder,
         attempts=tuple(evidence.attempts.values()),

@@ -5,64 +5,43 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.messages import Source, Subject
+from broker.programs import Program
 from broker.records import Result, StopReason, Symptom
 from broker.settings import Plan
 from worker.context import Context
 from worker.differential.execute import Runner
 from worker.differential.judge import host_error
-from worker.differential.shrink import try_candidate
+from worker.differential.shrinker import Shrinker
 from worker.differential.symptoms import symptoms_of
 from worker.differential.target import still_shows
-from worker.reduce.search import Search
-from worker.reduce.text import space_around
+from worker.sources.as_text import text_form
 from worker.toolchains.protocol import Rigour
-
-
-def text_subject(text: str) -> Subject:
-    return Subject(sources=(Source(text=text),), expected=None, protocol="text-v1", known_valid=False)
-
-
-def text_symptoms(text: str, results: Sequence[Result]) -> list[Symptom]:
-    """The gravest first. Controls that a second bug sets at odds are left out, or no candidate could be kept."""
-    printed = {result.name: result.stdout for result in results}
-    return [
-        replace(found, controls=tuple(name for name in found.controls if printed[name] == printed[found.controls[0]]))
-        for found in symptoms_of(results, text_subject(text))
-    ]
 
 
 class TextReduction:
     """Of the gravest symptom. `best` is there to be read even after an interruption."""
 
-    def __init__(self, text: str, plan: Plan, context: Context) -> None:
+    def __init__(self, program: Program, plan: Plan, context: Context) -> None:
         """Runs the program, and raises FarmError unless it fails."""
-        self.best = text if text.endswith("\n") else f"{text}\n"
+        self.best = program
         self._runner = Runner(context, context.toolchain(plan.toolchain), plan)
-        results = self._runner.run_all(text_subject(self.best), Rigour.VERDICT)
-        if not (symptoms := text_symptoms(self.best, results)):
+        results = self._runner.run_all((program,), Rigour.VERDICT)
+        if not (symptoms := symptoms_of(results, program)):
             raise _nothing_to_reduce(results)
         self.target = symptoms[0]
 
     def shrink(self, limit: int, on_improvement: Callable[[int], None]) -> tuple[StopReason, int]:
         """Why it stopped. That and `on_improvement` come with the number of candidates tried."""
 
-        def keep(search: Search[str]) -> None:
-            self.best = search.best
-            on_improvement(len(search.trials))
+        def keep(best: Program, trials: Sequence[Trial]) -> None:
+            self.best = best
+            on_improvement(len(trials))
 
-        search = Search(
-            self.best,
-            space_around(self.best),
-            lambda text: try_candidate(self._runner, self.target, text_subject(text)),
-            limit=limit,
-            on_improvement=keep,
-        )
-        return search.run(), len(search.trials)
+        shrinker = Shrinker(self._runner, text_form((self.best,)), self.target, limit=limit, on_improvement=keep)
+        return shrinker.run(), len(shrinker.search.trials)
 
     def confirm(self) -> bool:
-        subject = text_subject(self.best)
-        return still_shows(self.target, subject, self._runner.run_all(subject, Rigour.STRICT))
+        return still_shows(self.target, self.best, self._runner.run_all((self.best,), Rigour.STRICT))
 
 
 def _nothing_to_reduce(results: Sequence[Result]) -> FarmError:

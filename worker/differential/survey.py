@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from broker.errors import FarmError, Unfit
+from broker.errors import FarmError
 from broker.messages import MoonBitWork, Surveyed
 from broker.observations import Execution
 from worker.context import Context
-from worker.sources.swarm import REVISION
-from worker.sources.swarm.canaries import canary
-from worker.sources.swarm.features import FEATURES
+from worker.sources import source_named
 from worker.toolchains.protocol import Limits, Rigour
 
 # The campaign's own limit is for one sample on a warm compiler.
@@ -18,19 +16,19 @@ _LEAST_BUILD_MS = 120_000
 
 
 def survey(work: MoonBitWork, context: Context) -> Surveyed:
-    toolchain, plan = context.toolchain_for(work), work.plan
-    work = replace(work, compiler=toolchain.compiler)
-    if work.generation.generator != "swarm":
-        return Surveyed(work=work, versions=toolchain.versions())
+    toolchain, plan, avoid = context.toolchain_for(work), work.plan, work.generation.avoid
+    source = source_named(work.generation.generator)
 
     def compile_canary(features: Sequence[str]) -> Execution:
         context.stop_if_abandoned()
         limits = Limits(max(plan.build_timeout_ms, _LEAST_BUILD_MS), plan.run_timeout_ms)
-        return toolchain.execute(canary(features), plan.baseline or plan.configurations[0], limits, Rigour.VERDICT)
+        configuration = plan.baseline or plan.configurations[0]
+        return toolchain.execute(source.canary(features), configuration, limits, Rigour.VERDICT)
 
-    avoid = work.generation.avoid
-    unknown = rejected_features([name for name in FEATURES if name not in avoid], compile_canary)
-    work = replace(work, generation=replace(work.generation, avoid=avoid + unknown), revision=REVISION)
+    wanted = [name for name in source.features if name not in avoid]
+    unknown = rejected_features(wanted, compile_canary) if wanted else ()
+    generation = replace(work.generation, avoid=avoid + unknown)
+    work = replace(work, generation=generation, compiler=toolchain.compiler, revision=source.revision)
     return Surveyed(work=work, versions=toolchain.versions(), rejected_features=unknown)
 
 
@@ -45,19 +43,11 @@ def rejected_features(features: Sequence[str], compile_canary: Callable[[Sequenc
     return tuple(name for name in features if _is_rejected(compile_canary((name,))))
 
 
-def check_revision(work: MoonBitWork) -> None:
-    if work.revision not in (None, REVISION):
-        raise Unfit(
-            f"has revision {REVISION} of swarm, but the campaign began with revision {work.revision}",
-            "run one release of moonfarm everywhere",
-        )
-
-
 def _is_rejected(execution: Execution) -> bool:
     """A crash is no rejection: it is a bug, and the campaign should find it."""
     if not execution.build.succeeded and execution.diagnosis is None:
         raise FarmError(
-            f"the canary of swarm's features could not be built: {_complaint(execution)}",
+            f"the canary of the generator's features could not be built: {_complaint(execution)}",
             "run `farm doctor` on the worker's machine",
         )
     return execution.diagnosis is not None and execution.diagnosis.kind == "rejected"

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from broker.messages import Subject
+from broker.programs import Program
 from broker.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
+from worker.differential.judge import majority, should_end
 from worker.differential.wording import failure_message
 from worker.moonbit.probes import outputs_by_probe
 
 INJECTED = "injected fault"
+DISAGREEMENT = "backends disagree"
 
 _KINDS: dict[ResultStatus, FindingKind] = {
     "compiler-crash": "compiler-crash",
@@ -19,23 +21,23 @@ _KINDS: dict[ResultStatus, FindingKind] = {
 }
 
 
-def symptoms_of(results: Sequence[Result], subject: Subject) -> tuple[Symptom, ...]:
+def symptoms_of(results: Sequence[Result], program: Program) -> tuple[Symptom, ...]:
     """The gravest first."""
-    found = [*_failures(results, subject), *_wrong_outputs(results, subject)]
+    found = [*_failures(results, program), *_wrong_outputs(results, program)]
     return tuple(sorted(found, key=lambda symptom: get_args(FindingKind).index(symptom.signature.kind)))
 
 
-def finding_of(results: Sequence[Result], subject: Subject) -> FindingKind | None:
+def finding_of(results: Sequence[Result], program: Program) -> FindingKind | None:
     """An injected fault is never a finding."""
-    genuine = symptoms_of([result for result in results if not result.injected], subject)
+    genuine = symptoms_of([result for result in results if not result.injected], program)
     return genuine[0].signature.kind if genuine else None
 
 
-def _standard(results: Sequence[Result], subject: Subject) -> tuple[str, str | None] | None:
+def _standard(results: Sequence[Result], program: Program) -> tuple[str, str | None] | None:
     """The name and the output that the others are held against."""
-    if subject.expected is not None:
-        return REFERENCE, subject.expected
-    return next(((result.name, result.stdout) for result in results if result.status == "valid"), None)
+    if program.expected is not None:
+        return REFERENCE, program.expected
+    return (most.name, most.stdout) if (most := majority(results)) else None
 
 
 def _agreeing(results: Sequence[Result], stdout: str | None, probe: str | None) -> tuple[str, ...]:
@@ -51,9 +53,10 @@ def _configurations(results: Sequence[Result]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(result.configuration for result in results))
 
 
-def _wrong_outputs(results: Sequence[Result], subject: Subject) -> Iterator[Symptom]:
+def _wrong_outputs(results: Sequence[Result], program: Program) -> Iterator[Symptom]:
     """One for each probe that goes wrong, so that one program can show two bugs."""
-    if (standard := _standard(results, subject)) is None:
+    if (standard := _standard(results, program)) is None:
+        yield from _disagreement(results)
         return
     against, right = standard
     right_parts = outputs_by_probe(right or "")
@@ -74,6 +77,15 @@ def _wrong_outputs(results: Sequence[Result], subject: Subject) -> Iterator[Symp
         )
 
 
+def _disagreement(results: Sequence[Result]) -> Iterator[Symptom]:
+    """With no reference and no majority, some are wrong, and nothing says which."""
+    valid = [result for result in results if result.status == "valid"]
+    if other := next((result for result in valid if result.stdout != valid[0].stdout), None):
+        is_injected = any(result.injected for result in valid)
+        signature = Signature("wrong-output", _configurations(valid), INJECTED if is_injected else DISAGREEMENT)
+        yield Symptom(signature=signature, result=other.name, status="valid", against=valid[0].name, injected=is_injected)
+
+
 def _wrong_probes(result: Result, right: dict[str | None, str]) -> list[str | None]:
     parts = outputs_by_probe(result.stdout or "")
     if result.status == "output-limit":
@@ -85,29 +97,30 @@ def _wrong_probes(result: Result, right: dict[str | None, str]) -> list[str | No
     return [probe for probe in right if parts[probe] != right[probe]]
 
 
-def _failures(results: Sequence[Result], subject: Subject) -> Iterator[Symptom]:
+def _failures(results: Sequence[Result], program: Program) -> Iterator[Symptom]:
     alike: dict[tuple[FindingKind, str], list[Result]] = {}
     for result in results:
-        if result.status in _KINDS and _is_compilers_fault(result, results, subject):
+        if result.status in _KINDS and _is_compilers_fault(result, results, program):
             alike.setdefault((_KINDS[result.status], failure_message(result)), []).append(result)
         elif result.status == "timed-out" and ("hang", failure_message(result)) in alike:
             alike["hang", failure_message(result)].append(result)
-    standard = _standard(results, subject)
+    standard = _standard(results, program)
+    # Controls that a second bug sets at odds are left out, or no candidate could be kept.
+    working = tuple(result.name for result in results if result.status == "valid")[:1]
     for (kind, message), failed in alike.items():
         probe = list(outputs_by_probe(failed[0].stdout or ""))[-1]
         yield Symptom(
             signature=Signature(kind, _configurations(failed), message),
             result=failed[0].name,
             status=failed[0].status,
-            controls=_agreeing(results, standard[1], probe) if standard else (),
+            controls=_agreeing(results, standard[1], probe) if standard else working,
             probe=probe,
         )
 
 
-def _is_compilers_fault(result: Result, results: Sequence[Result], subject: Subject) -> bool:
-    """A program of unknown origin may well be wrong, abort or loop: something must show that it does not."""
+def _is_compilers_fault(result: Result, results: Sequence[Result], program: Program) -> bool:
     if result.status == "rejected":
-        return subject.known_valid or any(other.build.succeeded for other in results)
+        return program.known.is_valid or any(other.build.succeeded for other in results)
     if result.status in ("runtime-crash", "hang") and result.run:
-        return _standard(results, subject) is not None
+        return should_end(program, results)
     return True

@@ -4,39 +4,58 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from broker.messages import Subject
-from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom
+from broker.programs import Program
+from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom, result_name, split_name
+from broker.settings import Configuration
 from worker.differential.symptoms import symptoms_of
-from worker.differential.wording import failure_message
+from worker.identity import failure_message, manner
+
+Observe = Callable[[str], Result]
+"""Runs one result on demand, so a candidate that has lost the symptom costs one build."""
 
 _NO_EVIDENCE: tuple[ResultStatus, ...] = ("host-error", "timed-out", "output-limit")
 
 
-def outcome(target: Symptom, expected: str | None, observe: Callable[[str], Result]) -> Outcome:
-    """`observe` runs one result on demand, so a candidate that has lost the symptom costs one build."""
+def outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
     result = observe(target.result)
     # The search has no time to prove each hang; the confirmation does.
     status = "hang" if (result.status, target.status) == ("timed-out", "hang") else result.status
     if status != target.status:
         return "undetermined" if status in _NO_EVIDENCE else "lost"
     if target.against is None:
-        if failure_message(result) != target.signature.message:
+        if failure_message(result) != target.signature.message or not (target.controls or _is_wrong(result, program)):
             return "lost"
-        return _controls_agree(target.controls, expected, observe)
-    if target.against == REFERENCE:
-        # One control keeps the search from sliding to a bug that every backend has.
-        farthest = _by_nearness(target)[-1:]
-        return "lost" if result.stdout == expected else _controls_agree(farthest, expected, observe)
-    other = observe(target.against)
-    if other.status != "valid":
-        return "undetermined" if other.status in _NO_EVIDENCE else "lost"
-    return "lost" if other.stdout == result.stdout else "kept"
+        return _controls_agree(target.controls, program.expected, observe)
+    # One control keeps the search from sliding to a bug that every backend has.
+    farthest = _by_nearness(target)[-1:]
+    if program.expected is not None:
+        return "lost" if result.stdout == program.expected else _controls_agree(farthest, program.expected, observe)
+    # An edited text has lost its reference, so only another backend can show that it is wrong.
+    for name in farthest if target.against == REFERENCE else (target.against,):
+        if (other := observe(name)).status in _NO_EVIDENCE:
+            return "undetermined"
+        if other.status == "valid" and other.stdout != result.stdout:
+            return "kept"
+    return "lost"
 
 
-def still_shows(symptom: Symptom, subject: Subject, results: Sequence[Result]) -> bool:
+def exact_outcome(target: Symptom, how: str, program: Program, observe: Observe) -> Outcome:
+    """A wrong output must also be wrong in the same manner, `how`, and on just the same backends."""
+    if (first := outcome(target, program, observe)) != "kept":
+        return first
+    wrong = {_backend(name): result_name(target.member, name) for name in reversed(target.signature.configurations)}
+    right = {_backend(name): name for name in target.controls if _backend(name) not in wrong}
+    if manner(observe(target.result), program.expected or "") != how or any(
+        observe(name).stdout == program.expected for name in wrong.values()
+    ):
+        return "lost"
+    return _controls_agree(tuple(right.values()), program.expected, observe)
+
+
+def still_shows(symptom: Symptom, program: Program, results: Sequence[Result]) -> bool:
     by_name = {result.name: result for result in results}
-    is_proven = by_name[symptom.result].status == symptom.status and bool(symptoms_of(results, subject))
-    return is_proven and outcome(symptom, subject.expected, by_name.__getitem__) == "kept"
+    is_proven = by_name[symptom.result].status == symptom.status and bool(symptoms_of(results, program))
+    return is_proven and outcome(symptom, program, by_name.__getitem__) == "kept"
 
 
 def with_one_control(target: Symptom) -> Symptom:
@@ -44,12 +63,23 @@ def with_one_control(target: Symptom) -> Symptom:
     return target if target.against else replace(target, controls=_by_nearness(target)[:1])
 
 
+def _is_wrong(failure: Result, program: Program) -> bool:
+    """Whether it is the compiler's fault, with no other configuration to go by."""
+    return bool(symptoms_of([replace(failure, status="hang") if failure.status == "timed-out" else failure], program))
+
+
+def _backend(result: str) -> str:
+    return Configuration.named(split_name(result)[1]).target
+
+
 def _by_nearness(target: Symptom) -> tuple[str, ...]:
-    backend = target.result.rpartition("-")[0]
-    return tuple(sorted(target.controls, key=lambda name: name.rpartition("-")[0] != backend))
+    def distance(name: str) -> bool:
+        return (split_name(name)[0], _backend(name)) != (target.member, _backend(target.result))
+
+    return tuple(sorted(target.controls, key=distance))
 
 
-def _controls_agree(controls: tuple[str, ...], right: str | None, observe: Callable[[str], Result]) -> Outcome:
+def _controls_agree(controls: tuple[str, ...], right: str | None, observe: Observe) -> Outcome:
     for name in controls:
         control = observe(name)
         if control.status in _NO_EVIDENCE:

@@ -45,21 +45,34 @@ class Search(Generic[T]):
         self.best = start
         self.cost = space.cost(start)
         self.trials: list[Trial] = []
+        self._kept = [start]
+        self._mark = ""
         self._space = space
         self._test = test
         self._limit = limit
         self._earlier = {trial.digest: trial.outcome for trial in earlier}
-        self._tried: set[str] = set()
+        self._failed: set[str] = set()
         self._is_late = is_late
         self._on_improvement = on_improvement
 
-    def run(self) -> StopReason:
+    def run(self, stricter: Callable[[T], Outcome] | None = None) -> StopReason:
+        """A `stricter` test replaces the last run's. The search goes back to the smallest value that passes it."""
         try:
+            if stricter:
+                self._test, self._mark = stricter, f"{self._mark}!"
+                self._go_back()
             while any(self._run_stage(stage) for stage in self._space.stages):
                 pass
         except _OutOfBudget as stop:
             return stop.reason
         return "minimal"
+
+    def _go_back(self) -> None:
+        later = self._kept[1:]
+        self._keep(self._kept[0])
+        while later:
+            middle = len(later) // 2
+            later = later[middle + 1 :] if self._improves(later[middle]) else later[:middle]
 
     def _run_stage(self, stage: Sequence[Pass[T]]) -> bool:
         before = self.cost
@@ -75,16 +88,22 @@ class Search(Generic[T]):
             raise _OutOfBudget("deadline")
         cost = self._space.cost(candidate)
         digest = self._space.admit(candidate) if cost < self.cost else None
-        if digest is None or digest in self._tried:
+        if digest is None or digest in self._failed:
             return False
         if len(self.trials) >= self._limit:
             raise _OutOfBudget("candidate-limit")
-        if digest not in self._earlier and self._is_late():
+        outcome = self._earlier.get(digest + self._mark)
+        if outcome is None and self._is_late():
             raise _OutOfBudget("deadline")
-        outcome = self._earlier.get(digest) or self._test(candidate)
-        self._tried.add(digest)
-        self.trials.append(Trial(digest, cost, outcome))
+        outcome = outcome or self._test(candidate)
+        self.trials.append(Trial(digest + self._mark, cost, outcome))
         if outcome == "kept":
-            self.best, self.cost = candidate, cost
-            self._on_improvement(self)
+            self._kept.append(candidate)
+            self._keep(candidate)
+        else:
+            self._failed.add(digest)
         return outcome == "kept"
+
+    def _keep(self, value: T) -> None:
+        self.best, self.cost = value, self._space.cost(value)
+        self._on_improvement(self)

@@ -9,6 +9,7 @@ from broker.records import sha256
 from worker.reduce.search import Pass, Space
 from worker.reduce.tokens import Item, items_of, levels, stray_brackets
 
+COST_MODEL = ("bytes that are not white space", "bytes")
 _CHUNK_SIZES = (256, 64, 16, 4, 2, 1)
 _LONGEST_RUN = 6
 

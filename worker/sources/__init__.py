@@ -1,45 +1,27 @@
-"""From a seed to a program that has passed the checker."""
+"""Where programs come from. A source turns a seed into a program; `generation.generator` names one of this table."""
 
-from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from broker.records import GenerationFacts, Protocol
-from broker.settings import Generation
-from worker.moonbit import measure
-from worker.moonbit.check import check
-from worker.moonbit.syntax import Primitive, Program
-from worker.moonbit.types import INT
-from worker.sources.swarm import REVISION, swarm
-from worker.sources.templates import Templates
+from broker.errors import Unfit
 
+if TYPE_CHECKING:
+    from worker.sources.protocol import Source
 
-@dataclass(frozen=True)
-class Generated:
-    program: Program
-    protocol: Protocol
-    facts: GenerationFacts
+# By name, so that a command loads only the one that it uses.
+SOURCES = {
+    "template-rules-v1": "worker.sources.templates:TemplateSource",
+    "template-rules-v2": "worker.sources.templates:TemplateSource",
+    "swarm": "worker.sources.swarm.source:Swarm",
+}
 
 
-def generate(seed: int, settings: Generation) -> Generated:
-    features: tuple[str, ...] = ()
-    if is_swarm := settings.generator == "swarm":
-        program, features, attempts = swarm(seed, settings.avoid, settings.avoid_together)
-    else:
-        templates = Templates(seed, settings)
-        program, attempts = templates.program(), templates.attempts
-    check(program)
-    facts = GenerationFacts(
-        seed=seed,
-        settings=settings,
-        revision=REVISION if is_swarm else None,
-        features=features,
-        construction_attempts=attempts,
-        nodes=measure.nodes(program),
-        depth=measure.depth(program),
-    )
-    return Generated(program, _protocol(program), facts)
-
-
-def _protocol(program: Program) -> Protocol:
-    if not isinstance(program.main, Primitive):
-        return "text-v1"
-    return "moonbit-int32-line-v1" if program.main.args[0].type == INT else "moonbit-bool-line-v1"
+def source_named(name: str, revision: int | None = None) -> "Source":
+    """Raises Unfit if this release lacks it, or that revision of it."""
+    cure = "run one release of moonfarm everywhere"
+    if name not in SOURCES:
+        raise Unfit(f"has no generator `{name}`", cure)
+    source: Source = resolve_name(SOURCES[name])()
+    if revision not in (None, source.revision):
+        raise Unfit(f"has revision {source.revision} of {name}, but the campaign began with revision {revision}", cure)
+    return source

@@ -6,7 +6,7 @@ from typing import Literal
 
 from broker.errors import FarmError
 from worker.toolchains.moon.installation import moon_availability
-from worker.toolchains.moon.toolchain import MOON_PROJECT_FILES, MoonToolchain
+from worker.toolchains.moon.toolchain import MoonToolchain
 from worker.toolchains.npm.releases import DEFAULT_NPM
 from worker.toolchains.npm.toolchain import NPM_CONFIGURATIONS, NpmToolchain, npm_availability
 from worker.toolchains.protocol import Toolchain
@@ -14,7 +14,6 @@ from worker.toolchains.readiness import Availability, Progress
 
 __all__ = [
     "DEFAULT_NPM",
-    "MOON_PROJECT_FILES",
     "NPM_CONFIGURATIONS",
     "Availability",
     "Progress",

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from broker.observations import Compiler, Execution
+from broker.observations import Compiler, Execution, Observation
+from broker.programs import Program
 
 OUTPUT_LIMIT = 64 * 1024
 
@@ -26,6 +27,10 @@ class Limits:
     run_timeout_ms: int
 
 
+def host_error(timeout_ms: int, why: str) -> Observation:
+    return Observation(command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why)
+
+
 class Toolchain(Protocol):
     """One installed compiler, used by one thread at a time."""
 
@@ -39,7 +44,7 @@ class Toolchain(Protocol):
     def versions(self) -> dict[str, str | None]:
         """The compiler, the engines and the system, by name. None where the probe failed."""
 
-    def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         """Build, then run. Never raises: a fault of ours or of the machine is a host error."""
 
     def close(self) -> None:

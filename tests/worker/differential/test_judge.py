@@ -4,7 +4,7 @@ from broker.observations import Execution
 from broker.records import Comparison
 from tests.worker.differential.results import printed, step, unbuilt
 from worker.differential.judge import judge, status_of
-from worker.differential.outputs import altered, fits
+from worker.moonbit.outputs import altered, fits
 
 INT, BOOL = "moonbit-int32-line-v1", "moonbit-bool-line-v1"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from broker.records import sha256
 from broker.settings import Generation
-from worker.differential.outputs import fits
+from worker.moonbit.outputs import fits
 from worker.moonbit import syntax as s
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate

@@ -4,19 +4,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from broker.observations import Diagnosis, Execution, Observation
+from broker.observations import Diagnosis, Execution
+from broker.programs import Program
+from broker.settings import Configuration
+from worker.moonbit.manifests import manifests
 from worker.host import minimal_environment, observe, scratch_folder, without_secrets
 from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
 from worker.toolchains.moon.installation import find_installation
-from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
+from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour, host_error
 
-MOON_PROJECT_FILES = {
-    "moon.mod": 'name = "moonsmith/generated"\nversion = "0.0.0"\n',
-    "moon.pkg": 'pkgtype(kind: "executable")\n',
-    # Without it, moon would join a workspace in any enclosing folder.
-    "moon.work": 'members = ["."]\n',
-}
-
+# Without it, moon would join a workspace in any enclosing folder.
+_WORKSPACE = {"moon.work": 'members = ["."]\n'}
 _SUFFIXES = {"native": "exe", "wasm-gc": "wasm", "wasm": "wasm", "js": "js"}
 # V8, in node and in moonrun, needs some of this to start.
 _PROGRAM_MEMORY = 1 << 30
@@ -31,20 +29,23 @@ class MoonToolchain:
     def versions(self) -> dict[str, str | None]:
         return dict(self._installation.versions)
 
-    def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         if configuration not in self.configurations:
-            return Execution(_host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
+            return Execution(host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
         try:
             with scratch_folder() as folder:
                 project = folder.resolve()
-                for name, content in {**MOON_PROJECT_FILES, "main.mbt": source}.items():
+                for name, content in (_WORKSPACE | manifests(program) | program.files).items():
+                    if not (project / name).resolve().is_relative_to(project):
+                        raise OSError(f"{name} is outside it")
+                    (project / name).parent.mkdir(parents=True, exist_ok=True)
                     (project / name).write_bytes(content.encode())
-                return self._build_and_run(project, configuration, limits)
+                return self._build_and_run(project, program, configuration, limits)
         except (OSError, UnicodeError) as error:
-            return Execution(_host_error(limits.build_timeout_ms, f"cannot write the project: {error}"))
+            return Execution(host_error(limits.build_timeout_ms, f"cannot write the project: {error}"))
 
-    def _build_and_run(self, project: Path, configuration: str, limits: Limits) -> Execution:
-        target, _, mode = configuration.rpartition("-")
+    def _build_and_run(self, project: Path, program: Program, configuration: str, limits: Limits) -> Execution:
+        target, mode = Configuration.named(configuration)
         build = observe(
             (self._installation.moon, "build", "--target", target, f"--{mode}"),
             timeout_ms=limits.build_timeout_ms,
@@ -54,9 +55,11 @@ class MoonToolchain:
         )
         if not build.succeeded:
             return Execution(build, None, _without_folder(diagnose_build(build), project))
-        artifact = f"./_build/{target}/{mode}/build/generated.{_SUFFIXES[target]}"
+        main = next(package for package in program.packages if package.is_main)
+        stem = Path("_build", target, mode, "build", main.folder, Path(program.name_of(main)).name)
+        artifact = f"./{stem}.{_SUFFIXES[target]}"
         if not (project / artifact).is_file():
-            return Execution(build, _host_error(limits.run_timeout_ms, f"moon left no {artifact}"))
+            return Execution(build, host_error(limits.run_timeout_ms, f"moon left no {artifact}"))
         run = observe(
             (*self._installation.executors[target], artifact),
             timeout_ms=limits.run_timeout_ms,
@@ -74,7 +77,3 @@ class MoonToolchain:
 def _without_folder(diagnosis: Diagnosis | None, project: Path) -> Diagnosis | None:
     """One bug must give one message, whichever folder it was built in."""
     return diagnosis and replace(diagnosis, message=diagnosis.message.replace(str(project), "."))
-
-
-def _host_error(timeout_ms: int, why: str) -> Observation:
-    return Observation(command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why)

@@ -28,7 +28,7 @@ def build(helper: Helper, request: BuildProgram, timeout_ms: int, *, may_retry: 
         mode = "--debug" if request.debug else "--release"
         shortcuts = f"--shortcuts={request.shortcuts}"
         return Observation(
-            command=("moonc-worker", "main.mbt", f"--target={request.target}", mode, shortcuts),
+            command=("moonc-worker", f"--target={request.target}", mode, shortcuts),
             timeout_ms=timeout_ms,
             output_limit=OUTPUT_LIMIT,
             status=status,

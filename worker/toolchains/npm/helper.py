@@ -5,6 +5,8 @@ from typing import Literal
 
 import msgspec
 
+from broker.programs import Program
+from broker.settings import Configuration
 from worker.host import Service, minimal_environment
 from worker.toolchains.readiness import Node
 
@@ -35,11 +37,29 @@ class Load(msgspec.Struct, tag="load"):
     shortcuts: Shortcuts
 
 
+class Unit(msgspec.Struct):
+    """One package of a program."""
+
+    name: str
+    files: list[tuple[str, str]]
+    imports: dict[str, str]
+    is_main: bool
+
+
 class BuildProgram(msgspec.Struct, tag="program"):
-    source: str
+    packages: list[Unit]
     target: str
     debug: bool
     shortcuts: Shortcuts
+
+    @classmethod
+    def of(cls, program: Program, configuration: str, shortcuts: Shortcuts) -> "BuildProgram":
+        target, mode = Configuration.named(configuration)
+        packages = [
+            Unit(program.name_of(each), list(program.files_of(each).items()), each.imports, each.is_main)
+            for each in program.packages
+        ]
+        return cls(packages, target, mode == "debug", shortcuts)
 
 
 class BuildPackage(msgspec.Struct, tag="package"):

@@ -4,23 +4,18 @@ from contextlib import closing
 from importlib import metadata
 
 from broker.errors import FarmError
-from broker.observations import Compiler, Execution, Observation
+from broker.observations import Compiler, Execution
+from broker.programs import Program
+from broker.settings import CONFIGURATIONS, Configuration
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import cached_versions, prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.helper import BuildProgram, Helper, Shortcuts
 from worker.toolchains.npm.releases import PINS
-from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
+from worker.toolchains.protocol import Limits, Rigour, host_error
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_version
 
-NPM_CONFIGURATIONS = (
-    "wasm-gc-debug",
-    "wasm-gc-release",
-    "wasm-debug",
-    "wasm-release",
-    "js-debug",
-    "js-release",
-)
+NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
 
 
 class NpmToolchain:
@@ -38,53 +33,30 @@ class NpmToolchain:
     def versions(self) -> dict[str, str | None]:
         return {"moonc": self.compiler.version, **_engine_versions(self._node)}
 
-    def execute(self, source: str, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         if rigour is Rigour.STRICT:
-            return self._execute_afresh(source, configuration, limits, is_tuned=True)
-        execution = _execute(self._helper, self._engines, source, configuration, limits, "pruned")
+            with closing(Helper(self._node, self._folder)) as helper, closing(Engines(self._node)) as engines:
+                return build_and_run(helper, engines, program, configuration, limits, "none")
+        execution = build_and_run(self._helper, self._engines, program, configuration, limits, "pruned")
         if rigour is Rigour.VERDICT and _has_no_usable_artifact(execution):
-            return _execute(self._helper, self._engines, source, configuration, limits, "decoded")
+            return build_and_run(self._helper, self._engines, program, configuration, limits, "decoded")
         return execution
-
-    def execute_cold(self, source: str, configuration: str, limits: Limits) -> Execution:
-        """The benchmark's baseline: STRICT, with Node's default settings."""
-        return self._execute_afresh(source, configuration, limits, is_tuned=False)
-
-    def only_compile(self, source: str, configuration: str, limits: Limits) -> None:
-        """The benchmark's ceiling: the warm compiler, and nothing else."""
-        target, _, mode = configuration.rpartition("-")
-        build(self._helper, BuildProgram(source, target, mode == "debug", "pruned"), limits.build_timeout_ms)
-
-    def _execute_afresh(self, source: str, configuration: str, limits: Limits, *, is_tuned: bool) -> Execution:
-        with (
-            closing(Helper(self._node, self._folder, is_tuned=is_tuned)) as helper,
-            closing(Engines(self._node)) as engines,
-        ):
-            return _execute(helper, engines, source, configuration, limits, "none")
 
     def close(self) -> None:
         self._helper.close()
         self._engines.close()
 
 
-def _execute(
-    helper: Helper, engines: Engines, source: str, configuration: str, limits: Limits, shortcuts: Shortcuts
+def build_and_run(
+    helper: Helper, engines: Engines, program: Program, configuration: str, limits: Limits, shortcuts: Shortcuts
 ) -> Execution:
     if configuration not in NPM_CONFIGURATIONS:
-        return Execution(
-            Observation(
-                command=(),
-                timeout_ms=limits.build_timeout_ms,
-                output_limit=OUTPUT_LIMIT,
-                status="host-error",
-                stderr=f"the npm toolchain cannot build {configuration}",
-            )
-        )
-    target, _, mode = configuration.rpartition("-")
-    built = build(helper, BuildProgram(source, target, mode == "debug", shortcuts), limits.build_timeout_ms)
+        return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
+    request = BuildProgram.of(program, configuration, shortcuts)
+    built = build(helper, request, limits.build_timeout_ms)
     if not built.observation.succeeded:
         return Execution(built.observation, None, built.diagnosis)
-    return Execution(built.observation, *engines.of(target).run(built.artifact, limits.run_timeout_ms))
+    return Execution(built.observation, *engines.of(request.target).run(built.artifact, limits.run_timeout_ms))
 
 
 def _has_no_usable_artifact(execution: Execution) -> bool:

@@ -8,8 +8,6 @@ const { send, serve } = require('./lines.cjs');
 const { Workshop } = require('./workshop.cjs');
 
 const RESIDENT_LIMIT = 1200 << 20;
-const MAIN = 'moonsmith/generated';
-const MAIN_SOURCES = `${MAIN}:main:/`;
 const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };
 
 let workshop = null;
@@ -25,26 +23,34 @@ function load({ target, shortcuts }) {
   return { outcome: 'loaded' };
 }
 
-async function buildProgram({ source, target, debug, shortcuts }) {
+async function buildProgram({ packages, target, debug, shortcuts }) {
   const library = workshop.prepare(target, shortcuts);
+  const built = new Map();
+  const pkgSources = packages.map(({ name }) => `${name}:main:/`);
   phase = 'build';
-  const built = await workshop.compiler.call('buildPackage', {
-    ...EVERY_BUILD,
-    mbtFiles: [['main.mbt', source]],
-    miFiles: [],
-    stdMiFiles: library.interfaces,
-    target,
-    pkg: MAIN,
-    pkgSources: [MAIN_SOURCES],
-    isMain: true,
-    noOpt: debug,
-  });
-  if (!built.core) return failures.rejection(built.diagnostics);
+  for (const { name, files, imports, is_main: isMain } of packages) {
+    const direct = Object.entries(imports).filter(([, imported]) => built.has(imported));
+    const indirect = [...built.keys()].filter(other => !Object.values(imports).includes(other));
+    const result = await workshop.compiler.call('buildPackage', {
+      ...EVERY_BUILD,
+      mbtFiles: files,
+      miFiles: direct.map(([alias, imported]) => [`${imported}:${alias}`, built.get(imported).mi]),
+      indirectImportMiFiles: indirect.map(other => [`${other}:${other}`, built.get(other).mi]),
+      stdMiFiles: library.interfaces,
+      target,
+      pkg: name,
+      pkgSources,
+      isMain,
+      noOpt: debug,
+    });
+    if (!result.core) return failures.rejection(result.diagnostics);
+    built.set(name, result);
+  }
   phase = 'link';
   const linked = await workshop.compiler.call('linkCore', {
-    coreFiles: [...library.cores, built.core],
-    main: MAIN,
-    pkgSources: ['moonbitlang/core:moonbit-core:/lib/core', MAIN_SOURCES],
+    coreFiles: library.coresWith([...built.values()].map(({ core }) => core)),
+    main: packages.findLast(each => each.is_main).name,
+    pkgSources: ['moonbitlang/core:moonbit-core:/lib/core', ...pkgSources],
     target,
     debug,
     noOpt: debug,

@@ -35,10 +35,16 @@ function compacted(root) {
 
 /** Through the compiler's public interface, which decodes every file on every call. */
 class PlainLibrary {
+  #cores;
+
   constructor(folder) {
     const { interfaces, cores } = readIndex(folder);
     this.interfaces = interfaces.map(([alias, file]) => [alias, readBytes(file)]);
-    this.cores = cores.map(readBytes);
+    this.#cores = cores.map(readBytes);
+  }
+
+  coresWith(own) {
+    return [...this.#cores, ...own];
   }
 }
 
@@ -49,8 +55,7 @@ class DecodedLibrary {
   #decodedInterfaces = [];
   #packages = null;
   #pruner = null;
-  /** None: they join the program's own core file as it is decoded. */
-  cores = [];
+  #own = [];
 
   constructor(folder, compilerStrings) {
     this.#index = readIndex(folder);
@@ -59,14 +64,21 @@ class DecodedLibrary {
     this.interfaces = this.#index.interfaces.map(([alias], number) => [alias, Buffer.from(`${number}`)]);
   }
 
+  /** One stands for them all, and the rest join it as it is decoded. */
+  coresWith(own) {
+    this.#own = own;
+    return own.slice(-1);
+  }
+
   decodeInterface(decode, name, number) {
+    if (!/^\d+$/.test(number)) return decode(name, number); // One of the program's own.
     return (this.#decodedInterfaces[number] ??= decode(name, readOcamlString(this.#index.interfaces[number][1])));
   }
 
   /** A core file decodes to an OCaml array of packages: a tag, then the elements. */
-  decodeCore(decode, content, prune) {
+  decodeCore(decode, prune) {
     this.#packages ??= this.#index.cores.flatMap(file => compacted(decode(readOcamlString(file))).slice(1));
-    const program = decode(content);
+    const program = [0, ...this.#own.flatMap(core => decode(Buffer.from(core).toString('latin1')).slice(1))];
     if (prune) this.#pruner ??= new Pruner(this.#packages, this.#compilerStrings);
     return [0, ...(prune ? this.#pruner.packagesFor(program) : this.#packages), ...program.slice(1)];
   }

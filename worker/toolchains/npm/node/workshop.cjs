@@ -33,7 +33,7 @@ class Workshop {
       this.#restoreGlobals();
       this.#hooks.clearDiagnostics();
       this.#hooks.decodeInterface = (...given) => library.decodeInterface(...given);
-      this.#hooks.decodeCore = (decode, content) => library.decodeCore(decode, content, shortcuts !== 'decoded');
+      this.#hooks.decodeCore = decode => library.decodeCore(decode, shortcuts !== 'decoded');
     }
     return library;
   }

@@ -2,7 +2,7 @@
 
 import re
 
-from broker.records import Protocol
+from broker.programs import Protocol
 
 
 def fits(stdout: str, protocol: Protocol) -> bool:

@@ -1,0 +1,115 @@
+"""Shrink one symptom of a program from any source, without letting it become another bug."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from typing import Generic, TypeVar
+
+from msgspec.structs import replace
+
+from broker.programs import Program, Programs
+from broker.records import Outcome, Result, Signature, StopReason, Symptom, Trial, split_name
+from worker.differential.execute import Runner
+from worker.differential.symptoms import symptoms_of
+from worker.differential.target import Observe, exact_outcome, outcome, still_shows, with_one_control
+from worker.identity import identify, is_same_bug, manner
+from worker.moonbit.probes import outputs_by_probe
+from worker.reduce.search import Search
+from worker.sources.protocol import Form
+from worker.toolchains.protocol import Rigour
+
+T = TypeVar("T")
+Test = Callable[[Program, Observe], Outcome]
+
+
+class Shrinker(Generic[T]):
+    def __init__(
+        self,
+        runner: Runner,
+        form: Form[T],
+        target: Symptom,
+        *,
+        limit: int,
+        earlier: Iterable[Trial] = (),
+        is_late: Callable[[], bool] = lambda: False,
+        on_improvement: Callable[[Program, Sequence[Trial]], None] = lambda *_: None,
+    ) -> None:
+        self._runner = runner
+        self._form = form
+        self._target = target
+        self.results: Sequence[Result] = ()
+        """Of the best, on every configuration, once it has run."""
+        self.search = Search(
+            form.start,
+            form.space,
+            partial(self._try, partial(outcome, with_one_control(target))),
+            limit=limit,
+            earlier=earlier,
+            is_late=is_late,
+            on_improvement=lambda search: on_improvement(self.shown, search.trials),
+        )
+
+    @property
+    def best(self) -> Programs:
+        return self._form.programs(self.search.best)
+
+    @property
+    def shown(self) -> Program:
+        """The member of the best that fails."""
+        return next(program for program in self.best if program.member == self._target.member)
+
+    def run(self, known: Sequence[Signature] = ()) -> StopReason:
+        """The search is hasty at first, and becomes strict only if that has led it astray."""
+        stop_reason = self._search()
+        if self._shows(with_one_control(self._target)) and not self._shows(self._target):
+            return self._search(partial(outcome, self._target))
+        if self._target.against and self.shown.expected is not None and self.is_among(known):
+            exact = partial(exact_outcome, self._target, self._first_manner())
+            if exact(self.shown, {result.name: result for result in self.results}.__getitem__) == "lost":
+                return self._search(exact)
+        return stop_reason
+
+    def signatures(self) -> list[Signature]:
+        """The target's own first. What else a minimal program shows is the same bug, as other backends meet it."""
+        target, program = self._target, self.shown
+        shown = [symptom.signature for symptom in symptoms_of(self.results, program)]
+        own = [each for each in shown if each.kind == target.signature.kind and target.configuration in each.configurations]
+        if not own or target.injected:
+            return [own[0] if own else target.signature]
+        return identify([own[0], *(each for each in shown if each is not own[0])], program.listing, program.expected, self.results)
+
+    def is_among(self, known: Sequence[Signature]) -> bool:
+        signature = self.signatures()[0]
+        return self._shows(self._target) and any(is_same_bug(other, signature) for other in known)
+
+    def _shows(self, target: Symptom) -> bool:
+        return still_shows(target, self.shown, self.results)
+
+    def _search(self, stricter: Test | None = None) -> StopReason:
+        stop_reason = self.search.run(partial(self._try, stricter) if stricter else None)
+        self.results = self._runner.run_all(self.best, Rigour.VERDICT)
+        return stop_reason
+
+    def _try(self, test: Test, candidate: T) -> Outcome:
+        programs = self._form.programs(candidate)
+        return test(programs[0], self._observer(programs))
+
+    def _observer(self, programs: Programs) -> Observe:
+        members = {program.member: program for program in programs}
+
+        @cache
+        def observe(name: str) -> Result:
+            member, configuration = split_name(name)
+            return self._runner.run_one(members[member], configuration, Rigour.SEARCH)
+
+        return observe
+
+    def _first_manner(self) -> str:
+        """How the failing probe of the original program is wrong."""
+        original, probe = self._form.programs(self._form.start), self._target.probe
+
+        def part(output: str | None) -> str:
+            return outputs_by_probe(output or "").get(probe, "") if probe else output or ""
+
+        result = self._observer(original)(self._target.result)
+        run = result.run and replace(result.run, stdout=part(result.stdout))
+        return manner(replace(result, run=run), part(original[0].expected))

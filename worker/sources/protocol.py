@@ -1,0 +1,50 @@
+"""What the farm asks of a source of programs. Only `make` must be written."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from broker.programs import Program, Programs, one_file
+from broker.records import GenerationFacts
+from broker.settings import Generation
+from worker.reduce.search import Space
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Made:
+    programs: Programs
+    facts: GenerationFacts
+    probe_text: Callable[[str], str] | None = None
+    """For a program of probes: the part of it that one probe uses."""
+
+
+@dataclass(frozen=True)
+class Form(Generic[T]):
+    """A program as something that can be shrunk, such as a typed tree."""
+
+    start: T
+    space: Space[T]
+    programs: Callable[[T], Programs]
+    cost_model: tuple[str, ...]
+
+
+class Source(ABC):
+    revision: ClassVar[int | None] = None
+    """Rises whenever a seed's program changes. None if that never happens."""
+    features: ClassVar[dict[str, str]] = {}
+    """What `generation.avoid` can leave out, each with its description."""
+
+    @abstractmethod
+    def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
+        """The same arguments always give the same programs."""
+
+    def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[Any] | None:
+        """Its own way to shrink what it made. With None, the text is shrunk."""
+        return None
+
+    def canary(self, features: Sequence[str]) -> Program:
+        """A program that a compiler accepts if it knows those features."""
+        return one_file("fn main {\n\n}\n")

@@ -1,0 +1,84 @@
+"""A source that builds typed trees. It knows each program's output, and can shrink it without making it invalid."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from broker.programs import EVERYTHING, Programs, Protocol, one_file
+from broker.records import GenerationFacts, sha256
+from broker.settings import Generation
+from worker.moonbit import measure
+from worker.moonbit import syntax as s
+from worker.moonbit.check import check
+from worker.moonbit.evaluate import evaluate
+from worker.moonbit.outputs import fits
+from worker.moonbit.probes import calling_only
+from worker.moonbit.render import render
+from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
+from worker.moonbit.shrink.tidy import without_unused
+from worker.moonbit.types import INT
+from worker.moonbit.variants import equivalents
+from worker.reduce.search import Space
+from worker.sources.protocol import Form, Made, Source
+
+
+class TypedSource(Source):
+    @abstractmethod
+    def tree(self, seed: int, settings: Generation) -> tuple[s.Program, tuple[str, ...], int]:
+        """The program, the features that were on, and how many attempts it took."""
+
+    def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
+        tree, features, attempts = self.tree(seed, settings)
+        check(tree)
+        facts = GenerationFacts(
+            seed=seed,
+            settings=settings,
+            revision=self.revision,
+            features=features,
+            construction_attempts=attempts,
+            nodes=measure.nodes(tree),
+            depth=measure.depth(tree),
+        )
+        return Made(_programs(tree, _protocol(tree), with_equivalents), facts, lambda probe: render(_only(tree, probe)))
+
+    def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[s.Program] | None:
+        start, protocol, is_group = self.tree(seed, settings)[0], saved[0].protocol, len(saved) > 1
+        if render(start) != saved[0].listing:
+            return None  # Another revision made it.
+
+        def keep_failing_probe(current: s.Program, _position: int) -> Iterator[tuple[int, s.Program]]:
+            if probe and current is start:
+                yield 0, _only(start, probe)
+
+        def group_cost(tree: s.Program) -> tuple[int, ...]:
+            return tuple(map(sum, zip(*map(cost, _members(tree, is_group).values()), strict=True)))
+
+        def admit(tree: s.Program) -> str | None:
+            expected = right_output(tree)
+            return sha256(render(tree))[:16] if expected is not None and fits(expected, protocol) else None
+
+        space = Space(((keep_failing_probe,), *STAGES), group_cost, admit)
+        return Form(start, space, lambda tree: _programs(tree, protocol, is_group), COST_MODEL)
+
+
+def _only(tree: s.Program, probe: str) -> s.Program:
+    return without_unused(calling_only(tree, probe))
+
+
+def _members(tree: s.Program, with_equivalents: bool) -> dict[str | None, s.Program]:
+    return dict([("original", tree), *equivalents(tree).items()]) if with_equivalents else {None: tree}
+
+
+def _programs(tree: s.Program, protocol: Protocol, with_equivalents: bool) -> Programs:
+    expected = evaluate(tree)
+    return tuple(
+        replace(one_file(render(member)), expected=expected, protocol=protocol, known=EVERYTHING, member=name)
+        for name, member in _members(tree, with_equivalents).items()
+    )
+
+
+def _protocol(tree: s.Program) -> Protocol:
+    if not isinstance(tree.main, s.Primitive):
+        return "text-v1"
+    return "moonbit-int32-line-v1" if tree.main.args[0].type == INT else "moonbit-bool-line-v1"
