@@ -11,9 +11,8 @@ from broker.observations import Execution
 from broker.settings import Generation
 from worker.differential.judge import status_of
 from worker.differential.wording import normalise
-from worker.moonbit.render import render
 from worker.settings import default_jobs
-from worker.sources import generate
+from worker.sources import source_named
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
 from worker.toolchains.protocol import Limits, Rigour
 
@@ -32,11 +31,11 @@ def compare(seeds: range, each: int) -> list[tuple[str, bool, bool]]:
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
         for seed in seeds:
             generation = Generation(generator="swarm" if seed % 2 else "template-rules-v2")
-            source = render(generate(seed, generation).program)
-            fast = {name: toolchain.execute(source, name, LIMITS, Rigour.VERDICT) for name in NPM_CONFIGURATIONS}
+            (program,) = source_named(generation.generator).make(seed, generation).programs
+            fast = {name: toolchain.execute(program, name, LIMITS, Rigour.VERDICT) for name in NPM_CONFIGURATIONS}
             for turn in range(seed // 2, seed // 2 + each):
                 name = NPM_CONFIGURATIONS[turn % len(NPM_CONFIGURATIONS)]
-                fresh = _result(toolchain.execute(source, name, LIMITS, Rigour.STRICT))
+                fresh = _result(toolchain.execute(program, name, LIMITS, Rigour.STRICT))
                 results.append((f"seed {seed} on {name}", _result(fast[name]) == fresh, fresh[0] != "valid"))
     return results
 

@@ -22,19 +22,17 @@ from broker.settings import Generation, Plan
 from farm.report.notices import say
 from worker.context import Context
 from worker.differential.execute import Runner
-from worker.differential.shrink import try_candidate
-from worker.differential.shrink_text import text_subject, text_symptoms
-from worker.differential.signatures import failing_part
-from worker.moonbit.render import render
-from worker.moonbit.shrink import STAGES, cost, right_output
-from worker.moonbit.syntax import Program
-from worker.reduce.search import Search, Space
+from broker.programs import Programs, one_file
+from worker.differential.symptoms import symptoms_of
+from worker.differential.target import outcome
+from worker.reduce.search import Search
 from worker.reduce.text import solid_bytes
-from worker.sources import generate
+from worker.sources import source_named
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.protocol import Rigour
 
 PLAN = Plan(toolchain=DEFAULT_NPM, configurations=NPM_CONFIGURATIONS)
+SOURCE, SETTINGS = source_named("swarm"), Generation(generator="swarm")
 PEER_ALLOWANCE = 5
 # A hang makes each call slow, and a rejection is too easy to imitate with text that is simply wrong.
 SKIPPED = ("hang", "rejected-valid-program")
@@ -44,7 +42,7 @@ ROW = "{:>10} {:>6} {:>6} {:>6} {:>6} {:>6} {:>9} {:>7}  {}"
 @dataclass(frozen=True)
 class Failure:
     seed: int
-    program: Program
+    programs: Programs
     symptom: Symptom
 
 
@@ -60,9 +58,9 @@ class Predicate:
     def outcome(self, text: str) -> Outcome:
         # The original really runs each time, since Shrink Ray sets its timeout by how long that takes.
         if text == self.original:
-            return try_candidate(self.runner, self.symptom, text_subject(text))
+            return try_text(self.runner, self.symptom, text)
         if text not in self.seen:
-            self.seen[text] = try_candidate(self.runner, self.symptom, text_subject(text))
+            self.seen[text] = try_text(self.runner, self.symptom, text)
         return self.seen[text]
 
     @property
@@ -75,38 +73,36 @@ class Predicate:
         return min([self.original, *(text for text in self.seen if self.seen[text] == "kept")], key=solid_bytes)
 
 
+def try_text(runner: Runner, symptom: Symptom, text: str) -> Outcome:
+    return outcome(symptom, one_file(text), lambda name: runner.run_one(one_file(text), name, Rigour.SEARCH))
+
+
 def failures(runner: Runner, seed_start: int) -> Iterator[Failure]:
     """At most one from a seed, and each with a signature of its own."""
     known: set[Signature] = set()
     for seed in itertools.count(seed_start):
-        program = generate(seed, Generation(generator="swarm")).program
-        source = render(program)
-        for found in text_symptoms(source, runner.run_all(text_subject(source), Rigour.VERDICT)):
+        programs = SOURCE.make(seed, SETTINGS).programs
+        source = programs[0].listing
+        for found in symptoms_of(runner.run_all((one_file(source),), Rigour.VERDICT), one_file(source)):
             # One message on other backends is most likely the same bug.
             signature = replace(found.signature, configurations=()) if found.signature.message else found.signature
             symptom = replace(found, controls=found.controls[:1])
             if signature.kind in SKIPPED or signature in known:
                 continue
-            if try_candidate(runner, symptom, text_subject(source)) == "kept":
+            if try_text(runner, symptom, source) == "kept":
                 known.add(signature)
-                yield Failure(seed, program, symptom)
+                yield Failure(seed, programs, symptom)
                 break
 
 
 def reduce_typed(failure: Failure, predicate: Predicate, limit: int) -> None:
-    def keep_failing_probe(current: Program, _position: int) -> Iterator[tuple[int, Program]]:
-        if current is failure.program:
-            yield 0, failing_part(current, failure.symptom)
-
-    def admit(candidate: Program) -> str | None:
-        return None if right_output(candidate) is None else render(candidate)
-
-    space = Space(((keep_failing_probe,), *STAGES), cost, admit)
-    Search(failure.program, space, lambda candidate: predicate.outcome(render(candidate)), limit=limit).run()
+    form = SOURCE.form(failure.programs, failure.seed, SETTINGS, failure.symptom.probe)
+    assert form is not None
+    Search(form.start, form.space, lambda tree: predicate.outcome(form.programs(tree)[0].listing), limit=limit).run()
 
 
 def compare(runner: Runner, failure: Failure, command: str, limit: int) -> tuple[Predicate, Predicate]:
-    source = render(failure.program)
+    source = failure.programs[0].listing
     ours, peer = (Predicate(runner, failure.symptom, source) for _ in range(2))
     reduce_typed(failure, ours, limit)
     cap = PEER_ALLOWANCE * ours.calls

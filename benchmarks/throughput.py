@@ -20,10 +20,15 @@ from broker.settings import Plan
 from farm.report.notices import say
 from farm.report.progress import preparation
 from farm.submission import load
-from worker.moonbit.render import render
-from worker.sources import generate
+from worker.sources import source_named
+from broker.programs import Program
+from worker.toolchains.npm.building import build
+from worker.toolchains.npm.cache import prepare
+from worker.toolchains.npm.engines import Engines
+from worker.toolchains.npm.helper import BuildProgram, Helper
+from worker.toolchains.readiness import find_node
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
-from worker.toolchains.npm.toolchain import NpmToolchain
+from worker.toolchains.npm.toolchain import NpmToolchain, build_and_run
 from worker.toolchains.protocol import Limits
 
 CAMPAIGN = Path(__file__).parent.parent / "acceptance.toml"
@@ -46,30 +51,36 @@ def farm_rate(settings: Sequence[str], samples: int, jobs: int) -> tuple[float, 
     return samples / measured.seconds, peaks[0]
 
 
-def cold_rate(sources: Sequence[str]) -> float:
+def _helper(*, is_tuned: bool = True) -> closing[Helper]:
+    return closing(Helper(find_node(), prepare(VERSION, find_node(), lambda *_: None).folder, is_tuned=is_tuned))
+
+
+def cold_rate(programs: Sequence[Program]) -> float:
     """One build after another, each in a new compiler process."""
-    with closing(NpmToolchain(VERSION)) as toolchain:
-        started = time.monotonic()
-        for source in sources:
-            for configuration in PLAN.configurations:
-                if toolchain.execute_cold(source, configuration, LIMITS).build.status != "exited":
+    helper, engines = _helper(is_tuned=False), closing(Engines(find_node()))
+    started = time.monotonic()
+    for program in programs:
+        for configuration in PLAN.configurations:
+            # Each starts new processes when it is used after being closed.
+            with helper as cold, engines as fresh:
+                if build_and_run(cold, fresh, program, configuration, LIMITS, "none").build.status != "exited":
                     raise click.ClickException("a build of the baseline did not end; use an idle machine")
-        return len(sources) / (time.monotonic() - started)
+    return len(programs) / (time.monotonic() - started)
 
 
-def _only_compile(sources: Sequence[str]) -> None:
-    with closing(NpmToolchain(VERSION)) as toolchain:
-        for source in sources:
+def _only_compile(programs: Sequence[Program]) -> None:
+    with _helper() as helper:
+        for program in programs:
             for configuration in PLAN.configurations:
-                toolchain.only_compile(source, configuration, LIMITS)
+                build(helper, BuildProgram.of(program, configuration, "pruned"), LIMITS.build_timeout_ms)
 
 
-def bare_rate(sources: Sequence[str]) -> float:
+def bare_rate(programs: Sequence[Program]) -> float:
     """Programs that were generated beforehand, and that are never run."""
     started = time.monotonic()
     with ProcessPoolExecutor(SLOTS) as pool:
-        list(pool.map(_only_compile, [sources[first::SLOTS] for first in range(SLOTS)]))
-    return len(sources) / (time.monotonic() - started)
+        list(pool.map(_only_compile, [programs[first::SLOTS] for first in range(SLOTS)]))
+    return len(programs) / (time.monotonic() - started)
 
 
 def measure(generator: str, samples: int, cold_samples: int, *, with_one_slot: bool) -> tuple[dict[str, object], float]:
@@ -81,9 +92,9 @@ def measure(generator: str, samples: int, cold_samples: int, *, with_one_slot: b
         "reduction.candidate_limit=0",
     ]
     generation = load(CAMPAIGN, settings).campaign.generation
-    sources = [render(generate(seed, generation).program) for seed in range(samples)]
+    programs = [source_named(generator).make(seed, generation).programs[0] for seed in range(samples)]
     say(f"{generator}: the cold baseline, the bare loop, and then the farm")
-    cold, bare, rate_of = cold_rate(sources[:cold_samples]), bare_rate(sources), partial(farm_rate, settings)
+    cold, bare, rate_of = cold_rate(programs[:cold_samples]), bare_rate(programs), partial(farm_rate, settings)
     farm, peak = rate_of(samples, SLOTS)
     figures: dict[str, object] = {
         generator: f"{farm:.2f} samples/s on {SLOTS} slots, of at most {peak / 1e9:.2f} GB each",

@@ -89,7 +89,8 @@ class TaskFolder:
 
 
 class Farm:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, command: tuple[object, ...] = (COMMAND,)) -> None:
+        self.command = command
         self.home = folder / "home"
         self.scratch = folder / "scratch"
         self.home.mkdir(parents=True)
@@ -105,7 +106,7 @@ class Farm:
     def start(self, *arguments: object, **environment: str) -> Iterator[subprocess.Popen[str]]:
         """In a process group of its own, as a shell would start it."""
         with subprocess.Popen(
-            [COMMAND, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.home,
             env=self.environment | environment,
             stdin=subprocess.DEVNULL,

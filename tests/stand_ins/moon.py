@@ -38,19 +38,39 @@ def complain(text: str, status: int = FAILED) -> int:
     return status
 
 
+def read_module():
+    from broker.programs import Package, Program
+
+    packages = [
+        Package(
+            folder=str(path.parent).removeprefix("."),
+            imports={alias: name for name, alias in re.findall(r'"(.+)" @(\w+)', path.read_text())},
+            is_main='"executable"' in path.read_text(),
+        )
+        for path in Path().rglob("moon.pkg")
+    ]
+    return Program(
+        files={str(path): path.read_text() for path in Path().rglob("*.mbt")},
+        module=re.search(r'name = "(.+)"', Path("moon.mod").read_text())[1],
+        packages=tuple(sorted(packages, key=lambda package: (package.is_main, len(package.imports)))),
+    )
+
+
 def build(target: str, mode: str) -> int:
     # Imported here, because moonrun must start well within a run's timeout.
     from worker.toolchains import DEFAULT_NPM, open_toolchain
     from worker.toolchains.protocol import Limits, Rigour
 
-    for name, needed in {"moon.mod": "name =", "moon.pkg": '"executable"', "moon.work": "members"}.items():
+    for name, needed in {"moon.mod": "name =", "moon.work": "members"}.items():
         if needed not in Path(name).read_text():
             return complain(f"error: {name} lacks {needed}")
-    source = Path("main.mbt").read_text()
+    program = read_module()
+    (main,) = (package for package in program.packages if package.is_main)
+    source = program.listing
     borrowed = "wasm-gc" if target == "native" else target
     with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        execution = npm.execute(source, f"{borrowed}-{mode}", Limits(600_000, 1000), Rigour.SEARCH)
-    stem = Path(f"_build/{target}/{mode}/build/generated")
+        execution = npm.execute(program, f"{borrowed}-{mode}", Limits(600_000, 1000), Rigour.SEARCH)
+    stem = Path(f"_build/{target}/{mode}/build", main.folder, Path(program.name_of(main)).name)
     stem.parent.mkdir(parents=True, exist_ok=True)
     kind, message = (execution.diagnosis.kind, execution.diagnosis.message) if execution.diagnosis else ("", "")
 

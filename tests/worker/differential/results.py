@@ -1,6 +1,6 @@
 """Results in a word each."""
 
-from broker.messages import Source, Subject
+from broker.programs import Known, Program
 from broker.observations import Diagnosis, Observation
 from broker.records import Result
 
@@ -23,4 +23,4 @@ def stopped(configuration, status):
 
 
 def subject(expected=None, known_valid=True):
-    return Subject(sources=(Source(text=""),), expected=expected, protocol="text-v1", known_valid=known_valid)
+    return Program(files={"main.mbt": ""}, expected=expected, known=Known(is_valid=known_valid))

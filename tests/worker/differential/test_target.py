@@ -10,7 +10,7 @@ CONTROL = printed("js-debug", "5\n")
 def outcome_after(original, candidate, expected=("1\n", "5\n")):
     """js-release fails as `original`, beside a js-debug that works. A result not in `candidate` must not be run."""
     (target,) = symptoms_of([printed("js-debug", "1\n"), original], subject(expected[0]))
-    return outcome(target, expected[1], {result.name: result for result in candidate}.__getitem__)
+    return outcome(target, subject(expected[1]), {result.name: result for result in candidate}.__getitem__)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ import pytest
 from broker.errors import FarmError
 from broker.observations import Diagnosis, Observation
 from tests.stand_ins.install import install_moon, install_moonrepo, path_with
+from broker.programs import one_file
+from tests.worker.toolchains.packages import THREE_PACKAGES
 from worker.toolchains import availability, open_toolchain
 from worker.toolchains.moon.diagnostics import diagnose_build
 from worker.toolchains.protocol import Limits, Rigour
@@ -33,7 +35,7 @@ def moon(request):
 def execute(moon, source, configuration):
     if configuration not in moon.configurations:
         pytest.skip(f"this machine cannot run {configuration}")
-    return moon.execute(source, configuration, Limits(120_000, 20_000), Rigour.VERDICT)
+    return moon.execute(one_file(source), configuration, Limits(120_000, 20_000), Rigour.VERDICT)
 
 
 @pytest.mark.parametrize("configuration", ["native-debug", "wasm-gc-release", "js-debug"])
@@ -111,3 +113,7 @@ def test_each_missing_tool_takes_away_its_own_targets(tmp_path, monkeypatch):
 def test_other_wordings_of_a_failed_build(stderr, expected):
     build = Observation(command=(), timeout_ms=1, output_limit=1, status="exited", code=255, stderr=stderr)
     assert diagnose_build(build) == expected
+
+
+def test_a_program_of_several_packages_runs(moon):
+    assert moon.execute(THREE_PACKAGES, "js-debug", Limits(120_000, 20_000), Rigour.VERDICT).run.stdout == "6\n"

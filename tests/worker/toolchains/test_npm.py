@@ -6,6 +6,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from broker.programs import one_file
+from tests.worker.toolchains.packages import THREE_PACKAGES
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
@@ -42,7 +44,7 @@ def npm():
 
 def outcomes(toolchain, name, rigour):
     source, expected = (CASES / f"{name}.mbt").read_text(), (CASES / f"{name}.out").read_text()
-    executions = [toolchain.execute(source, each, LIMITS, rigour) for each in NPM_CONFIGURATIONS]
+    executions = [toolchain.execute(one_file(source), each, LIMITS, rigour) for each in NPM_CONFIGURATIONS]
     return [e.diagnosis.kind if e.diagnosis else RIGHT if e.run.stdout == expected else WRONG for e in executions]
 
 
@@ -57,10 +59,10 @@ def test_known_bugs_show_where_they_should(npm, name, rigour):
 
 
 def test_the_pruned_library_has_all_that_a_wide_program_needs(npm):
-    strict = npm.execute(WIDE.read_text(), "js-debug", LIMITS, Rigour.STRICT)
+    strict = npm.execute(one_file(WIDE.read_text()), "js-debug", LIMITS, Rigour.STRICT)
     assert strict.run.succeeded
     for configuration in NPM_CONFIGURATIONS:
-        assert result(npm.execute(WIDE.read_text(), configuration, LIMITS, Rigour.SEARCH)) == result(strict)
+        assert result(npm.execute(one_file(WIDE.read_text()), configuration, LIMITS, Rigour.SEARCH)) == result(strict)
 
 
 @pytest.mark.full
@@ -69,7 +71,7 @@ def test_no_shortcut_changes_a_result(release):
     with closing(open_toolchain(release)) as npm:
         for program in [*sorted(CASES.glob("*.mbt")), WIDE]:
             for configuration in NPM_CONFIGURATIONS:
-                results = {result(npm.execute(program.read_text(), configuration, LIMITS, r)) for r in Rigour}
+                results = {result(npm.execute(one_file(program.read_text()), configuration, LIMITS, r)) for r in Rigour}
                 assert len(results) == 1, (program.name, configuration)
 
 
@@ -97,54 +99,54 @@ def test_february_has_a_crash_that_may_fixed():
 @pytest.mark.parametrize(("rigour", "shortcuts"), [(Rigour.SEARCH, "pruned"), (Rigour.VERDICT, "decoded")])
 def test_a_crash_is_readable_and_a_verdict_has_it_from_the_whole_library(npm, rigour, shortcuts):
     source = (CASES / "release-ice-undeclared-constr.mbt").read_text()
-    execution = npm.execute(source, "wasm-release", LIMITS, rigour)
+    execution = npm.execute(one_file(source), "wasm-release", LIMITS, rigour)
     assert execution.diagnosis.message.startswith('link: Key_not_found("$_M0L6constrS')
     assert f"--shortcuts={shortcuts}" in execution.build.command
 
 
 def test_a_rejection_does_not_spoil_the_next_program(npm):
-    rejected = npm.execute("fn main { println(absent) }", "js-debug", LIMITS, Rigour.SEARCH)
+    rejected = npm.execute(one_file("fn main { println(absent) }"), "js-debug", LIMITS, Rigour.SEARCH)
     assert (rejected.diagnosis.kind, rejected.run) == ("rejected", None)
     assert rejected.diagnosis.message == "The value identifier absent is unbound."
-    assert result(npm.execute(HELLO, "js-debug", LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+    assert result(npm.execute(one_file(HELLO), "js-debug", LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 @pytest.mark.parametrize("ending", ["panic()", "fn f(n : Int) -> Int { f(n + 1) + f(n) }; println(f(0))"])
 def test_a_trap_keeps_what_was_printed(npm, configuration, ending):
-    execution = npm.execute(f'fn main {{ println("before"); {ending} }}', configuration, LIMITS, Rigour.SEARCH)
+    execution = npm.execute(one_file(f'fn main {{ println("before"); {ending} }}'), configuration, LIMITS, Rigour.SEARCH)
     assert result(execution) == ("before\n", "runtime-crash")
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_an_endless_program_times_out_and_the_next_runs(npm, configuration):
     source = 'fn main { println("before"); while true { } }'
-    execution = npm.execute(source, configuration, Limits(120_000, 500), Rigour.SEARCH)
+    execution = npm.execute(one_file(source), configuration, Limits(120_000, 500), Rigour.SEARCH)
     assert (execution.run.status, *result(execution)) == ("timed-out", "before\n", None)
-    assert result(npm.execute(HELLO, configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+    assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_endless_output_is_cut(npm, configuration):
-    execution = npm.execute('fn main { while true { println("abc") } }', configuration, LIMITS, Rigour.SEARCH)
+    execution = npm.execute(one_file('fn main { while true { println("abc") } }'), configuration, LIMITS, Rigour.SEARCH)
     assert (execution.run.status, *result(execution)) == ("output-limit", "abc\n" * (OUTPUT_LIMIT // 4), None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_a_program_that_hoards_memory_harms_only_itself(npm, configuration):
     source = "fn main { let all = []; while true { all.push(FixedArray::make(1000000, 1)) } }"
-    assert npm.execute(source, configuration, LIMITS, Rigour.SEARCH).run.status in ("exited", "host-error")
-    assert result(npm.execute(HELLO, configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+    assert npm.execute(one_file(source), configuration, LIMITS, Rigour.SEARCH).run.status in ("exited", "host-error")
+    assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
 
 
 def test_overflowing_the_hosted_compilers_stack_is_our_fault(npm):
     source = f"fn main {{ println({'(' * 200_000}1{')' * 200_000}) }}"
-    execution = npm.execute(source, "js-debug", LIMITS, Rigour.SEARCH)
+    execution = npm.execute(one_file(source), "js-debug", LIMITS, Rigour.SEARCH)
     assert (execution.build.status, execution.diagnosis) == ("host-error", None)
 
 
 def test_native_is_a_host_error(npm):
-    assert npm.execute(HELLO, "native-debug", LIMITS, Rigour.SEARCH).build.status == "host-error"
+    assert npm.execute(one_file(HELLO), "native-debug", LIMITS, Rigour.SEARCH).build.status == "host-error"
 
 
 def test_late_or_killed_processes_are_replaced_and_none_outlives_close():
@@ -154,11 +156,17 @@ def test_late_or_killed_processes_are_replaced_and_none_outlives_close():
 
     before = set(psutil.Process().children())
     with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        late = npm.execute(HELLO, "js-debug", Limits(1, 1000), Rigour.SEARCH)
+        late = npm.execute(one_file(HELLO), "js-debug", Limits(1, 1000), Rigour.SEARCH)
         assert (late.build.status, late.diagnosis) == ("timed-out", None)
-        assert npm.execute(HELLO, "js-debug", LIMITS, Rigour.SEARCH).run.succeeded
+        assert npm.execute(one_file(HELLO), "js-debug", LIMITS, Rigour.SEARCH).run.succeeded
         helper, runner = started()
         helper.kill()
         runner.kill()
-        assert npm.execute(HELLO, "js-debug", LIMITS, Rigour.SEARCH).run.succeeded
+        assert npm.execute(one_file(HELLO), "js-debug", LIMITS, Rigour.SEARCH).run.succeeded
     assert started() == []
+
+
+@pytest.mark.parametrize("rigour", [Rigour.SEARCH, Rigour.STRICT])
+@pytest.mark.parametrize("configuration", ["wasm-gc-release", "js-debug"])
+def test_a_program_of_several_packages_runs(npm, configuration, rigour):
+    assert result(npm.execute(THREE_PACKAGES, configuration, LIMITS, rigour)) == ("6\n", None)

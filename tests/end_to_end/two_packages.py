@@ -1,0 +1,33 @@
+"""A source that exists only here, and the `farm` command with it in the table: python -m tests.end_to_end.two_packages"""
+
+import sys
+
+from broker.programs import EVERYTHING, Package, Program
+from broker.records import GenerationFacts
+from farm.cli import main
+from worker.sources import SOURCES
+from worker.sources.protocol import Made, Source
+
+
+class TwoPackages(Source):
+    """An odd seed pipes into the constructor of another package's tuple struct, which crashes the compiler."""
+
+    def make(self, seed, settings, *, with_equivalents=False):
+        span = f"{seed} |> @lib.Span(9)" if seed % 2 else f"@lib.Span({seed}, 9)"
+        program = Program(
+            module="me/spans",
+            files={
+                "lib/span.mbt": "pub(all) struct Span(Int, Int)\n",
+                "lib/twice.mbt": "pub fn twice(n : Int) -> Int {\n  n * 2\n}\n",
+                "cmd/main.mbt": f"fn main {{\n  println(@lib.twice(4))\n  let span = {span}\n  println(span.0)\n}}\n",
+            },
+            packages=(Package(folder="lib"), Package(folder="cmd", imports={"lib": "me/spans/lib"}, is_main=True)),
+            expected=f"8\n{seed}\n",
+            known=EVERYTHING,
+        )
+        return Made((program,), GenerationFacts(seed=seed, settings=settings))
+
+
+if __name__ == "__main__":
+    SOURCES["two-packages"] = "tests.end_to_end.two_packages:TwoPackages"
+    sys.exit(main())
