@@ -1,7 +1,7 @@
 import pytest
 
 from tests.worker.differential.results import printed, stopped, subject, unbuilt
-from worker.differential.symptoms import finding_of, symptoms_of
+from worker.differential.symptoms import DISAGREEMENT, finding_of, symptoms_of
 
 RIGHT = printed("js-debug", "1\n")
 
@@ -43,3 +43,21 @@ def test_a_program_may_abort_or_loop_unless_something_shows_that_it_does_not(sta
 @pytest.mark.parametrize("status", ["timed-out", "host-error"])
 def test_a_slow_or_broken_machine_is_no_finding(status):
     assert symptoms_of([RIGHT, stopped("wasm-debug", status)], subject("1\n")) == ()
+
+
+def test_with_no_reference_the_majority_decides_even_against_the_first():
+    results = [printed("wasm-debug", "2\n"), RIGHT, printed("js-release", "1\n")]
+    (symptom,) = symptoms_of(results, subject())
+    assert (symptom.signature.configurations, symptom.controls) == (("wasm-debug",), ("js-debug", "js-release"))
+
+
+def test_with_no_majority_the_backends_only_disagree():
+    (symptom,) = symptoms_of([printed("wasm-debug", "2\n"), RIGHT], subject())
+    assert (symptom.signature.message, symptom.signature.configurations) == (DISAGREEMENT, ("wasm-debug", "js-debug"))
+    assert symptom.controls == ()
+
+
+def test_a_reference_outweighs_any_majority():
+    results = [printed("wasm-debug", "2\n"), printed("wasm-release", "2\n"), RIGHT]
+    (symptom,) = symptoms_of(results, subject("1\n"))
+    assert symptom.signature.configurations == ("wasm-debug", "wasm-release")

@@ -43,3 +43,10 @@ def test_a_crash_is_kept_only_with_its_message_and_working_controls(candidate, r
 )
 def test_a_difference_is_kept_only_between_the_same_two(candidate, result, expected):
     assert outcome_after(printed("js-release", "2\n"), candidate, expected) == result
+
+
+def test_an_edited_text_that_every_configuration_rejects_shows_nothing():
+    rejected = unbuilt("js-debug", "rejected")
+    (target,) = symptoms_of([rejected], subject(known_valid=True))
+    assert outcome(target, subject(known_valid=True), lambda _: rejected) == "kept"
+    assert outcome(target, subject(known_valid=False), lambda _: rejected) == "lost"

@@ -74,3 +74,23 @@ def test_each_improvement_is_reported_as_it_is_made():
     reported = []
     search((6, 0, 5), on_improvement=lambda running: reported.append(running.best))
     assert reported == [(6, 5), (5, 5)]
+
+
+def tightened(**options):
+    """After a first run, the failure also needs a 9."""
+    done, _, tested = search(**options)
+    done.run(lambda numbers: tested.append(numbers) or ("kept" if 9 in numbers and len(numbers) > 1 else "lost"))
+    return done, tested
+
+
+def test_a_stricter_test_goes_on_from_the_smallest_value_that_passes_it():
+    done, tested = tightened()
+    again = tested[len(search()[2]) :]
+    assert done.best == (9, 5)
+    assert max(map(len, again)) <= 3 < len(START)
+
+
+def test_a_search_that_was_made_stricter_goes_on_from_earlier_trials_too():
+    whole, every_test = tightened()
+    resumed, tested = tightened(earlier=whole.trials[:-1])
+    assert (resumed.trials, resumed.best, tested) == (whole.trials, whole.best, every_test[-1:])
