@@ -79,7 +79,7 @@ def test_each_improvement_is_reported_as_it_is_made():
 def tightened(**options):
     """After a first run, the failure also needs a 9."""
     done, _, tested = search(**options)
-    done.run(lambda numbers: tested.append(numbers) or ("kept" if 9 in numbers and len(numbers) > 1 else "lost"))
+    done.run(lambda numbers: tested.append(numbers) or ("kept" if {9} < set(numbers) - {0, 1, 2, 3, 4} else "lost"))
     return done, tested
 
 
