@@ -10,7 +10,7 @@ from benchmarks.measure import show
 from broker.observations import Execution
 from broker.settings import Generation
 from worker.differential.judge import status_of
-from worker.differential.wording import normalise
+from worker.identity import normalise
 from worker.settings import default_jobs
 from worker.sources import source_named
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain

@@ -160,7 +160,7 @@ class Attempt(Record, frozen=True, kw_only=True):
     versions: dict[str, str | None]
     result_protocol: Protocol
     program: Program = field(default_factory=lambda: Program(files={MAIN_FILE: ""}, known=EVERYTHING))
-    """Without its texts, which are the files beside this record."""
+    """The text of a single file is left to `main.mbt`."""
     execution: Plan
     results: tuple[Result, ...]
     comparison: Comparison
@@ -302,6 +302,10 @@ class Reduction(Record, frozen=True, kw_only=True):
     @property
     def evidence(self) -> str:
         return self.confirmation.evidence if self.confirmation else self.best
+
+    @property
+    def is_minimal(self) -> bool:
+        return self.stop_reason in ("minimal", "already-known")
 
     @property
     def confirmed(self) -> bool:

@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from broker.records import Reduction, Sample
-from broker.signatures import finding_id
+from worker.identity import finding_id
 from farm import kinds
 from farm.evidence.summary import Finding, Summary, told_by
 from farm.evidence.task import Task

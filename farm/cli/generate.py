@@ -19,20 +19,18 @@ Examples:
 def generate(seed: int | None, expected: bool, features: bool, overrides: tuple[str, ...]) -> None:
     """Print one seed's program. Needs no compiler."""
     from farm.submission import load
-    from worker.moonbit.evaluate import evaluate
-    from worker.moonbit.render import render
-    from worker.sources import generate as program_for
-    from worker.sources.swarm.features import FEATURES
+    from worker.sources import source_named
 
     generation = load(None, overrides).campaign.generation
     if features:
         if seed is not None or expected:
             raise click.UsageError("--features lists them all, and takes no --seed or --expected")
-        width = max(map(len, FEATURES))
-        click.echo("\n".join(f"{name:<{width}}  {feature.description}" for name, feature in FEATURES.items()))
+        described = source_named("swarm").features
+        width = max(map(len, described))
+        click.echo("\n".join(f"{name:<{width}}  {words}" for name, words in described.items()))
         return
     if seed is None:
         raise click.UsageError("give --seed N for a program, or --features for the list of features")
-    program = program_for(seed, generation).program
+    (program,) = source_named(generation.generator).make(seed, generation).programs
     # As bytes, so that it is UTF-8 with LF on every platform.
-    click.echo((evaluate(program) if expected else render(program)).encode(), nl=False)
+    click.echo(((program.expected or "") if expected else program.listing).encode(), nl=False)

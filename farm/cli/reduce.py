@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from broker.errors import FarmError
+from broker.programs import one_file
 from farm.cli import options
 
 
@@ -39,13 +40,13 @@ def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
     text = read_text(file)
 
     def say_size(tried: int) -> None:
-        say(f"{plural(len(reduction.best.encode()), 'byte')} after {plural(tried, 'candidate')}")
+        say(f"{plural(len(reduction.best.listing.encode()), 'byte')} after {plural(tried, 'candidate')}")
 
     here = options.worker_settings(1, moon)
     plan = settle(execution, [local_offer(here, execution.toolchain)])
     options.where(None, 1, moon).prepare(plan.toolchain)
     with closing(Context(here.name, here.moon_path)) as context:
-        reduction = TextReduction(text, plan, context)
+        reduction = TextReduction(one_file(text if text.endswith("\n") else f"{text}\n"), plan, context)
         try:
             target = reduction.target.signature
             detail = f": {one_line(target.message)}" if target.message else ""
@@ -56,18 +57,18 @@ def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
             say(f"confirming, after {plural(tried, 'candidate')}")
             is_confirmed = reduction.confirm()
         except KeyboardInterrupt:
-            click.echo(reduction.best.encode(), nl=False)
+            click.echo(reduction.best.listing.encode(), nl=False)
             raise FarmError(
                 "interrupted: the best so far is on standard output, unconfirmed",
                 "check it with `farm replay`, or go on from it with `farm reduce`",
             ) from None
     if not is_confirmed:
-        say(reduction.best)
+        say(reduction.best.listing)
         raise FarmError(
             "the result above is unconfirmed: with a fresh compiler it does not fail in the same way",
             "run `farm replay` on the original a few times, to see whether its failure comes and goes",
         )
-    say(f"confirmed: {plural(len(reduction.best.encode()), 'byte')}")
+    say(f"confirmed: {plural(len(reduction.best.listing.encode()), 'byte')}")
     # As bytes, so that no console's encoding or line ends change the program that was confirmed.
-    click.echo(reduction.best.encode(), nl=False)
+    click.echo(reduction.best.listing.encode(), nl=False)
     return 0

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from broker.records import Reduction, Sample, Signature
-from broker.signatures import explains, is_same_bug
+from worker.identity import closest, explains
 
 _MAX_WAITING_PER_SHAPE = 200
 
@@ -38,8 +38,8 @@ def sightings_of(sample: Sample) -> list[Sighting]:
 
 @dataclass
 class Bug:
-    signatures: list[Signature]
-    """Each way in which its reduced programs have failed."""
+    signatures: tuple[Signature, ...]
+    """Those of its first confirmed program. Only these attract other reductions, so that it cannot drift."""
     exemplar: Sighting
     reduction: Reduction
     """The best of its reductions: confirmed if any is, and then the shortest."""
@@ -47,23 +47,25 @@ class Bug:
     reductions: list[tuple[int, int]] = field(default_factory=list)
     """The index and the ordinal of each."""
     matched: set[int] = field(default_factory=set)
+    looks: list[Signature] = field(default_factory=list)
+    """Each way in which its reduced programs have failed."""
+    doubted_at: int = 1
+    """How often it had been met when a match was last reduced."""
 
     @property
     def reduced(self) -> set[int]:
         return {index for index, _ in self.reductions}
 
     def explains(self, signature: Signature) -> bool:
-        return any(explains(known, signature) for known in self.signatures)
-
-    def is_shown_by(self, reduction: Reduction) -> bool:
-        own = (self.reduction.signature, *self.reduction.aliases)
-        return any(is_same_bug(known, reduction.signature) for known in own)
+        return any(explains(known, signature) for known in self.looks)
 
     @property
+    def sightings(self) -> int:
+        return len(self.matched) + len(self.reductions)
+
     def is_due_a_doubt(self) -> bool:
-        """Match 4, 16, 64... A wrong output has no message to go by, so for that it is match 2, 4, 8..."""
-        base = 2 if self.reduction.signature.kind == "wrong-output" else 4
-        return len(self.matched) in (base**power for power in range(1, 32))
+        """At sighting 4, 16, 64... A wrong output has no message to go by, so for that it is 2, 4, 8..."""
+        return self.sightings >= self.doubted_at * (2 if self.reduction.signature.kind == "wrong-output" else 4)
 
 
 class Buckets:
@@ -87,9 +89,8 @@ class Buckets:
     @property
     def known(self) -> tuple[Signature, ...]:
         """Not those whose reduction was cut short: they hold much besides their bug."""
-        bests = (bug.reduction for bug in self.bugs)
-        confirmed = (best for best in bests if best.confirmed and best.stop_reason == "minimal")
-        return tuple(signature for best in confirmed for signature in (best.signature, *best.aliases))
+        anchored = (bug for bug in self.bugs if bug.reduction.confirmed and bug.reduction.is_minimal)
+        return tuple(signature for bug in anchored for signature in bug.signatures)
 
     def unreduced(self) -> Iterator[list[Sighting]]:
         """By shape."""
@@ -101,9 +102,9 @@ class Buckets:
 
     def see(self, sighting: Sighting) -> None:
         if bug := self._confirmed_bug(sighting.signature):
-            is_new = sighting.index not in bug.matched
             bug.matched.add(sighting.index)
-            if is_new and bug.is_due_a_doubt and not sighting.injected:
+            if bug.is_due_a_doubt() and not sighting.injected:
+                bug.doubted_at = bug.sightings
                 self._doubted.append(sighting)
         elif len(waiting := self._waiting.setdefault(sighting.shape, [])) < _MAX_WAITING_PER_SHAPE:
             waiting.append(sighting)
@@ -138,21 +139,25 @@ class Buckets:
         else:
             self._given_up.setdefault(sighting.shape, []).append(sighting)
 
-    def reduced(self, index: int, ordinal: int, reduction: Reduction) -> Bug:
+    def reduced(self, index: int, ordinal: int, reduction: Reduction, signatures: tuple[Signature, ...] = ()) -> Bug:
+        """`signatures` are today's, for a reduction that an earlier release may have saved."""
+        signatures = signatures or (reduction.signature, *reduction.aliases)
         sighting = self._reducing.pop((index, ordinal))
         self._reductions[sighting.shape] += 1
         for other in self.bugs:
             if other.explains(sighting.signature):
                 other.matched.discard(index)
-        bug = next((bug for bug in self.bugs if bug.is_shown_by(reduction)), None)
+        # One that was cut short is no more than a smaller sighting: a known bug may explain it.
+        bug = closest(self.bugs, signatures) or (None if reduction.is_minimal else self._confirmed_bug(signatures[0]))
         if bug is None:
-            self.bugs.append(bug := Bug([], sighting, reduction, reduction.recorded_ms))
+            self.bugs.append(bug := Bug(signatures, sighting, reduction, reduction.recorded_ms))
         elif _rank(reduction) < _rank(bug.reduction):
+            bug.signatures = bug.signatures if _rank(reduction)[:2] == _rank(bug.reduction)[:2] else signatures
             bug.exemplar, bug.reduction = sighting, reduction
         bug.reductions.append((index, ordinal))
-        as_first_seen = replace(sighting.signature, constructs=reduction.signature.constructs)
-        for signature in (reduction.signature, *reduction.aliases, as_first_seen):
-            bug.signatures += [] if bug.explains(signature) else [signature]
+        as_first_seen = replace(sighting.signature, constructs=signatures[0].constructs)
+        for signature in (*signatures, as_first_seen):
+            bug.looks += [] if bug.explains(signature) else [signature]
         if bug.reduction.confirmed:
             self._match_waiting(bug)
         return bug
@@ -163,7 +168,7 @@ class Buckets:
     def _confirmed_bug(self, signature: Signature) -> Bug | None:
         """Of several that would explain it, the commonest is the likeliest."""
         fitting = (bug for bug in self.bugs if bug.reduction.confirmed and bug.explains(signature))
-        return max(fitting, key=lambda bug: len(bug.matched) + len(bug.reductions), default=None)
+        return max(fitting, key=lambda bug: bug.sightings, default=None)
 
     def _match_waiting(self, bug: Bug) -> None:
         for waiting in self._waiting.values():
@@ -171,5 +176,5 @@ class Buckets:
             waiting[:] = [sighting for sighting in waiting if not bug.explains(sighting.signature)]
 
 
-def _rank(reduction: Reduction) -> tuple[bool, int]:
-    return not reduction.confirmed, reduction.reproducer_bytes
+def _rank(reduction: Reduction) -> tuple[bool, bool, int]:
+    return not reduction.confirmed, not reduction.is_minimal, reduction.reproducer_bytes

@@ -8,8 +8,8 @@ from msgspec.structs import asdict, replace
 
 from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
-from broker.records import Files, Reduction, Sample, sha256, to_json
-from broker.signatures import finding_id
+from broker.records import Files, Reduction, Sample, Signature, sha256, to_json
+from worker.identity import finding_id
 from farm import kinds
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.evidence import folder
@@ -63,11 +63,11 @@ class Collector:
         folder.remove(self._unfinished(job))
         return self.count_reduction(job.index, job.ordinal, reduction)
 
-    def count_reduction(self, index: int, ordinal: int, reduction: Reduction) -> Bug:
+    def count_reduction(self, index: int, ordinal: int, reduction: Reduction, signatures: tuple[Signature, ...] = ()) -> Bug:
         self.reduction_ms += reduction.elapsed_ms
         self.timeline.add(reduction.recorded_ms, reduction.elapsed_ms, samples=0)
         self._tally.add_reduction(reduction)
-        return self.buckets.reduced(index, ordinal, reduction)
+        return self.buckets.reduced(index, ordinal, reduction, signatures)
 
     def add_reduction_error(self, job: Reduce, failure: Failed, elapsed_ms: float) -> None:
         self.reduction_errors += 1

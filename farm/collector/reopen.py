@@ -10,7 +10,7 @@ import msgspec
 
 from broker.errors import FarmError
 from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
-from broker.records import Group, Reduction, Sample, Trial
+from broker.records import Group, Reduction, Sample, Signature, Trial
 from farm.collector.buckets import Sighting, sightings_of
 from farm.collector.collector import Collector
 from farm.evidence import folder
@@ -60,7 +60,7 @@ def reopen(collector: Collector) -> Backlog:
             _remove_strays(root / case_path(index), list(own.values()))
     for sighting, reduction in sorted(reduced, key=lambda pair: pair[1].recorded_ms):
         collector.buckets.begin(sighting)
-        collector.count_reduction(sighting.index, sighting.ordinal, reduction)
+        collector.count_reduction(sighting.index, sighting.ordinal, reduction, _identity(collector, sighting, reduction))
     for sighting in unreduced:
         collector.buckets.see(sighting)
         if (saved := root / checkpoint_path(sighting.index, sighting.ordinal) / "trials.json").exists():
@@ -76,6 +76,14 @@ def _reductions(root: Path, sample: Sample) -> Iterator[tuple[Sighting, Reductio
         if (path := root / str(sample.evidence) / reduction_name(sighting.ordinal)).exists():
             folder.remove(root / checkpoint_path(sighting.index, sighting.ordinal))
             yield sighting, folder.load(path, Reduction)
+
+
+def _identity(collector: Collector, sighting: Sighting, reduction: Reduction) -> tuple[Signature, ...]:
+    case, kind = collector.root / case_path(sighting.index), collector.kind
+    attempt = folder.load((case / reduction.reproducer).with_name("attempt.json"), kind.attempt)
+    expected = reduction.expected and folder.text_of(case / reduction.expected)
+    exhibit = kind.exhibit(attempt, folder.text_of(case / reduction.reproducer), expected)
+    return exhibit.identity((reduction.signature, *reduction.aliases))
 
 
 def _trials(path: Path) -> tuple[Trial, ...]:

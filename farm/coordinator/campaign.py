@@ -95,7 +95,7 @@ class Coordinator:
     def _order_sample(self, index: int) -> None:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        bugs = ((len(bug.matched) + len(bug.reductions), bug.reduction) for bug in self._collector.buckets.bugs)
+        bugs = ((bug.sightings, bug.reduction) for bug in self._collector.buckets.bugs)
         self._dispatcher.submit(self._collector.kind.to_examine(job, task.work, root, task, bugs))
 
     def _end_search(self) -> None:

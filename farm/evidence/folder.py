@@ -20,7 +20,7 @@ from farm.config.campaign import DEFAULT_KIND
 R = TypeVar("R", bound=Record)
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
-_EVIDENCE_PATH = re.compile(rf"((attempts|groups)/{_NAME}/)?(?!(attempts|groups)\Z){_NAME}")
+_EVIDENCE_PATH = re.compile(rf"(attempts|groups)(/{_NAME}){{2,16}}|(?!(attempts|groups)\Z){_NAME}")
 _DRAFT = ".draft"
 _MOST_FLUSHED_SINGLY = 16
 DRAFTS = f".*{_DRAFT}"

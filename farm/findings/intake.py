@@ -6,13 +6,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from broker.records import Reduction, Signature
-from broker.signatures import is_same_bug, names_its_bug
+from worker.identity import closest, names_its_bug
 from farm import kinds
 from farm.evidence import folder
 from farm.evidence.summary import Finding, Summary, told_by
 from farm.evidence.task import Task
 from farm.findings.database import Database
-from farm.findings.programs import open_exhibit, program_of
+from farm.findings.programs import anchors, open_exhibit, program_of
 from farm.findings.register import Register
 from farm.findings.rows import CampaignRow, Check, FindingRow, Program, Reproducer, SightingRow
 from farm.kinds.exhibit import AnyAttempt, Exhibit
@@ -41,17 +41,6 @@ def take_in(database: Database, root: Path, task: Task, summary: Summary, *, is_
     database.update(CampaignRow, intake.campaign.id, last_check=database.last_id(Check))
 
 
-def closest(anchors: Sequence[Reproducer], suite: str | None, signatures: Sequence[Signature]) -> Reproducer | None:
-    """Of those that are the same bug, the one with the most constructs in common: so a split lasts."""
-
-    def likeness(anchor: Reproducer) -> float:
-        ours, theirs = set(signatures[0].constructs), set(anchor.signatures[0].constructs)
-        return len(ours & theirs) / max(len(ours | theirs), 1)
-
-    alike = (a for a in anchors if a.suite == suite and any(is_same_bug(k, signatures[0]) for k in a.signatures))
-    return max(alike, key=likeness, default=None)
-
-
 class _Intake:
     def __init__(self, database: Database, root: Path, campaign: CampaignRow, task: Task, is_nightly: bool) -> None:
         self.campaign = campaign
@@ -62,7 +51,7 @@ class _Intake:
         self._suite = kinds.of_work(task.work).suite_name(task.campaign)
         self._register = Register(database)
         known = [reproducer for tracked in self._register.findings.values() for reproducer in tracked.reproducers]
-        self._anchors = [reproducer for reproducer in known if reproducer.is_anchor]
+        self._anchors = anchors(database, self._suite)
         self._by_id = {reproducer.id: reproducer for reproducer in known}
 
     def add(self, finding: Finding) -> None:
@@ -77,10 +66,10 @@ class _Intake:
 
     def _place(self, finding: Finding, lead: Reproducer | None, samples: int) -> Reproducer:
         reduction = folder.load(self._root / finding.reduction, Reduction) if finding.reduction else None
-        signatures = (finding.signature, *(reduction.aliases if reduction else ()))
         exhibit = open_exhibit(self._root, finding)
+        signatures = exhibit.identity((finding.signature, *(reduction.aliases if reduction else ())))
         program = program_of(exhibit, finding.signature.kind, self._suite)
-        kin = self._by_id.get(program.id) or closest(self._anchors, self._suite, signatures) or lead
+        kin = self._by_id.get(program.id) or closest(self._anchors, signatures) or lead
         compiler = self._database.compiler_id(exhibit.attempt.compiler)
         if kin is None or (kin.id != program.id and reduction and self._wants_another(kin.finding, compiler)):
             kin = self._keep(finding, signatures, program, kin)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from broker.records import Reduction, sha256, to_json
 from farm import kinds
@@ -30,6 +31,12 @@ def stored_exhibit(database: Database, reproducer: Reproducer) -> Exhibit[AnyAtt
     (program,), kind = database.select(Program, id=reproducer.id), kinds.of_suite(reproducer.suite)
     attempt = msgspec.json.decode(program.attempt, type=kind.attempt)
     return kind.exhibit(attempt, program.source, program.expected, program.note, program.known_valid)
+
+
+def anchors(database: Database, suite: str | None) -> list[Reproducer]:
+    """The reproducers that attract later ones, each with today's signatures."""
+    own = (each for each in database.select(Reproducer, is_anchor=True) if each.suite == suite)
+    return [replace(each, signatures=stored_exhibit(database, each).identity(each.signatures)) for each in own]
 
 
 def stored_dossier(database: Database, reproducer: Reproducer) -> Dossier:

@@ -17,7 +17,6 @@ KINDS: dict[str, Kind[Any]] = {"moonbit": MoonBit(), "aotjit": AotJit()}
 spelled_out = with_compare_spelled_out
 # A program that comes as a bare file is MoonBit.
 open_file = saved.open_file
-failure_of_file = saved.failure_of_file
 
 
 def named(name: str) -> Kind[Any]:

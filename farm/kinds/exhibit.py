@@ -22,6 +22,7 @@ from broker.records import (
 )
 from broker.routing import Needs, Offer
 from farm.evidence.summary import exit_status
+from worker.identity import is_reduced
 
 AnyAttempt = Attempt | PairAttempt
 A = TypeVar("A", bound=AnyAttempt)
@@ -76,6 +77,14 @@ class Exhibit(ABC, Generic[A]):
     def saved(self, tonight: Work | None) -> "Saved":
         """To run again, with the compiler of that work if one is given."""
 
+    def signatures(self, like: Signature | None = None) -> list[Signature]:
+        """By today's rules, as a reduced program: of the failure `like` that one, or else of its gravest."""
+        return [like] if like else []
+
+    def identity(self, stored: Sequence[Signature]) -> tuple[Signature, ...]:
+        """An earlier release may have stored these, by its own rules."""
+        return tuple(dict.fromkeys((*self.signatures(stored[0]), *stored) if is_reduced(stored[0]) else stored))
+
     def cells(self) -> dict[str, str]:
         """For each configuration, `right` or what went wrong."""
         return {name: RIGHT if status == "valid" else status for name, status in self.statuses().items()}
@@ -109,7 +118,7 @@ class Rerun:
 
     @property
     def sealed_files(self) -> Files:
-        own = {path.rpartition("/")[2]: text for path, text in self.files.items() if path.startswith(self.evidence)}
+        own = {path.removeprefix(f"{self.evidence}/"): text for path, text in self.files.items() if path.startswith(self.evidence)}
         return self.files | {f"{self.evidence}/seal.json": to_json(Seal(files=hashes(own)))}
 
     def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:

@@ -7,11 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.signatures import finding_id, names_its_bug
+from worker.identity import closest, finding_id, title
 from farm import kinds
 from farm.findings.database import Database, timestamp
-from farm.findings.intake import closest
-from farm.findings.programs import program_of
+from farm.findings.programs import anchors, program_of
 from farm.findings.register import Register, Tracked
 from farm.findings.rows import Check, FindingRow, Reproducer
 from farm.kinds.exhibit import Rerun
@@ -22,20 +21,19 @@ def add(database: Database, file: Path, done: Rerun) -> str:
     """Tracks a program that has just failed. Returns its finding's id, which may be an old one."""
     assert done.finding
     exhibit = dataclasses.replace(done.exhibit, note="added from a file")
-    program, (title, failures) = program_of(exhibit, done.finding, None), kinds.failure_of_file(exhibit)
-    # Text has no constructs, so only a message that names its bug can tie it to another.
-    signatures = tuple(s if names_its_bug(s) else replace(s, essence=(program.id,)) for s in failures)
+    program, signatures = program_of(exhibit, done.finding, None), tuple(exhibit.signatures())
     known = database.select(Reproducer)
     reproducer = next((reproducer for reproducer in known if reproducer.id == program.id), None)
     if reproducer is None:
-        kin = closest([reproducer for reproducer in known if reproducer.is_anchor], None, signatures)
+        kin = closest(anchors(database, None), signatures)
+        own_id = finding_id(signatures[0])
         reproducer = Reproducer(
             id=program.id,
-            finding=kin.finding if kin else finding_id(signatures[0]),
+            finding=kin.finding if kin else program.id if database.select(FindingRow, id=own_id) else own_id,
             is_anchor=True,
             suite=None,
             kind=done.finding,
-            title=f"{title} ({one_line(file.name)})",
+            title=f"{title(signatures, exhibit.attempt.results)} ({one_line(file.name)})",
             signatures=signatures,
             size=len(program.source.encode()),
             added=timestamp(),

@@ -10,7 +10,7 @@ from broker.errors import FarmError
 from broker.link import BrokerDown
 from broker.messages import Work
 from broker.records import FindingKind, Signature
-from broker.signatures import MISBEHAVIOUR, family
+from worker.identity import is_misbehaviour
 from farm import kinds
 from farm.config.load import assemble, flags_within
 from farm.findings.database import reading, timestamp, writing
@@ -90,7 +90,7 @@ def check_overrides(overrides: Sequence[str]) -> None:
 def _alike(reproducer: Reproducer, done: Rerun) -> list[Signature]:
     """The ways in which it fails now that are of the kinds that it had."""
     own, had = reproducer.signatures[0], {signature.kind for signature in reproducer.signatures}
-    return done.exhibit.failures_like(own, had | _ONE_COMPUTATION if family(own) == MISBEHAVIOUR else had)
+    return done.exhibit.failures_like(own, had | _ONE_COMPUTATION if is_misbehaviour(own) else had)
 
 
 def _outcome(reproducer: Reproducer, done: Rerun, cells: dict[str, str], *, is_alike: bool) -> tuple[CheckOutcome, str]:

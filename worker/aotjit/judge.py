@@ -5,7 +5,7 @@ import re
 from broker.aotjit import DLL_NOT_FOUND, SIDES, Row, Side, Specimen, is_crash_code
 from broker.observations import CONTROL_C_EXIT, KILLING_SIGNALS, Observation
 from broker.records import FindingKind, PairAttempt, ResultStatus, Signature, Symptom, Verdict, sha256
-from worker.differential.wording import normalise
+from worker.identity import normalise
 
 _CRASH_REPORT = re.compile(
     r"(internal compiler error|Assertion .* failed|UNREACHABLE executed|LLVM ERROR|PLEASE submit a bug report).*", re.I

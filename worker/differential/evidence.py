@@ -10,7 +10,7 @@ from broker.programs import Program, Programs
 from broker.records import Attempt, Comparison, Files, FindingKind, Group, Purpose, Result, hashes, to_json
 from worker.differential.execute import Runner
 from worker.differential.judge import judge
-from worker.differential.saving import attempt_files, outline
+from worker.differential.saving import as_recorded, attempt_files
 from worker.differential.symptoms import finding_of
 from worker.differential.trimming import fitted
 
@@ -64,7 +64,7 @@ def _attempt(runner: Runner, program: Program, results: Sequence[Result], purpos
         compiler=runner.toolchain.compiler,
         versions=runner.toolchain.versions(),
         result_protocol=program.protocol,
-        program=outline(program),
+        program=as_recorded(program),
         execution=runner.plan,
         results=fitted(results),
         comparison=judge(results, program.expected),

@@ -3,11 +3,9 @@
 One file is saved as `main.mbt`. Several are saved as a module that `moon` can build, with `main.txt` to read.
 """
 
-from collections.abc import Mapping
-
 from msgspec.structs import replace
 
-from broker.programs import Program
+from broker.programs import MAIN_FILE, Program
 from broker.records import Attempt, Files
 from worker.moonbit.manifests import manifests
 
@@ -27,15 +25,15 @@ def case_files(program: Program) -> Files:
     return _listing_files(program, "original") | (manifests(program) if program.is_one_file else {})
 
 
-def outline(program: Program) -> Program:
-    """What the files do not say."""
-    return Program(files=dict.fromkeys(program.files, ""), module=program.module, packages=program.packages, known=program.known)
+def as_recorded(program: Program) -> Program:
+    """For `attempt.json`, which leaves the text of a single file to `main.mbt`."""
+    files = dict.fromkeys(program.files, "") if program.is_one_file else program.files
+    return replace(program, files=files, expected=None, member=None)
 
 
-def restored(attempt: Attempt, texts: Mapping[str, str]) -> Program:
-    """Raises KeyError, with its name, for a file that is not among `texts`."""
-    files = {path: texts[path] for path in attempt.program.files}
-    return replace(attempt.program, files=files, expected=texts.get(EXPECTED), protocol=attempt.result_protocol)
+def restored(attempt: Attempt, listing: str, expected: str | None) -> Program:
+    files = {MAIN_FILE: listing} if attempt.program.is_one_file else attempt.program.files
+    return replace(attempt.program, files=files, expected=expected, protocol=attempt.result_protocol)
 
 
 def _listing_files(program: Program, stem: str) -> Files:

@@ -12,7 +12,7 @@ from worker.differential.execute import Runner
 from worker.differential.saving import EXPECTED, attempt_files, listing_name
 from worker.differential.shrinker import Shrinker
 from worker.differential.target import still_shows
-from worker.identity import title, trigger
+from worker.identity import title, trigger, unfinished
 from worker.sources import source_named
 from worker.sources.as_text import text_form
 from worker.toolchains.protocol import Rigour
@@ -37,13 +37,14 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         on_improvement=save,
     )
     cost_before, stop_reason = shrinker.search.cost, shrinker.run(job.known)
-    programs, shown = shrinker.best, shrinker.shown
+    programs, shown, is_minimal = shrinker.best, shrinker.shown, stop_reason == "minimal"
     best = gather(runner, programs, shrinker.results, "best")
     signature, *aliases = shrinker.signatures()
+    if not is_minimal:
+        # Most of what is left in it has nothing to do with the bug, and what else it shows may be another.
+        signature, aliases = unfinished(signature, shown.listing), []
     files, records, confirmation = best.files, [best.record], None
-    if stop_reason != "minimal":
-        aliases = []  # What else an unfinished program shows may be another bug.
-    if stop_reason == "minimal" and shrinker.is_among(job.known):
+    if is_minimal and shrinker.is_among(job.known):
         stop_reason = "already-known"
     else:
         strict_results = runner.run_all(programs, Rigour.STRICT)
@@ -66,8 +67,8 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         confirmation=confirmation,
         signature=signature,
         aliases=tuple(aliases),
-        trigger=trigger(shown.listing),
-        title=title((signature, *aliases), shrinker.results),
+        trigger=trigger(shown.listing) if is_minimal else (),
+        title=title((signature, *aliases) if is_minimal else (target.signature,), shrinker.results),
         reproducer=f"{attempt}/{listing_name(shown)}",
         reproducer_bytes=len(shown.listing.encode()),
         expected=None if shown.expected is None else f"{attempt}/{EXPECTED}",

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from broker.programs import Program, Programs
 from broker.records import Outcome, Result, Signature, StopReason, Symptom, Trial, split_name
 from worker.differential.execute import Runner
-from worker.differential.symptoms import symptoms_of
+from worker.differential.symptoms import signatures_of
 from worker.differential.target import Observe, exact_outcome, outcome, still_shows, with_one_control
-from worker.identity import identify, is_same_bug, manner
+from worker.identity import is_same_bug, manner
 from worker.moonbit.probes import outputs_by_probe
 from worker.reduce.search import Search
 from worker.sources.protocol import Form
@@ -69,13 +69,7 @@ class Shrinker(Generic[T]):
         return stop_reason
 
     def signatures(self) -> list[Signature]:
-        """The target's own first. What else a minimal program shows is the same bug, as other backends meet it."""
-        target, program = self._target, self.shown
-        shown = [symptom.signature for symptom in symptoms_of(self.results, program)]
-        own = [each for each in shown if each.kind == target.signature.kind and target.configuration in each.configurations]
-        if not own or target.injected:
-            return [own[0] if own else target.signature]
-        return identify([own[0], *(each for each in shown if each is not own[0])], program.listing, program.expected, self.results)
+        return signatures_of(self._target.signature, self.results, self.shown)
 
     def is_among(self, known: Sequence[Signature]) -> bool:
         signature = self.signatures()[0]

@@ -6,7 +6,7 @@ from typing import get_args
 from broker.programs import Program
 from broker.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
 from worker.differential.judge import majority, should_end
-from worker.differential.wording import failure_message
+from worker.identity import failure_message, identify
 from worker.moonbit.probes import outputs_by_probe
 
 INJECTED = "injected fault"
@@ -124,3 +124,13 @@ def _is_compilers_fault(result: Result, results: Sequence[Result], program: Prog
     if result.status in ("runtime-crash", "hang") and result.run:
         return should_end(program, results)
     return True
+
+
+def signatures_of(target: Signature, results: Sequence[Result], program: Program) -> list[Signature]:
+    """Of a reduced program: the target's first, and then the same bug as other backends meet it."""
+    shown = [symptom.signature for symptom in symptoms_of(results, program)]
+    alike = (each for each in shown if each.kind == target.kind and set(each.configurations) & set(target.configurations))
+    own = min(alike, key=lambda each: (each.message != target.message, target.configurations[0] not in each.configurations), default=None)
+    if own is None or own.message == INJECTED:
+        return [own or target]
+    return identify([own, *(each for each in shown if each is not own)], program.listing, program.expected, results)

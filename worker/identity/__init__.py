@@ -6,6 +6,7 @@ from worker.identity.release_1 import from_release_1
 from worker.identity.sameness import closest, explains, finding_id, is_misbehaviour, is_same_bug
 from worker.identity.signatures import identify, sighted
 from worker.identity.titles import title
+from worker.identity.unfinished import is_reduced, unfinished
 
 __all__ = [
     "closest",
@@ -16,6 +17,7 @@ __all__ = [
     "from_release_1",
     "identify",
     "is_misbehaviour",
+    "is_reduced",
     "is_same_bug",
     "manner",
     "names_its_bug",
@@ -23,4 +25,5 @@ __all__ = [
     "sighted",
     "title",
     "trigger",
+    "unfinished",
 ]

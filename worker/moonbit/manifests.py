@@ -1,13 +1,13 @@
 """The files that tell `moon` what a program's packages are."""
 
 import json
-from pathlib import PurePosixPath
+import posixpath
 
 from broker.programs import Package, Program
 
 
 def manifests(program: Program) -> dict[str, str]:
-    packages = {str(PurePosixPath(each.folder, "moon.pkg")): _of_package(each) for each in program.packages}
+    packages = {posixpath.join(each.folder, "moon.pkg"): _of_package(each) for each in program.packages}
     return {"moon.mod": f'name = {json.dumps(program.module)}\nversion = "0.0.0"\n'} | packages
 
 

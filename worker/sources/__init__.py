@@ -17,11 +17,11 @@ SOURCES = {
 
 
 def source_named(name: str, revision: int | None = None) -> "Source":
-    """Raises Unfit if this release lacks it, or that revision of it."""
+    """Raises Unfit if this release lacks it, or has only an older revision of it."""
     cure = "run one release of moonfarm everywhere"
     if name not in SOURCES:
         raise Unfit(f"has no generator `{name}`", cure)
     source: Source = resolve_name(SOURCES[name])()
-    if revision not in (None, source.revision):
+    if (source.revision or 0) < (revision or 0):
         raise Unfit(f"has revision {source.revision} of {name}, but the campaign began with revision {revision}", cure)
     return source

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from broker.messages import MoonBitWork, Subject
+from broker.messages import MoonBitWork
+from broker.programs import Program
 from broker.observations import Execution
 from broker.records import (
     Attempt,
@@ -18,7 +19,7 @@ from broker.records import (
     Sample,
     sha256,
 )
-from farm.kinds.moonbit.saved import MAIN, ORIGINAL
+from worker.differential.saving import EXPECTED, listing_name, restored
 from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
 from worker.differential.judge import baseline_of, compare, host_error, status_of
@@ -31,7 +32,7 @@ _GROUP_SIZE = 3
 @dataclass(frozen=True)
 class _Judged(Evidence):
     results: list[Result]
-    subject: Subject
+    program: Program
 
 
 class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
@@ -46,17 +47,17 @@ class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
         if (attempt := books.load(FILES, file, Attempt)) is None:
             return None
         files = books.verify(FILES, file, path, attempt.files)
-        if MAIN not in attempt.files:
+        if (listing := listing_name(attempt.program)) not in attempt.files:
             books.note(FILES, "names_no_source", file)
             return None
-        expected = files["expected.out"].decode(errors="replace") if "expected.out" in files else None
-        subject = Subject(sources=(), expected=expected, protocol=attempt.result_protocol, known_valid=True)
+        expected = files[EXPECTED].decode(errors="replace") if EXPECTED in files else None
+        program = restored(attempt, "", expected)
         results = rejudged(attempt)
         for stated, result in zip(attempt.results, results, strict=True):
             books.expect(VERDICTS, file, stated, {"status": result.status}, configuration=result.configuration)
         books.expect(VERDICTS, file, attempt.execution, {"configurations": tuple(r.configuration for r in results)})
-        books.expect(VERDICTS, file, attempt, of_results(results, subject))
-        return _Judged(file, attempt, attempt.files[MAIN], results, subject)
+        books.expect(VERDICTS, file, attempt, of_results(results, program))
+        return _Judged(file, attempt, attempt.files[listing], results, program)
 
     def _read_group(self, _path: str, file: str) -> _Judged | None:
         books = self._books
@@ -71,22 +72,22 @@ class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
         first = next(iter(found.values()))
         attempts = ((name, member.record) for name, member in found.items() if isinstance(member.record, Attempt))
         results = [result for name, attempt in attempts for result in rejudged(attempt, name)]
-        books.expect(VERDICTS, file, group, of_results(results, first.subject))
-        return _Judged(file, group, first.source, results, first.subject)
+        books.expect(VERDICTS, file, group, of_results(results, first.program))
+        return _Judged(file, group, first.source, results, first.program)
 
     def _check_original(self, original: _Judged, case_file: str) -> None:
         if case := self._books.load(FILES, case_file, Case):
-            self._check_case(case_file, case.files, ORIGINAL, original)
+            self._check_case(case_file, case.files, listing_name(original.program, "original"), original)
             self._books.expect(SOURCES, case_file, case, {"execution": self._work.plan})
             self._books.expect(SOURCES, case_file, case.generation, {"seed": self._sample.seed})
-            right = of_kept_sample(self._sample, original.results, original.subject, self._work)
+            right = of_kept_sample(self._sample, original.results, original.program, self._work)
             self._check_sample(original, right | {"generation": case.generation})
 
     def _shows(self, reduction: Reduction, again: _Judged) -> bool:
         if is_trimmed(again.results):
             return reduction.confirmed and again.record.finding is not None
         try:
-            return still_shows(reduction.target, again.subject, again.results)
+            return still_shows(reduction.target, again.program, again.results)
         except KeyError:  # It lacks a result that the target names.
             return False
 
@@ -114,22 +115,22 @@ def digests(results: Sequence[Result]) -> tuple[ResultDigest, ...]:
     )
 
 
-def of_results(results: Sequence[Result], subject: Subject) -> Fields:
+def of_results(results: Sequence[Result], program: Program) -> Fields:
     """For an attempt or a group."""
-    fields: Fields = {"comparison": _compared(digests(results), _digest(subject.expected))}
+    fields: Fields = {"comparison": _compared(digests(results), _digest(program.expected))}
     if not is_trimmed(results):
-        fields["finding"] = finding_of(results, subject)
+        fields["finding"] = finding_of(results, program)
     return fields
 
 
-def of_kept_sample(sample: Sample, results: Sequence[Result], subject: Subject, work: MoonBitWork) -> Fields:
+def of_kept_sample(sample: Sample, results: Sequence[Result], program: Program, work: MoonBitWork) -> Fields:
     fields: Fields = {
         "results": digests(results),
-        "reference_sha256": _digest(subject.expected),
+        "reference_sha256": _digest(program.expected),
         "baseline": baseline_of(results, work.plan.baseline),
     }
     if not is_trimmed(results):
-        fields |= {"symptoms": with_constructs_of(sample, symptoms_of(results, subject)), "error": host_error(results)}
+        fields |= {"symptoms": with_constructs_of(sample, symptoms_of(results, program)), "error": host_error(results)}
     return fields
 
 

@@ -6,14 +6,16 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from broker.messages import Examine, MoonBitWork, Reduce
+from broker.programs import MAIN_FILE
+from worker.differential.saving import listing_name
 from broker.records import Attempt, Group, Sample
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign, ExecutionSettings
 from farm.evidence import folder
 from farm.evidence.task import Task
 from farm.kinds.moonbit.audit import ProgramAudit
-from farm.kinds.moonbit.plan import check_avoid, check_configurations, plan_needs, settle
-from farm.kinds.moonbit.saved import MAIN, ORIGINAL, ProgramExhibit, open_saved
+from farm.kinds.moonbit.plan import check_generation, check_configurations, plan_needs, settle
+from farm.kinds.moonbit.saved import ProgramExhibit, open_evidence, open_saved
 from farm.kinds.moonbit.steering import steered
 from farm.kinds.protocol import Kind, Sighted
 
@@ -24,7 +26,7 @@ class MoonBit(Kind[MoonBitWork]):
     label, replay_section = "a MoonBit", "execution"
 
     def check_fields(self, campaign: Campaign) -> None:
-        check_avoid(campaign.generation)
+        check_generation(campaign.generation)
         check_configurations(campaign.execution)
 
     def toolchain(self, campaign: Campaign) -> str:
@@ -49,19 +51,20 @@ class MoonBit(Kind[MoonBitWork]):
         return replace(job, work=steered(work, job.seed, bugs))
 
     def to_reduce(self, job: Reduce, work: MoonBitWork, root: Path, task: Task, sample: Sample) -> Reduce:
-        """With the settings that this sample's seed had."""
-        return replace(job, work=replace(work, generation=sample.generation.settings)) if sample.generation else job
+        saved = open_evidence(root / str(sample.case), root / str(sample.evidence))
+        generation = sample.generation.settings if sample.generation else work.generation
+        return replace(job, work=replace(work, generation=generation), programs=saved.programs)
 
     def failing_source(self, root: Path, sample: Sample, ordinal: int) -> str:
-        if member := sample.symptoms[ordinal].result.rpartition("/")[0]:
-            return f"{folder.load(root / str(sample.evidence) / 'group.json', Group).members[member]}/{MAIN}"
-        return ORIGINAL
+        if member := sample.symptoms[ordinal].member:
+            return f"{folder.load(root / str(sample.evidence) / 'group.json', Group).members[member]}/{MAIN_FILE}"
+        return listing_name(folder.load(root / str(sample.evidence) / "attempt.json", Attempt).program, "original")
 
     def attempt_with(self, evidence: Path, source: str) -> Path:
         if not (evidence / "group.json").exists():
             return evidence
         members = (evidence.parents[1] / path for path in folder.load(evidence / "group.json", Group).members.values())
-        return next(path for path in members if folder.text_of(path / MAIN) == source)
+        return next(path for path in members if folder.text_of(path / MAIN_FILE) == source)
 
     def runs_with(self, work: MoonBitWork, version: str) -> str:
         return f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}"

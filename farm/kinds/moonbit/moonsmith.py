@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from broker.errors import FarmError
-from broker.messages import Source, Subject
+from broker.programs import EVERYTHING, MAIN_FILE, Program, Programs
 from broker.records import Record
 from broker.settings import Timeout
 from farm.config.campaign import ExecutionSettings
@@ -37,7 +37,7 @@ def wrote(record: Path) -> bool:
     return not folder.decode(record, _Provenance).producer
 
 
-def open_case(case: Path, attempt: Path | None) -> tuple[Subject, ExecutionSettings]:
+def open_case(case: Path, attempt: Path | None) -> tuple[Programs, ExecutionSettings]:
     _check_version(case / "case.json")
     saved = folder.decode(case / "case.json", _SavedCase)
     source = _same(case / "original.mbt", saved.source)
@@ -45,13 +45,13 @@ def open_case(case: Path, attempt: Path | None) -> tuple[Subject, ExecutionSetti
     _same(case / "moon.pkg", saved.package_source)
     if attempt:
         source = _attempt_source(attempt)
-    subject = Subject(sources=(Source(text=source),), expected=None, protocol=saved.result_protocol, known_valid=True)
+    program = Program(files={MAIN_FILE: source}, protocol=saved.result_protocol, known=EVERYTHING)
     execution = ExecutionSettings(
         configurations=saved.configurations,
         build_timeout_ms=saved.build_timeout_ms,
         run_timeout_ms=saved.run_timeout_ms,
     )
-    return subject, execution
+    return (program,), execution
 
 
 def _attempt_source(attempt: Path) -> str:
@@ -59,7 +59,7 @@ def _attempt_source(attempt: Path) -> str:
         raise FarmError(f"{attempt} is a group that MoonSmith saved", "replay its members' attempts one by one")
     _check_version(attempt / "attempt.json")
     source = folder.decode(attempt / "attempt.json", _Saved).source
-    return _same(attempt / "main.mbt", source) if (attempt / "main.mbt").exists() else source
+    return _same(attempt / MAIN_FILE, source) if (attempt / MAIN_FILE).exists() else source
 
 
 def _check_version(path: Path) -> None:

@@ -12,6 +12,7 @@ from broker.settings import CONFIGURATIONS, Generation, Plan
 from farm.config.campaign import ExecutionSettings
 from farm.config.load import assemble, flags_within
 from farm.config.schema import suggestion
+from worker.sources import SOURCES, source_named
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 
 _MOON_DEFAULT = ("native-debug", "native-release", "wasm-gc-debug")
@@ -77,21 +78,23 @@ def override_execution(
     return execution
 
 
-def check_avoid(generation: Generation) -> None:
+def check_generation(generation: Generation) -> None:
+    if generation.generator not in SOURCES:
+        raise FarmError(
+            f"`generation.generator` cannot be {json.dumps(generation.generator)[:80]}",
+            f"it must be {' or '.join(map(json.dumps, SOURCES))}",
+        )
     given = next((name for name in ("avoid", "avoid_together", "adapt") if getattr(generation, name)), None)
     if given is None:
         return
-    if generation.generator != "swarm":
+    if not (features := source_named(generation.generator).features):
         raise FarmError(
-            f"`generation.{given}` is for swarm, but the generator is {generation.generator}",
+            f"`generation.{given}` needs features to leave out, but the generator is {generation.generator}",
             "add --set generation.generator=swarm, or remove that field",
         )
-    # Only now, since it loads the whole generator.
-    from worker.sources.swarm.features import FEATURES
-
     for name in generation.avoid:
-        if name not in FEATURES:
-            raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, FEATURES, "they are"))
+        if name not in features:
+            raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, features, "they are"))
 
 
 def check_configurations(execution: ExecutionSettings) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from broker.errors import FarmError
-from broker.messages import MoonBitWork, Replay, Replayed, Source, Subject, Work
+from broker.messages import MoonBitWork, Replay, Replayed, Work
+from broker.programs import Known, Program, Programs, one_file
 from broker.records import Attempt, Case, FindingKind, Group, Result, Signature
-from broker.settings import CONFIGURATIONS, Plan
-from broker.signatures import names_its_bug
+from broker.settings import CONFIGURATIONS, Configuration, Plan
+from worker.identity import names_its_bug
 from farm.config.campaign import ExecutionSettings
 from farm.evidence import folder
 from farm.kinds.exhibit import Behaviour, Dossier, Exhibit, Place, Rerun, Saved, refusal
@@ -19,25 +20,23 @@ from farm.kinds.moonbit.plan import override_execution, plan_needs, settle
 from farm.text_files import read_text
 from worker.differential.evidence import EQUIVALENCE
 from worker.differential.judge import host_error, last_step
-from worker.differential.symptoms import symptoms_of
-from worker.differential.titles import title
-
-MAIN, ORIGINAL = "main.mbt", "original.mbt"
+from worker.differential.saving import EXPECTED, listing_name, restored
+from worker.differential.symptoms import signatures_of, symptoms_of
 
 
 @dataclass(frozen=True)
 class Replayable(Saved):
-    subject: Subject
+    programs: Programs
     execution: ExecutionSettings
 
     def rerun(self, overrides: Sequence[str], place: Place) -> Rerun:
-        execution, subject = override_execution(self.execution, overrides), self.subject
+        execution, first = override_execution(self.execution, overrides), self.programs[0]
         plan = settle(execution, place.offers(execution.toolchain))
-        answer = place.perform(Replay(plan=plan, subject=subject), plan_needs(plan))
-        if not (isinstance(answer, Replayed) and len(answer.attempts) == len(subject.sources)):
+        answer = place.perform(Replay(plan=plan, programs=self.programs), plan_needs(plan))
+        if not (isinstance(answer, Replayed) and len(answer.attempts) == len(self.programs)):
             raise refusal(answer)
-        pairs = zip(subject.sources, answer.attempts, strict=True)
-        results = [replace(result, member=source.member) for source, attempt in pairs for result in attempt.results]
+        pairs = zip(self.programs, answer.attempts, strict=True)
+        results = [replace(result, member=program.member) for program, attempt in pairs for result in attempt.results]
         return Rerun(
             comparison=answer.comparison,
             finding=answer.finding,
@@ -45,7 +44,7 @@ class Replayable(Saved):
             results=tuple({"configuration": r.name, "status": r.status, "stdout": r.stdout} for r in results),
             error=host_error(results),
             exhibit=ProgramExhibit(
-                answer.attempts[0], subject.sources[0].text, subject.expected, "", subject.known_valid
+                answer.attempts[0], first.listing, first.expected, "", first.known.is_valid
             ),
             evidence=answer.evidence,
             files=answer.files,
@@ -54,17 +53,23 @@ class Replayable(Saved):
 
 class ProgramExhibit(Exhibit[Attempt]):
     @property
-    def subject(self) -> Subject:
-        sources, protocol = (Source(text=self.source),), self.attempt.result_protocol
-        return Subject(sources=sources, expected=self.expected, protocol=protocol, known_valid=self.known_valid)
+    def program(self) -> Program:
+        program = restored(self.attempt, self.source, self.expected)
+        # A database of the first release said only this of a file that a person added.
+        return program if self.known_valid else replace(program, known=Known())
 
     def failures(self) -> list[Signature]:
-        return [symptom.signature for symptom in symptoms_of(self.attempt.results, self.subject)]
+        return [symptom.signature for symptom in symptoms_of(self.attempt.results, self.program)]
+
+    def signatures(self, like: Signature | None = None) -> list[Signature]:
+        return signatures_of(like or self.failures()[0], self.attempt.results, self.program)
 
     def dossier(self, failing_configuration: str) -> Dossier:
         attempt = self.attempt
-        target, _, mode = failing_configuration.rpartition("-")
+        target, mode = Configuration.named(failing_configuration)
         versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
+        main = next(package.folder or "." for package in attempt.program.packages if package.is_main)
+        saving = "as main.mbt in an executable package" if attempt.program.is_one_file else "as the files that it names"
         return Dossier(
             source=self.source,
             language="moonbit",
@@ -72,9 +77,9 @@ class ProgramExhibit(Exhibit[Attempt]):
             behaviours=_grouped(attempt),
             notes=(
                 f"Toolchain {attempt.compiler.toolchain}: {versions}.",
-                "With moon alone: save the program as main.mbt in an executable package, and run:",
+                f"With moon alone: save the program {saving}, and run:",
             ),
-            recipe=(f"moon run . --target {target} --{mode}",),
+            recipe=(f"moon run {main} --target {target} --{mode}",),
             reduction_note=self.note,
         )
 
@@ -94,21 +99,14 @@ class ProgramExhibit(Exhibit[Attempt]):
     def saved(self, tonight: Work | None) -> Replayable:
         toolchain = tonight.plan.toolchain if isinstance(tonight, MoonBitWork) else "auto"
         execution = ExecutionSettings(**asdict(self.attempt.execution))
-        return Replayable(self.subject, replace(execution, toolchain=toolchain, equivalent_variants=False))
-
-
-def failure_of_file(exhibit: Exhibit[Attempt]) -> tuple[str, list[Signature]]:
-    """Its title and its signatures."""
-    assert isinstance(exhibit, ProgramExhibit)
-    return title(exhibit.failures(), exhibit.attempt.results), exhibit.failures()
+        return Replayable((self.program,), replace(execution, toolchain=toolchain, equivalent_variants=False))
 
 
 def open_file(path: Path, expect: Path | None) -> Replayable:
     expected = read_text(expect) if expect else None
     if expected and not expected.endswith("\n"):
         expected += "\n"  # A MoonBit program prints only whole lines, and editors drop the last line end.
-    subject = Subject(sources=(Source(text=read_text(path)),), expected=expected, protocol="text-v1", known_valid=False)
-    return Replayable(subject, ExecutionSettings())
+    return Replayable((replace(one_file(read_text(path)), expected=expected),), ExecutionSettings())
 
 
 def open_saved(case: Path, record: Path | None) -> Replayable:
@@ -116,7 +114,7 @@ def open_saved(case: Path, record: Path | None) -> Replayable:
     if moonsmith.wrote(record or case / "case.json"):
         replayable = Replayable(*moonsmith.open_case(case, inner), case=case)
     else:
-        replayable = _open_attempts(case, _members(case, inner or _original(case)))
+        replayable = open_evidence(case, inner or _original(case))
     _check_configurations(replayable.execution, inner or case)
     return replayable
 
@@ -150,19 +148,14 @@ def _members(case: Path, path: Path) -> dict[str | None, Path]:
     return {member: case / attempt for member, attempt in group.members.items()}
 
 
-def _open_attempts(case: Path, members: dict[str | None, Path]) -> Replayable:
-    sources = []
-    for member, path in members.items():
+def open_evidence(case: Path, evidence: Path) -> Replayable:
+    programs = []
+    for member, path in _members(case, evidence).items():
         attempt = folder.load(path / "attempt.json", Attempt)
         texts = folder.verified_texts(path, attempt.files)
-        sources.append(Source(text=_required(texts, MAIN, path), member=member))
-    subject = Subject(
-        sources=tuple(sources),
-        expected=texts.get("expected.out"),
-        protocol=attempt.result_protocol,
-        known_valid=True,
-    )
-    return Replayable(subject, ExecutionSettings(**asdict(attempt.execution)), case=case, versions=attempt.versions)
+        listing = _required(texts, listing_name(attempt.program), path)
+        programs.append(replace(restored(attempt, listing, texts.get(EXPECTED)), member=member))
+    return Replayable(tuple(programs), ExecutionSettings(**asdict(attempt.execution)), case=case, versions=attempt.versions)
 
 
 def _required(texts: dict[str, str], name: str, owner: Path) -> str:

@@ -1,0 +1,17 @@
+"""A reduction that was cut short still holds much besides its bug, so its constructs must not name one."""
+
+from msgspec.structs import replace
+
+from broker.records import Signature, sha256
+
+_MARK = "unfinished-"
+
+
+def unfinished(signature: Signature, text: str) -> Signature:
+    """It is the same bug as no other program, unless its message names the bug."""
+    return replace(signature, essence=(_MARK + sha256(text)[:16],)) if signature.essence else signature
+
+
+def is_reduced(signature: Signature) -> bool:
+    """Whether its identity stands on the constructs of a minimal program."""
+    return bool(signature.essence) and not signature.essence[0].startswith(_MARK)
