@@ -2,6 +2,7 @@ from msgspec.structs import replace
 
 from broker.records import Confirmation, Reduction, Signature, Symptom
 from farm.collector.buckets import Buckets, Sighting
+from worker.identity import unfinished
 
 
 def sighting(index, *constructs):
@@ -90,3 +91,36 @@ def test_a_reduction_that_was_cut_short_spares_no_other_its_confirmation():
     reduce_next(buckets, replace(reduction("a view"), stop_reason="deadline"))
     assert buckets.has_confirmed
     assert buckets.known == ()
+
+
+def test_a_bug_that_keeps_coming_back_is_reduced_ever_more_rarely():
+    buckets, reduced = Buckets(), []
+    for index in range(41):
+        buckets.see(sighting(index, "view"))
+        if taken := buckets.take(with_doubted=True):
+            reduced.append(index + 1)
+            buckets.reduced(taken.index, taken.ordinal, reduction("view"))
+    assert reduced == [1, 2, 4, 8, 16, 32]
+
+
+def cut_short(*constructs):
+    whole = Signature("wrong-output", ("js-debug",), "", constructs, constructs)
+    return replace(reduction("any"), signature=unfinished(whole, str(constructs)), stop_reason="deadline")
+
+
+def test_a_reduction_that_was_cut_short_swallows_no_other_bug():
+    buckets = Buckets()
+    for index, constructs in enumerate([("view", "defer", "spread"), ("view",), ("defer",)]):
+        buckets.see(sighting(index, *constructs))
+    for result in (cut_short("view", "defer", "spread"), reduction("view"), reduction("defer")):
+        reduce_next(buckets, result)
+    assert [bug.reduced for bug in buckets.bugs] == [{0}, {1}, {2}]
+
+
+def test_a_reduction_that_was_cut_short_joins_a_bug_that_explains_it():
+    buckets = Buckets()
+    buckets.see(sighting(0, "view"))
+    bug = reduce_next(buckets, reduction("view", size=100))
+    buckets.begin(sighting(1, "view", "defer"))
+    assert buckets.reduced(1, 0, replace(cut_short("view", "defer"), reproducer_bytes=1)) is bug
+    assert bug.exemplar.index == 0

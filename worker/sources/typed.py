@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -23,10 +24,15 @@ from worker.reduce.search import Space
 from worker.sources.protocol import Form, Made, Source
 
 
+class Tree(NamedTuple):
+    program: s.Program
+    features: tuple[str, ...]
+    attempts: int
+
+
 class TypedSource(Source):
     @abstractmethod
-    def tree(self, seed: int, settings: Generation) -> tuple[s.Program, tuple[str, ...], int]:
-        """The program, the features that were on, and how many attempts it took."""
+    def tree(self, seed: int, settings: Generation) -> Tree: ...
 
     def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
         tree, features, attempts = self.tree(seed, settings)
@@ -43,7 +49,7 @@ class TypedSource(Source):
         return Made(_programs(tree, _protocol(tree), with_equivalents), facts, lambda probe: render(_only(tree, probe)))
 
     def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[s.Program] | None:
-        start, protocol, is_group = self.tree(seed, settings)[0], saved[0].protocol, len(saved) > 1
+        start, protocol, is_group = self.tree(seed, settings).program, saved[0].protocol, len(saved) > 1
         if render(start) != saved[0].listing:
             return None  # Another revision made it.
 
