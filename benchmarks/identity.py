@@ -10,8 +10,8 @@ from statistics import mean
 import click
 import msgspec
 
-from broker.messages import Source, Subject
 from broker.observations import Diagnosis, Observation
+from broker.programs import EVERYTHING, MAIN_FILE, Program
 from broker.records import FindingKind, Result, ResultStatus, Signature
 from worker.differential.symptoms import symptoms_of
 from worker.identity import closest, identify
@@ -65,8 +65,8 @@ def load(path: Path) -> list[Labelled]:
 def signatures_of(reproducer: Reproducer) -> list[Signature]:
     text, expected, target = reproducer.source, reproducer.expected, reproducer.target
     results = [result.rebuilt() for result in reproducer.results]
-    subject = Subject(sources=(Source(text=text),), expected=expected, protocol="text-v1", known_valid=True)
-    shown = [symptom.signature for symptom in symptoms_of(results, subject)]
+    program = Program(files={MAIN_FILE: text}, expected=expected, known=EVERYTHING)
+    shown = [symptom.signature for symptom in symptoms_of(results, program)]
     shown.sort(key=lambda bare: not (bare.kind == target.kind and target.configuration in bare.configurations))
     return identify(shown, text, expected, results)
 

@@ -17,12 +17,12 @@ from msgspec.structs import replace
 
 from benchmarks.peer import run_shrink_ray
 from broker.errors import FarmError
+from broker.programs import Programs, one_file
 from broker.records import Outcome, Signature, Symptom
 from broker.settings import Generation, Plan
 from farm.report.notices import say
 from worker.context import Context
 from worker.differential.execute import Runner
-from broker.programs import Programs, one_file
 from worker.differential.symptoms import symptoms_of
 from worker.differential.target import outcome
 from worker.reduce.search import Search

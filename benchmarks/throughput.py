@@ -16,20 +16,20 @@ import psutil
 
 from benchmarks import coordinator
 from benchmarks.measure import resident_by_slot, run_farm, show
+from broker.programs import Program
 from broker.settings import Plan
 from farm.report.notices import say
 from farm.report.progress import preparation
 from farm.submission import load
 from worker.sources import source_named
-from broker.programs import Program
+from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.helper import BuildProgram, Helper
-from worker.toolchains.readiness import find_node
-from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.npm.toolchain import NpmToolchain, build_and_run
 from worker.toolchains.protocol import Limits
+from worker.toolchains.readiness import find_node
 
 CAMPAIGN = Path(__file__).parent.parent / "acceptance.toml"
 PLAN = Plan(toolchain=DEFAULT_NPM, configurations=NPM_CONFIGURATIONS, run_timeout_ms=1000)

@@ -3,11 +3,11 @@
 from msgspec.structs import asdict
 
 from broker.records import Reduction, Sample
-from worker.identity import finding_id
 from farm import kinds
 from farm.evidence.summary import Finding, Summary, told_by
 from farm.evidence.task import Task
 from farm.ledger.books import CONFIRMATIONS, COUNTS, Books
+from worker.identity import finding_id
 
 FILE = "summary.json"
 

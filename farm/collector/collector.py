@@ -9,13 +9,13 @@ from msgspec.structs import asdict, replace
 from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
 from broker.records import Files, Reduction, Sample, Signature, sha256, to_json
-from worker.identity import finding_id
 from farm import kinds
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.evidence import folder
 from farm.evidence.summary import Finding, Summary, told_by
 from farm.evidence.task import Planned, Task
 from farm.evidence.timeline import Timeline
+from worker.identity import finding_id
 
 _MAX_ERRORS_SHOWN = 10
 
@@ -63,7 +63,9 @@ class Collector:
         folder.remove(self._unfinished(job))
         return self.count_reduction(job.index, job.ordinal, reduction)
 
-    def count_reduction(self, index: int, ordinal: int, reduction: Reduction, signatures: tuple[Signature, ...] = ()) -> Bug:
+    def count_reduction(
+        self, index: int, ordinal: int, reduction: Reduction, signatures: tuple[Signature, ...] = ()
+    ) -> Bug:
         self.reduction_ms += reduction.elapsed_ms
         self.timeline.add(reduction.recorded_ms, reduction.elapsed_ms, samples=0)
         self._tally.add_reduction(reduction)

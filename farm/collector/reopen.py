@@ -60,7 +60,9 @@ def reopen(collector: Collector) -> Backlog:
             _remove_strays(root / case_path(index), list(own.values()))
     for sighting, reduction in sorted(reduced, key=lambda pair: pair[1].recorded_ms):
         collector.buckets.begin(sighting)
-        collector.count_reduction(sighting.index, sighting.ordinal, reduction, _identity(collector, sighting, reduction))
+        collector.count_reduction(
+            sighting.index, sighting.ordinal, reduction, _identity(collector, sighting, reduction)
+        )
     for sighting in unreduced:
         collector.buckets.see(sighting)
         if (saved := root / checkpoint_path(sighting.index, sighting.ordinal) / "trials.json").exists():

@@ -1,12 +1,10 @@
 """Take a finished campaign's findings into the database, each beside what is already known of it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from broker.records import Reduction, Signature
-from worker.identity import closest, names_its_bug
 from farm import kinds
 from farm.evidence import folder
 from farm.evidence.summary import Finding, Summary, told_by
@@ -16,6 +14,7 @@ from farm.findings.programs import anchors, open_exhibit, program_of
 from farm.findings.register import Register
 from farm.findings.rows import CampaignRow, Check, FindingRow, Program, Reproducer, SightingRow
 from farm.kinds.exhibit import AnyAttempt, Exhibit
+from worker.identity import closest, names_its_bug
 
 # Enough to split a bucket, and few enough to recheck.
 _MOST_REPRODUCERS = 8

@@ -7,10 +7,10 @@ from typing import Literal
 from broker.errors import FarmError
 from broker.observations import Compiler
 from broker.routing import toolchain_family
-from worker.identity import finding_id
 from farm.findings.database import Database
 from farm.findings.history import Change, History, history_of, newness
 from farm.findings.rows import CampaignRow, Check, CompilerRow, FindingRow, Reproducer, SightingRow
+from worker.identity import finding_id
 
 State = Literal["regressed", "new", "flaky", "known", "fixed", "ignored"]
 """In the order in which they want attention."""

@@ -118,7 +118,11 @@ class Rerun:
 
     @property
     def sealed_files(self) -> Files:
-        own = {path.removeprefix(f"{self.evidence}/"): text for path, text in self.files.items() if path.startswith(self.evidence)}
+        own = {
+            path.removeprefix(f"{self.evidence}/"): text
+            for path, text in self.files.items()
+            if path.startswith(self.evidence)
+        }
         return self.files | {f"{self.evidence}/seal.json": to_json(Seal(files=hashes(own)))}
 
     def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:

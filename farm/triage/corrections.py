@@ -4,10 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from broker.errors import FarmError
-from worker.identity import closest, finding_id, title
 from farm import kinds
 from farm.findings.database import Database, timestamp
 from farm.findings.programs import anchors, program_of
@@ -15,6 +12,7 @@ from farm.findings.register import Register, Tracked
 from farm.findings.rows import Check, FindingRow, Reproducer
 from farm.kinds.exhibit import Rerun
 from farm.text import one_line
+from worker.identity import closest, finding_id, title
 
 
 def add(database: Database, file: Path, done: Rerun) -> str:

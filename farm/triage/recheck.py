@@ -10,7 +10,6 @@ from broker.errors import FarmError
 from broker.link import BrokerDown
 from broker.messages import Work
 from broker.records import FindingKind, Signature
-from worker.identity import is_misbehaviour
 from farm import kinds
 from farm.config.load import assemble, flags_within
 from farm.findings.database import reading, timestamp, writing
@@ -18,6 +17,7 @@ from farm.findings.programs import stored_exhibit
 from farm.findings.register import Tracked
 from farm.findings.rows import Check, CheckOutcome, Reproducer
 from farm.kinds.exhibit import RIGHT, Place, Rerun, Saved
+from worker.identity import is_misbehaviour
 
 _ONE_COMPUTATION: set[FindingKind] = {"wrong-output", "runtime-crash", "hang"}
 

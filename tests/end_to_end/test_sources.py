@@ -25,7 +25,10 @@ def test_a_program_of_two_packages_is_run_reduced_saved_replayed_and_audited(red
         on_the_worker = farm("replay", evidence, "--on", "host", "--broker", redis_url, "--json")
 
     assert (finding["kind"], finding["confirmed"], finding["seeds"]) == ("compiler-crash", True, [11, 13])
-    assert {path.relative_to(evidence).as_posix() for path in evidence.rglob("*.mbt")} == {"lib/span.mbt", "cmd/main.mbt"}
+    assert {path.relative_to(evidence).as_posix() for path in evidence.rglob("*.mbt")} == {
+        "lib/span.mbt",
+        "cmd/main.mbt",
+    }
     assert "twice" not in (evidence / "cmd/main.mbt").read_text()
     assert '"me/spans/lib" @lib' in (evidence / "cmd/moon.pkg").read_text()
     assert "// lib/span.mbt" in (farm.task.root / "report.md").read_text()

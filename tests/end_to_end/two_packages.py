@@ -1,4 +1,4 @@
-"""A source that exists only here, and the `farm` command with it in the table: python -m tests.end_to_end.two_packages"""
+"""A source that exists only here. Run as a module, this is the `farm` command with it in the table."""
 
 import sys
 

@@ -3,11 +3,11 @@ from types import SimpleNamespace
 from broker.messages import MoonBitWork
 from broker.settings import Generation, Plan
 from farm.kinds.moonbit.steering import steered
-from worker.moonbit.constructs import constructs
-from worker.sources import generate
+from tests.worker.moonbit.trees import made_by
+from worker.identity import constructs
 from worker.sources.dice import Dice
 
-DEFER = ("`defer`",)
+DEFER = ("defer",)
 
 
 def seeds_avoiding(sightings, *, adapt=True, confirmed=True):
@@ -29,10 +29,13 @@ def test_only_a_confirmed_bug_steers_and_only_when_asked():
 
 def test_a_seeds_own_settings_leave_the_combination_out():
     def has_it(seed, avoided):
-        return DEFER[0] in constructs(generate(seed, Generation(generator="swarm", avoid_together=avoided)).program)
+        return DEFER[0] in constructs(
+            made_by(seed, Generation(generator="swarm", avoid_together=avoided)).programs[0].listing
+        )
 
     seed = next(seed for seed in range(20) if has_it(seed, ()))
     assert not has_it(seed, (DEFER,))
+    assert not has_it(seed, (("`defer`",),)), "the first release's name for it"
 
 
 def test_whether_a_seed_avoids_a_bug_is_independent_of_the_generators_choices():

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from broker.aotjit import Specimen
 from broker.messages import Checkpoint, Reduce, Reduced
 from broker.records import Confirmation, Outcome, Reduction, hashes, sha256
-from worker.identity import is_same_bug
 from worker.aotjit import evidence, judge
 from worker.aotjit.bench import Bench, Ran
 from worker.aotjit.problems import Refusal
+from worker.identity import is_same_bug
 from worker.reduce import text
 from worker.reduce.search import Pass, Search, Space
 

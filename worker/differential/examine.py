@@ -14,8 +14,8 @@ from broker.records import (
     GenerationFacts,
     Result,
     ResultDigest,
-    Symptom,
     Sample,
+    Symptom,
     hashes,
     sha256,
     to_json,
@@ -24,11 +24,11 @@ from worker.context import Context
 from worker.differential.evidence import gather
 from worker.differential.execute import Runner
 from worker.differential.judge import baseline_of, host_error
+from worker.differential.saving import case_files
 from worker.differential.symptoms import symptoms_of
 from worker.identity import sighted
-from worker.sources.protocol import Made
-from worker.differential.saving import case_files
 from worker.sources import source_named
+from worker.sources.protocol import Made
 from worker.toolchains.protocol import Rigour
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from broker.programs import Program, Programs
 from broker.observations import Execution
+from broker.programs import Program, Programs
 from broker.records import Result
 from broker.settings import Plan
 from worker.context import Context

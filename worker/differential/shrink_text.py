@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from broker.errors import FarmError
 from broker.programs import Program
-from broker.records import Result, StopReason, Symptom
+from broker.records import Result, StopReason, Trial
 from broker.settings import Plan
 from worker.context import Context
 from worker.differential.execute import Runner

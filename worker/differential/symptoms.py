@@ -83,7 +83,9 @@ def _disagreement(results: Sequence[Result]) -> Iterator[Symptom]:
     if other := next((result for result in valid if result.stdout != valid[0].stdout), None):
         is_injected = any(result.injected for result in valid)
         signature = Signature("wrong-output", _configurations(valid), INJECTED if is_injected else DISAGREEMENT)
-        yield Symptom(signature=signature, result=other.name, status="valid", against=valid[0].name, injected=is_injected)
+        yield Symptom(
+            signature=signature, result=other.name, status="valid", against=valid[0].name, injected=is_injected
+        )
 
 
 def _wrong_probes(result: Result, right: dict[str | None, str]) -> list[str | None]:
@@ -129,8 +131,14 @@ def _is_compilers_fault(result: Result, results: Sequence[Result], program: Prog
 def signatures_of(target: Signature, results: Sequence[Result], program: Program) -> list[Signature]:
     """Of a reduced program: the target's first, and then the same bug as other backends meet it."""
     shown = [symptom.signature for symptom in symptoms_of(results, program)]
-    alike = (each for each in shown if each.kind == target.kind and set(each.configurations) & set(target.configurations))
-    own = min(alike, key=lambda each: (each.message != target.message, target.configurations[0] not in each.configurations), default=None)
+    alike = (
+        each for each in shown if each.kind == target.kind and set(each.configurations) & set(target.configurations)
+    )
+    own = min(
+        alike,
+        key=lambda each: (each.message != target.message, target.configurations[0] not in each.configurations),
+        default=None,
+    )
     if own is None or own.message == INJECTED:
         return [own or target]
     return identify([own, *(each for each in shown if each is not own)], program.listing, program.expected, results)

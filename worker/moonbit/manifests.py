@@ -13,4 +13,6 @@ def manifests(program: Program) -> dict[str, str]:
 
 def _of_package(package: Package) -> str:
     imports = "".join(f"  {json.dumps(name)} @{alias},\n" for alias, name in package.imports.items())
-    return (f"import {{\n{imports}}}\n" if imports else "") + ('pkgtype(kind: "executable")\n' if package.is_main else "")
+    return (f"import {{\n{imports}}}\n" if imports else "") + (
+        'pkgtype(kind: "executable")\n' if package.is_main else ""
+    )

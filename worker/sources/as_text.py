@@ -17,7 +17,9 @@ def text_form(saved: Programs) -> Form[Program]:
     original = saved[0]
     allowed = stray_brackets(original.listing)
     space = Space(
-        [(_drop_files,), *([_in_each_file(shrink) for shrink in stage] for stage in text.STAGES)] if len(saved) == 1 else [],
+        [(_drop_files,), *([_in_each_file(shrink) for shrink in stage] for stage in text.STAGES)]
+        if len(saved) == 1
+        else [],
         lambda program: text.cost(program.listing),
         lambda program: sha256(program.listing)[:16] if stray_brackets(program.listing) <= allowed else None,
     )

@@ -12,12 +12,19 @@ from worker.moonbit.build import binary, negation, println
 from worker.moonbit.tree import size
 from worker.moonbit.types import BOOL, INT, Type
 from worker.sources.dice import Dice
+from worker.sources.typed import Tree, TypedSource
 
 _BOUNDARIES = (-(2**31), -(2**31) + 1, -1, 0, 1, 2**31 - 2, 2**31 - 1)
 _ENUM = Type("E")
 
 Variables = tuple[s.Variable, ...]
 Rule = Callable[[], s.Expression | None]
+
+
+class TemplateSource(TypedSource):
+    def tree(self, seed: int, settings: Generation) -> Tree:
+        templates = Templates(seed, settings)
+        return Tree(templates.program(), (), templates.attempts)
 
 
 class Templates:

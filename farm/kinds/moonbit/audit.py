@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from broker.messages import MoonBitWork
-from broker.programs import Program
 from broker.observations import Execution
+from broker.programs import Program
 from broker.records import (
     Attempt,
     Case,
@@ -19,10 +19,10 @@ from broker.records import (
     Sample,
     sha256,
 )
-from worker.differential.saving import EXPECTED, listing_name, restored
 from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
 from worker.differential.judge import baseline_of, compare, host_error, status_of
+from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.symptoms import finding_of, symptoms_of
 from worker.differential.target import still_shows
 

@@ -7,17 +7,17 @@ from msgspec.structs import asdict, replace
 
 from broker.messages import Examine, MoonBitWork, Reduce
 from broker.programs import MAIN_FILE
-from worker.differential.saving import listing_name
 from broker.records import Attempt, Group, Sample
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign, ExecutionSettings
 from farm.evidence import folder
 from farm.evidence.task import Task
 from farm.kinds.moonbit.audit import ProgramAudit
-from farm.kinds.moonbit.plan import check_generation, check_configurations, plan_needs, settle
+from farm.kinds.moonbit.plan import check_configurations, check_generation, plan_needs, settle
 from farm.kinds.moonbit.saved import ProgramExhibit, open_evidence, open_saved
 from farm.kinds.moonbit.steering import steered
 from farm.kinds.protocol import Kind, Sighted
+from worker.differential.saving import listing_name
 
 
 class MoonBit(Kind[MoonBitWork]):

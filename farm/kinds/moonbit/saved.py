@@ -11,7 +11,6 @@ from broker.messages import MoonBitWork, Replay, Replayed, Work
 from broker.programs import Known, Program, Programs, one_file
 from broker.records import Attempt, Case, FindingKind, Group, Result, Signature
 from broker.settings import CONFIGURATIONS, Configuration, Plan
-from worker.identity import names_its_bug
 from farm.config.campaign import ExecutionSettings
 from farm.evidence import folder
 from farm.kinds.exhibit import Behaviour, Dossier, Exhibit, Place, Rerun, Saved, refusal
@@ -22,6 +21,7 @@ from worker.differential.evidence import EQUIVALENCE
 from worker.differential.judge import host_error, last_step
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.symptoms import signatures_of, symptoms_of
+from worker.identity import names_its_bug
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,7 @@ class Replayable(Saved):
             behaviours=tuple(_behaviour(result, [result.name]) for result in results),
             results=tuple({"configuration": r.name, "status": r.status, "stdout": r.stdout} for r in results),
             error=host_error(results),
-            exhibit=ProgramExhibit(
-                answer.attempts[0], first.listing, first.expected, "", first.known.is_valid
-            ),
+            exhibit=ProgramExhibit(answer.attempts[0], first.listing, first.expected, "", first.known.is_valid),
             evidence=answer.evidence,
             files=answer.files,
         )
@@ -155,7 +153,9 @@ def open_evidence(case: Path, evidence: Path) -> Replayable:
         texts = folder.verified_texts(path, attempt.files)
         listing = _required(texts, listing_name(attempt.program), path)
         programs.append(replace(restored(attempt, listing, texts.get(EXPECTED)), member=member))
-    return Replayable(tuple(programs), ExecutionSettings(**asdict(attempt.execution)), case=case, versions=attempt.versions)
+    return Replayable(
+        tuple(programs), ExecutionSettings(**asdict(attempt.execution)), case=case, versions=attempt.versions
+    )
 
 
 def _required(texts: dict[str, str], name: str, owner: Path) -> str:

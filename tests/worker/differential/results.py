@@ -1,7 +1,7 @@
 """Results in a word each."""
 
-from broker.programs import Known, Program
 from broker.observations import Diagnosis, Observation
+from broker.programs import Known, Program
 from broker.records import Result
 
 

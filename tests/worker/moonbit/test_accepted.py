@@ -5,14 +5,15 @@ from itertools import islice
 
 import pytest
 
+from broker.programs import one_file
 from broker.settings import Generation
-from worker.moonbit.constructs import constructs
+from tests.worker.moonbit.trees import tree_of
+from worker.identity import constructs
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.probes import calling_only
 from worker.moonbit.render import Dialect, render
 from worker.moonbit.shrink import STAGES
 from worker.moonbit.shrink.tidy import without_unused
-from worker.sources import generate
 from worker.sources.swarm.canaries import canary
 from worker.sources.swarm.features import FEATURES
 from worker.toolchains import DEFAULT_NPM, open_toolchain
@@ -23,7 +24,7 @@ LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
 
 
 def rejection(toolchain, source):
-    execution = toolchain.execute(source, "js-debug", LIMITS, Rigour.SEARCH)
+    execution = toolchain.execute(one_file(source), "js-debug", LIMITS, Rigour.SEARCH)
     assert execution.build.status == "exited", execution.build.stderr
     diagnosis = execution.diagnosis
     return diagnosis.message if diagnosis and diagnosis.kind == "rejected" else None
@@ -35,7 +36,7 @@ def assert_accepts_all_but(toolchain, avoid):
     # The compiler refuses a label that is not ASCII, which is one of docs/bugs.md.
     generation = Generation(generator="swarm", avoid=(*avoid, "awkward-names"))
     for seed in range(3):
-        program = generate(seed, generation).program
+        program = tree_of(seed, generation)
         assert rejection(toolchain, render(program)) is None, f"seed {seed}"
 
 
@@ -55,19 +56,19 @@ def test_februarys_release_accepts_the_features_whose_canaries_it_accepts():
 def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
     kept = {"maps", "cascades", "panics", "iterators", "library-tables", "string", "char", "arrays", "option", "jumps"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
-    programs = [generate(seed, generation).program for seed in range(40)]
+    programs = [tree_of(seed, generation) for seed in range(40)]
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        for idiom in ("a cascade", "a branch that panics", "a Map"):
-            having = [program for program in programs if idiom in constructs(program)]
+        for idiom in ("cascade", "panic", "map"):
+            having = [program for program in programs if idiom in constructs(render(program))]
             assert having, idiom
             for program in having[:2]:
-                execution = toolchain.execute(render(program), "js-release", LIMITS, Rigour.SEARCH)
+                execution = toolchain.execute(one_file(render(program)), "js-release", LIMITS, Rigour.SEARCH)
                 assert execution.run.stdout == evaluate(program), idiom
 
 
 def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers():
     generation = Generation(generator="swarm", avoid=("awkward-names",))
-    program = generate(0, generation).program
+    program = tree_of(0, generation)
     probes = [without_unused(calling_only(program, f"probe_{number}")) for number in range(2)]
     offers = [offer for stage in STAGES for shrink in stage for p in probes for _, offer in islice(shrink(p, 0), 1)]
     assert len(offers) > 15
@@ -81,8 +82,10 @@ def test_every_dialect_prints_the_same():
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
         for spelling in Dialect._fields:
             dialect = Dialect(**{spelling: False})
-            programs = (generate(seed, generation).program for seed in range(40))
+            programs = (tree_of(seed, generation) for seed in range(40))
             program = next(program for program in programs if render(program, dialect) != render(program))
             source = render(program, dialect)
             assert dialect.has_try_question or "try?" not in source
-            assert toolchain.execute(source, "js-release", LIMITS, Rigour.SEARCH).run.stdout == evaluate(program)
+            assert toolchain.execute(one_file(source), "js-release", LIMITS, Rigour.SEARCH).run.stdout == evaluate(
+                program
+            )

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from broker.settings import Generation
+from tests.worker.moonbit.trees import tree_of
 from worker.moonbit import syntax as s
 from worker.moonbit.build import TRUE, block, integer, println
 from worker.moonbit.check.scope import Scope
@@ -24,7 +25,6 @@ from worker.moonbit.shrink.tidy import without_unused
 from worker.moonbit.tree import size, walk
 from worker.moonbit.types import BOOL, INT, UNIT, substitute
 from worker.reduce.search import Search, Space
-from worker.sources import generate
 from worker.sources.dice import Dice
 from worker.sources.swarm.builder import Builder, use
 from worker.sources.swarm.leaves import leaf
@@ -58,7 +58,7 @@ def sample(type_, number):
 
 @cache
 def first_probe(seed):
-    return without_unused(calling_only(generate(seed, Generation(generator="swarm")).program, "probe_0"))
+    return without_unused(calling_only(tree_of(seed, Generation(generator="swarm")), "probe_0"))
 
 
 def kinds(program):
@@ -96,7 +96,7 @@ def test_only_the_needed_part_of_an_idiom_is_left(needed, gone):
 @settings(max_examples=8)
 @given(SEEDS)
 def test_a_failure_that_needs_only_some_output_ends_as_one_call(seed):
-    start = generate(seed, Generation(generator="template-rules-v2")).program
+    start = tree_of(seed, Generation(generator="template-rules-v2"))
     search = Search(start, SPACE, lambda candidate: "kept" if evaluate(candidate) else "lost", limit=500)
     assert search.run() == "minimal"
     assert [type(node) for node in walk(search.best)] == [s.Program, s.Primitive, s.Literal]

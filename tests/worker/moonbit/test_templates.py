@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from broker.errors import FarmError
 from broker.records import sha256
 from broker.settings import Generation
+from tests.worker.moonbit.trees import made_by, tree_of
 from worker.moonbit import measure
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.render import render
-from worker.sources import generate
 
 V1, V2 = "template-rules-v1", "template-rules-v2"
 SEEDS = (-(2**31), -1, *range(20), 2**31 - 1)
@@ -28,14 +28,14 @@ GOLDEN = {
 @pytest.mark.parametrize(("generator", "max_nodes", "max_depth"), GOLDEN)
 def test_the_sources_never_change(generator, max_nodes, max_depth):
     settings = Generation(generator=generator, max_nodes=max_nodes, max_depth=max_depth, max_attempts=8192)
-    sources = "".join(render(generate(seed, settings).program) for seed in SEEDS)
+    sources = "".join(render(tree_of(seed, settings)) for seed in SEEDS)
     assert sha256(sources) == GOLDEN[generator, max_nodes, max_depth]
 
 
 @given(st.integers(-(2**31), 2**31 - 1), st.sampled_from([V1, V2]), st.integers(1, 300), st.integers(0, 16))
 def test_a_program_keeps_to_its_budgets_and_prints_one_line(seed, generator, max_nodes, max_depth):
     settings = Generation(generator=generator, max_nodes=max_nodes, max_depth=max_depth, max_attempts=8192)
-    program = generate(seed, settings).program
+    program = tree_of(seed, settings)
     assert measure.nodes(program) <= max_nodes
     assert measure.depth(program) <= max_depth
     assert evaluate(program).count("\n") == 1
@@ -43,4 +43,4 @@ def test_a_program_keeps_to_its_budgets_and_prints_one_line(seed, generator, max
 
 def test_running_out_of_attempts_names_the_setting():
     with pytest.raises(FarmError, match="max_attempts"):
-        generate(0, Generation(generator=V2, max_attempts=1))
+        made_by(0, Generation(generator=V2, max_attempts=1))

@@ -5,7 +5,7 @@ from broker.programs import Package, Program
 THREE_PACKAGES = Program(
     module="me/shapes",
     files={
-        "point/point.mbt": "pub(all) struct Point { x : Int }\npub fn Point::twice(self : Point) -> Int { self.x * 2 }\n",
+        "point/point.mbt": "pub(all) struct Point { x: Int }\npub fn Point::twice(self: Point) -> Int { self.x*2 }\n",
         "line/start.mbt": "pub fn start() -> @p.Point { { x: width() } }\n",
         "line/width.mbt": "fn width() -> Int { 2.5.round().to_int() }\n",
         "cmd/main.mbt": "fn main { println(@line.start().twice()) }\n",

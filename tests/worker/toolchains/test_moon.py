@@ -7,8 +7,8 @@ import pytest
 
 from broker.errors import FarmError
 from broker.observations import Diagnosis, Observation
-from tests.stand_ins.install import install_moon, install_moonrepo, path_with
 from broker.programs import one_file
+from tests.stand_ins.install import install_moon, install_moonrepo, path_with
 from tests.worker.toolchains.packages import THREE_PACKAGES
 from worker.toolchains import availability, open_toolchain
 from worker.toolchains.moon.diagnostics import diagnose_build

@@ -114,7 +114,9 @@ def test_a_rejection_does_not_spoil_the_next_program(npm):
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 @pytest.mark.parametrize("ending", ["panic()", "fn f(n : Int) -> Int { f(n + 1) + f(n) }; println(f(0))"])
 def test_a_trap_keeps_what_was_printed(npm, configuration, ending):
-    execution = npm.execute(one_file(f'fn main {{ println("before"); {ending} }}'), configuration, LIMITS, Rigour.SEARCH)
+    execution = npm.execute(
+        one_file(f'fn main {{ println("before"); {ending} }}'), configuration, LIMITS, Rigour.SEARCH
+    )
     assert result(execution) == ("before\n", "runtime-crash")
 
 

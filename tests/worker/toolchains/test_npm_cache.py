@@ -11,8 +11,8 @@ from contextlib import closing
 import pytest
 
 from broker.errors import FarmError
-from tests.stand_ins.install import path_with, write_command
 from broker.programs import one_file
+from tests.stand_ins.install import path_with, write_command
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, availability, open_toolchain
 from worker.toolchains.npm.cache import cache_root
 from worker.toolchains.protocol import Limits, Rigour

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from worker.identity import constructs, from_release_1
 from worker.moonbit import syntax as s
-from worker.moonbit.constructs import constructs
 from worker.moonbit.features import Feature
 from worker.moonbit.probes import joined
+from worker.moonbit.render import render
 from worker.moonbit.tree import size
 from worker.sources.dice import Dice
 from worker.sources.swarm.builder import Builder
@@ -14,7 +15,7 @@ from worker.sources.swarm.leaves import leaf
 from worker.sources.swarm.names import Names
 from worker.sources.swarm.probes import probe
 
-REVISION = 3
+REVISION = 4
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1600
@@ -48,4 +49,5 @@ def swarm(
 
 
 def _has_any(program: s.Program, combinations: Collection[Collection[str]]) -> bool:
-    return any(map(set(constructs(program)).issuperset, combinations))
+    found = set(constructs(render(program)))
+    return any(all(found.issuperset(from_release_1(name)) for name in names) for names in combinations)
