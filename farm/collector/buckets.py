@@ -50,7 +50,7 @@ class Bug:
     looks: list[Signature] = field(default_factory=list)
     """Each way in which its reduced programs have failed."""
     doubted_at: int = 1
-    """How often it had been met when a match was last reduced."""
+    """Which of its matches was last reduced."""
 
     @property
     def reduced(self) -> set[int]:
@@ -64,8 +64,8 @@ class Bug:
         return len(self.matched) + len(self.reductions)
 
     def is_due_a_doubt(self) -> bool:
-        """At sighting 4, 16, 64... A wrong output has no message to go by, so for that it is 2, 4, 8..."""
-        return self.sightings >= self.doubted_at * (2 if self.reduction.signature.kind == "wrong-output" else 4)
+        """At match 4, 16, 64... A wrong output has no message to go by, so for that it is 2, 4, 8..."""
+        return self.sightings > self.doubted_at * (2 if self.reduction.signature.kind == "wrong-output" else 4)
 
 
 class Buckets:
@@ -104,7 +104,7 @@ class Buckets:
         if bug := self._confirmed_bug(sighting.signature):
             bug.matched.add(sighting.index)
             if bug.is_due_a_doubt() and not sighting.injected:
-                bug.doubted_at = bug.sightings
+                bug.doubted_at = bug.sightings - 1
                 self._doubted.append(sighting)
         elif len(waiting := self._waiting.setdefault(sighting.shape, [])) < _MAX_WAITING_PER_SHAPE:
             waiting.append(sighting)

@@ -21,6 +21,7 @@ R = TypeVar("R", bound=Record)
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
 _EVIDENCE_PATH = re.compile(rf"(attempts|groups)(/{_NAME}){{2,16}}|(?!(attempts|groups)\Z){_NAME}")
+_INNER_PATH = re.compile(rf"{_NAME}(/{_NAME})*")
 _DRAFT = ".draft"
 _MOST_FLUSHED_SINGLY = 16
 DRAFTS = f".*{_DRAFT}"
@@ -135,7 +136,8 @@ def verified_text(base: Path, name: str, digest: str | None) -> str:
 
 def verified_texts(base: Path, hashes: Hashes) -> dict[str, str]:
     return {
-        name: verified_text(base, name, digest if is_evidence_path(name) else None) for name, digest in hashes.items()
+        name: verified_text(base, name, digest if _INNER_PATH.fullmatch(name) else None)
+        for name, digest in hashes.items()
     }
 
 

@@ -100,7 +100,7 @@ def test_a_bug_that_keeps_coming_back_is_reduced_ever_more_rarely():
         if taken := buckets.take(with_doubted=True):
             reduced.append(index + 1)
             buckets.reduced(taken.index, taken.ordinal, reduction("view"))
-    assert reduced == [1, 2, 4, 8, 16, 32]
+    assert reduced == [1, 3, 5, 9, 17, 33]
 
 
 def cut_short(*constructs):

@@ -34,8 +34,8 @@ from worker.toolchains.protocol import Rigour
 
 def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     started = time.monotonic()
-    runner = Runner(context, context.toolchain_for(work), work.plan)
     source = source_named(work.generation.generator, work.revision)
+    runner = Runner(context, context.toolchain_for(work), work.plan)
     made = source.make(job.seed, work.generation, with_equivalents=work.plan.equivalent_variants)
     program = made.programs[0]
     results = runner.run_all(made.programs, Rigour.VERDICT)

@@ -63,9 +63,10 @@ class Shrinker(Generic[T]):
         if self._shows(with_one_control(self._target)) and not self._shows(self._target):
             return self._search(partial(outcome, self._target))
         if self._target.against and self.shown.expected is not None and self.is_among(known):
-            exact = partial(exact_outcome, self._target, self._first_manner())
-            if exact(self.shown, {result.name: result for result in self.results}.__getitem__) == "lost":
-                return self._search(exact)
+            seen = {result.name: result for result in self.results}.__getitem__
+            for how in (None, self._first_manner()):
+                if (exact := partial(exact_outcome, self._target, how))(self.shown, seen) == "lost":
+                    return self._search(exact)
         return stop_reason
 
     def signatures(self) -> list[Signature]:

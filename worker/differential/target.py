@@ -39,13 +39,13 @@ def outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
     return "lost"
 
 
-def exact_outcome(target: Symptom, how: str, program: Program, observe: Observe) -> Outcome:
-    """A wrong output must also be wrong in the same manner, `how`, and on just the same backends."""
+def exact_outcome(target: Symptom, how: str | None, program: Program, observe: Observe) -> Outcome:
+    """A wrong output must also be wrong on just the same backends and, given `how`, in that manner."""
     if (first := outcome(target, program, observe)) != "kept":
         return first
     wrong = {_backend(name): result_name(target.member, name) for name in reversed(target.signature.configurations)}
     right = {_backend(name): name for name in target.controls if _backend(name) not in wrong}
-    if manner(observe(target.result), program.expected or "") != how or any(
+    if how not in (None, manner(observe(target.result), program.expected)) or any(
         observe(name).stdout == program.expected for name in wrong.values()
     ):
         return "lost"
