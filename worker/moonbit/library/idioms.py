@@ -31,10 +31,10 @@ def _define_maps(key: s.Literal, pattern: Operation) -> None:
     def as_get(node: s.Primitive, name: str) -> s.Expression:
         return s.Primitive(node.type, get, (*node.args, key))
 
-    row = partial(define, "maps", construct="a Map")
+    row = partial(define, "maps")
     row(_MAP.then("to_array"), [pairs], pairs, lambda a: Items([Data(0, list(p)) for p in _as_map(a).items()]))
     row(get, [pairs, key.type], MAYBE, _looked_up)
-    row(pattern, [pairs], MAYBE, partial(_looked_up, key=key.value), construct="a map pattern", unfold=as_get)
+    row(pattern, [pairs], MAYBE, partial(_looked_up, key=key.value), unfold=as_get)
 
 
 def _holding(value: Value = None, condition: bool = False) -> Value:
@@ -76,25 +76,24 @@ def define_all() -> None:
     for key, value in _KEYS.items():
         _define_maps(s.Literal(key, value), Operation("map pattern", (_MAP, Constant(key, value))))
     pair = partial(define, parameters=[T, T], result=ARRAY, compute=lambda *both: Items(list(both)), unfold=_as_array)
-    pair("maps", Operation("map literal", (ARG, ARG)).then("values").then("to_array"), construct="a map literal")
-    panics = partial(define, construct="a branch that panics")
+    pair("maps", Operation("map literal", (ARG, ARG)).then("values").then("to_array"))
     # The value comes first, since an operand inside a branch would be evaluated only sometimes.
-    panics("panics", Operation("or panic", (ARG, ARG)), [T, BOOL], T, _holding, unfold=_as_branch)
-    panics("panics", Operation("or abort", (ARG, ARG)), [T, BOOL], T, _holding, unfold=_as_branch)
+    define("panics", Operation("or panic", (ARG, ARG)), [T, BOOL], T, _holding, unfold=_as_branch)
+    define("panics", Operation("or abort", (ARG, ARG)), [T, BOOL], T, _holding, unfold=_as_branch)
     guard = Operation("guard some", (ARG,))
-    panics("panics", guard, [MAYBE], T, lambda o: _holding(o.fields, o.tag)[0], unfold=_as_guard)
+    define("panics", guard, [MAYBE], T, lambda o: _holding(o.fields, o.tag)[0], unfold=_as_guard)
     writes = function("StringBuilder", "new").cascade("write_string").cascade("write_char").cascade("write_object")
     for type_ in (BOOL, *NUMBERS):  # It would write text with its quotes.
         built = partial(_built, type_)
-        define("cascades", writes.then("to_string"), [STRING, CHAR, type_], STRING, built, construct="a cascade")
-    pair("cascades", function("Array", "new").cascade("push").cascade("push").then("copy"), construct="a cascade")
+        define("cascades", writes.then("to_string"), [STRING, CHAR, type_], STRING, built)
+    pair("cascades", function("Array", "new").cascade("push").cascade("push").then("copy"))
     define("array-library", "zip", [ARRAY, of("Array", U)], of("Array", of("Tuple", T, U)), _zipped)
     store = Operation("assignment", (Operation("index", (method("mut_view", start=ARG), Constant(INT, 0))), ARG))
-    row = partial(define, "views", mutates=True, takes_positions=True, construct="a mutable view")
+    row = partial(define, "views", mutates=True, takes_positions=True)
     for array in (ARRAY, of("FixedArray", T)):
         row(store, [array, INT, T], UNIT, _set_through_a_view, unfold=_as_assignment)
-    panics(None, _PANIC, [], T, _holding)
-    panics(None, _ABORT, [STRING], T, _holding)
+    define(None, _PANIC, [], T, _holding)
+    define(None, _ABORT, [STRING], T, _holding)
 
 
 def _zipped(left: Items, right: Items) -> Items:

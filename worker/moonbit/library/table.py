@@ -33,8 +33,6 @@ class Overload:
     mutates: bool = False
     takes_positions: bool = False
     """Its Int parameters are positions or counts, so only small ones make sense."""
-    construct: str | None = None
-    """What a report calls it, if not by its function's name."""
     unfold: Callable[[Primitive, str], Expression] | None = None
     """Gives a call as ordinary nodes, which may bind the name."""
 
