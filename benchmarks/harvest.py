@@ -1,0 +1,98 @@
+"""Turn the reductions in task folders into JSON lines, for the labelled corpus in `reproducers/`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import msgspec
+from msgspec import Struct
+
+from broker.observations import Diagnosis, Observation
+from broker.records import Attempt, Case, FindingKind, Reduction, Result, ResultStatus, sha256
+
+# A program that never ends prints without end. This much beyond the right output shows how it goes wrong.
+_SPARE_CHARACTERS = 80
+
+
+class Target(Struct, frozen=True):
+    """The failure that the reduction kept."""
+
+    kind: FindingKind
+    configuration: str
+
+
+class ShortResult(Struct, frozen=True, omit_defaults=True):
+    configuration: str
+    status: ResultStatus
+    stdout: str | None = None
+    """None if the build failed, so that nothing ran."""
+    diagnosis: Diagnosis | None = None
+
+    def rebuilt(self) -> Result:
+        """As much of the result as its symptoms depend on. Commands, limits and exit codes are placeholders."""
+
+        def step(*, failed: bool, stdout: str = "") -> Observation:
+            code = 1 if failed else 0
+            return Observation(command=(), timeout_ms=0, output_limit=0, status="exited", code=code, stdout=stdout)
+
+        return Result(
+            configuration=self.configuration,
+            status=self.status,
+            build=step(failed=self.stdout is None),
+            run=None if self.stdout is None else step(failed=self.status != "valid", stdout=self.stdout),
+            diagnosis=self.diagnosis,
+        )
+
+
+class Reproducer(Struct, frozen=True, kw_only=True):
+    bug: str | None = None
+    """The label, which is added afterwards."""
+    seed: int
+    source: str
+    expected: str
+    target: Target
+    results: tuple[ShortResult, ...]
+
+    @property
+    def is_held_out(self) -> bool:
+        return int(sha256(self.source), 16) % 12 < 5
+
+
+def shortened(result: Result, expected: str) -> ShortResult:
+    stdout = result.stdout and result.stdout[: len(expected) + _SPARE_CHARACTERS]
+    return ShortResult(result.configuration, result.status, stdout, result.diagnosis)
+
+
+def harvest(task: Path) -> Iterator[Reproducer]:
+    """Those whose reduction ran to its end, in the order in which they were found."""
+    paths = task.glob("cases/*/attempts/*/reduction*.json")
+    reductions = {path: msgspec.json.decode(path.read_bytes(), type=Reduction) for path in paths}
+    for path, reduction in sorted(reductions.items(), key=lambda item: item[1].recorded_ms):
+        if reduction.stop_reason in ("minimal", "already-known") and reduction.expected:
+            case = path.parents[2]
+            attempt = msgspec.json.decode((case / reduction.best / "attempt.json").read_bytes(), type=Attempt)
+            expected = (case / reduction.expected).read_bytes().decode()
+            yield Reproducer(
+                seed=msgspec.json.decode((case / "case.json").read_bytes(), type=Case).generation.seed,
+                source=(case / reduction.reproducer).read_bytes().decode(),
+                expected=expected,
+                target=Target(reduction.target.signature.kind, reduction.target.result),
+                results=tuple(shortened(result, expected) for result in attempt.results),
+            )
+
+
+@click.command()
+@click.argument("tasks", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--held-out", is_flag=True, help="Print the part that is kept out of the tuning, instead of the rest.")
+def main(tasks: tuple[Path, ...], held_out: bool) -> None:
+    """Print each distinct reproducer in the task folders TASKS, with no label."""
+    seen: set[str] = set()
+    for task in tasks:
+        for reproducer in harvest(task):
+            if reproducer.source not in seen and reproducer.is_held_out == held_out:
+                seen.add(reproducer.source)
+                click.echo(msgspec.json.encode(reproducer))
+
+
+if __name__ == "__main__":
+    main()
