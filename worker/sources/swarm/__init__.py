@@ -50,4 +50,5 @@ def swarm(
 
 def _has_any(program: s.Program, combinations: Collection[Collection[str]]) -> bool:
     found = set(constructs(render(program)))
-    return any(all(found.issuperset(from_release_1(name)) for name in names) for names in combinations)
+    avoided = ({code for name in names for code in from_release_1(name)} for names in combinations)
+    return any(codes and codes <= found for codes in avoided)
