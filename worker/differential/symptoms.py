@@ -6,11 +6,8 @@ from typing import get_args
 from broker.programs import Program
 from broker.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
 from worker.differential.judge import majority, should_end
-from worker.identity import failure_message, identify
+from worker.identity import DISAGREEMENT, INJECTED, failure_message, identify
 from worker.moonbit.probes import outputs_by_probe
-
-INJECTED = "injected fault"
-DISAGREEMENT = "backends disagree"
 
 _KINDS: dict[ResultStatus, FindingKind] = {
     "compiler-crash": "compiler-crash",

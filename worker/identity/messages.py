@@ -4,6 +4,8 @@ import re
 
 from broker.records import Result, Signature
 
+INJECTED = "injected fault"
+DISAGREEMENT = "backends disagree"
 LOST_EFFECT = "lost-effect"
 REORDERED_EFFECTS = "reordered-effects"
 UNDECLARED_CONSTRUCTOR = "moonbit-native-undeclared-constructor/1"

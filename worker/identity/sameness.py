@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from broker.records import Signature, sha256
 from worker.identity.constructs import Rank, is_code, owners, rank
-from worker.identity.messages import LOST_EFFECT, is_syntax_error, names_its_bug
+from worker.identity.messages import DISAGREEMENT, LOST_EFFECT, is_syntax_error, names_its_bug
 
 _MISBEHAVIOUR = "misbehaviour"
 
@@ -72,7 +72,8 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
 def closest(known: Iterable[AnyKnown], signatures: Sequence[Signature]) -> AnyKnown | None:
     """The known bug that a newly reduced program shows. Of several, the one whose program is most like it."""
     own = signatures[0]
-    alike = (bug for bug in known if any(is_same_bug(signature, own) for signature in bug.signatures))
+    readings = signatures if own.message == DISAGREEMENT else [own]
+    alike = (bug for bug in known if any(is_same_bug(one, other) for one in bug.signatures for other in readings))
     return max(alike, key=lambda bug: _likeness(bug.signatures[0], own), default=None)
 
 

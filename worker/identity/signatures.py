@@ -6,7 +6,15 @@ from msgspec.structs import replace
 
 from broker.records import Result, Signature
 from worker.identity.constructs import CALL, constructs, most_telling, owners
-from worker.identity.messages import LOST_EFFECT, is_syntax_error, leaves_a_value, manner, names_its_bug
+from worker.identity.messages import (
+    DISAGREEMENT,
+    INJECTED,
+    LOST_EFFECT,
+    is_syntax_error,
+    leaves_a_value,
+    manner,
+    names_its_bug,
+)
 from worker.identity.sameness import family, is_misbehaviour
 
 _DISCARDING = {"unused-value", "field", "index", f"{CALL}length"}
@@ -25,15 +33,26 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
         if not _needs_constructs(bare):
             return replace(bare, constructs=found) if is_syntax_error(bare) else bare
         failing = {name for other in shown if family(other) == family(bare) for name in other.configurations}
+        failing.update(bare.configurations)
         if is_misbehaviour(bare):
             failing |= {result.configuration for result in results if result.status == "timed-out" and result.run}
         in_order = dict.fromkeys(result.configuration for result in results if result.configuration in failing)
-        message = _manner_of(bare, expected, results) if bare.kind == "wrong-output" else bare.message
+        message = bare.message or (_manner_of(bare, expected, results) if bare.kind == "wrong-output" else "")
         signature = Signature(bare.kind, tuple(in_order), message, found)
         return replace(signature, essence=tuple(sorted(_essence(signature))))
 
+    if shown[0].message == DISAGREEMENT:
+        # Any side may be the wrong one, so it is the same bug as a program that shows which.
+        sides = [identified(Signature("wrong-output", side)) for side in _sides(results)]
+        return [identified(shown[0]), *sides]
     own, *others = dict.fromkeys(map(identified, shown))
     return [own, *(other for other in others if _is_alias(own, other))]
+
+
+def _sides(results: Sequence[Result]) -> list[tuple[str, ...]]:
+    valid = [result for result in results if result.status == "valid"]
+    outputs = dict.fromkeys(result.stdout for result in valid)
+    return [tuple(result.configuration for result in valid if result.stdout == output) for output in outputs]
 
 
 def _is_alias(own: Signature, other: Signature) -> bool:
@@ -43,8 +62,7 @@ def _is_alias(own: Signature, other: Signature) -> bool:
 
 
 def _needs_constructs(bare: Signature) -> bool:
-    """A wrong output that comes with a message is an injected fault."""
-    return not names_its_bug(bare) and not (bare.kind == "wrong-output" and bare.message)
+    return not names_its_bug(bare) and bare.message != INJECTED
 
 
 def _manner_of(bare: Signature, expected: str | None, results: Sequence[Result]) -> str:

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from broker.records import Result, Signature
 from broker.settings import TARGETS
 from worker.identity.constructs import CALL, NAME, Rank, most_telling, rank
-from worker.identity.messages import LOST_EFFECT, REORDERED_EFFECTS, WASM_OFFSET, leaves_a_value, normalise
+from worker.identity.messages import (
+    DISAGREEMENT,
+    LOST_EFFECT,
+    REORDERED_EFFECTS,
+    WASM_OFFSET,
+    leaves_a_value,
+    normalise,
+)
 
 _MOST_CONSTRUCTS = 3
 
@@ -40,6 +47,8 @@ def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
     codes = [*sorted(own.essence, key=rank, reverse=True), *sorted(telling - set(own.essence))]
     first, *others = [*map(_words, codes[:_MOST_CONSTRUCTS])] or ["a program"]
     cause = f"{first} with {_listed(others)}" if others else first
+    if own.message == DISAGREEMENT:
+        return f"backends disagree on {cause}"
     return f"{where}: {cause} {_effect(own, results)}"
 
 

@@ -1,7 +1,12 @@
-import pytest
+from types import SimpleNamespace
 
+import pytest
+from msgspec.structs import replace
+
+from broker.programs import one_file
 from tests.worker.differential.results import printed, stopped, subject, unbuilt
-from worker.differential.symptoms import DISAGREEMENT, finding_of, symptoms_of
+from worker.differential.symptoms import finding_of, signatures_of, symptoms_of
+from worker.identity import DISAGREEMENT, closest, title
 
 RIGHT = printed("js-debug", "1\n")
 
@@ -61,3 +66,17 @@ def test_a_reference_outweighs_any_majority():
     results = [printed("wasm-debug", "2\n"), printed("wasm-release", "2\n"), RIGHT]
     (symptom,) = symptoms_of(results, subject("1\n"))
     assert symptom.signature.configurations == ("wasm-debug", "wasm-release")
+
+
+def test_backends_that_disagree_show_the_bug_that_a_reference_would_pin_on_one_side():
+    def identity(text, expected):
+        program = replace(one_file(text), expected=expected)
+        results = [printed("js-debug", "1\n2\n"), printed("js-release", "2\n1\n")]
+        return SimpleNamespace(signatures=signatures_of(symptoms_of(results, program)[0].signature, results, program))
+
+    at_once = "fn main { (fn(a, b) { () })(println(1), println(2)) }"
+    hunted, given, other = identity(at_once, "1\n2\n"), identity(at_once, None), identity("fn main { defer f() }", None)
+    assert closest([other, hunted], given.signatures) is hunted
+    assert closest([other, given], hunted.signatures) is given
+    assert closest([other], given.signatures) is None
+    assert title(given.signatures, []).startswith("backends disagree on a lambda")
