@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from broker.observations import Diagnosis, Observation
-from broker.records import Attempt, Case, FindingKind, Reduction, Result, ResultStatus, sha256
+from broker.records import Attempt, Case, FindingKind, Reduction, Result, ResultStatus
 
 # A program that never ends prints without end. This much beyond the right output shows how it goes wrong.
 _SPARE_CHARACTERS = 80
@@ -53,10 +53,6 @@ class Reproducer(Struct, frozen=True, kw_only=True):
     target: Target
     results: tuple[ShortResult, ...]
 
-    @property
-    def is_held_out(self) -> bool:
-        return int(sha256(self.source), 16) % 12 < 5
-
 
 def shortened(result: Result, expected: str) -> ShortResult:
     stdout = result.stdout and result.stdout[: len(expected) + _SPARE_CHARACTERS]
@@ -83,13 +79,12 @@ def harvest(task: Path) -> Iterator[Reproducer]:
 
 @click.command()
 @click.argument("tasks", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--held-out", is_flag=True, help="Print the part that is kept out of the tuning, instead of the rest.")
-def main(tasks: tuple[Path, ...], held_out: bool) -> None:
+def main(tasks: tuple[Path, ...]) -> None:
     """Print each distinct reproducer in the task folders TASKS, with no label."""
     seen: set[str] = set()
     for task in tasks:
         for reproducer in harvest(task):
-            if reproducer.source not in seen and reproducer.is_held_out == held_out:
+            if reproducer.source not in seen:
                 seen.add(reproducer.source)
                 click.echo(msgspec.json.encode(reproducer))
 

@@ -10,42 +10,15 @@ from statistics import mean
 import click
 import msgspec
 
-from broker.observations import Diagnosis, Observation
+from benchmarks.harvest import Reproducer
 from broker.programs import EVERYTHING, MAIN_FILE, Program
-from broker.records import FindingKind, Result, ResultStatus, Signature
+from broker.records import Signature
 from worker.differential.symptoms import symptoms_of
 from worker.identity import closest, identify
 
 REPRODUCERS = Path(__file__).parent / "reproducers"
 PARTS = {"tuning": ("tuning",), "held-out": ("held-out",), "all": ("tuning", "held-out")}
 _SHUFFLES = 200
-
-
-class Target(msgspec.Struct):
-    kind: FindingKind
-    configuration: str
-
-
-class Seen(msgspec.Struct):
-    configuration: str
-    status: ResultStatus
-    stdout: str | None = None
-    diagnosis: Diagnosis | None = None
-
-    def rebuilt(self) -> Result:
-        step = Observation(command=("tool",), timeout_ms=1, output_limit=1, status="exited", code=0)
-        run = None if self.stdout is None else msgspec.structs.replace(step, stdout=self.stdout)
-        return Result(
-            configuration=self.configuration, status=self.status, build=step, run=run, diagnosis=self.diagnosis
-        )
-
-
-class Reproducer(msgspec.Struct):
-    bug: str
-    source: str
-    expected: str
-    target: Target
-    results: list[Seen]
 
 
 @dataclass
@@ -59,7 +32,7 @@ Labelled = tuple[str, Sequence[Signature]]
 
 def load(path: Path) -> list[Labelled]:
     reproducers = msgspec.json.Decoder(Reproducer).decode_lines(path.read_bytes())
-    return [(reproducer.bug, signatures_of(reproducer)) for reproducer in reproducers]
+    return [(str(reproducer.bug), signatures_of(reproducer)) for reproducer in reproducers]
 
 
 def signatures_of(reproducer: Reproducer) -> list[Signature]:

@@ -65,14 +65,14 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
         fail_together
         and smaller == larger
         and any(rank(code) >= Rank.RARE for code in smaller)
-        and (family(one) == family(other) or (_is_miscompiled(one) and _is_miscompiled(other)))
+        and (family(one) == family(other) or _are_one_miscompilation(one, other))
     )
 
 
 def closest(known: Iterable[AnyKnown], signatures: Sequence[Signature]) -> AnyKnown | None:
     """The known bug that a newly reduced program shows. Of several, the one whose program is most like it."""
     own = signatures[0]
-    readings = signatures if own.message == DISAGREEMENT else [own]
+    readings = signatures if own.message == DISAGREEMENT else [own, *filter(names_its_bug, signatures)]
     alike = (bug for bug in known if any(is_same_bug(one, other) for one in bug.signatures for other in readings))
     return max(alike, key=lambda bug: _likeness(bug.signatures[0], own), default=None)
 
@@ -95,6 +95,7 @@ def _backends(signature: Signature) -> set[str]:
     return {name.removesuffix("-debug").removesuffix("-release") for name in signature.configurations}
 
 
-def _is_miscompiled(signature: Signature) -> bool:
+def _are_one_miscompilation(one: Signature, other: Signature) -> bool:
     """A value of the wrong type is refused by wasm in one program, and gives a wrong result in the next."""
-    return is_misbehaviour(signature) or signature.kind == "invalid-artifact"
+    are_miscompiled = all(is_misbehaviour(each) or each.kind == "invalid-artifact" for each in (one, other))
+    return are_miscompiled and one.configurations == other.configurations

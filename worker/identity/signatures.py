@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from broker.records import Result, Signature
-from worker.identity.constructs import CALL, constructs, most_telling, owners
+from worker.identity.constructs import CALL, Rank, constructs, most_telling, owners, rank
 from worker.identity.messages import (
     DISAGREEMENT,
     INJECTED,
@@ -77,10 +77,12 @@ def _manner_of(bare: Signature, expected: str | None, results: Sequence[Result])
 def _essence(signature: Signature) -> set[str]:
     found = set(signature.constructs)
     # These two are faults of whatever discards a value. What the value was is beside the point.
-    if leaves_a_value(signature) and "unused-value" in found:
+    if leaves_a_value(signature) and "unused-value" in found and "jump" not in found:  # A jump can leave one too.
         return {"unused-value"}
     if signature.message == LOST_EFFECT and found & _DISCARDING:
         return found & _DISCARDING
+    if signature.message == LOST_EFFECT and all(rank(code) < Rank.CONTROL for code in found):
+        return {"unused-value"}  # Nothing in it can skip code, so it discards a value in some other spelling.
     telling = most_telling(found)
     if any(code.startswith("@") for code in found):
         telling |= {code for code in found if code.startswith(CALL)}
