@@ -77,6 +77,10 @@ class Exhibit(ABC, Generic[A]):
     def saved(self, tonight: Work | None) -> "Saved":
         """To run again, with the compiler of that work if one is given."""
 
+    def repeats_good_side(self, recorded: "Exhibit[A]") -> bool:
+        """Whether what worked in the recorded failure gives that result again. Agreement alone is no fix."""
+        return True
+
     def signatures(self, like: Signature | None = None) -> list[Signature]:
         """By today's rules, as a reduced program: of the failure `like` that one, or else of its gravest."""
         return [like] if like else []

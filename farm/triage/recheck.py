@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from farm.findings.database import reading, timestamp, writing
 from farm.findings.programs import stored_exhibit
 from farm.findings.register import Tracked
 from farm.findings.rows import Check, CheckOutcome, Reproducer
-from farm.kinds.exhibit import RIGHT, Place, Rerun, Saved
+from farm.kinds.exhibit import RIGHT, Exhibit, Place, Rerun
 from worker.identity import is_misbehaviour
 
 _ONE_COMPUTATION: set[FindingKind] = {"wrong-output", "runtime-crash", "hang"}
@@ -43,13 +44,13 @@ class Rechecker:
         history = tracked.history
         for reproducer in sorted(tracked.reproducers, key=lambda r: (r.id not in history.failing, r != tracked.lead)):
             with reading(self.database) as database:
-                saved = stored_exhibit(database, reproducer).saved(self.tonight)
+                recorded = stored_exhibit(database, reproducer)
             for _ in range(history.passes_needed(reproducer.id)):
-                yield (check := self._run(tracked, reproducer, saved))
+                yield (check := self._run(tracked, reproducer, recorded))
                 if check.outcome != "passes":
                     break
 
-    def _run(self, tracked: Tracked, reproducer: Reproducer, saved: Saved) -> Check:
+    def _run(self, tracked: Tracked, reproducer: Reproducer, recorded: Exhibit[Any]) -> Check:
         check = Check(
             reproducer=reproducer.id,
             compiler=None,
@@ -62,7 +63,7 @@ class Rechecker:
         own_overrides = [flag for flag in self.overrides if flag.strip().startswith(section)]
         done: Rerun | None = None
         try:
-            done = saved.rerun(own_overrides, self.place)
+            done = recorded.saved(self.tonight).rerun(own_overrides, self.place)
         except BrokerDown:
             raise
         except FarmError as error:
@@ -70,7 +71,7 @@ class Rechecker:
         with writing(self.database) as database:
             if done:
                 cells, alike = done.exhibit.cells(), _alike(reproducer, done)
-                outcome, detail = _outcome(reproducer, done, cells, is_alike=bool(alike))
+                outcome, detail = _outcome(reproducer, recorded, done, is_alike=bool(alike))
                 compiler = database.compiler_id(done.compiler)
                 check = replace(check, compiler=compiler, outcome=outcome, cells=cells, detail=detail)
                 # Another release may word the same bug differently, and its campaigns must still know it.
@@ -93,7 +94,10 @@ def _alike(reproducer: Reproducer, done: Rerun) -> list[Signature]:
     return done.exhibit.failures_like(own, had | _ONE_COMPUTATION if is_misbehaviour(own) else had)
 
 
-def _outcome(reproducer: Reproducer, done: Rerun, cells: dict[str, str], *, is_alike: bool) -> tuple[CheckOutcome, str]:
+def _outcome(
+    reproducer: Reproducer, recorded: Exhibit[Any], done: Rerun, *, is_alike: bool
+) -> tuple[CheckOutcome, str]:
+    cells = done.exhibit.cells()
     if is_alike:
         return "fails", ""
     if done.comparison.verdict != "consistent":
@@ -101,4 +105,6 @@ def _outcome(reproducer: Reproducer, done: Rerun, cells: dict[str, str], *, is_a
         return "could not check", done.error or troubles or done.comparison.verdict
     if missing := [name for name in reproducer.signatures[0].configurations if name not in cells]:
         return "could not check", f"{', '.join(missing)} did not run"
+    if not done.exhibit.repeats_good_side(recorded):
+        return "could not check", "all agree, but on a result that none gave when the bug was found"
     return "passes", ""
