@@ -15,6 +15,8 @@ from broker.settings import Generation, Plan
 FORMAT_VERSION = 1
 PRODUCER = f"moonfarm {__version__}"
 REFERENCE = "reference"
+VARIES = "output varies between runs"
+MACHINE_TROUBLE = "the machine was at fault"
 
 Verdict = Literal["consistent", "difference", "incomplete"]
 FindingKind = Literal[
@@ -206,6 +208,12 @@ class PairAttempt(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotj
     row: Row | None
     """None if a build failed."""
     patient_retry: Row | None = None
+    doubt: str | None = None
+    """Why it shows nothing, whatever its row says."""
+    variation: str | None = None
+    """How a side differed from itself."""
+    error: str | None = None
+    """The machine's trouble."""
     comparison: Comparison
     finding: FindingKind | None
     files: Hashes
@@ -236,6 +244,10 @@ class Sample(Record, frozen=True, kw_only=True):
     worker: str | None
     outcome: Verdict | Literal["error"]
     error: str | None = None
+    doubt: str | None = None
+    """Why it is incomplete whatever its results say: one of a few fixed phrases, such as `VARIES`."""
+    build_failure: str | None = None
+    """In an AOT/JIT campaign, what the build that failed said."""
     pair: tuple[str, str] | None = None
     finding: FindingKind | None = None
     symptoms: tuple[Symptom, ...] = ()

@@ -54,6 +54,7 @@ class Counts(Struct, kw_only=True):
     baseline_attempted: int = 0
     baseline_accepted: int = 0
     comparisons_complete: int = 0
+    doubts: dict[str, int] = field(default_factory=dict)
 
     def add(self, sample: Sample) -> None:
         self.attempted += 1
@@ -65,6 +66,8 @@ class Counts(Struct, kw_only=True):
         self.baseline_attempted += sample.baseline is not None
         self.baseline_accepted += sample.baseline is not None and sample.baseline.accepted
         self.comparisons_complete += 0 < sample.planned_results == sample.valid_results
+        if sample.doubt:
+            self.doubts[sample.doubt] = self.doubts.get(sample.doubt, 0) + 1
 
 
 class Summary(Record, frozen=True, kw_only=True):
@@ -87,6 +90,11 @@ class Summary(Record, frozen=True, kw_only=True):
     baseline_attempted: int
     baseline_accepted: int
     comparisons_complete: int
+    doubts: dict[str, int] = field(default_factory=dict)
+    """How many samples show nothing, by the reason."""
+    failed_builds: int = 0
+    first_build_failure: str | None = None
+    """Those two count only in an AOT/JIT campaign."""
     elapsed_ms: int
     compiler: Compiler | None
     revision: int | None = None

@@ -95,6 +95,10 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Differences", share(summary.differences, planned)
     yield "Incomplete", share(summary.incomplete, planned)
     yield "Operation errors", share(summary.operation_errors, planned)
+    for doubt, count in sorted(summary.doubts.items()):
+        yield "Not counted", f"{plural(count, 'sample')}: {doubt}"
+    if summary.first_build_failure:
+        yield "Failed builds", f"{summary.failed_builds}; the first is {summary.first_build_failure}"
     if summary.unanswered:
         yield "Warning", summary.unanswered
     if summary.reduction_errors:

@@ -1,6 +1,7 @@
 """Build and run one specimen of a campaign, in a private folder if it has a source."""
 
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from broker.errors import FarmError
 from broker.observations import Observation
 from broker.records import sha256
 from worker import host
-from worker.aotjit import programs
+from worker.aotjit import programs, repeats, trouble
 from worker.aotjit.identity import PLACEHOLDER
 from worker.aotjit.pair import Pair, isolation_root, new_run_id, prepare, run_pair
 from worker.aotjit.permission import Permission
@@ -32,6 +33,10 @@ class Ran:
 
     builds: tuple[Observation, ...]
     row: Row | None
+    error: str | None = None
+    """The machine's trouble."""
+    variation: str | None = None
+    """How a side differed from itself, when it ran again."""
 
 
 @dataclass(frozen=True)
@@ -59,14 +64,25 @@ class Bench:
 
     def run(self, specimen: Specimen) -> Ran:
         if specimen.source is None:
-            return Ran((), self._run_listed(specimen))
+            return _checked((), self._run_listed(specimen), "", self._work_dir)
         builds: list[Observation] = []
         with self._private_folder(specimen) as folder:
             for command in self.suite.build:
                 builds.append(self._tool(command, specimen, folder))
                 if not builds[-1].succeeded:
-                    return Ran(tuple(builds), None)
-            return Ran(tuple(builds), self._run_built(specimen, folder))
+                    return _checked(tuple(builds), None, specimen.source)
+            return _checked(tuple(builds), self._run_built(specimen, folder), specimen.source)
+
+    def repeated(self, specimen: Specimen, first: Ran, times: int) -> Ran:
+        """A difference, run again. The sides take turns, so a clock that ticked between them ticks within one too."""
+        if first.error or first.row is None or first.row.verdict != "difference":
+            return first
+        for _ in range(times):
+            if (again := self.run(specimen)).error:
+                return again
+            if variation := repeats.variation(first.row, again.row, self.suite):
+                return Ran(first.builds, first.row, variation=variation)
+        return first
 
     @property
     def _work_dir(self) -> Path:
@@ -121,6 +137,15 @@ class Bench:
             if specimen.source is not None:
                 (folder / str(specimen.file_name)).write_bytes(specimen.source.encode())
             yield folder
+
+
+def _checked(builds: tuple[Observation, ...], row: Row | None, source: str, *folders: Path) -> Ran:
+    """While the private folder, which may be what fills the disk, is still there."""
+    if row and trouble.went_well(row):
+        return Ran(builds, row)
+    said = trouble.of_row(row) if row else trouble.of_build(builds[-1], source)
+    used = (Path(tempfile.gettempdir()), *folders, *(Path(side.cwd) for side in ((row.aot, row.jit) if row else ())))
+    return Ran(builds, row, said or trouble.of_folders(used))
 
 
 def _filled(words: Sequence[str], specimen: Specimen, folder: Path) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from broker.aotjit import DLL_NOT_FOUND, Problem, Request, Row, Shown
-from worker.aotjit import programs
+from worker.aotjit import programs, trouble
 from worker.aotjit.pair import isolation_root, new_run_id, prepare, run_pair
 from worker.aotjit.problems import MISSING_DLL, Refusal, problem
 from worker.aotjit.request import defaults_from, parse
@@ -75,8 +75,9 @@ def _result(rows: Sequence[Row], error: Problem | None, warnings: Sequence[str])
         error = problem("SPAWN_FAILED", f"no case could start: {rows[0].aot.spawn_error or rows[0].jit.spawn_error}")
     first = next((row for row in rows if not row.match), None)
     matched = sum(row.match for row in rows)
-    troubles = [trouble for row in rows for trouble in _troubles(row)]
-    hints = [trouble.hint for trouble in (*filter(None, [error]), *troubles)]
+    troubles = [each for row in rows for each in _troubles(row)]
+    hints = [each.hint for each in (*filter(None, [error]), *troubles)]
+    warnings = [*warnings, *(f"{each.code}: {each.message}" for each in troubles), *_doubts(rows)]
     return Result(
         ok=error is None,
         all_match=error is None and first is None,
@@ -86,10 +87,21 @@ def _result(rows: Sequence[Row], error: Problem | None, warnings: Sequence[str])
         matched=matched,
         mismatched=len(rows) - matched,
         rows=tuple(rows),
-        warnings=tuple(dict.fromkeys([*warnings, *(f"{trouble.code}: {trouble.message}" for trouble in troubles)])),
+        warnings=tuple(dict.fromkeys(warnings)),
         hint=hints[0] if hints else None,
         error=error or UNSET,
     )
+
+
+def _doubts(rows: Sequence[Row]) -> Iterator[str]:
+    """They change no row and no exit status, which are the tool's."""
+    for row in rows:
+        if trouble.went_well(row) or DLL_NOT_FOUND in (row.aot.exit_code, row.jit.exit_code):
+            continue
+        if cause := trouble.of_row(row) or trouble.of_folders(Path(side.cwd) for side in (row.aot, row.jit)):
+            yield f"case {row.case} shows nothing: {cause}"
+        elif trouble.may_not_have_started(row):
+            yield f"case {row.case} shows nothing: {trouble.MAY_NOT_HAVE_STARTED}"
 
 
 def _troubles(row: Row) -> Iterator[Problem]:

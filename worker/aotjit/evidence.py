@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from broker.aotjit import Request, Row, Side, Specimen, Suite
 from broker.layout import new_id
-from broker.records import Comparison, Files, PairAttempt, Purpose, hashes, to_json
-from worker.aotjit import judge
-from worker.aotjit.bench import Bench
+from broker.records import MACHINE_TROUBLE, VARIES, Files, PairAttempt, Purpose, hashes, to_json
+from worker.aotjit import judge, trouble
+from worker.aotjit.bench import Bench, Ran
 from worker.aotjit.identity import compiler_of
 
+# A side that tosses a coin gets past a sample once in 64 times, and past a confirmation once in 65,536.
+_REPEATS: dict[Purpose, int] = {"original": 6, "replay": 6, "best": 0, "confirmation": 16}
 _PATIENCE = 5
 _LEAST_PATIENT_MS = 5_000
 _ROW_BYTES = 2**20
@@ -45,14 +47,18 @@ def subject_file(stem: str, specimen: Specimen, suite: Suite) -> tuple[str, str]
 
 
 def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose: Purpose) -> Evidence:
-    ran, retry = bench.run(specimen), None
-    if judge.was_killed(ran.builds, ran.row):
-        ran = bench.run(specimen)
-    if (found := judge.failure(ran.builds, ran.row)) and found[0] == "hang":
+    def observe() -> Ran:
+        return bench.repeated(specimen, bench.run(specimen), _REPEATS[purpose])
+
+    ran, retry = observe(), None
+    if ran.error:  # It may have passed.
+        ran = observe()
+    if not ran.error and (found := judge.failure(ran.builds, ran.row)) and found[0] == "hang":
         patient = replace(bench.suite, timeout_ms=max(bench.suite.timeout_ms * _PATIENCE, _LEAST_PATIENT_MS))
-        retry = dataclasses.replace(bench, suite=patient).run(specimen).row
+        again = dataclasses.replace(bench, suite=patient).run(specimen)
+        ran, retry = dataclasses.replace(ran, error=again.error), again.row
     name, text = subject_file("main", specimen, bench.suite)
-    verdict = judge.verdict(ran.row)
+    doubt = _doubt(ran)
     record = PairAttempt(
         purpose=purpose,
         worker=bench.context.worker,
@@ -64,14 +70,23 @@ def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose:
         builds=ran.builds,
         row=ran.row and fitted(ran.row),
         patient_retry=retry and fitted(retry),
-        comparison=Comparison(verdict, ("aot", "jit") if verdict == "difference" else None),
-        finding=judge.finding(ran.builds, ran.row, retry),
+        doubt=doubt,
+        variation=ran.variation,
+        error=ran.error,
+        comparison=judge.comparison(ran.row, doubt),
+        finding=None if doubt else judge.finding(ran.builds, ran.row, retry),
         files=hashes({name: text}),
     )
     folder = f"attempts/run-{new_id()}"
     return Evidence(
         folder, record, f"{folder}/{name}", {f"{folder}/{name}": text, f"{folder}/attempt.json": to_json(record)}
     )
+
+
+def _doubt(ran: Ran) -> str | None:
+    if ran.error or ran.variation:
+        return MACHINE_TROUBLE if ran.error else VARIES
+    return trouble.MAY_NOT_HAVE_STARTED if ran.row and trouble.may_not_have_started(ran.row) else None
 
 
 def fitted(row: Row) -> Row:

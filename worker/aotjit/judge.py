@@ -1,44 +1,40 @@
 """What a specimen's builds and row mean. Pure."""
 
 import re
+from pathlib import PurePath
 
 from broker.aotjit import DLL_NOT_FOUND, SIDES, Row, Side, Specimen, is_crash_code
 from broker.observations import CONTROL_C_EXIT, KILLING_SIGNALS, Observation
-from broker.records import FindingKind, PairAttempt, ResultStatus, Signature, Symptom, Verdict, sha256
+from broker.records import Comparison, FindingKind, PairAttempt, ResultStatus, Signature, Symptom, sha256
 from worker.identity import normalise
 
 _CRASH_REPORT = re.compile(
     r"(internal compiler error|Assertion .* failed|UNREACHABLE executed|LLVM ERROR|PLEASE submit a bug report).*", re.I
 )
 _SCRATCH_FOLDER = re.compile(r"\S*moonfarm-\w+")
+_ERROR_LINE = re.compile(r"^.*\berror\b", re.I | re.M)
 _TOKEN = re.compile(r"\w+|\S")
 _NUMBERED_NAME = re.compile(r"[^\W\d]\w*_\d+")
 
 
-def verdict(row: Row | None) -> Verdict:
-    return row.verdict if row else "incomplete"
+def comparison(row: Row | None, doubt: str | None) -> Comparison:
+    verdict = row.verdict if row and not doubt else "incomplete"
+    return Comparison(verdict, SIDES if verdict == "difference" else None)
 
 
-def was_killed(builds: tuple[Observation, ...], row: Row | None) -> bool:
-    """By an operator or for want of memory, which says nothing of the case."""
-    sides = [side for side in (row.aot, row.jit) if not side.timed_out] if row else []
-    return any(build.was_killed for build in builds) or any(
-        side.signal in KILLING_SIGNALS or side.exit_code == CONTROL_C_EXIT for side in sides
+def _was_cut_short(builds: tuple[Observation, ...], row: Row | None) -> bool:
+    """All that can be told of the machine's trouble in a record from before attempts had a `doubt`."""
+    sides = (row.aot, row.jit) if row else ()
+    return any(build.was_killed or build.status == "host-error" for build in builds) or any(
+        side.exit_code == DLL_NOT_FOUND
+        or (not side.timed_out and (side.signal in KILLING_SIGNALS or side.exit_code == CONTROL_C_EXIT))
+        for side in sides
     )
-
-
-def mishap(builds: tuple[Observation, ...], row: Row | None) -> str | None:
-    """A fault of the machine, which is never a finding."""
-    if was_killed(builds, row):
-        return "a process was killed from outside, as when memory runs out"
-    if row and DLL_NOT_FOUND in (row.aot.exit_code, row.jit.exit_code):
-        return "a program could not load a DLL"
-    return next((f"a build: {build.stderr[:500]}" for build in builds if build.status == "host-error"), None)
 
 
 def failure(builds: tuple[Observation, ...], row: Row | None) -> tuple[FindingKind, str] | None:
     """Its kind, and what a reduction must keep. A `hang` here is still to be proved."""
-    if mishap(builds, row):
+    if _was_cut_short(builds, row):
         return None
     if row is None:
         crash = _build_crash(builds[-1])
@@ -80,6 +76,16 @@ def symptoms_of_pair(attempt: PairAttempt, specimen: Specimen) -> tuple[Symptom,
     own = signature(*found, specimen, attempt.row)
     status: ResultStatus = "valid" if found[0] in ("wrong-output", "rejected-valid-program") else found[0]
     return (Symptom(signature=own, result=own.configurations[-1], status=status),)
+
+
+def build_failure(builds: tuple[Observation, ...]) -> str | None:
+    """The build that failed, and the start of what it said: from its first error, if warnings come before."""
+    if not builds or (build := builds[-1]).succeeded:
+        return None
+    said = _SCRATCH_FOLDER.sub(".", build.stderr.strip() or build.stdout.strip())
+    error = _ERROR_LINE.search(said)
+    ending = f"{build.status} {'' if build.code is None else build.code}".strip()
+    return f"{PurePath(build.command[0]).name} {ending}: {said[error.start() if error else 0 :][:400] or 'no message'}"
 
 
 def canonical(source: str) -> str:

@@ -19,6 +19,7 @@ from worker.reduce.search import Pass, Search, Space
 # Cutting code makes many endless loops, and each would cost the campaign's whole timeout.
 _SLOWER_AT_MOST = 10
 _LEAST_TRIAL_MS = 500
+_TRIAL_REPEATS = 3
 
 
 def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, str]) -> Reduced:
@@ -32,8 +33,13 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
 
     def test(candidate: Specimen) -> Outcome:
         try:
+            ran = hasty.run(candidate)
+            if shows(ran, candidate):
+                ran = hasty.repeated(candidate, ran, _TRIAL_REPEATS)
+            if ran.error:
+                return "undetermined"
             # Validation goes last: it may run the candidate, and only `hasty` gives up early on an endless loop.
-            return "kept" if shows(hasty.run(candidate), candidate) and bench.is_legal(candidate) else "lost"
+            return "kept" if not ran.variation and shows(ran, candidate) and bench.is_legal(candidate) else "lost"
         except Refusal:
             return "undetermined"
 

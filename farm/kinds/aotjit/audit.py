@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from broker.aotjit import SIDES, Row, Suite
 from broker.messages import PairWork
-from broker.records import Comparison, PairAttempt, PairCase, Reduction, ResultDigest, Sample, sha256
+from broker.records import PairAttempt, PairCase, Reduction, ResultDigest, Sample, sha256
 from farm.kinds.aotjit.rows import sides_of
 from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
@@ -42,7 +42,8 @@ class PairAudit(CaseAudit[PairWork, Evidence]):
             attempt, specimen = original.record, original.record.specimen
             symptoms = judge.symptoms_of_pair(attempt, replace(specimen, source="" if specimen.file_name else None))
             symptoms = with_constructs_of(self._sample, symptoms)
-            self._check_sample(original, {"row": attempt.row, "name": specimen.case.name, "symptoms": symptoms})
+            right: Fields = {"row": attempt.row, "doubt": attempt.doubt, "name": specimen.case.name}
+            self._check_sample(original, right | {"symptoms": symptoms})
 
     def _shows(self, reduction: Reduction, again: Evidence) -> bool:
         """Whether the source is still legal was for the worker's own validator to say."""
@@ -70,17 +71,12 @@ def _of_row(row: Row, suite: Suite) -> Fields:
 def _of_attempt(attempt: PairAttempt) -> Fields:
     if attempt.row is None and not attempt.builds:
         return {"row": "a row, or the build that failed"}
-    finding = judge.finding(attempt.builds, attempt.row, attempt.patient_retry)
-    return {"comparison": _comparison(attempt.row), "finding": finding}
+    finding = None if attempt.doubt else judge.finding(attempt.builds, attempt.row, attempt.patient_retry)
+    return {"comparison": judge.comparison(attempt.row, attempt.doubt), "finding": finding}
 
 
 def _of_sample(sample: Sample) -> Fields:
-    row, comparison = sample.row, _comparison(sample.row)
+    row, comparison = sample.row, judge.comparison(sample.row, sample.doubt)
     results = tuple(ResultDigest(name, judge.side_status(side), side.stdout_sha256) for name, side in sides_of(row))
     fields = {"outcome": comparison.verdict, "pair": comparison.pair, "results": results} | valid_count(results)
     return fields | {"planned_results": len(SIDES)} | ({"finding": None} if comparison.verdict == "consistent" else {})
-
-
-def _comparison(row: Row | None) -> Comparison:
-    verdict = judge.verdict(row)
-    return Comparison(verdict, SIDES if verdict == "difference" else None)

@@ -6,14 +6,15 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from broker.aotjit import Specimen
+from broker.aotjit import SIDES, Specimen
 from broker.messages import PairReplayed, PairWork, ReplayPair, Work
 from broker.records import FindingKind, PairAttempt, Signature
 from farm.kinds.aotjit.rows import difference_line, row_lines, sides_of
 from farm.kinds.aotjit.suite import needs_of, override_suite
 from farm.kinds.exhibit import Behaviour, Dossier, Exhibit, Place, Rerun, Saved, refusal
-from farm.text import command_line
-from worker.aotjit.judge import side_status
+from farm.text import command_line, one_line
+from worker.aotjit.judge import failure, side_status, signature
+from worker.aotjit.repeats import repeats_a_side
 
 _MOST_DIFFS = 10
 
@@ -30,7 +31,7 @@ class SavedPair(Saved):
         if not isinstance(answer, PairReplayed):
             raise refusal(answer)
         attempt, row = answer.attempt, answer.attempt.row
-        unstarted = next((build.stderr for build in attempt.builds if build.status == "host-error"), None)
+        doubt = ": ".join(filter(None, (attempt.doubt, attempt.error or attempt.variation))) or None
         return Rerun(
             comparison=attempt.comparison,
             finding=attempt.finding,
@@ -38,12 +39,12 @@ class SavedPair(Saved):
             results=tuple(
                 {"configuration": name, "status": side_status(s), "stdout": s.stdout} for name, s in sides_of(row)
             ),
-            error=row.error.message if row and row.error else unstarted,
+            error=attempt.error or (row.error.message if row and row.error else None),
             exhibit=PairExhibit(attempt, then.specimen.source or "", None),
             evidence=answer.evidence,
             files=answer.files,
-            details=tuple(row_lines(row)) if row else (),
-            extras={"row": row} if row else {},
+            details=(one_line(doubt),) if doubt else tuple(row_lines(row)) if row else (),
+            extras={name: value for name, value in (("row", row), ("doubt", doubt)) if value},
         )
 
 
@@ -78,16 +79,30 @@ class PairExhibit(Exhibit[PairAttempt]):
 
     def statuses(self) -> dict[str, str]:
         row, finding = self.attempt.row, self.attempt.finding
+        if self.attempt.doubt:
+            return dict.fromkeys(SIDES, "varies" if self.attempt.variation else "host-error")
         if row is None:
             return {"aot": finding or "rejected"}
         return {name: "differs" if finding == "wrong-output" else side_status(side) for name, side in sides_of(row)}
 
     def failures_like(self, known: Signature, kinds: set[FindingKind]) -> list[Signature]:
-        return [known] if self.attempt.finding in kinds else []
+        """The same field and exits, or the same crash of the build. Another failure may only hide this one."""
+        attempt = self.attempt
+        found = failure(attempt.builds, attempt.row) if attempt.finding in kinds else None
+        return [known] if found and signature(*found, self._specimen, attempt.row).message == known.message else []
+
+    def repeats_good_side(self, recorded: Exhibit[PairAttempt]) -> bool:
+        then, now = recorded.attempt.row, self.attempt.row
+        # Where the build crashed, no side has a result to repeat.
+        return now is not None and (then is None or repeats_a_side(then, now, self.attempt.suite))
 
     def saved(self, tonight: Work | None) -> SavedPair:
         suite = tonight.suite if isinstance(tonight, PairWork) else self.attempt.suite
-        return SavedPair(replace(self.attempt, suite=suite, specimen=with_source(self.attempt.specimen, self.source)))
+        return SavedPair(replace(self.attempt, suite=suite, specimen=self._specimen))
+
+    @property
+    def _specimen(self) -> Specimen:
+        return with_source(self.attempt.specimen, self.source)
 
 
 def with_source(specimen: Specimen, source: str) -> Specimen:

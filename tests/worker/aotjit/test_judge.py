@@ -1,14 +1,14 @@
 import pytest
 
 from tests.worker.differential.results import step
-from worker.aotjit import judge
+from worker.aotjit import judge, trouble
 
 
 @pytest.mark.parametrize("code", [1, 2, 9, 15])
 def test_a_build_that_was_killed_is_the_machines_fault(code):
     builds = (step("signalled", code),)
     assert judge.failure(builds, None) is None
-    assert "killed" in judge.mishap(builds, None)
+    assert "killed" in trouble.of_build(builds[0], "")
 
 
 def test_a_builds_crash_has_one_message_whichever_folder_it_ran_in():
