@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from broker.errors import FarmError
 
@@ -37,4 +37,6 @@ class Address:
         if self.folder:
             return "the embedded broker"
         parts = urlsplit(self.url)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        database = parse_qs(parts.query).get("db", [""])[0]  # It overrules the path.
+        path = f"/{database}" if database.isdecimal() else parts.path
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"

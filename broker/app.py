@@ -4,6 +4,7 @@ Celery only carries orders to a pool. It keeps no results and redelivers nothing
 the task of a killed child and repeats a long one, so the coordinator's leases own redelivery.
 """
 
+import os
 import socket
 from typing import Any
 
@@ -16,9 +17,18 @@ from broker.address import Address
 from broker.errors import FarmError
 
 SOCKET_TIMEOUT_SECONDS = 5
-# A connection that a partition has cut is noticed in about ten seconds.
-_KEEPALIVE = {"TCP_KEEPIDLE": 4, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
+# A connection that a partition has cut is noticed in about ten seconds. macOS calls the first TCP_KEEPALIVE.
+_KEEPALIVE = {"TCP_KEEPIDLE": 4, "TCP_KEEPALIVE": 4, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
 _TLS_DEFAULTS = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
+# Celery lets these overrule any setting. Where they are set, they are meant for another application.
+_FOREIGN_VARIABLES = (
+    "CELERY_BROKER_URL",
+    "CELERY_BROKER_READ_URL",
+    "CELERY_BROKER_WRITE_URL",
+    "CELERY_RESULT_BACKEND",
+    "CELERY_CONFIG_MODULE",
+    "CELERY_LOADER",
+)
 
 # At import, because a pool child that is spawned rather than forked gets the app without calling make_app.
 codec.register()
@@ -31,12 +41,15 @@ def task_name(job_type: type) -> str:
 
 
 def make_app(address: Address) -> Celery:
-    app = Celery("moonfarm", set_as_current=False)
+    for name in _FOREIGN_VARIABLES:
+        os.environ.pop(name, None)
+    # Its one fix-up would start Django, if DJANGO_SETTINGS_MODULE is set.
+    app = Celery("moonfarm", set_as_current=False, fixups=[])
     if address.folder:
         url = "folder://localhost"
         app.conf.update(broker_transport_options={"root": str(address.folder)})
     else:
-        url = "redis://" + str(address).partition("://")[2]
+        url = _queues_url(address)
         app.conf.update(_redis_settings(address))
     app.conf.update(
         broker_read_url=url,
@@ -69,6 +82,13 @@ def redis_options(address: Address) -> dict[str, Any]:
 
 def bad_option() -> FarmError:
     return FarmError("the broker's URL has a bad option", "correct or remove what follows the `?`")
+
+
+def _queues_url(address: Address) -> str:
+    """As redis-py reads the address for the board: kombu would overlook an option such as `?db=3`."""
+    given = redis_options(address)
+    host = f"[{given['host']}]" if ":" in given["host"] else given["host"]
+    return f"redis://{host}:{given.get('port', 6379)}/{given.get('db', 0)}"
 
 
 def _redis_settings(address: Address) -> dict[str, object]:

@@ -31,7 +31,10 @@ class Board(Protocol):
 
     def owners(self, topic: str) -> set[str]: ...
 
-    def close(self) -> None: ...
+    def try_channels(self) -> None: ...
+
+    def close(self) -> None:
+        """Its next use connects again."""
 
 
 class RedisBoard:
@@ -66,6 +69,13 @@ class RedisBoard:
         keys = self._redis.scan_iter(f"{prefix}*", count=1000)
         return {key.decode(errors="replace").removeprefix(prefix) for key in keys}
 
+    def try_channels(self) -> None:
+        """Subscribe as Celery does for its control messages."""
+        database = self._redis.get_connection_kwargs().get("db", 0)
+        with self._redis.pubsub() as listener:
+            listener.psubscribe(f"/{database}.celery.pidbox")
+            listener.get_message(timeout=SOCKET_TIMEOUT_SECONDS)
+
     def close(self) -> None:
         self._redis.close()
 
@@ -95,6 +105,9 @@ class FolderBoard:
 
     def owners(self, topic: str) -> set[str]:
         return {path.name for path in (self._root / topic).glob("*")}
+
+    def try_channels(self) -> None:
+        """A folder has no rights to lack."""
 
     def close(self) -> None:
         """Nothing is held open."""

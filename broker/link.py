@@ -11,6 +11,7 @@ import msgspec
 import redis
 from kombu import Exchange, Producer, Queue
 from kombu.exceptions import KombuError, OperationalError
+from redis.exceptions import MasterDownError, NoPermissionError, OutOfMemoryError, ReadOnlyError
 
 from broker import codec
 from broker.address import Address
@@ -66,7 +67,12 @@ class Link:
 
     def __exit__(self, *_exception: object) -> None:
         self._disconnect()
-        self._board.close()
+
+    def check_rights(self) -> None:
+        """For a worker or a monitor, which would try a wrong URL, password or user for ever."""
+        self.offers()
+        with self._guard():
+            self._board.try_channels()
 
     def announce(self, notice: Offer | CampaignNotice) -> None:
         with self._guard():
@@ -158,6 +164,7 @@ class Link:
         return Producer(self._channel(), auto_declare=False)
 
     def _disconnect(self) -> None:
+        self._board.close()  # After a failover, the host's name may lead to another server.
         connection, self._connection = self._connection, None
         if connection is not None:
             with suppress(OSError, redis.RedisError):
@@ -167,23 +174,44 @@ class Link:
     def _guard(self) -> Iterator[None]:
         try:
             yield
-        except redis.AuthenticationError:
-            self._disconnect()
-            raise BrokerDown(
-                f"{self.address} refused the password", "give the right one in --broker or FARM_BROKER_URL"
-            ) from None
         except (OSError, redis.RedisError, OperationalError) as error:
             self._disconnect()
             if self.address.folder:
                 raise FarmError(f"{self.address} failed: {error}", "free some space for temporary files") from None
-            cure = "start Redis there, or correct --broker or FARM_BROKER_URL; with neither, campaigns run locally"
-            if "certificate" in str(error):
-                cure = "use the host's name in its certificate, and end the URL with ?ssl_ca_certs=PATH_OF_YOUR_CA"
-            elif missing := _missing_tls_file(self.address):
-                cure = f"there is no file {missing}: copy it here, or correct the URL"
-            elif self.address.url.startswith("redis:") and re.search("reset by peer|closed by server", str(error)):
-                cure = "if that port speaks TLS, begin the URL with rediss://"
-            raise BrokerDown(f"cannot reach {self.address}: {error}", cure) from None
+            # kombu wraps what goes wrong while it connects.
+            cause = error.__cause__ if isinstance(error, OperationalError) else None
+            raise _explained(self.address, cause or error) from None
+
+
+def _explained(address: Address, error: BaseException) -> BrokerDown:
+    if isinstance(error, redis.AuthenticationError):
+        return BrokerDown(f"{address} refused the password", "give the right one in --broker or FARM_BROKER_URL")
+    if isinstance(error, redis.ResponseError):
+        return BrokerDown(f"{address} refused a command: {error}", _cure_for_refusal(error))
+    cure = "start Redis there, or correct --broker or FARM_BROKER_URL; with neither, campaigns run locally"
+    if isinstance(error, redis.BusyLoadingError):
+        cure = "wait until Redis has loaded its data"
+    elif "max number of clients" in str(error):
+        cure = "raise Redis's `maxclients`"
+    elif "certificate" in str(error):
+        cure = "use the host's name in its certificate, and end the URL with ?ssl_ca_certs=PATH_OF_YOUR_CA"
+    elif missing := _missing_tls_file(address):
+        cure = f"there is no file {missing}: copy it here, or correct the URL"
+    elif address.url.startswith("redis:") and re.search("reset by peer|closed by server", str(error)):
+        cure = "if that port speaks TLS, begin the URL with rediss://"
+    return BrokerDown(f"cannot reach {address}: {error}", cure)
+
+
+def _cure_for_refusal(error: redis.ResponseError) -> str:
+    if isinstance(error, NoPermissionError):
+        return "grant the URL's user its rights: ACL SETUSER NAME ~* &* +@all -@dangerous"
+    if isinstance(error, OutOfMemoryError):
+        return "raise Redis's `maxmemory`, or free some of its memory"
+    if isinstance(error, ReadOnlyError | MasterDownError):
+        return "this Redis is a replica: wait for the failover to end, or give the primary's URL"
+    if "DB index" in str(error):
+        return "end the URL with a number below Redis's `databases`, such as /0"
+    return "see Redis's log; moonfarm needs one ordinary Redis that takes writes, and not a Redis Cluster"
 
 
 def _missing_tls_file(address: Address) -> str | None:

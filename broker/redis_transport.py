@@ -8,6 +8,7 @@ from typing import Any
 
 from kombu.transport import redis
 from kombu.utils.json import loads
+from redis import ResponseError
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +73,19 @@ class Channel(_RedisChannel):  # type: ignore[misc]
 
 class Transport(_RedisTransport):  # type: ignore[misc]
     Channel = Channel
+    # A Redis that is demoted, full or stripped of a right refuses commands for a while. Celery would exit.
+    connection_errors = (*_RedisTransport.connection_errors, ResponseError)
+
+    def establish_connection(self) -> Any:
+        """Fails on a replica, so that Celery pauses between its tries."""
+        connection = super().establish_connection()
+        try:
+            with self._avail_channels[-1].conn_or_acquire() as client:
+                client.rpop("moonfarm.nothing")
+        except self.connection_errors:
+            self.close_connection(connection)
+            raise
+        return connection
 
     def drain_events(self, connection: Any, timeout: float | None = None) -> Any:
         """In short turns. A worker with a thread pool notices a free slot only between them."""

@@ -62,7 +62,7 @@ class Monitor:
                 f"set FARM_MONITOR_PASSWORD (the user is `{USER}`), or leave --address at 127.0.0.1",
             )
         with Link(broker) as link:
-            link.offers()  # A wrong URL or password should fail now.
+            link.check_rights()
         options.address, options.port = host, port
         # The coordinator owns the orders: one that Flower revoked would only be sent again.
         options.read_only = True

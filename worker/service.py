@@ -23,6 +23,8 @@ from worker import tasks
 from worker.host import SECRETS, scratch_folder
 from worker.settings import WorkerSettings
 
+log = logging.getLogger(__name__)
+
 
 def serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     """Returns the exit status once a signal has stopped the worker."""
@@ -85,9 +87,15 @@ def _running() -> tuple[str, ...]:
 
 def _announce_until(leaving: threading.Event, address: Address, offer: Offer) -> None:
     with Link(address) as link:
+        has_warned = False
         while not leaving.is_set():
-            with suppress(FarmError):
+            try:
                 link.announce(replace(offer, running=_running()))
+                has_warned = False
+            except FarmError as error:
+                if not has_warned:
+                    log.warning("cannot announce this worker yet: %s", error)
+                has_warned = True
             leaving.wait(HEARTBEAT_SECONDS)
         with suppress(FarmError):
             link.withdraw(offer)

@@ -44,7 +44,7 @@ def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[
     address, settings = Address.of_redis(broker), options.worker_settings(jobs, moon, name)
     settings = replace(settings, allowed=tuple(map(allowed_path, allow)))
     with Link(address) as link:
-        link.offers()  # A wrong URL or password should fail now, not be retried for ever.
+        link.check_rights()
     offer = _offer(settings)
     abilities = ", ".join([*offer.toolchains, *(offer.allowed or ())])
     say(f"worker {settings.name}: {settings.jobs} at once, with {abilities}, on {address}")
