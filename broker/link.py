@@ -47,6 +47,8 @@ class CampaignNotice(msgspec.Struct, frozen=True, kw_only=True):
     campaign: str
     standing: Standing = Standing()
     waiting_for: str | None = None
+    set_aside: dict[str, str] = {}
+    """The ids of the workers that keep failing its orders, each with the cause."""
 
 
 def worker_queue(worker: str) -> Queue:

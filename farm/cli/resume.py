@@ -12,8 +12,9 @@ _CANCEL_SECONDS = 30.0
 
 @click.command(
     epilog="""\b
-Example:
-  farm resume runs/task-20260131-020000-1a2b3c"""
+Examples:
+  farm resume runs/task-20260131-020000-1a2b3c
+  farm resume runs/task-20260131-020000-1a2b3c --retry-errors"""
 )
 @options.task_folder
 @options.broker
@@ -21,14 +22,22 @@ Example:
 @options.moon
 @options.database
 @options.as_json
+@click.option("--retry-errors", is_flag=True, help="Also run again the seeds that ended in an operation error.")
 def resume(
-    task_dir: Path, broker: str | None, jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
+    task_dir: Path,
+    broker: str | None,
+    jobs: int | None,
+    moon: Path | None,
+    db: Path | None,
+    as_json: bool,
+    retry_errors: bool,
 ) -> int:
     """Finish a campaign that was stopped, here or on a cluster. Only seeds with no record run."""
     from farm.triage.conclusion import Filing
     from farm.triage.submit import resume
 
-    return print_summary(resume(task_dir, options.where(broker, jobs, moon), Filing(db)), as_json)
+    finished = resume(task_dir, options.where(broker, jobs, moon), Filing(db), retries_errors=retry_errors)
+    return print_summary(finished, as_json)
 
 
 @click.command()

@@ -11,16 +11,31 @@ from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.link import BrokerDown, CampaignNotice, Standing
-from broker.messages import HEARTBEAT_SECONDS, Answer, Checkpoint, Declined, Failed, Heartbeat, Job, Order, Reply
+from broker.messages import (
+    HEARTBEAT_SECONDS,
+    Answer,
+    Checkpoint,
+    Declined,
+    Examine,
+    Examined,
+    Failed,
+    Heartbeat,
+    Job,
+    Order,
+    Reduce,
+    Reply,
+)
 from broker.routing import Needs, Offer, new_token, order_queue, shortfall
 from farm.cluster import Cluster
-from farm.cluster.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Leases
+from farm.cluster.health import Health
+from farm.cluster.leases import LAPSE_SECONDS, MAX_STARTS, WINDOW_PER_SLOT, Lease, Leases
 
 log = logging.getLogger(__name__)
 Vetting = Callable[[Job, Answer | Checkpoint], bool]
 
 _IDLE_SECONDS = 0.02
 _REPLIES_AT_ONCE = 400
+_LONGEST_CAUSE = 1000
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,13 @@ class News:
     body: Answer | Checkpoint
     worker: str | None
     starts: int
+
+
+def fault_of(body: Answer | Checkpoint) -> str | None:
+    """What kept this answer's job from running properly, with the cure if it is known."""
+    if isinstance(body, Failed):
+        return f"{body.cause}; {body.cure}"
+    return body.sample.error if isinstance(body, Examined) else None
 
 
 class Dispatcher:
@@ -40,6 +62,7 @@ class Dispatcher:
         self._link = cluster.link
         self._notice = CampaignNotice(id=new_token(), campaign=campaign)
         self._leases: Leases[Job] = Leases()
+        self._health = Health()
         self._workers: dict[str, Offer] = {}
         self._declines: dict[str, tuple[str, Declined]] = {}
         self._used: set[str] = set()
@@ -56,7 +79,7 @@ class Dispatcher:
 
     @property
     def slots(self) -> int:
-        return sum(offer.slots for offer in self._workers.values())
+        return sum(self._slots_by_worker().values())
 
     @property
     def room(self) -> int:
@@ -87,7 +110,7 @@ class Dispatcher:
         """Answer every open order with this."""
         for lease in list(self._leases):
             self._leases.finish(lease.id)
-            yield News(lease.job, failure, None, lease.starts)
+            yield News(lease.job, failure, None, lease.starts + lease.retries)
 
     def ask(self, job: Job) -> Answer:
         """One job by itself, such as a survey or a replay. Its failure is raised."""
@@ -134,14 +157,16 @@ class Dispatcher:
 
     def _review(self) -> None:
         self._cluster.watch()
-        self._link.announce(replace(self._notice, standing=self.standing(), waiting_for=self.waiting_for))
+        self._link.announce(
+            replace(self._notice, standing=self.standing(), waiting_for=self.waiting_for, set_aside=self._set_aside())
+        )
         now = time.monotonic()
         if now - self._reviewed_at > LAPSE_SECONDS / 2:
             self._leases.excuse(now)
         self._reviewed_at = now
         offers = self._link.offers()
         self._workers = {offer.id: offer for offer in offers if not self._shortfall(offer)}
-        self.waiting_for = None if self._workers else self._describe_absence(offers)
+        self.waiting_for = None if self._workers.keys() - self._set_aside().keys() else self._describe_absence(offers)
         if self._link.address.folder and offers and not self._workers:  # No other can join an embedded run.
             self._stop_if_all_decline()
             raise FarmError(
@@ -160,10 +185,14 @@ class Dispatcher:
     def _describe_absence(self, offers: list[Offer]) -> str:
         if not offers:
             return "a worker (start one with `farm worker`)"
-        return f"a worker that fits ({'; '.join(f'{offer.name} {self._shortfall(offer)}' for offer in offers)})"
+        reasons = (f"{offer.name} {self._shortfall(offer) or 'is set aside'}" for offer in offers)
+        return f"a worker that fits ({'; '.join(reasons)})"
+
+    def _set_aside(self) -> dict[str, str]:
+        return self._health.set_aside(self._workers, time.monotonic())
 
     def _slots_by_worker(self) -> dict[str, int]:
-        return {token: offer.slots for token, offer in self._workers.items()}
+        return self._health.usable({token: offer.slots for token, offer in self._workers.items()}, time.monotonic())
 
     def _send(self, refresh: Callable[[Job], Job]) -> None:
         # If the broker fails midway, the rest are found to be in no queue, and go out again.
@@ -191,10 +220,30 @@ class Dispatcher:
                 self._workers.pop(worker, None)
         elif not is_sound(lease.job, body):
             log.warning("dropped an answer from %.80r that does not fit its order", reply.worker)
-        else:
-            if not isinstance(body, Checkpoint):
-                self._leases.finish(reply.order)
-            yield News(lease.job, body, reply.worker, max(lease.starts, 1))
+        elif isinstance(body, Checkpoint) or self._settle(lease, reply, fault_of(body)):
+            yield News(lease.job, body, reply.worker, max(lease.starts, 1) + lease.retries)
+
+    def _settle(self, lease: Lease[Job], reply: Reply, fault: str | None) -> bool:
+        """Ends the order with this answer, or returns False if it is to have another try."""
+        worker = lease.worker if lease.delivery == reply.delivery else None
+        if fault is None:
+            if worker:
+                self._health.succeeded(worker, time.monotonic())
+        elif worker is None or self._retry(lease, worker, fault):  # With no worker, it has moved on already.
+            return False
+        self._leases.finish(lease.id)
+        return True
+
+    def _retry(self, lease: Lease[Job], worker: str, fault: str) -> bool:
+        was_aside = worker in self._set_aside()
+        self._health.failed(worker, fault[:_LONGEST_CAUSE], time.monotonic())
+        is_aside = worker in self._set_aside()
+        if is_aside and not was_aside:
+            log.warning("worker %.80r is set aside, and will be tried again: %.500r", self._workers[worker].name, fault)
+        # Somebody is waiting for a survey or a replay, and the same worker would only say the same again.
+        if not isinstance(lease.job, Examine | Reduce) and self._workers.keys() <= lease.shunned | {worker}:
+            return False
+        return self._leases.retry(lease, is_workers_fault=is_aside)
 
     def _expire(self) -> Iterator[News]:
         now = time.monotonic()
@@ -205,4 +254,4 @@ class Dispatcher:
                 cause=f"its worker died, or gave no usable answer, each of the {MAX_STARTS} times that it started",
                 cure="see the workers' logs, and check their memory",
             )
-            yield News(lease.job, failure, None, lease.starts)
+            yield News(lease.job, failure, None, lease.starts + lease.retries)

@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 LAPSE_SECONDS = 12.0
 STALL_SECONDS = 20.0
 MAX_STARTS = 4
+MAX_FAULTS = 3
 # One order running and one ready, so that no slot waits for the coordinator.
 WINDOW_PER_SLOT = 2
 
@@ -30,11 +31,15 @@ class Lease(Generic[Job]):
     delivery: int = 0
     """Rises with every sending of any order, so it also gives the order of a worker's queue."""
     starts: int = 0
+    """Not counting those that ended in a fault, which are `retries`."""
+    retries: int = 0
+    faults: int = 0
+    """The retries that count against it."""
     has_started: bool = False
     heard_at: float | None = None
     """Its last heartbeat, or when we learned that it had left the queue. None while it is queued."""
     shunned: frozenset[str] = frozenset()
-    """The workers that let it lapse or wait. It goes back to one only if there is no other."""
+    """The workers that let it lapse, wait or fail. It goes back to one only if there is no other."""
 
     @property
     def runs_alone(self) -> bool:
@@ -122,6 +127,17 @@ class Leases(Generic[Job]):
         lease.starts -= lease.has_started
         self._take_back(lease)
         return worker
+
+    def retry(self, lease: Lease[Job], *, is_workers_fault: bool) -> bool:
+        """It ended in a fault, and goes out again, elsewhere if it can. False if that was its last try."""
+        assert lease.worker is not None
+        lease.faults += not is_workers_fault
+        if lease.faults >= MAX_FAULTS:
+            return False
+        lease.retries += 1
+        lease.shunned |= {lease.worker}
+        self.decline(lease.id, lease.delivery)
+        return True
 
     def excuse(self, now: float) -> None:
         """The broker was away, or we were, so silence until now proves nothing."""

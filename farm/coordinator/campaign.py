@@ -7,9 +7,10 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from broker.errors import FarmError
 from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
 from broker.records import Trial
-from farm.cluster.dispatcher import Dispatcher, News
+from farm.cluster.dispatcher import Dispatcher, News, fault_of
 from farm.collector.buckets import Bug, Sighting
 from farm.collector.collector import Collector
 from farm.collector.reopen import Backlog
@@ -17,7 +18,9 @@ from farm.collector.vetting import is_sound
 from farm.coordinator.budget import Timetable, is_within_share
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
+from farm.text import one_line
 
+_MOST_ERRORS_IN_A_ROW = 30
 _CUT_OFF = Failed(
     cause="it was still unanswered well after the campaign's deadline",
     cure="check that the workers are running, and not overloaded",
@@ -48,6 +51,7 @@ class Coordinator:
         self._sent = len(collector.planned) if collector.planned else backlog.sent
         self._owed = deque([*backlog.unanswered, *range(backlog.sent, self._sent)])
         self._is_searching = True
+        self._errors_in_a_row: list[str] = []
         self._reducing_since: dict[tuple[int, int], float] = {}
         self._trials: dict[tuple[int, int], tuple[Trial, ...]] = {}
         for sighting, trials in backlog.cut_off.items():
@@ -67,6 +71,7 @@ class Coordinator:
             for news in self._dispatcher.poll(self._refreshed, partial(is_sound, self._collector.root)):
                 self._collect(news)
             self._collector.commit()
+            self._stop_if_all_fail()
             self._watcher.update(self._collector, self._dispatcher.waiting_for)
         self._end_search()
         while self._owed:
@@ -74,6 +79,15 @@ class Coordinator:
         for news in self._dispatcher.give_up(_CUT_OFF):
             self._collect(news)
         return self._seeds[: self._sent]
+
+    def _stop_if_all_fail(self) -> None:
+        """Rather than turn every seed that is left into an error record."""
+        errors, has_new_seeds = self._errors_in_a_row, self._is_searching and not self._collector.planned
+        if len(errors) >= _MOST_ERRORS_IN_A_ROW and has_new_seeds and not self._owed:
+            raise FarmError(
+                f"{len(errors)} samples in a row ended in an operation error, the last with: {one_line(errors[-1])}",
+                "put that right, and add --retry-errors to the command below, to run those seeds again",
+            )
 
     def _order_samples(self) -> None:
         room = self._dispatcher.room
@@ -86,6 +100,8 @@ class Coordinator:
             elif room <= 0:
                 return
             elif self._owed:
+                # There may be many, after --retry-errors, and each is owed its time.
+                self._timetable = self._timetable and self._timetable.resumed_at(self._now())
                 self._order_sample(self._owed.popleft())
             else:
                 self._order_sample(self._sent)
@@ -143,6 +159,11 @@ class Coordinator:
 
     def _collect(self, news: News) -> None:
         job, body, now_ms = news.job, news.body, round(self._now() * 1000)
+        if isinstance(job, Examine):
+            if error := fault_of(body):
+                self._errors_in_a_row.append(error)
+            else:
+                self._errors_in_a_row.clear()
         match job, body:
             case Examine(), Examined():
                 self._collector.add_sample(job, body, news.starts, now_ms)

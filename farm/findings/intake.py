@@ -21,9 +21,8 @@ _MOST_REPRODUCERS = 8
 
 
 def take_in(database: Database, root: Path, task: Task, summary: Summary, *, is_nightly: bool) -> None:
-    """Once: a campaign that is resumed after this is not counted again."""
-    if database.select(CampaignRow, task=summary.task):
-        return
+    """A campaign that is concluded again, as after --retry-errors, replaces what it had counted."""
+    earlier = next(iter(database.select(CampaignRow, task=summary.task)), None)
     row = CampaignRow(
         task=summary.task,
         name=summary.name,
@@ -32,17 +31,41 @@ def take_in(database: Database, root: Path, task: Task, summary: Summary, *, is_
         samples=summary.attempted,
         busy_ms=summary.busy_ms,
     )
-    intake = _Intake(database, root, replace(row, id=database.insert(row)), task, is_nightly)
+    if earlier:
+        database.update(CampaignRow, earlier.id, samples=row.samples, busy_ms=row.busy_ms)
+        for sighting in database.select(SightingRow, campaign=earlier.id):
+            database.delete(SightingRow, sighting.id)
+    intake = _Intake(
+        database,
+        root,
+        earlier or replace(row, id=database.insert(row)),
+        task,
+        is_nightly,
+        is_repeat=earlier is not None,
+    )
     for finding in summary.findings:
         # What was never reduced may be any known bug, unless its message names it or nothing is ever reduced.
         if finding.reduction or names_its_bug(finding.signature) or not task.campaign.reduction.candidate_limit:
             intake.add(finding)
-    database.update(CampaignRow, intake.campaign.id, last_check=database.last_id(Check))
+    if not earlier:
+        database.update(CampaignRow, intake.campaign.id, last_check=database.last_id(Check))
+
+
+def move_evidence(database: Database, cases: dict[Path, Path]) -> None:
+    """Point the reproducers that came from these case folders to their copies."""
+    moves = {database.stored_path(old): database.stored_path(new) for old, new in cases.items()}
+    for reproducer in database.select(Reproducer):
+        case, *inside = (reproducer.evidence or "").rsplit("/", 2)
+        if case in moves:
+            database.update(Reproducer, reproducer.id, evidence="/".join([moves[case], *inside]))
 
 
 class _Intake:
-    def __init__(self, database: Database, root: Path, campaign: CampaignRow, task: Task, is_nightly: bool) -> None:
+    def __init__(
+        self, database: Database, root: Path, campaign: CampaignRow, task: Task, is_nightly: bool, *, is_repeat: bool
+    ) -> None:
         self.campaign = campaign
+        self._is_repeat = is_repeat
         self._database = database
         self._root = root
         self._task = task
@@ -124,6 +147,10 @@ class _Intake:
             is_nightly=self._is_nightly,
             cells=exhibit.cells(),
         )
+        if self._is_repeat and self._database.select(
+            Check, reproducer=program.id, compiler=compiler, at=failure.at, is_confirmation=is_confirmed
+        ):
+            return
         self._database.insert(failure)
         if reduction and reduction.confirmation and not is_confirmed and _was_right(exhibit):
             self._database.insert(replace(failure, outcome="passes", is_confirmation=True))

@@ -23,7 +23,11 @@ def standing_line(standing: Standing) -> str:
 
 def status_json(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) -> dict[str, object]:
     return {
-        "workers": [msgspec.to_builtins(offer) | {"problem": shortfall(offer, Needs())} for offer in offers],
+        "workers": [
+            msgspec.to_builtins(offer)
+            | {"problem": shortfall(offer, Needs()), "set_aside": _set_aside(offer, campaigns)}
+            for offer in offers
+        ],
         "campaigns": [
             {"task": notice.campaign, **msgspec.to_builtins(notice.standing), "waiting_for": notice.waiting_for}
             for notice in campaigns
@@ -34,7 +38,7 @@ def status_json(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) ->
 def status_lines(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) -> Iterator[str]:
     slots = sum(offer.slots for offer in offers if not shortfall(offer, Needs()))
     lines = [f"{plural(len(offers), 'worker')}, {plural(slots, 'slot')}"]
-    lines += (line for offer in offers for line in _worker_lines(offer))
+    lines += (line for offer in offers for line in _worker_lines(offer, campaigns))
     lines.append(plural(len(campaigns), "live campaign"))
     for notice in campaigns:
         lines.append(f"  {notice.campaign}  {notice.standing.name}: {standing_line(notice.standing)}")
@@ -42,10 +46,16 @@ def status_lines(offers: Sequence[Offer], campaigns: Sequence[CampaignNotice]) -
     return map(one_line, lines)
 
 
-def _worker_lines(offer: Offer) -> Iterator[str]:
+def _set_aside(offer: Offer, campaigns: Sequence[CampaignNotice]) -> list[dict[str, str]]:
+    return [{"task": c.campaign, "cause": c.set_aside[offer.id]} for c in campaigns if offer.id in c.set_aside]
+
+
+def _worker_lines(offer: Offer, campaigns: Sequence[CampaignNotice]) -> Iterator[str]:
     yield f"  {offer.name}  {offer.platform}, {offer.producer}, {len(offer.running)} of {offer.slots} busy"
     if problem := shortfall(offer, Needs()):
         yield f"    takes no orders: it {problem}"
+    for aside in _set_aside(offer, campaigns):
+        yield f"    set aside by {aside['task']}, which will try it again: {aside['cause']}"
     for name, toolchain in offer.toolchains.items():
         versions = ", ".join(f"{tool} {version}" for tool, version in toolchain.versions.items() if version)
         yield f"    {name} ({versions}): {', '.join(toolchain.configurations)}"

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 
 from broker.address import Address
 from broker.errors import FarmError
-from broker.layout import new_id
+from broker.layout import case_path, new_id
 from broker.messages import Examine, Failed, Survey, Surveyed, Work
 from broker.records import sha256, to_json
 from farm import kinds
 from farm.cluster import Cluster, open_cluster
 from farm.cluster.dispatcher import Dispatcher
 from farm.cluster.machine import Where
+from farm.collector import retry
 from farm.collector.collector import Collector
 from farm.collector.reopen import Backlog, open_task, reopen
 from farm.config.load import effective_toml, seed_range
@@ -26,11 +27,12 @@ from farm.coordinator.hold import holding
 from farm.evidence import folder
 from farm.evidence.summary import Summary
 from farm.evidence.task import Task
-from farm.findings.database import check_usable
+from farm.findings.database import check_usable, writing
+from farm.findings.intake import move_evidence
 from farm.report import progress
 from farm.report.notices import say
 from farm.submission import Submission
-from farm.text import command_line
+from farm.text import command_line, plural
 from farm.text_files import read_text
 from farm.triage.conclusion import Filing, Finished, conclude
 from worker.settings import WorkerSettings
@@ -63,7 +65,9 @@ def submit(
             return conclude(collector, _run(dispatcher, collector, Backlog(), now), filing)
 
 
-def resume(root: Path, where: Where, filing: Filing, *, takes_new_seeds: bool = True) -> Finished:
+def resume(
+    root: Path, where: Where, filing: Filing, *, takes_new_seeds: bool = True, retries_errors: bool = False
+) -> Finished:
     """A campaign's time stands still while it has no coordinator."""
 
     def go_on(collector: Collector, backlog: Backlog, now: Callable[[], float]) -> Finished:
@@ -78,7 +82,7 @@ def resume(root: Path, where: Where, filing: Filing, *, takes_new_seeds: bool = 
             cluster.link.withdraw_campaign(name)
             return conclude(collector, _run(dispatcher, collector, backlog, now), filing)
 
-    return _reopened(root, filing, go_on)
+    return _reopened(root, filing, go_on, retries_errors=retries_errors)
 
 
 def close(root: Path, filing: Filing) -> Finished:
@@ -98,17 +102,47 @@ def close(root: Path, filing: Filing) -> Finished:
 
 
 def _reopened(
-    root: Path, filing: Filing, finish: Callable[[Collector, Backlog, Callable[[], float]], Finished]
+    root: Path,
+    filing: Filing,
+    finish: Callable[[Collector, Backlog, Callable[[], float]], Finished],
+    *,
+    retries_errors: bool = False,
 ) -> Finished:
     collector = Collector(root, open_task(root))
     with holding(root):
         if (root / "summary.json").exists():
-            say(f"note: {root} has finished already")
-            return Finished(root, folder.load(root / "summary.json", Summary))
+            summary = folder.load(root / "summary.json", Summary)
+            errors = summary.operation_errors + summary.reduction_errors
+            if not (errors and retries_errors):
+                hint = f", with {plural(errors, 'operation error')}; add --retry-errors to try again"
+                say(f"note: {root} has finished already{hint if errors else ''}")
+                return Finished(root, summary)
         check_usable(filing.path_for(root))
         with folder.saving(root):
+            undo = _withdraw_errors(root, filing) if retries_errors else None
             backlog = reopen(collector)
-        return finish(collector, backlog, _clock(max(collector.timeline.latest_ms, collector.task.prepared_ms) / 1000))
+        before = collector.counts.attempted, collector.reduction_ms
+        now = _clock(max(collector.timeline.latest_ms, collector.task.prepared_ms) / 1000)
+        try:
+            return finish(collector, backlog, now)
+        except FarmError:
+            # A campaign whose compiler is gone could otherwise never be finished again.
+            if undo and before == (collector.counts.attempted, collector.reduction_ms):
+                undo()
+            raise
+
+
+def _withdraw_errors(root: Path, filing: Filing) -> Callable[[], None] | None:
+    """Returns how to undo it, if there was anything to withdraw."""
+    indexes = retry.failed_indexes(root)
+    if not indexes and not (root / "summary.json").exists():
+        return None
+    copies = retry.keep_copies(root, indexes)
+    with writing(filing.path_for(root)) as database:
+        move_evidence(database, {root / case_path(index): copies / case_path(index) for index in indexes})
+    retry.withdraw(root, indexes)
+    say(f"note: running {plural(len(indexes), 'seed')} again; the old records are kept in {copies}")
+    return lambda: retry.put_back(root, copies, indexes)
 
 
 def _clock(start: float) -> Callable[[], float]:
