@@ -1,7 +1,7 @@
 """Which workers keep failing, and when to try them again. Pure: the caller supplies the time.
 
 A fault may be the machine's or the sample's, and only another worker can tell which. So a worker is set aside only
-while there is a sound one to take its orders. With none, every worker is used, and every fault counts against its order.
+while there is a sound one to take its orders. With none, all are used, and every fault counts against its order.
 """
 
 from collections.abc import Collection, Mapping
