@@ -15,7 +15,7 @@ from tests.chaos import network, trial
     "--cheap", type=(int, int), default=(9800, 108), show_default=True, help="AOT/JIT samples, and their faults."
 )
 @click.option(
-    "--moonbit", type=(int, int), default=(200, 11), show_default=True, help="MoonBit samples, and their faults."
+    "--moonbit", type=(int, int), default=(200, 14), show_default=True, help="MoonBit samples, and their faults."
 )
 def main(seed, cheap, moonbit):
     if not network.is_possible():
@@ -27,6 +27,7 @@ def main(seed, cheap, moonbit):
         click.echo(f"  {count:3} {name.replace('_', ' ')}")
     share = tally.repeated / tally.samples
     click.echo(f"{tally.samples} samples under {tally.dealt.total()} faults and one sample that kills its worker")
+    click.echo("no false finding")
     click.echo("one record each; the other verdicts equal an undisturbed run's; the audit passes; nothing is left")
     click.echo(f"{tally.repeated} ({share:.1%}) ran more than once")
     if share >= 0.03:

@@ -50,7 +50,7 @@ def _begin(rig, fault, active, dice):
         return None
     if fault in faults.OF_THE_CLUSTER:
         # `farm resume` refuses a broker that is away, so these go one at a time.
-        part = "redis" if fault is faults.wipe_redis else "coordinator"
+        part = "redis" if fault in faults.OF_REDIS else "coordinator"
         return None if active.keys() & {"redis", "coordinator"} else _advanced(part, fault(rig, dice))
     whole = [host for host in rig.hosts if host not in active]
     host = dice.choice(whole) if whole else None

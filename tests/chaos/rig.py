@@ -1,8 +1,9 @@
-"""A real cluster that can be broken: a Redis and a coordinator on the hub, a worker on each host, and a small disk."""
+"""A real cluster that can be broken: a Redis and a coordinator on the hub, a worker on each host, and small disks."""
 
 import os
 import secrets
 import subprocess
+import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -11,25 +12,33 @@ import redis
 from tests.chaos.network import HUB, Network
 from tests.end_to_end.driver import COMMAND, TaskFolder, wait_until
 
+_SILENT_PORT = 6380
+_LISTEN = f"""\
+import signal, socket
+held = socket.create_server(("127.0.0.1", {_SILENT_PORT}))
+print(flush=True)
+signal.pause()
+"""
+
 
 class Rig(ExitStack):
     def __init__(self, folder: Path, hosts: int, allowed: Path) -> None:
         super().__init__()
-        self.folder, self.disk, self.scratch = folder, folder / "disk", folder / "scratch"
+        self.folder, self.disk = folder, folder / "disk"
         self.hosts = [f"host{number}" for number in range(hosts)]
+        self.scratch = {host: folder / "scratch" / host for host in (HUB, *self.hosts)}
         self.workers: dict[str, subprocess.Popen] = {}
         self.runs = self.disk
-        self._allowed = allowed
+        self.allowed = allowed
         self._password = secrets.token_hex(8)
         self._socket = f"/tmp/moonfarm-{secrets.token_hex(6)}.sock"  # The path of a socket must be short.
 
     def __enter__(self):
         with ExitStack() as setting_up:
             setting_up.callback(self.close)
-            self.disk.mkdir(parents=True)
-            self.scratch.mkdir()
-            subprocess.run(["mount", "-t", "tmpfs", "-o", "size=512m", "moonfarm", self.disk], check=True)
-            self.callback(subprocess.run, ["umount", "--lazy", self.disk], check=True)
+            self._mount(self.disk, "512m")
+            for folder in self.scratch.values():
+                self._mount(folder, "64m")
             self.callback(Path(self._socket).unlink, missing_ok=True)
             self.network = self.enter_context(Network())
             self.start_redis()
@@ -46,9 +55,21 @@ class Rig(ExitStack):
         self.redis = self._start(HUB, "redis", "redis-server", *settings)
         wait_until(self._redis_answers, "Redis answers")
 
+    def demote_redis(self) -> None:
+        """It becomes the replica of a port on the hub that we hold, and that never answers."""
+        (self.folder / "primary.log").write_text("")
+        self._primary = self._start(HUB, "primary", sys.executable, "-c", _LISTEN)
+        wait_until(lambda: self.log("primary") == "\n", "the port is ours")
+        self._command("REPLICAOF", "127.0.0.1", _SILENT_PORT)
+
+    def promote_redis(self) -> None:
+        self._command("REPLICAOF", "NO", "ONE")
+        self._primary.kill()
+        self._primary.wait()
+
     def start_worker(self, host: str) -> None:
         self.workers[host] = self._start(
-            host, host, COMMAND, "worker", "--jobs", "1", "--name", host, "--allow", self._allowed
+            host, host, COMMAND, "worker", "--jobs", "1", "--name", host, "--allow", self.allowed
         )
 
     def submit(self, campaign: Path) -> None:
@@ -68,8 +89,7 @@ class Rig(ExitStack):
         return (self.folder / f"{name}.log").read_text()
 
     def keys(self, pattern: str = "*") -> list[bytes]:
-        with redis.Redis(unix_socket_path=self._socket, password=self._password) as client:
-            return client.keys(pattern)
+        return self._command("KEYS", pattern)
 
     def leftovers(self) -> list[object]:
         """Stops the workers, and lists whatever outlives them."""
@@ -81,11 +101,21 @@ class Rig(ExitStack):
 
         def remaining():
             processes = [p for host in (HUB, *self.hosts) for p in self.network.processes(host)]
-            return [*(p for p in processes if p.pid != self.redis.pid), *self.keys(), *self.scratch.iterdir()]
+            files = [path for folder in self.scratch.values() for path in folder.iterdir()]
+            return [*(p for p in processes if p.pid != self.redis.pid), *self.keys(), *files]
 
         with suppress(AssertionError):
             wait_until(lambda: not remaining(), "all is gone", 20)
         return remaining()
+
+    def _mount(self, folder: Path, size: str) -> None:
+        folder.mkdir(parents=True)
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "moonfarm", folder], check=True)
+        self.callback(subprocess.run, ["umount", "--lazy", folder], check=True)
+
+    def _command(self, *words: object):
+        with redis.Redis(unix_socket_path=self._socket, password=self._password) as client:
+            return client.execute_command(*words)
 
     def _redis_answers(self) -> bool:
         with suppress(redis.RedisError):
@@ -98,7 +128,7 @@ class Rig(ExitStack):
             return subprocess.Popen(
                 [*self.network.on(host), *map(str, command)],
                 cwd=self.folder,
-                env=os.environ | {"FARM_BROKER_URL": url, "TMPDIR": str(self.scratch)},
+                env=os.environ | {"FARM_BROKER_URL": url, "TMPDIR": str(self.scratch[host])},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -21,6 +21,10 @@ toolchain = "npm"
 run_timeout_ms = 60000
 build_timeout_ms = 600000
 """
+JIT_BEHIND_A_SHELL = """\
+#!/bin/sh
+exec /bin/sh -c '"$0" "$1"; exit $?' "$0-proper" "$1"
+"""
 
 
 @dataclass
@@ -33,13 +37,16 @@ class Tally:
 def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int] | None) -> Tally:
     """Each pair is a number of samples and of faults."""
     dice, tally = random.Random(seed), Tally()
-    pairs, poison = Cheap(folder / "cheap", cheap[0], pause=0.03), cheap[0] // 2
+    pairs, poison = Cheap(folder / "cheap", cheap[0], pause=0.02), cheap[0] // 2
+    _put_jit_behind_a_shell(pairs, pause=0.02)
     pairs.poison(poison)
     with Rig(folder / "rig", 3, pairs.folder) as rig:
         hasty = Cheap(folder / "hasty", cheap[0], pause=0)
         calm = _undisturbed(rig, folder / "calm-cheap", hasty.file)
         rig.submit(pairs.file)
-        tally.dealt += deal(rig, faults.OF_A_HOST * 2 + faults.OF_THE_CLUSTER, cheap[1], cheap[0], dice)
+        tally.dealt += deal(
+            rig, faults.OF_A_PAIR + faults.OF_THE_CLUSTER + faults.OF_A_HOST * 2, cheap[1], cheap[0], dice
+        )
         _check(rig, calm(), poison)
         tally.samples += cheap[0]
         tally.repeated += sum(len(starts) > 1 for starts in pairs.starts().values())
@@ -49,7 +56,7 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
             campaign.write_text(MOONBIT.format(moonbit[0]))
             calm = _undisturbed(rig, folder / "calm-moonbit", campaign)
             rig.submit(campaign)
-            kinds = (faults.kill_compiler,) * 3 + faults.OF_A_HOST + faults.OF_THE_CLUSTER
+            kinds = faults.OF_MOONBIT + faults.OF_A_HOST + faults.OF_THE_CLUSTER
             tally.dealt += (dealt := deal(rig, kinds, moonbit[1], moonbit[0], dice))
             _check(rig, calm(), None)
             tally.samples += moonbit[0]
@@ -59,6 +66,13 @@ def run(folder: Path, seed: int, cheap: tuple[int, int], moonbit: tuple[int, int
         assert not (left := rig.leftovers()), left
         assert [name for name in ("coordinator", *rig.hosts) if "Traceback" in rig.log(name)] == []
     return tally
+
+
+def _put_jit_behind_a_shell(pairs: Cheap, pause: float) -> None:
+    jit, proper = pairs.folder / "jit", pairs.folder / "jit-proper"
+    proper.write_text(jit.read_text().replace("\n", f"\nsleep {pause}\n", 1))
+    proper.chmod(0o755)
+    jit.write_text(JIT_BEHIND_A_SHELL)
 
 
 def _undisturbed(rig: Rig, folder: Path, campaign: Path) -> Callable[[], TaskFolder]:
@@ -79,6 +93,10 @@ def _check(rig: Rig, calm: TaskFolder, poison: int | None) -> None:
     assert (task.root / "summary.json").exists(), rig.log("coordinator")[-2000:]
     shaken, summary = task.verdicts, task.summary
     assert [sample["seed"] for sample in shaken] == [sample["seed"] for sample in calm.verdicts], "one record a seed"
+    real = {(sample["seed"], sample["finding"]) for sample in calm.verdicts}
+    false = [sample for sample in shaken if sample["finding"] and (sample["seed"], sample["finding"]) not in real]
+    false += [f for f in summary["findings"] if f["id"] not in {known["id"] for known in calm.summary["findings"]}]
+    assert not false, f"false findings: {false}"
     changed = [ours for ours, theirs in zip(shaken, calm.verdicts, strict=True) if ours != theirs]
     assert [(sample["seed"], sample["outcome"]) for sample in changed] == [(poison, "error")] * (poison is not None)
     outcomes = Counter(sample["outcome"] for sample in shaken)
