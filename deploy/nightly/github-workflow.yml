@@ -16,15 +16,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 22
       # The findings database is the farm's memory. A cache can be evicted, so the artifact holds a copy too.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: runs
           key: moonfarm-${{ github.run_id }}-${{ github.run_attempt }}
@@ -34,12 +34,12 @@ jobs:
         run: farm nightly examples/nightly.toml --set duration=1h --set output.directory=runs --set nightly.keep_days=3
         env:
           FARM_WEBHOOK_URL: ${{ secrets.FARM_WEBHOOK_URL }}
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: always()
         with:
           path: runs
           key: moonfarm-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: findings

@@ -1,6 +1,7 @@
 """A campaign's fields, from a file or from `--set` flags."""
 
 import json
+import re
 import secrets
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +22,18 @@ from farm.text_files import read_text
 LAST_SEED = 2**31 - 1
 _ROOM_FOR_A_DURATION = 2**30
 FIELDS = dict(fields_of(Campaign))
+_MOST_KEY_PARTS = 8
+_MOST_DOTS = 50_000
+_STRING_OR_COMMENT = re.compile(
+    r"""  "{3} (?: [^"\\] | \\. | "(?!"") )*+ "{0,5}
+        | '{3} (?: [^'] | '(?!'') )*+ '{0,5}
+        | " (?: [^"\\\n] | \\. )*+ "?
+        | ' [^'\n]*+ '?
+        | \# [^\n]*+
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{_MOST_KEY_PARTS}}}")
 
 
 def flags_within(sections: Sequence[str], overrides: Sequence[str]) -> dict[str, object]:
@@ -53,9 +66,25 @@ def owner_of(section: str) -> str | None:
     return next((kind for kind, own in OWN_SECTIONS.items() if section in own), None)
 
 
+class _TooManyParts(ValueError):
+    pass
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    """tomllib takes a kilobyte for each part of a dotted key, and more by the square of their number."""
+    bare = _STRING_OR_COMMENT.sub("", text)
+    if _LONG_KEY.search(bare):
+        raise _TooManyParts(f"a dotted key over the limit of {_MOST_KEY_PARTS} parts")
+    if bare.count(".") > _MOST_DOTS:
+        raise _TooManyParts(f"more dots outside its strings than the limit of {_MOST_DOTS:,}")
+    return tomllib.loads(text)
+
+
 def file_values(file: Path, spelled_out: Callable[[dict[str, Any]], dict[str, Any]]) -> Iterator[tuple[str, object]]:
     try:
-        table = tomllib.loads(read_text(file))
+        table = _parse_toml(read_text(file))
+    except _TooManyParts as error:
+        raise FarmError(f"{file} has {error}", "docs/configuration.md lists the fields") from None
     except ValueError as error:
         raise FarmError(f"{file} is not valid TOML: {error}", "correct that line; text needs quotes") from None
     except RecursionError:
@@ -73,12 +102,14 @@ def flag_values(flags: Sequence[str]) -> dict[str, object]:
 def _flag_value(flag: str) -> tuple[str, object]:
     name, equals, text = (part.strip() for part in flag.partition("="))
     if not equals:
-        raise FarmError(f"--set {flag}: there is no value", "write --set FIELD=VALUE, such as --set sample_count=10")
+        raise FarmError(
+            f"--set {flag[:80]}: there is no value", "write --set FIELD=VALUE, such as --set sample_count=10"
+        )
     check_name(name, FIELDS, "--set")
     if text.encode(errors="replace").decode() != text:
         raise FarmError(f"--set: the value of `{name}` is not UTF-8 text", "set your terminal to UTF-8")
     try:
-        (value,) = tomllib.loads(f"value = {text}").values()
+        (value,) = _parse_toml(f"value = {text}").values()
     except (ValueError, RecursionError):
         if not takes_text(FIELDS[name]) or text.startswith(("[", '"', "'")):
             raise FarmError(

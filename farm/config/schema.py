@@ -38,7 +38,7 @@ def check_name(name: str, fields: Mapping[str, Any], origin: str) -> None:
         raise FarmError(f"{origin}: `{name}` is a table", f"set one of its fields, such as `{first}`")
     misplaced = [field for field in fields if field.rpartition(".")[2] == name.rpartition(".")[2]]
     cure = f"did you mean `{misplaced[0]}`?" if misplaced else suggestion(name, fields, "the fields are")
-    raise FarmError(f"{origin}: unknown field `{name}`", cure)
+    raise FarmError(f"{origin}: unknown field `{name[:80]}`", cure)
 
 
 def check_value(name: str, value: object, field_type: Any, origin: str) -> None:

@@ -51,7 +51,7 @@ def compose(
 
 
 def deliver(database_path: Path, webhook: Webhook) -> None:
-    """One message, the latest first. Digests that do not fit in it wait for another night."""
+    """One post, the latest first. Digests that do not fit in it wait for another night."""
     with writing(database_path) as database:
         waiting = database.select(Digest, is_sent=False)[::-1]
     while len(waiting) > 1 and not fits(_joined(waiting)):

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,6 +16,7 @@ from farm.cluster.machine import Where
 from farm.collector.reopen import open_task
 from farm.config.load import LAST_SEED, seed_range
 from farm.coordinator.hold import Held
+from farm.evidence.folder import saving
 from farm.findings.database import reading, writing
 from farm.findings.register import Register
 from farm.findings.rows import Night
@@ -37,15 +38,13 @@ _SEEDS_SKIPPED = 10**6
 @contextmanager
 def alone(database: Path) -> Iterator[bool]:
     """Whether no other night is using this database."""
+    path = database.with_name(f"{database.name}.nightly-lock")
     with writing(database):
-        lock = FileLock(database.with_name(f"{database.name}.nightly-lock"))
-    try:
+        lock = FileLock(path)
+    with saving(path), suppress(Timeout):
         lock.acquire(0)
-    except Timeout:
-        yield False
-        return
     try:
-        yield True
+        yield lock.is_locked
     finally:
         lock.release()
 

@@ -3,6 +3,7 @@
 import json
 import os
 import plistlib
+import re
 import shlex
 import shutil
 import subprocess
@@ -180,9 +181,17 @@ def test_the_plists_command_runs(farm, redis_url):
     farm.write("broker.env", f"FARM_BROKER_URL='{redis_url}'\n")
     job = plistlib.loads(moved((DEPLOY / "launchd" / "moonfarm.worker.plist").read_text(), farm).encode())
     assert (job["Label"], job["UserName"]) == ("moonfarm.worker", "moonfarm")
+    assert job["ProcessType"] == "Interactive", "launchd throttles any other"
     environment = job["EnvironmentVariables"] | {"PATH": path_without_node(farm)}
     with service(farm, [*job["ProgramArguments"], *ALLOW], environment) as worker:
         assert_serves(farm, redis_url, worker)
+
+
+def test_the_workflows_actions_run_on_node_24():
+    first = {"checkout": 5, "setup-python": 6, "setup-node": 5, "cache": 5, "upload-artifact": 6}
+    used = re.findall(r"actions/([\w-]+)\S*@v(\d+)", (DEPLOY / "nightly" / "github-workflow.yml").read_text())
+    assert {name for name, _ in used} == set(first)
+    assert [name for name, major in used if int(major) < first[name]] == []
 
 
 def install_on_windows(farm, url):

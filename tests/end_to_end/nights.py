@@ -60,13 +60,15 @@ def webhook():
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             (server.refused if server.is_down else server.digests).append(body["text"])
             self.send_response(503 if server.is_down else 200)
+            if server.retry_after:
+                self.send_header("Retry-After", server.retry_after)
             self.end_headers()
 
         def log_message(self, *_arguments):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Hook) as server:
-        server.digests, server.refused, server.is_down = [], [], False
+        server.digests, server.refused, server.is_down, server.retry_after = [], [], False, None
         server.environment = {"FARM_WEBHOOK_URL": f"http://127.0.0.1:{server.server_port}/hook/sesame"}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from click.testing import CliRunner
 
-from farm.cli import farm as command
+from farm.cli.group import farm as command
 
 # If one of these changes, saved seeds no longer mean what they did: undo the change, and leave the hash.
 DIGESTS = {

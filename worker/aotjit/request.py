@@ -1,6 +1,8 @@
 """From a user's JSON to a checked request."""
 
+import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -10,6 +12,8 @@ from worker.aotjit.effects import check_paths
 from worker.aotjit.problems import Refusal
 
 _VARIABLES = {"timeoutMs": ("AOTJIT_TIMEOUT_MS", TimeoutMs), "maxOutputBytes": ("AOTJIT_MAX_OUTPUT_BYTES", OutputBytes)}
+_MOST_VALUES = 500_000
+_KEY_OR_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s,:\[\]{}"]++', re.DOTALL)
 
 
 def defaults_from(environment: Mapping[str, str]) -> tuple[dict[str, int], list[str]]:
@@ -25,6 +29,10 @@ def defaults_from(environment: Mapping[str, str]) -> tuple[dict[str, int], list[
 
 
 def parse(text: str, defaults: Mapping[str, int]) -> Request:
+    # Counted first, since decoding takes some fifty times the memory of the text.
+    if next(islice(_KEY_OR_VALUE.finditer(text), _MOST_VALUES, None), None):
+        cause = f"the request is over the limit of {_MOST_VALUES:,} keys and values"
+        raise Refusal("INVALID_CASE", cause, "split it into smaller requests")
     try:
         fields = spelled_out(without_nulls(msgspec.json.decode(text, type=dict[str, Any])))
         request = msgspec.convert({**defaults, **fields}, Request)

@@ -1,6 +1,7 @@
 """The rules of an `[aotjit]` table that its fields' types cannot say, and the files that it names."""
 
 import glob
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -56,6 +57,9 @@ def _matches(pattern: str, base: Path) -> Iterator[str]:
     names = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (Path's takes no absolute pattern)
     if not (files := sorted(name for name in names if (base / name).is_file())):
         raise FarmError(f"`aotjit.sources`: no file matches `{pattern}` in {base}", "correct the pattern")
+    for name in files:
+        if (shown := os.fsencode(name).decode(errors="backslashreplace")) != name:
+            raise FarmError(f"`aotjit.sources`: the name {shown} is not UTF-8", "rename it, or narrow the pattern")
     return iter(files)
 
 
