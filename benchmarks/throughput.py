@@ -27,7 +27,7 @@ from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.helper import BuildProgram, Helper
-from worker.toolchains.npm.toolchain import NpmToolchain, build_and_run
+from worker.toolchains.npm.toolchain import NpmToolchain, run_built
 from worker.toolchains.protocol import Limits
 from worker.toolchains.readiness import find_node
 
@@ -63,7 +63,8 @@ def cold_rate(programs: Sequence[Program]) -> float:
         for configuration in PLAN.configurations:
             # Each starts new processes when it is used after being closed.
             with helper as cold, engines as fresh:
-                if build_and_run(cold, fresh, program, configuration, LIMITS, "none").build.status != "exited":
+                built = build(cold, BuildProgram.of(program, configuration, "none"), LIMITS.build_timeout_ms)
+                if run_built(built, fresh, configuration, LIMITS).build.status != "exited":
                     raise click.ClickException("a build of the baseline did not end; use an idle machine")
     return len(programs) / (time.monotonic() - started)
 

@@ -33,6 +33,7 @@ ResultStatus = Literal[
     "hang",
     "output-limit",
     "host-error",
+    "varies",
 ]
 Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
@@ -82,6 +83,8 @@ class Result(Struct, frozen=True, kw_only=True):
     diagnosis: Diagnosis | None = None
     patient_retry: Execution | None = None
     """After a timeout, the same again with a much longer limit: only that can show a hang."""
+    repeat: Observation | None = None
+    """A later run of the same program, if it did something else."""
     injected: bool = False
 
     @property

@@ -33,7 +33,7 @@ class Context:
 
     def toolchain_for(self, work: MoonBitWork) -> Toolchain:
         toolchain = self.toolchain(work.plan.toolchain)
-        if work.compiler not in (None, toolchain.compiler):
+        if work.compiler and work.compiler.sha256 != toolchain.compiler.sha256:
             raise Unfit(
                 "has another compiler than the campaign began with",
                 "restart the worker, so that it announces the one that it has now",

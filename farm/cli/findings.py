@@ -71,11 +71,10 @@ def list_findings(state: str | None, db: Path, as_json: bool) -> None:
 def show(finding: str, db: Path) -> None:
     """Print one finding as Markdown, ready for the compiler's tracker."""
     from farm.findings.database import reading
-    from farm.findings.register import Register
-    from farm.report.tracked import finding_report
+    from farm.report.tracked import report_of
 
     with reading(db) as database:
-        click.echo(finding_report(database, Register(database).find(finding)))
+        click.echo(report_of(database, finding))
 
 
 @findings.command()

@@ -138,4 +138,4 @@ class Register:
 
 
 def compiler_name(compiler: CompilerRow | Compiler) -> str:
-    return compiler.version or compiler.sha256[:12]
+    return compiler.version or (compiler.toolchain if "@" in compiler.toolchain else compiler.sha256[:12])

@@ -87,6 +87,9 @@ class CaseAudit(ABC, Generic[W, E]):
         reductions = {path: reduction for path, reduction in loaded.items() if reduction}
         for path, reduction in reductions.items():
             self._check_reduction(path, reduction)
+        for name in sorted(books.names_in(f"{self._case}/replays")):
+            if entry := books.load(FILES, file := f"{self._case}/replays/{name}", Seal):
+                books.verify(FILES, file, self._case, entry.files)
         self._check_the_rest(is_finished=is_finished and len(reductions) == len(loaded))
         return reductions
 

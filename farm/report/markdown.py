@@ -58,10 +58,10 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
         yield table(("No.", "Kind", "Title", "Samples", "State"), rows)
     for number, finding in enumerate(summary.findings, 1):
         yield f"## {number}. {escaped(finding.title)}"
-        yield from _finding_parts(root, finding)
+        yield from finding_parts(root, finding)
     for finding in summary.injected:
         yield f"## Injected, and no bug: {escaped(finding.title)}"
-        yield from _finding_parts(root, finding)
+        yield from finding_parts(root, finding)
     yield "## Totals"
     yield table(("", ""), totals(summary))
     if summary.errors:
@@ -69,13 +69,15 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
         yield block("\n".join(summary.errors))
 
 
-def _finding_parts(root: Path, finding: Finding) -> Iterator[str]:
+def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     dossier = open_dossier(root, finding)
     yield from bug_report(dossier)
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
+    alike = len(finding.matched_seeds) if finding.reduction else 0
+    guessed = f" ({alike} of them failed alike, and were not reduced)" if alike else ""
     yield (
         f"Finding `{finding.id}`, {finding.state}; {dossier.reduction_note}."
-        f" Seeds: {seeds} ({len(finding.matched_seeds)} only matched)."
+        f" {'Seeds' if len(finding.seeds) > 1 else 'Seed'}: {seeds}{guessed}."
         " Replay it from the task folder, here or on its worker:"
     )
     yield block("\n".join(replay_commands(finding.evidence, finding.worker)), "sh")

@@ -59,5 +59,5 @@ def _quoted(output: str) -> str:
 
 
 def _columns(rows: list[tuple[str, str]]) -> Iterator[str]:
-    width = min(max(len(name) for name, _ in rows), 40)
+    width = max(len(name) for name, _ in rows)
     return (f"{name:<{width}}  {one_line(value)}" for name, value in rows)

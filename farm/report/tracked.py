@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from broker.errors import FarmError
+from farm.evidence import folder
+from farm.evidence.summary import Summary
 from farm.findings.database import Database
 from farm.findings.programs import stored_dossier, stored_exhibit
 from farm.findings.register import Register, State, Tracked, compiler_name
 from farm.findings.rows import Check
-from farm.report.markdown import block, bug_report, escaped, table
+from farm.report.markdown import block, bug_report, escaped, finding_parts, table
 from farm.text import one_line, plural
 
 _COMPILERS_SHOWN = 8
@@ -57,6 +60,21 @@ def shown_matrix(tracked: Tracked) -> tuple[list[str], dict[str, list[str]]]:
     configurations = dict.fromkeys(name for _, cells in columns for name in cells)
     rows = {name: [cells.get(name, "") for _, cells in columns] for name in configurations}
     return [compiler_name(compiler) for compiler, _ in columns], rows
+
+
+def report_of(database: Database, name: str) -> str:
+    """A campaign also lists failures that it had no time to reduce. Those are found in its task folder."""
+    register = Register(database)
+    try:
+        return finding_report(database, register.find(name))
+    except FarmError:
+        for campaign in reversed(register.campaigns.values()):
+            root = database.real_path(campaign.task)
+            findings = folder.load(root / "summary.json", Summary).findings if (root / "summary.json").exists() else ()
+            if found := next((finding for finding in findings if finding.id == name), None):
+                why = f"It is not tracked, since it was not reduced and may be a known bug. It is in {escaped(str(root))}."
+                return "\n\n".join((f"# {escaped(found.title)}", why, *finding_parts(root, found)))
+        raise
 
 
 def finding_report(database: Database, tracked: Tracked) -> str:

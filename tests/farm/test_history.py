@@ -3,11 +3,11 @@ import pytest
 from farm.findings.history import FLAKY_PASSES, history_of
 from farm.findings.rows import Check, CompilerRow
 
-# May is seen first, so only the versions can order these.
+# May is seen first, and a release that is not pinned states no version.
 COMPILERS = {
-    "may": CompilerRow(id=1, sha256="a", toolchain="npm@2", version="0.1.202605123+bbe"),
-    "feb": CompilerRow(id=2, sha256="b", toolchain="npm@1", version="0.1.202602253+f00"),
-    "june": CompilerRow(id=3, sha256="c", toolchain="npm@3", version="0.10.0"),
+    "may": CompilerRow(id=1, sha256="a", toolchain="npm@0.1.202602255", version="0.1.202605123+bbe2b338f"),
+    "feb": CompilerRow(id=2, sha256="b", toolchain="npm@0.1.202602253", version="February 2026"),
+    "june": CompilerRow(id=3, sha256="c", toolchain="npm@0.1.202606011", version=None),
     "moon": CompilerRow(id=4, sha256="d", toolchain="moon", version="v9.0.0"),
     "new-moon": CompilerRow(id=5, sha256="e", toolchain="moon", version="v9.1.0"),
 }
@@ -37,6 +37,8 @@ def history(story):
     [
         ("feb x, may ok", "new fixed"),
         ("may x, feb ok", "new"),
+        ("may x, june ok", "new fixed"),
+        ("june x, may ok", "new"),
         ("feb x, moon ok", "new"),
         ("feb x, moon x, new-moon ok", "new"),
         ("feb x, moon x, new-moon ok, may ok", "new fixed"),

@@ -1,5 +1,6 @@
 """Put programs through a plan: each configuration in order, build and then run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -9,7 +10,8 @@ from broker.programs import Program, Programs
 from broker.records import Result
 from broker.settings import Plan
 from worker.context import Context
-from worker.differential.judge import should_end, status_of
+from worker.differential.judge import last_step, should_end, status_of
+from worker.differential.steadiness import differs, has_finished, is_in_doubt
 from worker.moonbit.outputs import altered
 from worker.toolchains.protocol import Limits, Rigour, Toolchain
 
@@ -17,6 +19,8 @@ from worker.toolchains.protocol import Limits, Rigour, Toolchain
 _PATIENCE = 5
 _LEAST_PATIENT_BUILD_MS = 60_000
 _LEAST_PATIENT_RUN_MS = 5_000
+# An output with few possible values repeats itself by chance, so a report takes many runs.
+_ROUNDS = {Rigour.VERDICT: 3, Rigour.STRICT: 12}
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Runner:
             for program in programs
             for configuration in self.plan.configurations
         ]
+        if is_in_doubt(programs[0], [result for _, result in runs]):
+            runs = self.repeated(runs, _ROUNDS[rigour])
         terminates = should_end(programs[0], [result for _, result in runs])
         results: list[Result] = []
         for program, result in runs:
@@ -40,6 +46,20 @@ class Runner:
                 result = self._retry_patiently(program, result, rigour)
             results.append(result)
         return tuple(results)
+
+    def repeated(self, runs: Sequence[tuple[Program, Result]], rounds: int) -> list[tuple[Program, Result]]:
+        """In turns, so that a clock which ticked between two configurations also ticks between the runs of one."""
+        for _ in range(rounds):
+            runs = [(program, self._again(program, result)) for program, result in runs]
+        return list(runs)
+
+    def _again(self, program: Program, result: Result) -> Result:
+        if not has_finished(result) or result.injected:
+            return result
+        again = self.run_one(program, result.configuration, Rigour.AGAIN)
+        if again.status == "host-error":
+            return again
+        return replace(result, status="varies", repeat=last_step(again)) if differs(result.run, again.run) else result
 
     def run_one(self, program: Program, configuration: str, rigour: Rigour) -> Result:
         limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms)

@@ -10,6 +10,7 @@ from worker.context import Context
 from worker.differential.execute import Runner
 from worker.differential.judge import host_error
 from worker.differential.shrinker import Shrinker
+from worker.differential.steadiness import without_noise
 from worker.differential.symptoms import symptoms_of
 from worker.differential.target import still_shows
 from worker.sources.as_text import text_form
@@ -24,7 +25,8 @@ class TextReduction:
         self.best = program
         self._runner = Runner(context, context.toolchain(plan.toolchain), plan)
         results = self._runner.run_all((program,), Rigour.VERDICT)
-        if not (symptoms := symptoms_of(results, program)):
+        self._is_noisy = any(result.repeat for result in results)
+        if not (symptoms := symptoms_of(without_noise(results) or results, program)):
             raise _nothing_to_reduce(results)
         self.target = symptoms[0]
 
@@ -35,7 +37,14 @@ class TextReduction:
             self.best = best
             on_improvement(len(trials))
 
-        shrinker = Shrinker(self._runner, text_form((self.best,)), self.target, limit=limit, on_improvement=keep)
+        shrinker = Shrinker(
+            self._runner,
+            text_form((self.best,)),
+            self.target,
+            limit=limit,
+            is_noisy=self._is_noisy,
+            on_improvement=keep,
+        )
         return shrinker.run(), len(shrinker.search.trials)
 
     def confirm(self) -> bool:
@@ -43,6 +52,10 @@ class TextReduction:
 
 
 def _nothing_to_reduce(results: Sequence[Result]) -> FarmError:
+    if any(result.repeat for result in results):
+        return FarmError(
+            "nothing to reduce: its output varies between runs", "take out what prints the time or random values"
+        )
     if error := host_error(results):
         return FarmError(f"the program could not be run: {error}", "run `farm doctor`")
     if all(result.status == "valid" for result in results):

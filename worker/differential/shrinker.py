@@ -1,7 +1,7 @@
 """Shrink one symptom of a program from any source, without letting it become another bug."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from broker.programs import Program, Programs
 from broker.records import Outcome, Result, Signature, StopReason, Symptom, Trial, split_name
 from worker.differential.execute import Runner
+from worker.differential.steadiness import is_in_doubt, without_noise
 from worker.differential.symptoms import signatures_of
 from worker.differential.target import Observe, exact_outcome, outcome, still_shows, with_one_control
 from worker.identity import is_same_bug, manner
@@ -16,6 +17,8 @@ from worker.moonbit.probes import outputs_by_probe
 from worker.reduce.search import Search
 from worker.sources.protocol import Form
 from worker.toolchains.protocol import Rigour
+
+_TRIAL_ROUNDS = 2
 
 T = TypeVar("T")
 Test = Callable[[Program, Observe], Outcome]
@@ -29,6 +32,7 @@ class Shrinker(Generic[T]):
         target: Symptom,
         *,
         limit: int,
+        is_noisy: bool = False,
         earlier: Iterable[Trial] = (),
         is_late: Callable[[], bool] = lambda: False,
         on_improvement: Callable[[Program, Sequence[Trial]], None] = lambda *_: None,
@@ -36,6 +40,7 @@ class Shrinker(Generic[T]):
         self._runner = runner
         self._form = form
         self._target = target
+        self._is_noisy = is_noisy
         self.results: Sequence[Result] = ()
         """Of the best, on every configuration, once it has run."""
         self.search = Search(
@@ -86,25 +91,36 @@ class Shrinker(Generic[T]):
 
     def _try(self, test: Test, candidate: T) -> Outcome:
         programs = self._form.programs(candidate)
-        return test(programs[0], self._observer(programs))
+        members, seen = {program.member: program for program in programs}, dict[str, Result]()
 
-    def _observer(self, programs: Programs) -> Observe:
-        members = {program.member: program for program in programs}
-
-        @cache
         def observe(name: str) -> Result:
             member, configuration = split_name(name)
-            return self._runner.run_one(members[member], configuration, Rigour.SEARCH)
+            if name not in seen:
+                seen[name] = self._runner.run_one(members[member], configuration, Rigour.SEARCH)
+            return seen[name]
 
-        return observe
+        first = test(programs[0], observe)
+        if first != "kept" or not is_in_doubt(programs[0], list(seen.values())):
+            return first
+        runs = self._runner.repeated([(members[result.member], result) for result in seen.values()], _TRIAL_ROUNDS)
+        if any(result.repeat for _, result in runs) and not self._is_noisy:
+            return "lost"
+        # While the best still prints noise, its other lines must keep the failure.
+        if (steady := without_noise([result for _, result in runs])) is None:
+            return "lost"
+        seen.update((result.name, result) for result in steady)
+        if (second := test(programs[0], observe)) == "kept":
+            self._is_noisy = any(result.repeat for _, result in runs)
+        return second
 
     def _first_manner(self) -> str:
         """How the failing probe of the original program is wrong."""
         original, probe = self._form.programs(self._form.start), self._target.probe
+        program = next(each for each in original if each.member == self._target.member)
 
         def part(output: str | None) -> str:
             return outputs_by_probe(output or "").get(probe, "") if probe else output or ""
 
-        result = self._observer(original)(self._target.result)
+        result = self._runner.run_one(program, self._target.configuration, Rigour.SEARCH)
         run = result.run and replace(result.run, stdout=part(result.stdout))
-        return manner(replace(result, run=run), part(original[0].expected))
+        return manner(replace(result, run=run), part(program.expected))

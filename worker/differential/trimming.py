@@ -20,7 +20,12 @@ Steps = TypeVar("Steps", Result, Execution)
 def fitted(results: Sequence[Result]) -> tuple[Result, ...]:
     if len(msgspec.json.encode(results)) <= _ATTEMPT_BYTES:
         return tuple(results)
-    return tuple(replace(_steps(r), patient_retry=r.patient_retry and _steps(r.patient_retry)) for r in results)
+    return tuple(
+        replace(
+            _steps(r), repeat=r.repeat and trimmed(r.repeat), patient_retry=r.patient_retry and _steps(r.patient_retry)
+        )
+        for r in results
+    )
 
 
 def _steps(steps: Steps) -> Steps:

@@ -3,7 +3,7 @@
 from worker.identity.constructs import constructs, trigger
 from worker.identity.messages import DISAGREEMENT, INJECTED, failure_message, manner, names_its_bug, normalise
 from worker.identity.release_1 import from_release_1
-from worker.identity.sameness import closest, explains, finding_id, is_misbehaviour, is_same_bug
+from worker.identity.sameness import closest, explains, finding_id, is_misbehaviour, is_same_bug, is_same_failure
 from worker.identity.signatures import identify, sighted
 from worker.identity.titles import title
 from worker.identity.unfinished import is_reduced, unfinished
@@ -21,6 +21,7 @@ __all__ = [
     "is_misbehaviour",
     "is_reduced",
     "is_same_bug",
+    "is_same_failure",
     "manner",
     "names_its_bug",
     "normalise",

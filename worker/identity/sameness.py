@@ -1,5 +1,6 @@
 """When two failures count as one bug. Two bugs merged is worse than one bug listed twice."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
@@ -8,6 +9,7 @@ from worker.identity.constructs import Rank, is_code, owners, rank
 from worker.identity.messages import DISAGREEMENT, LOST_EFFECT, is_syntax_error, names_its_bug
 
 _MISBEHAVIOUR = "misbehaviour"
+_NUMBER = re.compile(r"\d+")
 
 
 class Known(Protocol):
@@ -67,6 +69,15 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
         and any(rank(code) >= Rank.RARE for code in smaller)
         and (family(one) == family(other) or _are_one_miscompilation(one, other))
     )
+
+
+def is_same_failure(then: Signature, now: Signature) -> bool:
+    """Of one program, on two compilers. A line number in the compiler's source moves from release to release."""
+    if set(then.configurations).isdisjoint(now.configurations) and not names_its_bug(then):
+        return False
+    if is_misbehaviour(then) and is_misbehaviour(now):
+        return True
+    return (then.kind, _NUMBER.sub("", then.message)) == (now.kind, _NUMBER.sub("", now.message))
 
 
 def closest(known: Iterable[AnyKnown], signatures: Sequence[Signature]) -> AnyKnown | None:

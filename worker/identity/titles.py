@@ -73,7 +73,7 @@ def _effect(own: Signature, results: Sequence[Result]) -> str:
     message = WASM_OFFSET.sub("", next((text for text in told if normalise(text) == own.message), own.message))
     match own.kind:
         case "compiler-crash":
-            return f"crashes the compiler: {own.message}"
+            return f"crashes the compiler: {message}"
         case "invalid-artifact" if leaves_a_value(own) and "unused-value" in own.essence:
             return "is left on the stack"
         case "invalid-artifact":

@@ -17,6 +17,8 @@ class Rigour(Enum):
     """Any. For the reducer's candidates, whose winner is confirmed afterwards."""
     VERDICT = auto()
     """Any that cannot change a verdict: a failed build is repeated without them, and that one is reported."""
+    AGAIN = auto()
+    """Run it again. Its last build will do, if the toolchain has kept that."""
     STRICT = auto()
     """None: a new folder, a new compiler process and the whole library."""
 

@@ -23,6 +23,7 @@ from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
 from worker.differential.judge import baseline_of, compare, host_error, status_of
 from worker.differential.saving import EXPECTED, listing_name, restored
+from worker.differential.steadiness import differs
 from worker.differential.symptoms import finding_of, symptoms_of
 from worker.differential.target import still_shows
 
@@ -92,8 +93,8 @@ class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
             return False
 
     def _check_origin(self, evidence: _Judged, *, is_campaigns: bool) -> None:
-        if is_campaigns and isinstance(evidence.record, Attempt):
-            self._books.expect(SOURCES, evidence.file, evidence.record, {"compiler": self._work.compiler})
+        if is_campaigns and isinstance(evidence.record, Attempt) and (compiler := self._work.compiler):
+            self._books.expect(SOURCES, evidence.file, evidence.record.compiler, {"sha256": compiler.sha256})
 
 
 def rejudged(attempt: Attempt, member: str | None = None) -> list[Result]:
@@ -102,7 +103,9 @@ def rejudged(attempt: Attempt, member: str | None = None) -> list[Result]:
         replace(
             r,
             member=member,
-            status=status_of(Execution(r.build, r.run, r.diagnosis), attempt.result_protocol, r.patient_retry),
+            status="varies"
+            if r.repeat and differs(r.run, r.repeat)
+            else status_of(Execution(r.build, r.run, r.diagnosis), attempt.result_protocol, r.patient_retry),
         )
         for r in attempt.results
     ]

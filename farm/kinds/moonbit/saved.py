@@ -180,6 +180,8 @@ def _trouble(result: Result) -> str | None:
     step = last_step(result)
     if result.status == "valid":
         return None
+    if result.repeat:
+        return f"output varies between runs: {step.stdout[:100]!r}, and then {result.repeat.stdout[:100]!r}"
     if result.diagnosis:
         return f"{result.status}: {result.diagnosis.message}"
     if step.status == "timed-out":

@@ -14,6 +14,12 @@ _C_ERROR = re.compile(r"^.*\.[ch](?::\d+)+: (?:fatal )?error: (.+)", re.MULTILIN
 _BOXED_ERROR = re.compile(r"^Error: \[\d+\].*?╰─+ (?!╯)([^\n]+)", re.MULTILINE | re.DOTALL)
 _PLAIN_ERROR = re.compile(r"\.mbt:\d+:\d+\S* (?:\[E\d+\] )?(?!Warning|\[E\d+\]|\])(.+)")
 _FAILED_STEP = re.compile(r"^failed: \S*moonc\S* (build-package|link-core)", re.MULTILINE)
+# Not in a line of quoted source, which starts with its number and a bar.
+_MACHINE_TROUBLE = re.compile(
+    r"^(?!.*│).*(signal:? (1|2|9|15)\b|SIGKILL|\bKilled\b|[Oo]ut.of.memory|Cannot allocate memory|memory exhausted"
+    r"|No space left on device|Disk quota exceeded|Too many open files)",
+    re.MULTILINE,
+)
 _REFUSAL = re.compile(r"\b((?:CompileError|LinkError|SyntaxError): .+)")
 _THROW = re.compile(r"^(?:Uncaught )?([\w$]*(?:Error|error)\b.*)", re.MULTILINE)
 
@@ -23,6 +29,8 @@ def diagnose_build(build: Observation) -> Diagnosis | None:
     if build.status != "exited" or build.succeeded:
         return None
     text = _COLOUR.sub("", f"{build.stderr}\n{build.stdout}")
+    if _MACHINE_TROUBLE.search(text):
+        return None
     step = _FAILED_STEP.search(text)
     phase = "link" if step and step[1] == "link-core" else "build"
     if _CRASH_BANNER in text:

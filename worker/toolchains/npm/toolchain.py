@@ -7,7 +7,7 @@ from broker.errors import FarmError
 from broker.observations import Compiler, Execution
 from broker.programs import Program
 from broker.settings import CONFIGURATIONS, Configuration
-from worker.toolchains.npm.building import build
+from worker.toolchains.npm.building import Build, build
 from worker.toolchains.npm.cache import cached_versions, prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.helper import BuildProgram, Helper, Shortcuts
@@ -29,17 +29,28 @@ class NpmToolchain:
         self.compiler = Compiler(f"npm@{version}", known, release.compiler_sha256)
         self._helper = Helper(self._node, self._folder)
         self._engines = Engines(self._node)
+        self._last: dict[str, tuple[Program, Build]] = {}
 
     def versions(self) -> dict[str, str | None]:
         return {"moonc": self.compiler.version, **_engine_versions(self._node)}
 
     def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+        if configuration not in NPM_CONFIGURATIONS:
+            return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
+
+        def on(helper: Helper, engines: Engines, shortcuts: Shortcuts) -> Execution:
+            built = build(helper, BuildProgram.of(program, configuration, shortcuts), limits.build_timeout_ms)
+            self._last[configuration] = program, built
+            return run_built(built, engines, configuration, limits)
+
+        if rigour is Rigour.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
+            return run_built(last[1], self._engines, configuration, limits)
         if rigour is Rigour.STRICT:
             with closing(Helper(self._node, self._folder)) as helper, closing(Engines(self._node)) as engines:
-                return build_and_run(helper, engines, program, configuration, limits, "none")
-        execution = build_and_run(self._helper, self._engines, program, configuration, limits, "pruned")
-        if rigour is Rigour.VERDICT and _has_no_usable_artifact(execution):
-            return build_and_run(self._helper, self._engines, program, configuration, limits, "decoded")
+                return on(helper, engines, "none")
+        execution = on(self._helper, self._engines, "pruned")
+        if rigour is not Rigour.SEARCH and _has_no_usable_artifact(execution):
+            return on(self._helper, self._engines, "decoded")
         return execution
 
     def close(self) -> None:
@@ -47,16 +58,11 @@ class NpmToolchain:
         self._engines.close()
 
 
-def build_and_run(
-    helper: Helper, engines: Engines, program: Program, configuration: str, limits: Limits, shortcuts: Shortcuts
-) -> Execution:
-    if configuration not in NPM_CONFIGURATIONS:
-        return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
-    request = BuildProgram.of(program, configuration, shortcuts)
-    built = build(helper, request, limits.build_timeout_ms)
+def run_built(built: Build, engines: Engines, configuration: str, limits: Limits) -> Execution:
     if not built.observation.succeeded:
         return Execution(built.observation, None, built.diagnosis)
-    return Execution(built.observation, *engines.of(request.target).run(built.artifact, limits.run_timeout_ms))
+    engine = engines.of(Configuration.named(configuration).target)
+    return Execution(built.observation, *engine.run(built.artifact, limits.run_timeout_ms))
 
 
 def _has_no_usable_artifact(execution: Execution) -> bool:
