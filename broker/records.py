@@ -226,6 +226,8 @@ class Seal(Record, frozen=True, kw_only=True):
     """`seal.json`: vouches for the record of a later replay, which no other record names."""
 
     files: Hashes
+    entry: str | None = None
+    """From the case folder: the record that names this one, so that deleting the replay's folder is noticed."""
 
 
 class ResultDigest(Struct, frozen=True):

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from broker.address import Address
 from broker.errors import FarmError
 from broker.messages import Answer, Job
-from broker.records import Seal, hashes, to_json
 from broker.routing import Needs, Offer, why_none_fits
 from farm import kinds
 from farm.cluster import Cluster, open_cluster
@@ -39,10 +38,7 @@ def open_folder(path: Path) -> Saved:
 def record(case: Path, done: Rerun) -> None:
     if not all(map(folder.is_evidence_path, (*done.files, f"{done.evidence}/record"))):
         raise FarmError("the worker's answer names a file outside the case", "run one release of moonfarm everywhere")
-    files, seal = done.sealed_files, f"{done.evidence}/seal.json"
-    # Outside the replay's own folder, so that the audit notices if that is deleted.
-    entry = {f"replays/{Path(done.evidence).name}.json": to_json(Seal(files=hashes({seal: files[seal]})))}
-    folder.save_all(case, files | entry)
+    folder.save_all(case, done.sealed_files)
 
 
 @contextmanager

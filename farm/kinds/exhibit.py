@@ -71,7 +71,7 @@ class Exhibit(ABC, Generic[A]):
 
     @abstractmethod
     def failures_like(self, known: Signature, kinds: set[FindingKind]) -> list[Signature]:
-        """The ways in which it fails that are of these kinds, as signatures of the known bug."""
+        """The ways in which it fails, of these kinds, that are still the known failure."""
 
     @abstractmethod
     def saved(self, tonight: Work | None) -> "Saved":
@@ -127,7 +127,9 @@ class Rerun:
             for path, text in self.files.items()
             if path.startswith(self.evidence)
         }
-        return self.files | {f"{self.evidence}/seal.json": to_json(Seal(files=hashes(own)))}
+        entry = f"replays/{Path(self.evidence).name}.json"
+        seal = {f"{self.evidence}/seal.json": to_json(Seal(files=hashes(own), entry=entry))}
+        return self.files | seal | {entry: to_json(Seal(files=hashes(seal)))}
 
     def version_notes(self, saved: dict[str, str | None] | None) -> Iterator[str]:
         for name, now in self.exhibit.attempt.versions.items():

@@ -137,6 +137,8 @@ class CaseAudit(ABC, Generic[W, E]):
                 path = f"{self._case}/{folder}"
                 if folder not in self._named and (seal := self._books.load(FILES, f"{path}/seal.json", Seal)):
                     self._books.verify(FILES, f"{path}/seal.json", path, seal.files)
+                    if seal.entry:
+                        self._books.read(FILES, f"{self._case}/{seal.entry}", recorded_in=f"{path}/seal.json")
                 if evidence.source not in own and not self._may_differ(evidence):
                     self._books.note(SOURCES, "ran_another_source", evidence.file)
             elif is_stray:

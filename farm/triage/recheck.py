@@ -18,7 +18,7 @@ from farm.findings.programs import stored_exhibit
 from farm.findings.register import Tracked
 from farm.findings.rows import Check, CheckOutcome, Reproducer
 from farm.kinds.exhibit import RIGHT, Exhibit, Place, Rerun
-from worker.identity import is_misbehaviour
+from worker.identity import is_misbehaviour, is_reduced
 
 _ONE_COMPUTATION: set[FindingKind] = {"wrong-output", "runtime-crash", "hang"}
 
@@ -70,7 +70,7 @@ class Rechecker:
             check = replace(check, detail=error.cause)
         with writing(self.database) as database:
             if done:
-                cells, alike = done.exhibit.cells(), _alike(reproducer, done)
+                cells, alike = done.exhibit.cells(), _alike(reproducer, recorded, done)
                 outcome, detail = _outcome(reproducer, recorded, done, is_alike=bool(alike))
                 compiler = database.compiler_id(done.compiler)
                 check = replace(check, compiler=compiler, outcome=outcome, cells=cells, detail=detail)
@@ -88,10 +88,15 @@ def check_overrides(overrides: Sequence[str]) -> None:
         kind.check_fields(campaign)
 
 
-def _alike(reproducer: Reproducer, done: Rerun) -> list[Signature]:
-    """The ways in which it fails now that are of the kinds that it had."""
-    own, had = reproducer.signatures[0], {signature.kind for signature in reproducer.signatures}
-    return done.exhibit.failures_like(own, had | _ONE_COMPUTATION if is_misbehaviour(own) else had)
+def _alike(reproducer: Reproducer, recorded: Exhibit[Any], done: Rerun) -> list[Signature]:
+    """The ways in which it fails now that are the ways in which it failed. Any other may be another bug."""
+    own = reproducer.signatures[0]
+    alike = (
+        now
+        for then in recorded.signatures(own)
+        for now in done.exhibit.failures_like(then, _ONE_COMPUTATION if is_misbehaviour(then) else {then.kind})
+    )
+    return [now if is_reduced(own) else replace(now, constructs=own.constructs, essence=own.essence) for now in alike]
 
 
 def _outcome(
@@ -102,6 +107,7 @@ def _outcome(
         return "fails", ""
     if done.comparison.verdict != "consistent":
         troubles = ", ".join(f"{name} {cell}" for name, cell in cells.items() if cell != RIGHT)
+        troubles = f"it fails in another way now: {troubles}" if done.finding else troubles
         return "could not check", done.error or troubles or done.comparison.verdict
     if missing := [name for name in reproducer.signatures[0].configurations if name not in cells]:
         return "could not check", f"{', '.join(missing)} did not run"

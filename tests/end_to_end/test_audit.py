@@ -80,6 +80,14 @@ def test_any_file_that_is_deleted_or_spoiled_is_named(root):
         path.write_bytes(content)
 
 
+@pytest.mark.parametrize("made", ["groups", "pairs"])
+def test_deleting_the_whole_folder_of_a_later_replay_is_named(made, request, tmp_path):
+    root = shutil.copytree(request.getfixturevalue(made), tmp_path / "task")
+    (seal,) = root.rglob("seal.json")
+    shutil.rmtree(seal.parent)
+    assert_named(root, seal, "a deleted replay")
+
+
 def test_any_verdict_count_or_output_that_is_altered_is_named(root):
     for path in (path for path in evidence(root) if path.suffix == ".json"):
         text = path.read_text()

@@ -21,7 +21,7 @@ from worker.differential.evidence import EQUIVALENCE
 from worker.differential.judge import host_error, last_step
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.symptoms import signatures_of, symptoms_of
-from worker.identity import names_its_bug
+from worker.identity import is_same_failure
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,12 @@ class ProgramExhibit(Exhibit[Attempt]):
         }
 
     def failures_like(self, known: Signature, kinds: set[FindingKind]) -> list[Signature]:
-        def as_known(now: Signature) -> Signature:
-            message = now.message or known.message * (now.kind == known.kind)
-            return replace(now, message=message, constructs=known.constructs, essence=known.essence)
+        now = (self.signatures(failure)[0] for failure in self.failures() if failure.kind in kinds)
+        return [each for each in now if is_same_failure(known, each)]
 
-        return [now if names_its_bug(now) else as_known(now) for now in self.failures() if now.kind in kinds]
+    def repeats_good_side(self, recorded: Exhibit[Attempt]) -> bool:
+        before = {result.stdout for result in recorded.attempt.results if result.status == "valid"}
+        return self.expected is not None or not before or self.attempt.results[0].stdout in before
 
     def saved(self, tonight: Work | None) -> Replayable:
         toolchain = tonight.plan.toolchain if isinstance(tonight, MoonBitWork) else "auto"

@@ -108,6 +108,10 @@ def test_each_missing_tool_takes_away_its_own_targets(tmp_path, monkeypatch):
         ),
         ("Fatal error: exception Not_found", Diagnosis("compiler-crash", "build: Not_found")),
         ("error: No space left on device", None),
+        ("failed: moonc link-core ./main.mbt\nsignal 9", None),
+        ("Fatal error: exception Out_of_memory\nfailed: moonc build-package ./main.mbt", None),
+        ("cc: fatal error: Killed signal terminated program cc1\nfailed: moonc link-core", None),
+        (' 1 │ println("Killed")\nFatal error: exception Not_found', Diagnosis("compiler-crash", "build: Not_found")),
     ],
 )
 def test_other_wordings_of_a_failed_build(stderr, expected):
