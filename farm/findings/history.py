@@ -22,7 +22,7 @@ class Change:
 
 
 def newness(compiler: CompilerRow) -> tuple[tuple[int, ...], int]:
-    """By its release or else its own version, and then by when it was first seen. Not every release states a version."""
+    """By its release or else its own version, and then by when it was first seen."""
     numbers = re.search(r"\d+(\.\d+)+", compiler.toolchain.partition("@")[2] or compiler.version or "")
     return tuple(map(int, numbers[0].split("."))) if numbers else (), compiler.id
 

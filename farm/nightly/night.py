@@ -86,10 +86,7 @@ class Tonight:
         root = Path(night.directory) / night.id
         try:
             if (root / "task.json").exists():
-                then = open_task(root).work
-                if then.compiler == tonight.compiler and kinds.of_work(then).revision(then) == self._kind.revision(
-                    tonight
-                ):
+                if _can_go_on(open_task(root).work, tonight):
                     self._book(night, submit.resume(root, self._where, self._filing, takes_new_seeds=False))
                 else:
                     self._book(night, submit.close(root, self._filing))
@@ -149,6 +146,13 @@ class Tonight:
         with open_place(self._where) as place:
             for tracked in due:
                 Rechecker(self._database, place, tonight=work).recheck(tracked)
+
+
+def _can_go_on(then: Work, tonight: Work) -> bool:
+    """It needs the same compiler, and a source that is no older."""
+    assert then.compiler and tonight.compiler
+    earlier, later = (kinds.of_work(work).revision(work) or 0 for work in (then, tonight))
+    return then.compiler.sha256 == tonight.compiler.sha256 and earlier <= later
 
 
 def _on_fresh_seeds(submission: Submission, first_unused: int) -> Submission:

@@ -72,7 +72,7 @@ def report_of(database: Database, name: str) -> str:
             root = database.real_path(campaign.task)
             findings = folder.load(root / "summary.json", Summary).findings if (root / "summary.json").exists() else ()
             if found := next((finding for finding in findings if finding.id == name), None):
-                why = f"It is not tracked, since it was not reduced and may be a known bug. It is in {escaped(str(root))}."
+                why = f"It is not tracked: it was not reduced, and may be a known bug. It is in {escaped(str(root))}."
                 return "\n\n".join((f"# {escaped(found.title)}", why, *finding_parts(root, found)))
         raise
 

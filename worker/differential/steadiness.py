@@ -1,4 +1,4 @@
-"""Tell noise from a bug. A configuration that disagrees with itself, as when a program prints the time, shows nothing."""
+"""Tell noise from a bug. A configuration that disagrees with itself, as when it prints the time, shows nothing."""
 
 from collections.abc import Sequence
 
