@@ -41,17 +41,34 @@ class Observation(Struct, frozen=True, kw_only=True):
 class Diagnosis(Struct, frozen=True):
     """A toolchain's reading of its own failure. Timeouts, output limits and host errors have none."""
 
-    kind: Literal["rejected", "compiler-crash", "invalid-artifact", "runtime-crash"]
+    kind: Literal["rejected", "compiler-crash", "invalid-artifact", "runtime-crash", "unsupported"]
+    """`unsupported` is what the program needs and this toolchain or target lacks."""
     message: str
     """The one line that says most, as the tool worded it."""
 
 
+class Tested(Struct, frozen=True, omit_defaults=True):
+    """What one of a program's tests did."""
+
+    name: str
+    """Such as `lib/a_test.mbt: "rounding"`, or `lib/a_test.mbt: #2` for the third in its file if it has no title."""
+    outcome: Literal["passed", "failed", "trapped", "timed-out", "skipped"]
+    """A test that must panic has passed if it trapped."""
+    message: str = ""
+    """The assertion's or the engine's words, or why it was skipped."""
+    stdout: str = ""
+
+
 class Execution(Struct, frozen=True):
-    """One source in one configuration. There is no run unless the build succeeded."""
+    """One program in one configuration. There is no run unless the build succeeded."""
 
     build: Observation
     run: Observation | None = None
+    """Of each `main`, one after another. A program with none has a run that succeeds and prints nothing."""
     diagnosis: Diagnosis | None = None
+    tests: tuple[Tested, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """A sentence for each part of the program that was left out, with the reason."""
 
 
 class Compiler(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """A MoonBit program, whoever wrote it. It travels in messages, and is saved as it is."""
 
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ class Known(Struct, frozen=True):
     ends: bool = False
     """Without a trap."""
     is_deterministic: bool = False
+    passes_its_tests: bool = False
 
 
 EVERYTHING = Known(is_valid=True, ends=True, is_deterministic=True)
@@ -29,6 +30,19 @@ class Package(Struct, frozen=True, kw_only=True, omit_defaults=True):
     imports: dict[str, str] = {}
     """The full names of other packages, by their aliases here."""
     is_main: bool = False
+    name: str | None = None
+    """Its full name, where that is not the module's name and its folder, as for a dependency."""
+    is_entered: bool = True
+    """Whether its `main` and its tests are run. If not, it is only there to be imported."""
+    test_imports: dict[str, str] = {}
+    wbtest_imports: dict[str, str] = {}
+    """What its black-box tests and its white-box tests import besides."""
+    targets: tuple[str, ...] | None = None
+    """None if it supports them all."""
+    only_in: dict[str, tuple[str, ...]] = {}
+    """For each file that is not for every configuration, by its bare name, those that it is for."""
+    options: dict[str, Any] = {}
+    """The rest of its manifest, as `moon.pkg.json` spells it: `link`, `native-stub`, `pre-build` and so on."""
 
 
 _MAIN_ALONE = (Package(is_main=True),)
@@ -58,12 +72,15 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return "\n".join(f"// {path}\n{text}" for path, text in self.files.items())
 
     def name_of(self, package: Package) -> str:
-        return str(PurePosixPath(self.module, package.folder))
+        return package.name or str(PurePosixPath(self.module, package.folder))
 
-    def files_of(self, package: Package) -> dict[str, str]:
-        """By their bare names."""
-        paths = ((PurePosixPath(path), text) for path, text in self.files.items())
-        return {path.name: text for path, text in paths if path.parent == PurePosixPath(package.folder)}
+    def files_of(self, package: Package, configuration: str | None = None) -> dict[str, str]:
+        """Its `.mbt` files, tests too, by their bare names: all of them, or those that a configuration takes."""
+        paths = ((*path.rpartition("/")[::2], text) for path, text in self.files.items())
+        own = {name: text for folder, name, text in paths if folder == package.folder and name.endswith(".mbt")}
+        if configuration is None:
+            return own
+        return {name: text for name, text in own.items() if configuration in package.only_in.get(name, [configuration])}
 
 
 Programs = tuple[Program, ...]

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from broker import __version__
 from broker.aotjit import Row, Specimen, Suite
-from broker.observations import Compiler, Diagnosis, Execution, Observation
+from broker.observations import Compiler, Diagnosis, Execution, Observation, Tested
 from broker.programs import EVERYTHING, MAIN_FILE, Program, Protocol
 from broker.settings import Generation, Plan
 
@@ -33,6 +33,7 @@ ResultStatus = Literal[
     "hang",
     "output-limit",
     "host-error",
+    "unsupported",
     "varies",
 ]
 Purpose = Literal["original", "best", "confirmation", "replay"]
@@ -85,6 +86,8 @@ class Result(Struct, frozen=True, kw_only=True):
     """After a timeout, the same again with a much longer limit: only that can show a hang."""
     repeat: Observation | None = None
     """A later run of the same program, if it did something else."""
+    tests: tuple[Tested, ...] = ()
+    skipped: tuple[str, ...] = ()
     injected: bool = False
 
     @property
