@@ -1,6 +1,5 @@
 """Where orders go: a Redis with its workers, or a folder with a local worker that lasts for one command."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from broker.errors import FarmError
 from broker.link import Link
 from broker.routing import Offer
 from farm.cluster.machine import Where, local_offer
+from worker.host import without_secrets
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def open_cluster(where: Where, toolchain: str | None = None) -> Iterator[Cluster
         [sys.executable, "-P", "-m", "worker.local", str(folder)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
+        env=without_secrets() | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

@@ -102,7 +102,9 @@ def check_usable(path: Path) -> None:
 @contextmanager
 def _transaction(path: Path, mode: str) -> Iterator[Database]:
     try:
-        with closing(sqlite3.connect(path, _WAIT_SECONDS, sqlite3.PARSE_DECLTYPES, None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=_WAIT_SECONDS, detect_types=sqlite3.PARSE_DECLTYPES, isolation_level=None)
+        ) as connection:
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute(f"BEGIN {mode}")

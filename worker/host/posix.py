@@ -15,6 +15,7 @@ import psutil
 
 from broker.observations import KILLING_SIGNALS
 from worker.host.environment import minimal_environment
+from worker.host.landlock import confined
 
 assert sys.platform != "win32"
 
@@ -76,10 +77,14 @@ class Tree:
         env: Mapping[str, str] | None,
         cwd: Path | None,
         memory_limit: int | None,
+        writable: Sequence[Path] | None,
     ) -> None:
         pipe = subprocess.PIPE
-        self._process = process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, cwd=cwd, start_new_session=True
+        self._process = process = confined(
+            lambda: subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, cwd=cwd, start_new_session=True
+            ),
+            writable,
         )
         assert process.stdin and process.stdout and process.stderr
         self.stdin, self.stdout, self.stderr = process.stdin, process.stdout, process.stderr

@@ -2,7 +2,9 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from worker.host.environment import without_secrets
 from worker.host.streams import Capture, Deadline
 from worker.host.tree import Tree, was_killed
 
@@ -25,10 +27,15 @@ class Service:
     """Starts on the first question, and again on the first after `stop` or a failure."""
 
     def __init__(
-        self, command: Sequence[str], env: Mapping[str, str] | None = None, memory_limit: int | None = None
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        memory_limit: int | None = None,
+        writable: Sequence[Path] | None = None,
     ) -> None:
         self._command = command
-        self._env = env
+        self._env = without_secrets() if env is None else env
+        self._writable = writable
         self._memory_limit = memory_limit
         self._running: tuple[Tree, Capture] | None = None
 
@@ -39,7 +46,7 @@ class Service:
     def ask(self, request: bytes, timeout_ms: int) -> bytes:
         """Raises ServiceEnded, or OSError if the process cannot start."""
         if self._running is None:
-            tree = Tree(self._command, self._env, None, self._memory_limit)
+            tree = Tree(self._command, self._env, None, self._memory_limit, self._writable)
             self._running = tree, Capture(tree.stderr, _STDERR_LIMIT)
         tree, stderr = self._running
         reply = b""

@@ -64,7 +64,9 @@ class Tree:
         env: Mapping[str, str] | None,
         cwd: Path | None,
         memory_limit: int | None,
+        writable: Sequence[Path] | None,
     ) -> None:
+        """`writable` has no effect: only MoonBit programs are confined, and none runs on Windows."""
         self._lock = threading.Lock()
         self._job: wintypes.HANDLE | None = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
         with contextlib.ExitStack() as undo:

@@ -7,6 +7,7 @@ from typing import Literal
 from broker.errors import FarmError
 from worker.toolchains.moon.installation import moon_availability
 from worker.toolchains.moon.toolchain import MoonToolchain
+from worker.toolchains.npm.cache import damage
 from worker.toolchains.npm.releases import DEFAULT_NPM
 from worker.toolchains.npm.toolchain import NPM_CONFIGURATIONS, NpmToolchain, npm_availability
 from worker.toolchains.protocol import Toolchain
@@ -18,6 +19,7 @@ __all__ = [
     "Availability",
     "Progress",
     "availability",
+    "damaged_releases",
     "open_toolchain",
 ]
 
@@ -28,6 +30,11 @@ def availability(name: Literal["moon", "npm"], moon_path: Path | None = None) ->
         problem = FarmError("MoonBit campaigns do not run on Windows", "use a Linux or macOS worker for them")
         return Availability((), None, {}, (problem,))
     return moon_availability(moon_path) if name == "moon" else npm_availability()
+
+
+def damaged_releases(cached: tuple[str, ...]) -> dict[str, FarmError]:
+    """Which of these `npm` releases cannot be opened, and why. Too slow to be part of `availability`."""
+    return {name: problem for name in cached if (problem := damage(name.removeprefix("npm@")))}
 
 
 def open_toolchain(name: str, moon_path: Path | None = None, progress: Progress | None = None) -> Toolchain:

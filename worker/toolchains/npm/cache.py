@@ -31,10 +31,19 @@ def cache_root() -> Path:
 
 def cached_versions() -> list[str]:
     try:
-        folders = [manifest.parent.name for manifest in cache_root().glob(f"*/{_MANIFEST}")]
+        folders = [folder.name for folder in cache_root().iterdir() if folder.is_dir()]
     except OSError:
         return []
     return sorted(name for name in folders if not name.startswith("."))
+
+
+def damage(version: str) -> FarmError | None:
+    """What is wrong with a cached release, if anything. It reads every file."""
+    try:
+        _verify(cache_root() / version)
+    except FarmError as error:
+        return error
+    return None
 
 
 def prepare(version: str, node: Node, progress: Progress) -> Prepared:

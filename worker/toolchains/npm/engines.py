@@ -32,7 +32,7 @@ class Engine:
 
     def __init__(self, shown: tuple[str, ...], command: tuple[str, ...]) -> None:
         self._shown = shown
-        self._service = Service(command, minimal_environment(), _PROCESS_MEMORY)
+        self._service = Service(command, minimal_environment(), _PROCESS_MEMORY, writable=())
 
     def run(self, artifact: bytes, timeout_ms: int, *, may_retry: bool = True) -> tuple[Observation, Diagnosis | None]:
         started = time.monotonic()
@@ -83,14 +83,21 @@ class Engine:
         self._service.stop()
 
 
+def _permissions(node: Node) -> tuple[str, ...]:
+    """Node's permission model: the runner reads its own scripts, writes nothing and starts nothing."""
+    is_stable = tuple(map(int, node.version.removeprefix("v").split(".")[:2])) >= (23, 5)
+    switch = "--permission" if is_stable else "--experimental-permission"
+    return switch, f"--allow-fs-read={NODE_SCRIPTS.resolve()}", "--no-warnings"
+
+
 class Engines:
     """A runner for each kind of artifact. Neither starts before it is needed."""
 
     def __init__(self, node: Node) -> None:
-        wasm_runner, js_runner = Path(__file__).with_name("wasm_runner.py"), NODE_SCRIPTS / "runner.cjs"
+        wasm_runner, js_runner = Path(__file__).with_name("wasm_runner.py"), NODE_SCRIPTS.resolve() / "runner.cjs"
         heap = f"--max-old-space-size={_PROGRAM_MEMORY >> 20}"
         self._wasm = Engine(("wasmtime", "main.wasm"), (sys.executable, "-P", str(wasm_runner), str(_PROGRAM_MEMORY)))
-        self._js = Engine(("node", "main.js"), (node.path, heap, str(js_runner)))
+        self._js = Engine(("node", "main.js"), (node.path, heap, *_permissions(node), str(js_runner)))
 
     def of(self, target: str) -> Engine:
         return self._js if target == "js" else self._wasm
