@@ -25,6 +25,7 @@ from farm.cli import (
     worker,
 )
 from farm.text import printable
+from worker.host import hide_secrets
 
 _EXAMPLES = """\b
 Examples:
@@ -73,6 +74,7 @@ for _command in _COMMANDS:
 
 
 def dispatch(arguments: Sequence[str] | None) -> int:
+    hide_secrets()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # A pipe on Windows is cp1252.

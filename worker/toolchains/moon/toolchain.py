@@ -64,9 +64,10 @@ class MoonToolchain:
             (*self._installation.executors[target], artifact),
             timeout_ms=limits.run_timeout_ms,
             output_limit=OUTPUT_LIMIT,
-            env=minimal_environment(),
+            env=minimal_environment() | {"TMPDIR": str(project)},
             cwd=project,
             memory_limit=_PROGRAM_MEMORY,
+            writable=(project,),
         )
         return Execution(build, run, _without_folder(diagnose_run(run), project))
 
