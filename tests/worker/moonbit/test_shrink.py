@@ -77,7 +77,7 @@ def test_a_failure_that_needs_one_kind_of_node_ends_with_little_else(kind):
     assert size(reduced(start, lambda candidate: kind in kinds(candidate))) <= 16
 
 
-@pytest.mark.parametrize("row", IDIOMS, ids=lambda row: f"{row.construct} on {row.parameters[0].name}")
+@pytest.mark.parametrize("row", IDIOMS, ids=lambda row: row.parameters[0].name)
 def test_an_idiom_unfolds_into_a_cheaper_program_that_prints_the_same(row):
     program = showing(row)
     unfolded = [candidate for _, candidate in everywhere(unfold_idiom)(program, 0)]
