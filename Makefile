@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full test-windows chaos lint bench need-redis
+.PHONY: run test test-full test-newest test-windows chaos lint bench need-redis
 .NOTPARALLEL:
 
 # Status 2 (a difference) and 3 (incomplete) say something about the compiler, not about the farm.
@@ -14,8 +14,17 @@ run: .venv/.compiler
 test: need-redis lint
 	$(BIN)/pytest $(ARGS)
 
-test-full: need-redis lint
+test-full: need-redis lint test-newest
 	$(BIN)/pytest -m 'not windows' $(ARGS)
+
+# A short run on the newest Python and Node.js that conda-forge has.
+NEWEST := $(CURDIR)/.venv/newest
+test-newest: need-redis | $(BIN)/pip
+	@command -v micromamba >/dev/null || { echo 'error: this needs `micromamba` on PATH; it is from conda-forge' >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(NEWEST)" --override-channels --channel conda-forge 'python>=3.15' 'nodejs>=26' pip
+	"$(NEWEST)/bin/pip" install --quiet --disable-pip-version-check --editable '.[dev]'
+	PATH="$(NEWEST)/bin:$$PATH" pytest tests/worker/toolchains/test_npm.py tests/end_to_end/test_cluster.py \
+		tests/end_to_end/test_findings.py tests/end_to_end/test_reach.py
 
 test-windows: need-redis .venv/.installed-dev
 	@for program in wine x86_64-w64-mingw32-gcc micromamba; do command -v $$program >/dev/null || { \

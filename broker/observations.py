@@ -1,5 +1,6 @@
 """What was seen when a compiler or a program ran. Facts only: the judge gives them meaning."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -9,6 +10,9 @@ KILLING_SIGNALS = {"SIGHUP": 1, "SIGINT": 2, "SIGKILL": 9, "SIGTERM": 15}
 """They come from outside a program, such as when memory runs out."""
 CONTROL_C_EXIT = 0xC000013A
 """The same, on Windows."""
+_EXHAUSTION = re.compile(
+    r"call stack|stack overflow|out of memory|allocation (failed|size too large)|Invalid string length", re.IGNORECASE
+)
 
 
 class Observation(Struct, frozen=True, kw_only=True):
@@ -45,6 +49,11 @@ class Diagnosis(Struct, frozen=True):
     """`unsupported` is what the program needs and this toolchain or target lacks."""
     message: str
     """The one line that says most, as the tool worded it."""
+
+    @property
+    def is_exhaustion(self) -> bool:
+        """Whether a program ran out of stack or memory. Each engine has its own limits."""
+        return self.kind == "runtime-crash" and _EXHAUSTION.search(self.message) is not None
 
 
 class Tested(Struct, frozen=True, omit_defaults=True):

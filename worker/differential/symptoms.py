@@ -120,6 +120,8 @@ def _failures(results: Sequence[Result], program: Program) -> Iterator[Symptom]:
 def _is_compilers_fault(result: Result, results: Sequence[Result], program: Program) -> bool:
     if result.status == "rejected":
         return program.known.is_valid or any(other.build.succeeded for other in results)
+    if result.diagnosis and result.diagnosis.is_exhaustion:
+        return program.known.ends
     if result.status in ("runtime-crash", "hang") and result.run:
         return should_end(program, results)
     return True

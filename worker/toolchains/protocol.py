@@ -8,6 +8,8 @@ from broker.observations import Compiler, Execution, Observation
 from broker.programs import Program
 
 OUTPUT_LIMIT = 64 * 1024
+PROCESS_MEMORY = 1536 << 20
+"""For an engine and its program. Since Node 24, V8 reserves over 500 MB of this before it runs anything."""
 
 
 class Rigour(Enum):

@@ -20,6 +20,7 @@ WIDE = Path(__file__).with_name("programs") / "wide.mbt"
 FEBRUARY = "npm@0.1.202602253"
 LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
 HELLO = 'fn main { println("hé😀") }'
+LARGE = "fn main { println(FixedArray::make(100_000_000, b'\\x00').length()) }"
 ONE_OF_EACH = ("wasm-gc-release", "wasm-debug", "js-release")
 
 # In the order of NPM_CONFIGURATIONS.
@@ -46,6 +47,10 @@ def outcomes(toolchain, name, rigour):
     source, expected = (CASES / f"{name}.mbt").read_text(), (CASES / f"{name}.out").read_text()
     executions = [toolchain.execute(one_file(source), each, LIMITS, rigour) for each in NPM_CONFIGURATIONS]
     return [e.diagnosis.kind if e.diagnosis else RIGHT if e.run.stdout == expected else WRONG for e in executions]
+
+
+def request(source, target, debug, shortcuts):
+    return BuildProgram.of(one_file(source), f"{target}-{'debug' if debug else 'release'}", shortcuts)
 
 
 def result(execution):
@@ -82,10 +87,10 @@ def test_a_warm_compiler_gives_the_bytes_of_a_new_one_whatever_it_built_before(r
     with closing(Helper(node, folder)) as warm:
         for target, debug in (("wasm", True), ("wasm-gc", False), ("wasm-gc", True)):
             with closing(Helper(node, folder)) as new:
-                right = build(new, BuildProgram(source, target, debug, "none"), 120_000).artifact
-            crashing = BuildProgram((CASES / "pipe-into-tuple-struct.mbt").read_text(), target, not debug, "pruned")
+                right = build(new, request(source, target, debug, "none"), 120_000).artifact
+            crashing = request((CASES / "pipe-into-tuple-struct.mbt").read_text(), target, not debug, "pruned")
             assert build(warm, crashing, 120_000).diagnosis.kind == "compiler-crash"
-            assert build(warm, BuildProgram(source, target, debug, "pruned"), 120_000).artifact == right != b""
+            assert build(warm, request(source, target, debug, "pruned"), 120_000).artifact == right != b""
 
 
 @pytest.mark.full
@@ -139,6 +144,17 @@ def test_a_program_that_hoards_memory_harms_only_itself(npm, configuration):
     source = "fn main { let all = []; while true { all.push(FixedArray::make(1000000, 1)) } }"
     assert npm.execute(one_file(source), configuration, LIMITS, Rigour.SEARCH).run.status in ("exited", "host-error")
     assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+
+
+@pytest.mark.parametrize("configuration", ONE_OF_EACH)
+def test_a_large_array_fits_and_a_huge_one_is_known_for_a_lack_of_memory(npm, configuration):
+    def made(count):
+        source = f"fn main {{ let all = FixedArray::make({count}, 1); println(all.length()) }}"
+        return npm.execute(one_file(source), configuration, LIMITS, Rigour.SEARCH)
+
+    assert result(npm.execute(one_file(LARGE), configuration, LIMITS, Rigour.SEARCH)) == ("100000000\n", None)
+    huge = made(200_000_000)
+    assert huge.run.status == "host-error" or huge.diagnosis.is_exhaustion
 
 
 def test_overflowing_the_hosted_compilers_stack_is_our_fault(npm):

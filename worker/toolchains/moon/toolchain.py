@@ -11,13 +11,11 @@ from worker.host import minimal_environment, observe, scratch_folder, without_se
 from worker.moonbit.manifests import manifests
 from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
 from worker.toolchains.moon.installation import find_installation
-from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour, host_error
+from worker.toolchains.protocol import OUTPUT_LIMIT, PROCESS_MEMORY, Limits, Rigour, host_error
 
 # Without it, moon would join a workspace in any enclosing folder.
 _WORKSPACE = {"moon.work": 'members = ["."]\n'}
 _SUFFIXES = {"native": "exe", "wasm-gc": "wasm", "wasm": "wasm", "js": "js"}
-# V8, in node and in moonrun, needs some of this to start.
-_PROGRAM_MEMORY = 1 << 30
 
 
 class MoonToolchain:
@@ -66,7 +64,7 @@ class MoonToolchain:
             output_limit=OUTPUT_LIMIT,
             env=minimal_environment() | {"TMPDIR": str(project)},
             cwd=project,
-            memory_limit=_PROGRAM_MEMORY,
+            memory_limit=PROCESS_MEMORY,
             writable=(project,),
         )
         return Execution(build, run, _without_folder(diagnose_run(run), project))

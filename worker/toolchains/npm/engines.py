@@ -10,11 +10,10 @@ import msgspec
 from broker.observations import Diagnosis, Observation, Status
 from worker.host import Service, ServiceEnded, minimal_environment
 from worker.toolchains.npm.helper import NODE_SCRIPTS
-from worker.toolchains.protocol import OUTPUT_LIMIT
+from worker.toolchains.protocol import OUTPUT_LIMIT, PROCESS_MEMORY
 from worker.toolchains.readiness import Node
 
 _PROGRAM_MEMORY = 256 << 20
-_PROCESS_MEMORY = 640 << 20
 # A runner stops a late program itself, which keeps its output. This covers starting and compiling.
 _BACKSTOP_MS = 15_000
 
@@ -32,7 +31,7 @@ class Engine:
 
     def __init__(self, shown: tuple[str, ...], command: tuple[str, ...]) -> None:
         self._shown = shown
-        self._service = Service(command, minimal_environment(), _PROCESS_MEMORY, writable=())
+        self._service = Service(command, minimal_environment(), PROCESS_MEMORY, writable=())
 
     def run(self, artifact: bytes, timeout_ms: int, *, may_retry: bool = True) -> tuple[Observation, Diagnosis | None]:
         started = time.monotonic()
