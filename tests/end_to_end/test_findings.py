@@ -2,7 +2,14 @@ import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
+from msgspec.structs import replace
 
+from farm.config.campaign import ReductionBudget
+from farm.evidence import folder
+from farm.evidence.summary import Summary
+from farm.evidence.task import Task
+from farm.findings.database import writing
+from farm.findings.intake import take_in
 from tests.end_to_end.driver import CASES, finish, flags
 from tests.end_to_end.nights import Team
 
@@ -110,3 +117,17 @@ def test_a_bug_of_the_february_compiler_is_fixed_in_may(farm):
     assert farm("findings", "add", case, "--expect", case.with_suffix(".out"), *february).status == 0
     assert "  fixed  " in farm("findings", "recheck", *flags("execution.toolchain=npm")).stdout
     assert "  fixed  " in farm("findings", "recheck", *february).stdout, "to fail on an older one is no regression"
+
+
+def test_a_failure_that_was_never_reduced_is_shown_from_its_task_folder(team):
+    team.release("ant")
+    team.farm(*SUBMIT, *flags("reduction.candidate_limit=0"))
+    root = team.farm.task.root
+    task, summary = folder.load(root / "task.json", Task), folder.load(root / "summary.json", Summary)
+    # As if the campaign had meant to reduce it, and had run out of time.
+    task = replace(task, campaign=replace(task.campaign, reduction=ReductionBudget()))
+    with writing(root.parent / "late.db") as database:
+        take_in(database, root, task, summary, is_nightly=False)
+    assert team.findings("--db", "runs/late.db") == []
+    shown = team.farm("findings", "show", summary.findings[0].id, "--db", "runs/late.db").stdout
+    assert "It is not tracked" in shown and "Seed: 0. Replay it" in shown
