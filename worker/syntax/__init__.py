@@ -1,4 +1,4 @@
-"""MoonBit as text: tokens, nested by their brackets. It needs no valid program, and never fails."""
+"""MoonBit as text: tokens, brackets, statements and declarations. It needs no valid program, and never fails."""
 
 from worker.syntax.nesting import Group, Item, nest
 from worker.syntax.tokens import KEYWORDS, Kind, Token, tokenize
