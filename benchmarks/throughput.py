@@ -17,7 +17,7 @@ import psutil
 from benchmarks import coordinator
 from benchmarks.measure import resident_by_slot, run_farm, show
 from broker.programs import Program
-from broker.settings import Plan
+from broker.settings import Configuration, Plan
 from farm.report.notices import say
 from farm.report.progress import preparation
 from farm.submission import load
@@ -26,8 +26,10 @@ from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
 from worker.toolchains.npm.engines import Engines
+from worker.toolchains.npm.entries import entries_of
 from worker.toolchains.npm.helper import BuildProgram, Helper
-from worker.toolchains.npm.toolchain import NpmToolchain, run_built
+from worker.toolchains.npm.running import run_entries
+from worker.toolchains.npm.toolchain import NpmToolchain
 from worker.toolchains.protocol import Limits
 from worker.toolchains.readiness import find_node
 
@@ -63,8 +65,10 @@ def cold_rate(programs: Sequence[Program]) -> float:
         for configuration in PLAN.configurations:
             # Each starts new processes when it is used after being closed.
             with helper as cold, engines as fresh:
-                built = build(cold, BuildProgram.of(program, configuration, "none"), LIMITS.build_timeout_ms)
-                if run_built(built, fresh, configuration, LIMITS).build.status != "exited":
+                (entry,) = entries_of(program, configuration)
+                built = build(cold, BuildProgram.of(entry.units, configuration, "none"), LIMITS.build_timeout_ms)
+                engine = fresh.of(Configuration.named(configuration).target)
+                if run_entries([(entry, built)], engine, LIMITS).build.status != "exited":
                     raise click.ClickException("a build of the baseline did not end; use an idle machine")
     return len(programs) / (time.monotonic() - started)
 
@@ -73,7 +77,8 @@ def _only_compile(programs: Sequence[Program]) -> None:
     with _helper() as helper:
         for program in programs:
             for configuration in PLAN.configurations:
-                build(helper, BuildProgram.of(program, configuration, "pruned"), LIMITS.build_timeout_ms)
+                (entry,) = entries_of(program, configuration)
+                build(helper, BuildProgram.of(entry.units, configuration, "pruned"), LIMITS.build_timeout_ms)
 
 
 def bare_rate(programs: Sequence[Program]) -> float:

@@ -61,8 +61,8 @@ class Tested(Struct, frozen=True, omit_defaults=True):
 
     name: str
     """Such as `lib/a_test.mbt: "rounding"`, or `lib/a_test.mbt: #2` for the third in its file if it has no title."""
-    outcome: Literal["passed", "failed", "trapped", "timed-out", "skipped"]
-    """A test that must panic has passed if it trapped."""
+    outcome: Literal["passed", "failed", "trapped", "timed-out", "hung", "varies", "unsupported", "skipped"]
+    """A test that must panic has passed if it trapped. It has hung if it also outran a much longer limit."""
     message: str = ""
     """The assertion's or the engine's words, or why it was skipped."""
     stdout: str = ""

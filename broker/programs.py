@@ -37,6 +37,8 @@ class Package(Struct, frozen=True, kw_only=True, omit_defaults=True):
     test_imports: dict[str, str] = {}
     wbtest_imports: dict[str, str] = {}
     """What its black-box tests and its white-box tests import besides."""
+    has_examples: bool = False
+    """Whether it has `.mbt.md` files, which the farm leaves behind."""
     targets: tuple[str, ...] | None = None
     """None if it supports them all."""
     only_in: dict[str, tuple[str, ...]] = {}

@@ -35,6 +35,8 @@ ResultStatus = Literal[
     "host-error",
     "unsupported",
     "varies",
+    "failing-tests",
+    "incomplete-tests",
 ]
 Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
@@ -128,6 +130,8 @@ class Symptom(Struct, frozen=True, kw_only=True):
     controls: tuple[str, ...] = ()
     """The results that worked."""
     probe: str | None = None
+    test: str | None = None
+    """The test that shows it, unless `main` or the build does."""
     injected: bool = False
 
     @property

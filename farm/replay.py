@@ -23,14 +23,25 @@ from worker.jobs import perform
 from worker.settings import WorkerSettings
 
 
-def open_folder(path: Path) -> Saved:
+def open_path(path: Path, expect: Path | None, should_pass: bool) -> Saved:
+    """A saved case, attempt or group; or else a person's own program."""
+    if not path.is_dir():
+        return kinds.open_program(path, expect, should_pass)
     path = path.resolve()
     inner = next((path / name for name in ("attempt.json", "group.json") if (path / name).exists()), None)
     case = path.parent.parent if inner else path
     if not (case / "case.json").exists():
+        if not inner and kinds.is_project(path):
+            return kinds.open_program(path, expect, should_pass)
         raise FarmError(
-            f"{case} has no case.json",
-            "name a folder such as TASK/cases/case-000000, or an attempt or a group inside one, or a .mbt file",
+            f"{case} has no case.json{'' if inner else ', and is in no MoonBit module'}",
+            "name a module's folder, a package in one, a .mbt or .mbtx file,\n"
+            "  or a folder such as TASK/cases/case-000000, or an attempt or a group inside one",
+        )
+    if expect or should_pass:
+        raise FarmError(
+            f"{'--expect' if expect else '--should-pass'} goes with a .mbt file or a project",
+            "leave it out: a saved case has its own expected output",
         )
     return kinds.of_record(case / "case.json").open_saved(case, inner)
 

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from broker.errors import Unfit
+from broker.errors import FarmError, Unfit
 from broker.messages import Checkpoint, MoonBitWork
+from broker.programs import Programs
+from worker.projects.portability import foreign_part
 from worker.toolchains import open_toolchain
 from worker.toolchains.protocol import Toolchain
 
@@ -21,6 +23,7 @@ class Context:
     worker: str
     moon_path: Path | None = None
     allowed: tuple[str, ...] | None = None
+    allows_foreign_code: bool = True
     is_abandoned: Callable[[], bool] = lambda: False
     save_checkpoint: Callable[[Checkpoint], None] = lambda _: None
     _open: dict[str, Toolchain] = field(default_factory=dict)
@@ -39,6 +42,13 @@ class Context:
                 "restart the worker, so that it announces the one that it has now",
             )
         return toolchain
+
+    def admit(self, programs: Programs) -> None:
+        if not self.allows_foreign_code and (part := next(filter(None, map(foreign_part, programs)), None)):
+            raise FarmError(
+                f"worker {self.worker} runs only MoonBit, and this program has {part}",
+                "run it on your own machine, without --on; or ask the worker's operator for --allow-foreign-code",
+            )
 
     def stop_if_abandoned(self) -> None:
         if self.is_abandoned():

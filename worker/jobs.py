@@ -67,6 +67,7 @@ def _fault_of_machine(error: OSError, worker: str) -> Failed:
 def _perform(job: Job, context: Context) -> Answer:
     match job:
         case Replay():
+            context.admit(job.programs)
             return replay(job, context)
         case ReplayPair():
             return pairs.replay(job, context)
@@ -82,6 +83,7 @@ def _on_moonbit(job: Survey | Examine | Reduce, work: MoonBitWork, context: Cont
         case Examine():
             return examine(job, work, context)
         case Reduce():
+            context.admit(job.programs)
             return reduce_case(job, work, context)
 
 

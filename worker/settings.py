@@ -15,6 +15,8 @@ class WorkerSettings(Struct, frozen=True, kw_only=True):
     moon: str | None = None
     allowed: tuple[str, ...] | None = None
     """The folders and programs that orders may start. None, for a user's own run, allows any."""
+    allows_foreign_code: bool = True
+    """Whether a MoonBit program may bring code in another language, or commands in its manifests."""
 
     @property
     def moon_path(self) -> Path | None:

@@ -35,7 +35,8 @@ def _own_slot(app: Celery) -> _Slot:
     if thread not in _slots:
         settings = msgspec.json.decode(app.conf.farm_worker, type=WorkerSettings)
         _slots[thread] = _Slot(
-            Link(app.conf.farm_address), Context(settings.name, settings.moon_path, settings.allowed)
+            Link(app.conf.farm_address),
+            Context(settings.name, settings.moon_path, settings.allowed, settings.allows_foreign_code),
         )
     return _slots[thread]
 

@@ -78,31 +78,41 @@ def show(finding: str, db: Path) -> None:
 
 
 @findings.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", metavar="PATH", type=click.Path(exists=True, path_type=Path))
 @options.expect
+@options.should_pass
+@options.on
 @options.overrides
 @options.broker
 @options.moon
 @_database
 def add(
-    file: Path, expect: Path | None, overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path
+    file: Path,
+    expect: Path | None,
+    should_pass: bool,
+    worker: str | None,
+    overrides: tuple[str, ...],
+    broker: str | None,
+    moon: Path | None,
+    db: Path,
 ) -> None:
     """Track a bug that was found elsewhere. It must fail now."""
     from farm.findings.database import check_usable, writing
     from farm.findings.register import Register
-    from farm.kinds import open_file
+    from farm.kinds import open_program
     from farm.replay import open_place
     from farm.report.tracked import table_lines
     from farm.triage import corrections
 
     check_usable(db)
-    saved = open_file(file, expect)
-    with open_place(options.where(broker, None, moon)) as place:
+    saved = open_program(file, expect, should_pass)
+    where = options.where_on(worker, broker, moon) if worker else options.where(broker, None, moon)
+    with open_place(where, worker) as place:
         done = saved.rerun(overrides, place)
     if done.finding is None:
         raise FarmError(
             f"{file} shows no compiler bug on {done.compiler.toolchain}: it is {done.comparison.verdict}",
-            "`farm replay` shows what it does; a wrong output that all backends share needs --expect",
+            "`farm replay` shows what it does; a wrong output that all backends share needs --expect, or --should-pass",
         )
     with writing(db) as database:
         finding = corrections.add(database, file, done)

@@ -39,6 +39,10 @@ database = click.option(
     help="The findings database.  [default: findings.db in the output directory]",
 )
 expect = click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
+should_pass = click.option(
+    "--should-pass", is_flag=True, help="The program's tests are right, so one that fails everywhere is a finding."
+)
+on = click.option("--on", "worker", metavar="WORKER", help="Run it on this worker of the cluster, rather than here.")
 task_folder = click.argument("task_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
@@ -55,6 +59,16 @@ def where(broker: str | None, jobs: int | None, moon: Path | None) -> "Where":
     if broker and (jobs or moon):
         raise click.UsageError("--jobs and --moon are for a local run; on a cluster, give them to `farm worker`")
     return Where(Address.of_redis(broker) if broker else worker_settings(jobs, moon), Stderr())
+
+
+def where_on(worker: str | None, broker: str | None, moon: Path | None, jobs: int | None = None) -> "Where":
+    """Here, unless `--on` names a worker. An embedded run's worker has the host's name."""
+    if worker is None or (worker == default_name() and not broker):
+        return where(None, jobs, moon)
+    if moon:
+        raise click.UsageError("--moon is for a replay here; with --on, the worker's own is used")
+    required_address(broker)
+    return where(broker, jobs, None)
 
 
 def worker_settings(jobs: int | None, moon: Path | None, name: str | None = None) -> WorkerSettings:

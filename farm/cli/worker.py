@@ -26,8 +26,20 @@ Examples:
     metavar="DIR_OR_PROGRAM",
     help="Let AOT/JIT campaigns run this program, or any in this folder. Repeatable.",
 )
+@click.option(
+    "--allow-foreign-code",
+    is_flag=True,
+    help="Run projects that have `extern` functions, C stubs or `pre-build` commands. Their builds are not confined.",
+)
 @options.moon
-def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[str, ...], moon: Path | None) -> int:
+def worker(
+    broker: str | None,
+    jobs: int | None,
+    name: str | None,
+    allow: tuple[str, ...],
+    allow_foreign_code: bool,
+    moon: Path | None,
+) -> int:
     """Serve a cluster's campaigns until stopped."""
     from msgspec.structs import replace
 
@@ -42,7 +54,7 @@ def worker(broker: str | None, jobs: int | None, name: str | None, allow: tuple[
     if name is not None and not re.fullmatch(r"\w[\w.-]{0,62}", name):
         raise click.BadParameter("use up to 63 letters, digits, dots and dashes", param_hint="--name")
     address, settings = Address.of_redis(broker), options.worker_settings(jobs, moon, name)
-    settings = replace(settings, allowed=tuple(map(allowed_path, allow)))
+    settings = replace(settings, allowed=tuple(map(allowed_path, allow)), allows_foreign_code=allow_foreign_code)
     with Link(address) as link:
         link.check_rights()
     offer = _offer(settings)

@@ -8,15 +8,16 @@ from farm.config.campaign import DEFAULT_KIND
 from farm.evidence import folder
 from farm.kinds.aotjit.kind import AotJit
 from farm.kinds.aotjit.suite import with_compare_spelled_out
-from farm.kinds.moonbit import saved
+from farm.kinds.moonbit import project, saved
 from farm.kinds.moonbit.kind import MoonBit
 from farm.kinds.protocol import Kind
 
 KINDS: dict[str, Kind[Any]] = {"moonbit": MoonBit(), "aotjit": AotJit()}
 
 spelled_out = with_compare_spelled_out
-# A program that comes as a bare file is MoonBit.
-open_file = saved.open_file
+# A program that comes with no record is MoonBit.
+open_program = saved.open_program
+is_project = project.is_project
 
 
 def named(name: str) -> Kind[Any]:

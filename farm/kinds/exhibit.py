@@ -38,6 +38,8 @@ class Behaviour:
     trouble: str | None = None
     injected: bool = False
     role: Literal["reference", "suspect"] | None = None
+    tally: str | None = None
+    """How its tests went."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,10 @@ def replay_summary(done: Rerun) -> Iterator[str]:
 
 
 def _described(seen: Behaviour) -> str:
-    return (clipped(seen.trouble, 300) if seen.trouble else _quoted(seen.output)) + " (injected)" * seen.injected
+    main = (
+        clipped(seen.trouble, 300) if seen.trouble else _quoted(seen.output) if seen.output or not seen.tally else None
+    )
+    return "; ".join(filter(None, (main, seen.tally))) + " (injected)" * seen.injected
 
 
 def _quoted(output: str) -> str:

@@ -1,17 +1,19 @@
 """Put programs through a plan: each configuration in order, build and then run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from broker.observations import Execution
+from broker.observations import Execution, Tested
 from broker.programs import Program, Programs
 from broker.records import Result
 from broker.settings import Plan
 from worker.context import Context
-from worker.differential.judge import last_step, should_end, status_of
-from worker.differential.steadiness import differs, has_finished, is_in_doubt
+from worker.differential.judge import last_step, should_end, status_by_tests, status_of
+from worker.differential.steadiness import differs, has_finished, in_doubt
+from worker.differential.symptoms import as_subject
+from worker.differential.views import view, views_of
 from worker.moonbit.outputs import altered
 from worker.toolchains.protocol import Limits, Rigour, Toolchain
 
@@ -21,6 +23,9 @@ _LEAST_PATIENT_BUILD_MS = 60_000
 _LEAST_PATIENT_RUN_MS = 5_000
 # An output with few possible values repeats itself by chance, so a report takes many runs.
 _ROUNDS = {Rigour.VERDICT: 3, Rigour.STRICT: 12}
+_ENDINGS = ("passed", "failed", "trapped")
+
+Runs = Sequence[tuple[Program, Result]]
 
 
 @dataclass(frozen=True)
@@ -30,39 +35,48 @@ class Runner:
     plan: Plan
 
     def run_all(self, programs: Programs, rigour: Rigour) -> tuple[Result, ...]:
-        runs = [
+        runs: Runs = [
             (program, self.run_one(program, configuration, rigour))
             for program in programs
             for configuration in self.plan.configurations
         ]
-        if is_in_doubt(programs[0], [result for _, result in runs]):
-            runs = self.repeated(runs, _ROUNDS[rigour])
-        terminates = should_end(programs[0], [result for _, result in runs])
+        if doubts := in_doubt(programs[0], [result for _, result in runs]):
+            runs = self.repeated(runs, _ROUNDS[rigour], doubts)
+        views = views_of([result for _, result in runs])
+        terminates = should_end(programs[0], views.pop(None))
+        ending = {test for test, seen in views.items() if should_end(as_subject(programs[0], test), seen)}
         results: list[Result] = []
         for program, result in runs:
             # One proven hang makes the finding; proving it again on each backend would only cost time.
             is_open = result.status == "timed-out" and all(other.status != "hang" for other in results)
             if is_open and (terminates or result.run is None):
                 result = self._retry_patiently(program, result, rigour)
-            results.append(result)
+            results.append(self._retry_late_tests(program, result, ending))
         return tuple(results)
 
-    def repeated(self, runs: Sequence[tuple[Program, Result]], rounds: int) -> list[tuple[Program, Result]]:
+    def repeated(self, runs: Runs, rounds: int, doubts: Collection[str | None]) -> Runs:
         """In turns, so that a clock which ticked between two configurations also ticks between the runs of one."""
         for _ in range(rounds):
-            runs = [(program, self._again(program, result)) for program, result in runs]
-        return list(runs)
+            runs = [(program, self._again(program, result, doubts)) for program, result in runs]
+        return runs
 
-    def _again(self, program: Program, result: Result) -> Result:
-        if not has_finished(result) or result.injected:
+    def _again(self, program: Program, result: Result, doubts: Collection[str | None]) -> Result:
+        ended = frozenset(test.name for test in result.tests if test.name in doubts and test.outcome in _ENDINGS)
+        is_main_in_doubt = None in doubts and has_finished(view(result, None))
+        if not (ended or is_main_in_doubt) or result.injected:
             return result
-        again = self.run_one(program, result.configuration, Rigour.AGAIN)
+        again = self.run_one(program, result.configuration, Rigour.AGAIN, ended)
         if again.status == "host-error":
             return again
-        return replace(result, status="varies", repeat=last_step(again)) if differs(result.run, again.run) else result
+        if is_main_in_doubt and differs(result.run, again.run):
+            return replace(result, status="varies", repeat=last_step(again))
+        varying = [test for test in again.tests if test.name in ended and test not in result.tests]
+        return _with_tests(result, [Tested(test.name, "varies", "its runs differ") for test in varying])
 
-    def run_one(self, program: Program, configuration: str, rigour: Rigour) -> Result:
-        limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms)
+    def run_one(
+        self, program: Program, configuration: str, rigour: Rigour, tests: frozenset[str] | None = None
+    ) -> Result:
+        limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms, tests)
         execution = self._execute(program, configuration, limits, rigour)
         run = execution.run
         injected = configuration == self.plan.inject_fault and run is not None and run.succeeded
@@ -75,18 +89,38 @@ class Runner:
             build=execution.build,
             run=execution.run,
             diagnosis=execution.diagnosis,
+            tests=execution.tests,
+            skipped=execution.skipped,
             injected=injected,
         )
 
-    def _retry_patiently(self, program: Program, result: Result, rigour: Rigour) -> Result:
-        limits = Limits(
+    def _patient_limits(self, tests: frozenset[str]) -> Limits:
+        return Limits(
             max(self.plan.build_timeout_ms * _PATIENCE, _LEAST_PATIENT_BUILD_MS),
             max(self.plan.run_timeout_ms * _PATIENCE, _LEAST_PATIENT_RUN_MS),
+            tests,
         )
-        retry = self._execute(program, result.configuration, limits, rigour)
+
+    def _retry_late_tests(self, program: Program, result: Result, ending: Collection[str | None]) -> Result:
+        late = frozenset(test.name for test in result.tests if test.outcome == "timed-out" and test.name in ending)
+        if not late:
+            return result
+        retry = self._execute(program, result.configuration, self._patient_limits(late), Rigour.AGAIN)
+        retried = (test for test in retry.tests if test.name in late)
+        return _with_tests(result, [replace(t, outcome="hung") if t.outcome == "timed-out" else t for t in retried])
+
+    def _retry_patiently(self, program: Program, result: Result, rigour: Rigour) -> Result:
+        retry = self._execute(program, result.configuration, self._patient_limits(frozenset()), rigour)
         status = status_of(Execution(result.build, result.run), program.protocol, retry)
         return replace(result, status=status, patient_retry=retry)
 
     def _execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         self.context.stop_if_abandoned()
         return self.toolchain.execute(program, configuration, limits, rigour)
+
+
+def _with_tests(result: Result, changed: Sequence[Tested]) -> Result:
+    by_name = {test.name: test for test in changed}
+    tests = tuple(by_name.get(test.name, test) for test in result.tests)
+    status = status_by_tests(tests) if view(result, None).status == "valid" else result.status
+    return replace(result, tests=tests, status=status)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from broker.observations import Execution, Observation
+from broker.observations import Execution, Observation, Tested
 from broker.programs import Program, Protocol
 from broker.records import REFERENCE, BaselineBuild, Comparison, Result, ResultStatus
+from worker.differential.views import views_of
 from worker.moonbit.outputs import fits
 
 
@@ -23,8 +24,16 @@ def status_of(execution: Execution, protocol: Protocol, patient_retry: Execution
             return step.status
         case "exited" | "signalled":
             if execution.build.succeeded and execution.run and execution.run.succeeded:
-                return "valid" if fits(execution.run.stdout, protocol) else "malformed-output"
+                return status_by_tests(execution.tests) if fits(execution.run.stdout, protocol) else "malformed-output"
             return execution.diagnosis.kind if execution.diagnosis else "host-error"
+
+
+def status_by_tests(tests: Sequence[Tested]) -> ResultStatus:
+    """Of a program whose `main` worked."""
+    outcomes = {test.outcome for test in tests}
+    if outcomes & {"failed", "trapped", "hung"}:
+        return "failing-tests"
+    return "valid" if outcomes <= {"passed", "skipped"} else "incomplete-tests"
 
 
 def compare(outputs: Sequence[tuple[str, str | None]], expected: str | None) -> Comparison:
@@ -38,7 +47,19 @@ def compare(outputs: Sequence[tuple[str, str | None]], expected: str | None) -> 
 
 
 def judge(results: Sequence[Result], expected: str | None) -> Comparison:
-    return compare([(r.name, r.stdout if r.status == "valid" else None) for r in results], expected)
+    views = views_of(results)
+    of_main = compare([(r.name, r.stdout if r.status == "valid" else None) for r in views.pop(None)], expected)
+    if of_main.pair or (pair := next(filter(None, map(_differing, views.values())), None)) is None:
+        is_complete = all(result.status == "valid" for result in results)
+        return of_main if of_main.pair or is_complete else Comparison("incomplete")
+    return Comparison("difference", pair)
+
+
+def _differing(of_test: Sequence[Result]) -> tuple[str, str] | None:
+    """Where it passed, and where it failed or printed something else."""
+    passed = next((result for result in of_test if result.status == "valid"), None)
+    ended = (result for result in of_test if result.status in ("valid", "failing-tests"))
+    return next(((passed.name, other.name) for other in ended if passed and other.stdout != passed.stdout), None)
 
 
 def majority(results: Sequence[Result]) -> Result | None:

@@ -1,4 +1,4 @@
-"""Given programs through a plan, in fresh compilers."""
+"""Given programs through a plan. A single file gets fresh compilers."""
 
 from broker.messages import Replay, Replayed
 from worker.context import Context
@@ -9,7 +9,9 @@ from worker.toolchains.protocol import Rigour
 
 def replay(job: Replay, context: Context) -> Replayed:
     runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
-    evidence = gather(runner, job.programs, runner.run_all(job.programs, Rigour.STRICT), "replay")
+    # A project has a link for each package's tests, and each would take seconds in a cold compiler.
+    rigour = Rigour.STRICT if len(job.programs[0].files) == 1 else Rigour.VERDICT
+    evidence = gather(runner, job.programs, runner.run_all(job.programs, rigour), "replay")
     return Replayed(
         evidence=evidence.folder,
         attempts=tuple(evidence.attempts.values()),

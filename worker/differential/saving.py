@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from broker.programs import MAIN_FILE, Program
 from broker.records import Attempt, Files
-from worker.moonbit.manifests import manifests
+from worker.projects.manifests import manifests
 
 EXPECTED = "expected.out"
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from broker.programs import Program, Programs
 from broker.records import Outcome, Result, Signature, StopReason, Symptom, Trial, split_name
 from worker.differential.execute import Runner
-from worker.differential.steadiness import is_in_doubt, without_noise
+from worker.differential.steadiness import in_doubt, without_noise
 from worker.differential.symptoms import signatures_of
 from worker.differential.target import Observe, exact_outcome, outcome, still_shows, with_one_control
 from worker.identity import is_same_bug, manner
@@ -100,9 +100,11 @@ class Shrinker(Generic[T]):
             return seen[name]
 
         first = test(programs[0], observe)
-        if first != "kept" or not is_in_doubt(programs[0], list(seen.values())):
+        if first != "kept" or not (doubts := in_doubt(programs[0], list(seen.values()))):
             return first
-        runs = self._runner.repeated([(members[result.member], result) for result in seen.values()], _TRIAL_ROUNDS)
+        runs = self._runner.repeated(
+            [(members[result.member], result) for result in seen.values()], _TRIAL_ROUNDS, doubts
+        )
         if any(result.repeat for _, result in runs) and not self._is_noisy:
             return "lost"
         # While the best still prints noise, its other lines must keep the failure.

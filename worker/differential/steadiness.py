@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from broker.observations import Observation
 from broker.programs import Program
 from broker.records import Result
+from worker.differential.views import views_of
 
-_FINISHED = ("valid", "malformed-output", "runtime-crash")
+_FINISHED = ("valid", "malformed-output", "runtime-crash", "failing-tests")
 _MASK = "(varies)"
 
 
@@ -16,12 +17,18 @@ def has_finished(result: Result) -> bool:
     return result.status in _FINISHED
 
 
-def is_in_doubt(program: Program, results: Sequence[Result]) -> bool:
-    """Whether noise could be mistaken for a finding."""
-    seen = {(result.status, result.stdout) for result in results if result.run}
-    if program.expected is not None:
-        seen.add(("valid", program.expected))
-    return not program.known.is_deterministic and len(seen) > 1
+def in_doubt(program: Program, results: Sequence[Result]) -> set[str | None]:
+    """The tests, and None for `main`, whose noise could be mistaken for a finding."""
+
+    def is_in_doubt(test: str | None, views: Sequence[Result]) -> bool:
+        seen = {(result.status, result.stdout) for result in views if result.run}
+        if test is None and program.expected is not None:
+            seen.add(("valid", program.expected))
+        is_refuted = bool(test) and program.known.passes_its_tests and any(each.status != "valid" for each in views)
+        return is_refuted or len(seen) > 1
+
+    subjects = {} if program.known.is_deterministic else views_of(results)
+    return {test for test, views in subjects.items() if is_in_doubt(test, views)}
 
 
 def differs(run: Observation | None, again: Observation | None) -> bool:

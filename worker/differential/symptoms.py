@@ -3,11 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from msgspec.structs import replace
+
 from broker.programs import Program
 from broker.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
+from broker.settings import TARGETS, Configuration
 from worker.differential.judge import majority, should_end
+from worker.differential.views import view, views_of
 from worker.identity import DISAGREEMENT, INJECTED, failure_message, identify
 from worker.moonbit.probes import outputs_by_probe
+from worker.projects.portability import differs_by_mode, is_portable
 
 _KINDS: dict[ResultStatus, FindingKind] = {
     "compiler-crash": "compiler-crash",
@@ -16,12 +21,54 @@ _KINDS: dict[ResultStatus, FindingKind] = {
     "runtime-crash": "runtime-crash",
     "hang": "hang",
 }
+_OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
 
 
 def symptoms_of(results: Sequence[Result], program: Program) -> tuple[Symptom, ...]:
     """The gravest first."""
-    found = [*_failures(results, program), *_wrong_outputs(results, program)]
+    found = [symptom for test, views in views_of(results).items() for symptom in _of_subject(views, program, test)]
     return tuple(sorted(found, key=lambda symptom: get_args(FindingKind).index(symptom.signature.kind)))
+
+
+def as_subject(program: Program, test: str | None) -> Program:
+    """With what is known of one test, rather than of `main`."""
+    if test is None:
+        return program
+    return replace(program, expected=None, known=replace(program.known, ends=program.known.passes_its_tests))
+
+
+def _of_subject(views: Sequence[Result], program: Program, test: str | None) -> list[Symptom]:
+    subject = as_subject(program, test)
+
+    def among(results: Sequence[Result]) -> list[Symptom]:
+        return [*_failures(results, subject), *_wrong_outputs(results, subject), *_failed_test(results, subject)]
+
+    found = among(views)
+    is_claimed = subject.known.passes_its_tests if test else subject.expected is not None
+    if any(each.status not in _OF_THE_BUILD for each in found) and not (is_claimed or is_portable(program, test)):
+        # Its targets run different code, so only a debug build and a release build must agree.
+        by_target = (among([each for each in views if _target(each) == target]) for target in TARGETS)
+        of_runs = [each for symptoms in by_target for each in symptoms if each.status not in _OF_THE_BUILD]
+        found = [*(each for each in found if each.status in _OF_THE_BUILD), *of_runs]
+    return [replace(symptom, test=test) for symptom in found] if test else found
+
+
+def _target(result: Result) -> str:
+    return Configuration.named(result.configuration).target
+
+
+def _failed_test(views: Sequence[Result], subject: Program) -> Iterator[Symptom]:
+    """A test that fails everywhere may simply be wrong."""
+    failed = [result for result in views if result.status == "failing-tests"]
+    passed = tuple(result.name for result in views if result.status == "valid")
+    if failed and (passed or subject.known.passes_its_tests):
+        yield Symptom(
+            signature=Signature("wrong-output", _configurations(failed)),
+            result=failed[0].name,
+            status="failing-tests",
+            against=REFERENCE,
+            controls=passed,
+        )
 
 
 def finding_of(results: Sequence[Result], program: Program) -> FindingKind | None:
@@ -119,7 +166,9 @@ def _failures(results: Sequence[Result], program: Program) -> Iterator[Symptom]:
 
 def _is_compilers_fault(result: Result, results: Sequence[Result], program: Program) -> bool:
     if result.status == "rejected":
-        return program.known.is_valid or any(other.build.succeeded for other in results)
+        # Another target has other foreign functions, and another library.
+        is_built = any(other.build.succeeded and _target(other) == _target(result) for other in results)
+        return program.known.is_valid or (is_built and not differs_by_mode(program))
     if result.diagnosis and result.diagnosis.is_exhaustion:
         return program.known.ends
     if result.status in ("runtime-crash", "hang") and result.run:
@@ -129,9 +178,9 @@ def _is_compilers_fault(result: Result, results: Sequence[Result], program: Prog
 
 def signatures_of(target: Signature, results: Sequence[Result], program: Program) -> list[Signature]:
     """Of a reduced program: the target's first, and then the same bug as other backends meet it."""
-    shown = [symptom.signature for symptom in symptoms_of(results, program)]
+    tests = {symptom.signature: symptom.test for symptom in symptoms_of(results, program)}
     alike = (
-        each for each in shown if each.kind == target.kind and set(each.configurations) & set(target.configurations)
+        each for each in tests if each.kind == target.kind and set(each.configurations) & set(target.configurations)
     )
     own = min(
         alike,
@@ -140,4 +189,6 @@ def signatures_of(target: Signature, results: Sequence[Result], program: Program
     )
     if own is None or own.message == INJECTED:
         return [own or target]
-    return identify([own, *(each for each in shown if each is not own)], program.listing, program.expected, results)
+    others = (each for each, test in tests.items() if each != own and test == tests[own])
+    views = [view(result, tests[own]) for result in results]
+    return identify([own, *others], program.listing, as_subject(program, tests[own]).expected, views)

@@ -44,7 +44,7 @@ class Declaration:
         return self.other_names | {self.name} if self.name and self.kind != "test" else self.other_names
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def located(text: str) -> tuple[tuple[int, Declaration], ...]:
     """Each with the place where it starts."""
     return tuple((run[0].start, _read(source_of(text, run).rstrip("\n"), run)) for run in statements(parse(text)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from broker.observations import Compiler, Execution, Observation
+from broker.observations import Compiler, Diagnosis, Execution, Observation
 from broker.programs import Program
 
 OUTPUT_LIMIT = 64 * 1024
@@ -15,6 +15,8 @@ PROCESS_MEMORY = 1536 << 20
 class Rigour(Enum):
     """Which shortcuts a toolchain may take."""
 
+    CHECK = auto()
+    """Only check the types. Nothing is linked or run."""
     SEARCH = auto()
     """Any. For the reducer's candidates, whose winner is confirmed afterwards."""
     VERDICT = auto()
@@ -29,10 +31,19 @@ class Rigour(Enum):
 class Limits:
     build_timeout_ms: int
     run_timeout_ms: int
+    """For `main`, and for each test."""
+    tests: frozenset[str] | None = None
+    """The tests that matter, if not all do. A toolchain may run others too."""
 
 
 def host_error(timeout_ms: int, why: str) -> Observation:
     return Observation(command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why)
+
+
+def unsupported(timeout_ms: int, why: str) -> Execution:
+    """The program has nothing for this configuration."""
+    refusal = Observation(command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="exited", code=1)
+    return Execution(refusal, None, Diagnosis("unsupported", why))
 
 
 class Toolchain(Protocol):

@@ -21,7 +21,7 @@ from broker.records import (
 )
 from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
-from worker.differential.judge import baseline_of, compare, host_error, status_of
+from worker.differential.judge import baseline_of, compare, host_error, judge, status_of
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.steadiness import differs
 from worker.differential.symptoms import finding_of, symptoms_of
@@ -52,7 +52,7 @@ class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
             books.note(FILES, "names_no_source", file)
             return None
         expected = files[EXPECTED].decode(errors="replace") if EXPECTED in files else None
-        program = restored(attempt, "", expected)
+        program = restored(attempt, files.get(listing, b"").decode(errors="replace"), expected)
         results = rejudged(attempt)
         for stated, result in zip(attempt.results, results, strict=True):
             books.expect(VERDICTS, file, stated, {"status": result.status}, configuration=result.configuration)
@@ -105,7 +105,7 @@ def rejudged(attempt: Attempt, member: str | None = None) -> list[Result]:
             member=member,
             status="varies"
             if r.repeat and differs(r.run, r.repeat)
-            else status_of(Execution(r.build, r.run, r.diagnosis), attempt.result_protocol, r.patient_retry),
+            else status_of(Execution(r.build, r.run, r.diagnosis, r.tests), attempt.result_protocol, r.patient_retry),
         )
         for r in attempt.results
     ]
@@ -120,10 +120,10 @@ def digests(results: Sequence[Result]) -> tuple[ResultDigest, ...]:
 
 def of_results(results: Sequence[Result], program: Program) -> Fields:
     """For an attempt or a group."""
-    fields: Fields = {"comparison": _compared(digests(results), _digest(program.expected))}
     if not is_trimmed(results):
-        fields["finding"] = finding_of(results, program)
-    return fields
+        return {"comparison": judge(results, program.expected), "finding": finding_of(results, program)}
+    has_tests = any(result.tests for result in results)
+    return {} if has_tests else {"comparison": _compared(digests(results), _digest(program.expected))}
 
 
 def of_kept_sample(sample: Sample, results: Sequence[Result], program: Program, work: MoonBitWork) -> Fields:

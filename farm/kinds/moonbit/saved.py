@@ -7,21 +7,27 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from broker.errors import FarmError
-from broker.messages import MoonBitWork, Replay, Replayed, Work
-from broker.programs import Known, Program, Programs, one_file
-from broker.records import Attempt, Case, FindingKind, Group, Result, Signature
+from broker.messages import Answer, MoonBitWork, Replay, Replayed, Work
+from broker.programs import Known, Program, Programs
+from broker.records import Attempt, Case, FindingKind, Group, Signature
 from broker.settings import CONFIGURATIONS, Configuration, Plan
 from farm.config.campaign import ExecutionSettings
 from farm.evidence import folder
-from farm.kinds.exhibit import Behaviour, Dossier, Exhibit, Place, Rerun, Saved, refusal
+from farm.kinds.exhibit import Dossier, Exhibit, Place, Rerun, Saved, refusal
 from farm.kinds.moonbit import moonsmith
 from farm.kinds.moonbit.plan import override_execution, plan_needs, settle
+from farm.kinds.moonbit.project import read_program
+from farm.kinds.moonbit.telling import behaviour, extras, grouped, omissions, test_lines
 from farm.text_files import read_text
 from worker.differential.evidence import EQUIVALENCE
-from worker.differential.judge import host_error, last_step
+from worker.differential.judge import host_error
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.symptoms import signatures_of, symptoms_of
+from worker.differential.views import view
 from worker.identity import is_same_failure
+from worker.projects.listing import tests_of
+from worker.projects.manifests import manifests
+from worker.projects.packages import entered, has_main
 
 
 @dataclass(frozen=True)
@@ -29,10 +35,20 @@ class Replayable(Saved):
     programs: Programs
     execution: ExecutionSettings
 
-    def rerun(self, overrides: Sequence[str], place: Place) -> Rerun:
-        execution, first = override_execution(self.execution, overrides), self.programs[0]
+    def plan(self, overrides: Sequence[str], place: Place, sections: Sequence[str] = ("execution",)) -> Plan:
+        """Unless the configurations are named, those that the program does not support are left out."""
+        execution, program = override_execution(self.execution, overrides, sections), self.programs[0]
         plan = settle(execution, place.offers(execution.toolchain))
-        answer = place.perform(Replay(plan=plan, programs=self.programs), plan_needs(plan))
+        supported = tuple(name for name in plan.configurations if entered(program, name))
+        is_named = isinstance(execution.configurations, tuple)
+        return plan if is_named or len(supported) < 2 else replace(plan, configurations=supported)
+
+    def rerun(self, overrides: Sequence[str], place: Place) -> Rerun:
+        plan = self.plan(overrides, place)
+        return self.shown(place.perform(Replay(plan=plan, programs=self.programs), plan_needs(plan)))
+
+    def shown(self, answer: Answer) -> Rerun:
+        first = self.programs[0]
         if not (isinstance(answer, Replayed) and len(answer.attempts) == len(self.programs)):
             raise refusal(answer)
         pairs = zip(self.programs, answer.attempts, strict=True)
@@ -40,12 +56,14 @@ class Replayable(Saved):
         return Rerun(
             comparison=answer.comparison,
             finding=answer.finding,
-            behaviours=tuple(_behaviour(result, [result.name]) for result in results),
+            behaviours=tuple(behaviour(result, [result.name]) for result in results),
             results=tuple({"configuration": r.name, "status": r.status, "stdout": r.stdout} for r in results),
             error=host_error(results),
             exhibit=ProgramExhibit(answer.attempts[0], first.listing, first.expected, "", first.known.is_valid),
             evidence=answer.evidence,
             files=answer.files,
+            details=(*test_lines(results), *omissions(first, results)),
+            extras=extras(first, results),
         )
 
 
@@ -53,8 +71,9 @@ class ProgramExhibit(Exhibit[Attempt]):
     @property
     def program(self) -> Program:
         program = restored(self.attempt, self.source, self.expected)
+        is_claimed = program.known.passes_its_tests
         # A database of the first release said only this of a file that a person added.
-        return program if self.known_valid else replace(program, known=Known())
+        return program if self.known_valid else replace(program, known=Known(passes_its_tests=is_claimed))
 
     def failures(self) -> list[Signature]:
         return [symptom.signature for symptom in symptoms_of(self.attempt.results, self.program)]
@@ -66,18 +85,31 @@ class ProgramExhibit(Exhibit[Attempt]):
         attempt = self.attempt
         target, mode = Configuration.named(failing_configuration)
         versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
-        main = next(package.folder or "." for package in attempt.program.packages if package.is_main)
-        saving = "as main.mbt in an executable package" if attempt.program.is_one_file else "as the files that it names"
+        program, symptoms = self.program, symptoms_of(attempt.results, self.program)
+        test = next((each.test for each in symptoms if failing_configuration in each.signature.configurations), None)
+        mains = [
+            package.folder or "." for package in entered(program, failing_configuration) if has_main(program, package)
+        ]
+        has_tests = any(tests_of(program, package, failing_configuration) for package in program.packages)
+        commands = [] if test else [f"run {main}" for main in mains]
+        commands += ["test"] if has_tests else [] if commands else ["build"]
+        saving = (
+            f"as main.mbt in {'an executable' if mains else 'a'} package"
+            if program.is_one_file
+            else "as the files that it names"
+        )
+        written = {} if program.is_one_file else manifests(program)
         return Dossier(
-            source=self.source,
+            source=self.source + "".join(f"\n// {path}\n{text}" for path, text in written.items()),
             language="moonbit",
-            expected=self.expected,
-            behaviours=_grouped(attempt),
+            expected=None if test else self.expected,
+            behaviours=grouped([view(result, test) if test else result for result in attempt.results]),
             notes=(
+                *([f"The test that shows it is {test}."] if test else []),
                 f"Toolchain {attempt.compiler.toolchain}: {versions}.",
                 f"With moon alone: save the program {saving}, and run:",
             ),
-            recipe=(f"moon run {main} --target {target} --{mode}",),
+            recipe=tuple(f"moon {command} --target {target} --{mode}" for command in commands),
             reduction_note=self.note,
         )
 
@@ -101,11 +133,15 @@ class ProgramExhibit(Exhibit[Attempt]):
         return Replayable((self.program,), replace(execution, toolchain=toolchain, equivalent_variants=False))
 
 
-def open_file(path: Path, expect: Path | None) -> Replayable:
+def open_program(path: Path, expect: Path | None, should_pass: bool = False) -> Replayable:
+    """A person's file, script, package or module."""
     expected = read_text(expect) if expect else None
     if expected and not expected.endswith("\n"):
         expected += "\n"  # A MoonBit program prints only whole lines, and editors drop the last line end.
-    return Replayable((replace(one_file(read_text(path)), expected=expected),), ExecutionSettings())
+    program = replace(read_program(path), expected=expected, known=Known(passes_its_tests=should_pass))
+    if expect and not any(has_main(program, package) for package in program.packages if package.is_entered):
+        raise FarmError(f"--expect gives what `main` prints, and {path} has no `main`", "for tests, use --should-pass")
+    return Replayable((program,), ExecutionSettings())
 
 
 def open_saved(case: Path, record: Path | None) -> Replayable:
@@ -163,28 +199,3 @@ def _required(texts: dict[str, str], name: str, owner: Path) -> str:
     if name not in texts:
         raise FarmError(f"the record of {owner} does not name {name}", "the folder is damaged: copy it again")
     return texts[name]
-
-
-def _behaviour(result: Result, where: Sequence[str]) -> Behaviour:
-    return Behaviour(tuple(where), result.stdout or "", _trouble(result), result.injected)
-
-
-def _grouped(attempt: Attempt) -> tuple[Behaviour, ...]:
-    alike: dict[tuple[object, ...], list[Result]] = {}
-    for result in attempt.results:
-        alike.setdefault((result.status, result.stdout, result.diagnosis), []).append(result)
-    return tuple(_behaviour(group[0], [result.configuration for result in group]) for group in alike.values())
-
-
-def _trouble(result: Result) -> str | None:
-    """What went wrong with a result that is not valid, in one line."""
-    step = last_step(result)
-    if result.status == "valid":
-        return None
-    if result.repeat:
-        return f"output varies between runs: {step.stdout[:100]!r}, and then {result.repeat.stdout[:100]!r}"
-    if result.diagnosis:
-        return f"{result.status}: {result.diagnosis.message}"
-    if step.status == "timed-out":
-        return f"{result.status}: the {'run' if result.run else 'build'} took over {step.timeout_ms} ms"
-    return f"{result.status}: {step.stderr.strip()}".removesuffix(": ")

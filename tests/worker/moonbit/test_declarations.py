@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from broker.programs import one_file
 from worker.moonbit import syntax as s
 from worker.moonbit.build import TRUE, binary, block, integer, plain_function, println
 from worker.moonbit.check import IllTyped, check
@@ -53,7 +54,7 @@ def test_each_call_reaches_its_own_method_of_its_own_type():
     check(PROGRAM)
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
         limits = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
-        execution = toolchain.execute(render(PROGRAM), "js-release", limits, Rigour.SEARCH)
+        execution = toolchain.execute(one_file(render(PROGRAM)), "js-release", limits, Rigour.SEARCH)
     assert execution.run.stdout == evaluate(PROGRAM) == "20\n18\n42\n"
 
 

@@ -11,6 +11,7 @@ from tests.worker.toolchains.packages import THREE_PACKAGES
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
 from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
+from worker.toolchains.npm.entries import entries_of
 from worker.toolchains.npm.helper import BuildProgram, Helper
 from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
 from worker.toolchains.readiness import find_node
@@ -50,7 +51,9 @@ def outcomes(toolchain, name, rigour):
 
 
 def request(source, target, debug, shortcuts):
-    return BuildProgram.of(one_file(source), f"{target}-{'debug' if debug else 'release'}", shortcuts)
+    configuration = f"{target}-{'debug' if debug else 'release'}"
+    (entry,) = entries_of(one_file(source), configuration)
+    return BuildProgram.of(entry.units, configuration, shortcuts)
 
 
 def result(execution):

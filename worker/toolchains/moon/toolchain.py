@@ -8,7 +8,7 @@ from broker.observations import Diagnosis, Execution
 from broker.programs import Program
 from broker.settings import Configuration
 from worker.host import minimal_environment, observe, scratch_folder, without_secrets
-from worker.moonbit.manifests import manifests
+from worker.projects.manifests import manifests
 from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
 from worker.toolchains.moon.installation import find_installation
 from worker.toolchains.protocol import OUTPUT_LIMIT, PROCESS_MEMORY, Limits, Rigour, host_error

@@ -42,7 +42,7 @@ def build(helper: Helper, request: BuildProgram, timeout_ms: int, *, may_retry: 
         reply = helper.load(request.target, request.shortcuts)
         if reply.outcome == "loaded":
             building, started = True, time.monotonic()
-            reply = helper.ask(request, timeout_ms)
+            reply = helper.ask(request, timeout_ms * len(request.packages))
     except ServiceEnded as ended:
         if ended.timed_out and building:
             return Build(seen("timed-out"))

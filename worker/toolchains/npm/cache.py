@@ -12,10 +12,11 @@ from broker.errors import FarmError
 from worker.settings import cache_folder
 from worker.toolchains.npm import releases
 from worker.toolchains.npm.helper import COMPILER_SCRIPT
-from worker.toolchains.npm.library import build_library
+from worker.toolchains.npm.library import build_library, keep_as_module
 from worker.toolchains.readiness import Node, Progress
 
-_LAYOUT = "npm-1"
+_LAYOUT = "npm-2"
+LIBRARY_SOURCE = "core"
 _MANIFEST = "manifest.json"
 
 
@@ -88,6 +89,7 @@ def _install(version: str, staging: Path, node: Node, progress: Progress) -> Non
     releases.unpack(releases.download(version, scratch), staging / COMPILER_SCRIPT, scratch / "core")
     progress(step, 1, 1)
     build_library(version, staging, scratch / "core", node, progress)
+    keep_as_module(scratch / "core", staging / LIBRARY_SOURCE)
     shutil.rmtree(scratch)
     files = sorted(path for path in staging.rglob("*") if path.is_file())
     hashes = {path.relative_to(staging).as_posix(): _sha256(path) for path in files}

@@ -19,7 +19,7 @@ _BACKSTOP_MS = 15_000
 
 
 class _Reply(msgspec.Struct):
-    outcome: Literal["finished", "refused", "trapped", "timed-out", "fault"]
+    outcome: Literal["finished", "refused", "trapped", "timed-out", "unsupported", "fault"]
     stdout: bytes = b""
     message: str = ""
     detail: str = ""
@@ -32,8 +32,12 @@ class Engine:
     def __init__(self, shown: tuple[str, ...], command: tuple[str, ...]) -> None:
         self._shown = shown
         self._service = Service(command, minimal_environment(), PROCESS_MEMORY, writable=())
+        self._loaded: bytes | None = None
 
-    def run(self, artifact: bytes, timeout_ms: int, *, may_retry: bool = True) -> tuple[Observation, Diagnosis | None]:
+    def run(
+        self, artifact: bytes, timeout_ms: int, *, chosen: int = 0, may_retry: bool = True
+    ) -> tuple[Observation, Diagnosis | None]:
+        """`chosen` is the test to run, if the artifact holds tests."""
         started = time.monotonic()
 
         def seen(status: Status, code: int | None = None, stdout: bytes = b"", stderr: str = "") -> Observation:
@@ -48,7 +52,9 @@ class Engine:
                 duration_ms=(time.monotonic() - started) * 1000,
             )
 
-        request = {"artifact": artifact, "timeout_ms": timeout_ms, "output_limit": OUTPUT_LIMIT}
+        # A runner keeps the last artifact compiled, since a package may have a thousand tests.
+        sent, self._loaded = None if artifact is self._loaded else artifact, None
+        request = {"artifact": sent, "chosen": chosen, "timeout_ms": timeout_ms, "output_limit": OUTPUT_LIMIT}
         try:
             line = self._service.ask(msgspec.json.encode(request), timeout_ms + _BACKSTOP_MS)
             reply = msgspec.json.decode(line, type=_Reply)
@@ -56,12 +62,13 @@ class Engine:
             if ended.timed_out:
                 return seen("host-error", stderr=f"the {self._shown[0]} runner stalled"), None
             if ended.killed_from_outside and may_retry:
-                return self.run(artifact, timeout_ms, may_retry=False)
+                return self.run(artifact, timeout_ms, chosen=chosen, may_retry=False)
             return seen("host-error", stderr=f"the {self._shown[0]} runner {ended}"), None
         except (OSError, msgspec.DecodeError) as error:
             self.close()
             return seen("host-error", stderr=f"cannot talk to the {self._shown[0]} runner: {error}"), None
 
+        self._loaded = None if reply.outcome in ("refused", "fault") else artifact
         if reply.spent:
             self.close()
         if len(reply.stdout) > OUTPUT_LIMIT:
@@ -75,10 +82,13 @@ class Engine:
                 return seen("exited", 1, reply.stdout, reply.detail), Diagnosis("runtime-crash", reply.message)
             case "timed-out":
                 return seen("timed-out", stdout=reply.stdout), None
+            case "unsupported":
+                return seen("exited", 1, reply.stdout, reply.detail), Diagnosis("unsupported", reply.message)
             case "fault":
                 return seen("host-error", stdout=reply.stdout, stderr=reply.detail), None
 
     def close(self) -> None:
+        self._loaded = None
         self._service.stop()
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 import msgspec
 
-from broker.programs import Program
 from broker.settings import Configuration
 from worker.host import Service, minimal_environment
 from worker.toolchains.readiness import Node
@@ -43,7 +42,7 @@ class Unit(msgspec.Struct):
     name: str
     files: list[tuple[str, str]]
     imports: dict[str, str]
-    is_main: bool
+    is_main: bool = False
 
 
 class BuildProgram(msgspec.Struct, tag="program"):
@@ -51,15 +50,12 @@ class BuildProgram(msgspec.Struct, tag="program"):
     target: str
     debug: bool
     shortcuts: Shortcuts
+    only_check: bool = False
 
     @classmethod
-    def of(cls, program: Program, configuration: str, shortcuts: Shortcuts) -> "BuildProgram":
+    def of(cls, units: list[Unit], configuration: str, shortcuts: Shortcuts) -> "BuildProgram":
         target, mode = Configuration.named(configuration)
-        packages = [
-            Unit(program.name_of(each), list(program.files_of(each).items()), each.imports, each.is_main)
-            for each in program.packages
-        ]
-        return cls(packages, target, mode == "debug", shortcuts)
+        return cls(units, target, mode == "debug", shortcuts)
 
 
 class BuildPackage(msgspec.Struct, tag="package"):

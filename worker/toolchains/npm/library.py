@@ -34,11 +34,15 @@ class _Import(msgspec.Struct):
     alias: str
 
 
-class _Package(msgspec.Struct):
+class _Package(msgspec.Struct, rename="kebab"):
     root: str
     rel: str
     files: dict[str, _Condition]
     deps: list[_Import]
+    test_files: dict[str, _Condition] = {}
+    wbtest_files: dict[str, _Condition] = {}
+    test_deps: list[_Import] = []
+    wbtest_deps: list[_Import] = []
 
 
 class _Module(msgspec.Struct):
@@ -74,6 +78,24 @@ def build_library(version: str, release: Path, source: Path, node: Node, progres
             f"cannot build the standard library of npm@{version}: {error}",
             f"check that 2 GB of memory is free and try again; `{DEFAULT_NPM}` is known to build",
         ) from error
+
+
+def keep_as_module(source: Path, module: Path) -> None:
+    """The release has the library's source and tests, but no manifests. With them, `farm replay` can run it."""
+    packages = msgspec.json.decode((source / "_build/packages.json").read_bytes(), type=_Module).packages
+    backends = {backend: target for target, backend in (_BACKENDS | {"native": "Native", "llvm": "LLVM"}).items()}
+    for package in packages:
+        (folder := module / package.rel).mkdir(parents=True, exist_ok=True)
+        targets = {}
+        for file, condition in (package.files | package.test_files | package.wbtest_files).items():
+            path = source / file.removeprefix(_SOURCE_PREFIX)
+            shutil.copyfile(path, folder / path.name)
+            if len(condition.backend) < len(backends) or len(condition.optlevel) < 2:
+                modes = [level.lower() for level in condition.optlevel]
+                targets[path.name] = ["and", [backends[each] for each in condition.backend], modes]
+        imports = {"import": package.deps, "test-import": package.test_deps, "wbtest-import": package.wbtest_deps}
+        (folder / "moon.pkg.json").write_bytes(msgspec.json.encode(imports | {"targets": targets}))
+    (module / "moon.mod.json").write_bytes(msgspec.json.encode({"name": packages[0].root}))
 
 
 def _build_target(

@@ -3,19 +3,27 @@
 from contextlib import closing
 from importlib import metadata
 
+from msgspec.structs import replace
+
 from broker.errors import FarmError
 from broker.observations import Compiler, Execution
 from broker.programs import Program
 from broker.settings import CONFIGURATIONS, Configuration
+from worker.projects.packages import left_out
 from worker.toolchains.npm.building import Build, build
 from worker.toolchains.npm.cache import cached_versions, prepare
 from worker.toolchains.npm.engines import Engines
+from worker.toolchains.npm.entries import Entry, entries_of
 from worker.toolchains.npm.helper import BuildProgram, Helper, Shortcuts
 from worker.toolchains.npm.releases import PINS
-from worker.toolchains.protocol import Limits, Rigour, host_error
+from worker.toolchains.npm.running import run_entries, with_omissions
+from worker.toolchains.outcomes import gravest, joined
+from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_version
 
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
+
+Built = list[tuple[Entry, Build]]
 
 
 class NpmToolchain:
@@ -29,7 +37,7 @@ class NpmToolchain:
         self.compiler = Compiler(f"npm@{version}", known, release.compiler_sha256)
         self._helper = Helper(self._node, self._folder)
         self._engines = Engines(self._node)
-        self._last: dict[str, tuple[Program, Build]] = {}
+        self._last: dict[str, tuple[Program, Built]] = {}
 
     def versions(self) -> dict[str, str | None]:
         return {"moonc": self.compiler.version, **_engine_versions(self._node)}
@@ -38,13 +46,25 @@ class NpmToolchain:
         if configuration not in NPM_CONFIGURATIONS:
             return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
 
-        def on(helper: Helper, engines: Engines, shortcuts: Shortcuts) -> Execution:
-            built = build(helper, BuildProgram.of(program, configuration, shortcuts), limits.build_timeout_ms)
-            self._last[configuration] = program, built
-            return run_built(built, engines, configuration, limits)
+        if not (entries := list(entries_of(program, configuration))):
+            return unsupported(limits.build_timeout_ms, "; ".join(left_out(program, configuration)))
 
+        def run(built: Built, engines: Engines) -> Execution:
+            engine = engines.of(Configuration.named(configuration).target)
+            return with_omissions(run_entries(built, engine, limits), program, configuration)
+
+        def on(helper: Helper, engines: Engines, shortcuts: Shortcuts) -> Execution:
+            built = _build_all(entries, helper, configuration, shortcuts, limits)
+            self._last[configuration] = program, built
+            return run(built, engines)
+
+        if rigour is Rigour.CHECK:
+            requests = (BuildProgram.of(entry.units, configuration, "pruned") for entry in entries)
+            checks = (build(self._helper, replace(each, only_check=True), limits.build_timeout_ms) for each in requests)
+            parts = [Execution(check.observation, None, check.diagnosis) for check in checks]
+            return gravest(parts) or joined(parts)
         if rigour is Rigour.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
-            return run_built(last[1], self._engines, configuration, limits)
+            return run(last[1], self._engines)
         if rigour is Rigour.STRICT:
             with closing(Helper(self._node, self._folder)) as helper, closing(Engines(self._node)) as engines:
                 return on(helper, engines, "none")
@@ -58,11 +78,14 @@ class NpmToolchain:
         self._engines.close()
 
 
-def run_built(built: Build, engines: Engines, configuration: str, limits: Limits) -> Execution:
-    if not built.observation.succeeded:
-        return Execution(built.observation, None, built.diagnosis)
-    engine = engines.of(Configuration.named(configuration).target)
-    return Execution(built.observation, *engine.run(built.artifact, limits.run_timeout_ms))
+def _build_all(entries: list[Entry], helper: Helper, configuration: str, shortcuts: Shortcuts, limits: Limits) -> Built:
+    built: Built = []
+    for entry in entries:
+        done = build(helper, BuildProgram.of(entry.units, configuration, shortcuts), limits.build_timeout_ms)
+        built.append((entry, done))
+        if not (done.observation.succeeded or (done.diagnosis and done.diagnosis.kind == "rejected")):
+            break  # Nothing that follows could be graver.
+    return built
 
 
 def _has_no_usable_artifact(execution: Execution) -> bool:

@@ -3,9 +3,12 @@
 import re
 import sys
 import threading
+import time
 
 import msgspec
 import wasmtime
+
+Extern = wasmtime.Func | wasmtime.Table | wasmtime.Memory | wasmtime.SharedMemory | wasmtime.Global | wasmtime.Tag
 
 # `print_char` is itself wasm, because a call into Python for each character would cost more than the run.
 # It stores UTF-16 units, and traps when there are more than `room`.
@@ -29,9 +32,15 @@ _IF_GROWING_FAILS = bytes.fromhex("4000 4100 48 0440")  # memory.grow, i32.const
 
 
 class Request(msgspec.Struct):
-    artifact: bytes
+    artifact: bytes | None
+    """None for the last one again."""
+    chosen: int
     timeout_ms: int
     output_limit: int
+
+
+class _Lacking(Exception):
+    """An import that only another host has."""
 
 
 class Runner:
@@ -46,15 +55,14 @@ class Runner:
         self._engine = wasmtime.Engine(config)
         self._printer = wasmtime.Module(self._engine, _PRINTER)
         self._memory_limit = memory_limit
+        self._artifact, self._module = b"", self._printer
 
     def run(self, request: Request) -> dict[str, object]:
-        try:
-            module = wasmtime.Module(self._engine, request.artifact)
-        except wasmtime.WasmtimeError as error:
-            return _failure("refused", error)
-        for needed in module.imports:
-            if (needed.module, needed.name) != ("spectest", "print_char"):
-                return {"outcome": "fault", "detail": f"this runner has no {needed.module}.{needed.name}"}
+        if request.artifact is not None:
+            try:
+                self._artifact, self._module = request.artifact, wasmtime.Module(self._engine, request.artifact)
+            except wasmtime.WasmtimeError as error:
+                return _failure("refused", error)
         with wasmtime.Store(self._engine) as store:
             store.set_limits(memory_size=self._memory_limit)
             store.set_epoch_deadline(1)
@@ -66,18 +74,40 @@ class Runner:
             timer = threading.Timer(request.timeout_ms / 1000, self._engine.increment_epoch)
             timer.start()
             try:
-                instance = wasmtime.Instance(store, module, [printer["print_char"]] * len(module.imports))
-                reply = _start(store, instance)
+                imports = [
+                    _provide(store, each, printer["print_char"], request.chosen) for each in self._module.imports
+                ]
+                reply = _start(store, wasmtime.Instance(store, self._module, imports))
+            except _Lacking as lacking:
+                reply = {"outcome": "unsupported", "message": f"the program needs {lacking}, which this runner lacks"}
             except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
                 late = isinstance(error, wasmtime.Trap) and error.trap_code == wasmtime.TrapCode.INTERRUPT
                 reply = {"outcome": "timed-out"} if late else _failure("trapped", error)
-                if isinstance(error, wasmtime.Trap) and _follows_memory_grow(error, request.artifact):
+                if isinstance(error, wasmtime.Trap) and _follows_memory_grow(error, self._artifact):
                     reply["message"] = "wasm trap: out of memory"
             finally:
                 timer.cancel()
                 timer.join()
             printed = units.read(store, 0, 2 * count.value(store)).decode("utf-16-le", errors="replace")
         return reply | {"stdout": printed.encode()}
+
+
+def _provide(store: wasmtime.Store, needed: wasmtime.ImportType, print_char: Extern, chosen: int) -> Extern:
+    """A function that we lack stops the program only when it is called: the other tests may do without it."""
+    name = f"{needed.module}.{needed.name}"
+    if name == "spectest.print_char":
+        return print_char
+    if not isinstance(needed.type, wasmtime.FuncType):
+        raise _Lacking(f"the import `{name}`")
+
+    def answer(*_: object) -> int:
+        if name == "moonfarm.chosen":
+            return chosen
+        if name == "__moonbit_time_unstable.now":
+            return time.time_ns() // 1_000_000
+        raise _Lacking(f"the import `{name}`")
+
+    return wasmtime.Func(store, needed.type, answer)
 
 
 def _start(store: wasmtime.Store, instance: wasmtime.Instance) -> dict[str, object]:

@@ -5,9 +5,12 @@ const OBJECT_TAG = 248;
 // These are limits of running the compiler on Node, and say nothing about the compiler.
 const HOSTING_LIMITS = /^(Stdlib\.)?(Stack_overflow|Out_of_memory)$|^(Jsoo_runtime|Js_of_ocaml)/;
 
+const errorsIn = diagnostics => diagnostics.map(text => JSON.parse(text)).filter(({ level }) => level === 'error');
+
 function rejection(diagnostics) {
-  const errors = diagnostics.map(text => JSON.parse(text)).filter(({ level }) => level === 'error');
-  const place = ({ loc }) => (typeof loc === 'string' ? loc : `${loc?.start?.line}:${loc?.start?.col}`);
+  const errors = errorsIn(diagnostics);
+  const within = loc => (typeof loc === 'string' ? loc : `${loc?.start?.line}:${loc?.start?.col}`);
+  const place = ({ path, loc }) => `${(path ?? loc?.path ?? '').split('/').at(-1)}:${within(loc)}`;
   return {
     outcome: 'rejected',
     message: (errors[0]?.message ?? 'rejected without a message').trim().replace(/\s*\n\s*/g, ' '),
@@ -49,4 +52,4 @@ function exited(phase, code, transcript) {
   return { outcome: 'crashed', message, detail: `${transcript}${message}\n`, exit_code: code, spent: true };
 }
 
-module.exports = { rejection, thrown, exited };
+module.exports = { errorsIn, rejection, thrown, exited };

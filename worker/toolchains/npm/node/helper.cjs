@@ -1,5 +1,6 @@
 // Answers build requests with one warm compiler: node helper.cjs RELEASE/moonc-worker.js
 'use strict';
+const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const failures = require('./failures.cjs');
@@ -8,6 +9,7 @@ const { send, serve } = require('./lines.cjs');
 const { Workshop } = require('./workshop.cjs');
 
 const RESIDENT_LIMIT = 1200 << 20;
+const REMEMBERED_PACKAGES = 300;
 const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };
 
 let workshop = null;
@@ -23,18 +25,36 @@ function load({ target, shortcuts }) {
   return { outcome: 'loaded' };
 }
 
-async function buildProgram({ packages, target, debug, shortcuts }) {
-  const library = workshop.prepare(target, shortcuts);
+const digest = (...pieces) => pieces.reduce((hash, piece) => hash.update(piece), createHash('sha256')).digest('hex');
+
+/** The packages that others import, which change far less often than those that import them. */
+const imported = new Map();
+
+function remember(key, result) {
+  imported.delete(key);
+  imported.set(key, result);
+  if (imported.size > REMEMBERED_PACKAGES) imported.delete(imported.keys().next().value);
+}
+
+async function buildProgram({ packages, target, debug, shortcuts, only_check: onlyCheck }) {
+  const isLibrary = packages.some(({ name }) => name === 'moonbitlang/core/builtin');
   const built = new Map();
   const pkgSources = packages.map(({ name }) => `${name}:main:/`);
+  let library;
   phase = 'build';
-  for (const { name, files, imports, is_main: isMain } of packages) {
-    const direct = Object.entries(imports).filter(([, imported]) => built.has(imported));
-    const indirect = [...built.keys()].filter(other => !Object.values(imports).includes(other));
-    const result = await workshop.compiler.call('buildPackage', {
+  for (const unit of packages) {
+    const { name, files, imports, is_main: isMain } = unit;
+    library = workshop.prepare(target, shortcuts, isLibrary);
+    const direct = Object.entries(imports).filter(([, other]) => built.has(other));
+    const needs = new Set(direct.flatMap(([, other]) => [other, ...built.get(other).needs]));
+    const indirect = [...needs].filter(other => !Object.values(imports).includes(other));
+    const isLast = unit === packages.at(-1);
+    const key = isLast || digest(JSON.stringify([unit, target, debug]), ...[...needs].map(other => built.get(other).mi));
+    const call = isLast && onlyCheck ? 'check' : 'buildPackage';
+    const result = imported.get(key) ?? (await workshop.compiler.call(call, {
       ...EVERY_BUILD,
       mbtFiles: files,
-      miFiles: direct.map(([alias, imported]) => [`${imported}:${alias}`, built.get(imported).mi]),
+      miFiles: direct.map(([alias, other]) => [`${other}:${alias}`, built.get(other).mi]),
       indirectImportMiFiles: indirect.map(other => [`${other}:${other}`, built.get(other).mi]),
       stdMiFiles: library.interfaces,
       target,
@@ -42,14 +62,18 @@ async function buildProgram({ packages, target, debug, shortcuts }) {
       pkgSources,
       isMain,
       noOpt: debug,
-    });
-    if (!result.core) return failures.rejection(result.diagnostics);
-    built.set(name, result);
+    }));
+    if (call === 'check' ? failures.errorsIn(result.diagnostics).length : !result.core) {
+      return failures.rejection(result.diagnostics);
+    }
+    if (!isLast) remember(key, { mi: result.mi, core: result.core });
+    built.set(name, { ...result, needs });
   }
+  if (onlyCheck || !packages.at(-1).is_main) return { outcome: 'built' };
   phase = 'link';
   const linked = await workshop.compiler.call('linkCore', {
     coreFiles: library.coresWith([...built.values()].map(({ core }) => core)),
-    main: packages.findLast(each => each.is_main).name,
+    main: packages.at(-1).name,
     pkgSources: ['moonbitlang/core:moonbit-core:/lib/core', ...pkgSources],
     target,
     debug,
@@ -95,7 +119,7 @@ async function answer(request) {
     reply = failures.thrown(phase, error, compiler.transcript);
   }
   if (reply.outcome === 'loaded') return reply;
-  if (reply.outcome !== 'built') workshop.recoverFrom(reply.outcome);
+  if (reply.outcome !== 'built' || phase === 'link') workshop.recoverFrom(reply.outcome);
   return { spent: process.memoryUsage.rss() > RESIDENT_LIMIT, ...reply };
 }
 

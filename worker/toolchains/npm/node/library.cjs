@@ -84,4 +84,12 @@ class DecodedLibrary {
   }
 }
 
-module.exports = { PlainLibrary, DecodedLibrary, readBytes };
+/** For a program that is the standard library itself. */
+const NO_LIBRARY = {
+  interfaces: [],
+  coresWith: own => own,
+  decodeInterface: (decode, ...given) => decode(...given),
+  decodeCore: (decode, _, core) => decode(core),
+};
+
+module.exports = { PlainLibrary, DecodedLibrary, NO_LIBRARY, readBytes };

@@ -14,11 +14,13 @@ function failure(outcome, error) {
   return { outcome, message: String(error).split('\n')[0], detail };
 }
 
-function run({ artifact, timeout_ms, output_limit }) {
-  let script;
+let script;
+
+/** With no artifact, it runs the last one again. */
+function run({ artifact, chosen, timeout_ms, output_limit }) {
   try {
     // Strict, as a module is.
-    script = new vm.Script(`'use strict';${Buffer.from(artifact, 'base64')}`, { filename: 'main.js' });
+    if (artifact !== null) script = new vm.Script(`'use strict';${Buffer.from(artifact, 'base64')}`, { filename: 'main.js' });
   } catch (error) {
     return failure(error instanceof SyntaxError ? 'refused' : 'fault', error);
   }
@@ -27,12 +29,17 @@ function run({ artifact, timeout_ms, output_limit }) {
     printed += `${text}\n`.slice(0, output_limit + 1 - printed.length);
     if (printed.length > output_limit) throw new Error('too much output');
   };
-  const context = vm.createContext({ console: { log }, TextDecoder, TextEncoder }, { microtaskMode: 'afterEvaluate' });
+  const given = { console: { log }, moonfarm: { chosen: () => chosen }, TextDecoder, TextEncoder };
+  const context = vm.createContext(given, { microtaskMode: 'afterEvaluate' });
   let reply = { outcome: 'finished' };
   try {
     script.runInContext(context, { timeout: timeout_ms, displayErrors: false });
   } catch (error) {
     reply = error?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? { outcome: 'timed-out' } : failure('trapped', error);
+    const lacking = /^ReferenceError: (\w+) is not defined/.exec(reply.message)?.[1];
+    if (lacking && (lacking in globalThis || lacking === 'require')) {
+      reply = { outcome: 'unsupported', message: `the program needs Node's \`${lacking}\`, which this runner lacks` };
+    }
   }
   return { ...reply, stdout: Buffer.from(printed).toString('base64') };
 }

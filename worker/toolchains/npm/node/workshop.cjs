@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { Compiler } = require('./compiler.cjs');
 const { instrument, namesIn } = require('./internals.cjs');
-const { DecodedLibrary, PlainLibrary } = require('./library.cjs');
+const { DecodedLibrary, NO_LIBRARY, PlainLibrary } = require('./library.cjs');
 
 class Workshop {
   #folder;
@@ -25,20 +25,20 @@ class Workshop {
     return this.#compilerStrings !== null;
   }
 
-  /** Readies the compiler for one program, and returns the library to give it. */
-  prepare(target, shortcuts) {
+  /** Readies the compiler for one package, and returns the library to give it. */
+  prepare(target, shortcuts, isLibrary = false) {
     if (!this.compiler.isLoaded) this.#load();
-    const library = this.#library(target);
+    const library = isLibrary ? NO_LIBRARY : this.#library(target);
     if (this.isInstrumented) {
       this.#restoreGlobals();
       this.#hooks.clearDiagnostics();
       this.#hooks.decodeInterface = (...given) => library.decodeInterface(...given);
-      this.#hooks.decodeCore = decode => library.decodeCore(decode, shortcuts !== 'decoded');
+      this.#hooks.decodeCore = (decode, core) => library.decodeCore(decode, shortcuts !== 'decoded', core);
     }
     return library;
   }
 
-  /** The hooks undo what a rejection or a crash leaves. Loading again would throw away the JIT's work. */
+  /** The hooks undo what a link, a rejection or a crash leaves. Loading again would throw away the JIT's work. */
   recoverFrom(outcome) {
     if (!this.isInstrumented || outcome === 'fault') this.compiler.forget();
   }

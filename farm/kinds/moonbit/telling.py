@@ -1,0 +1,93 @@
+"""A program's results in a few words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from broker.observations import Tested
+from broker.programs import Program
+from broker.records import Result
+from broker.settings import TARGETS, Configuration
+from farm.kinds.exhibit import Behaviour
+from farm.text import clipped, one_line, plural
+from worker.differential.judge import last_step
+from worker.projects.listing import unrun_examples
+from worker.projects.packages import entered
+
+_MOST_TESTS_SHOWN = 30
+_OUTCOMES = {"varies": "varying", "timed-out": "timed out", "unsupported": "not runnable here"}
+
+
+def behaviour(result: Result, where: Sequence[str]) -> Behaviour:
+    counts = Counter(_OUTCOMES.get(test.outcome, test.outcome) for test in result.tests)
+    tally = f"tests: {', '.join(f'{count} {outcome}' for outcome, count in counts.items())}" if counts else None
+    return Behaviour(tuple(where), result.stdout or "", _trouble(result), result.injected, tally=tally)
+
+
+def grouped(results: Sequence[Result]) -> tuple[Behaviour, ...]:
+    alike: dict[tuple[object, ...], list[Result]] = {}
+    for result in results:
+        alike.setdefault((result.status, result.stdout, result.diagnosis), []).append(result)
+    return tuple(behaviour(group[0], [result.configuration for result in group]) for group in alike.values())
+
+
+def _trouble(result: Result) -> str | None:
+    """What went wrong with the build or with `main`, in one line."""
+    step = last_step(result)
+    if result.status == "valid" or (result.tests and result.status in ("failing-tests", "incomplete-tests")):
+        return None
+    if result.repeat:
+        return f"output varies between runs: {step.stdout[:100]!r}, and then {result.repeat.stdout[:100]!r}"
+    if result.diagnosis:
+        return f"{result.status}: {result.diagnosis.message}"
+    if step.status == "timed-out":
+        return f"{result.status}: the {'run' if result.run else 'build'} took over {step.timeout_ms} ms"
+    return (
+        step.stdout.strip()
+        if result.status == "failing-tests"
+        else f"{result.status}: {step.stderr.strip()}".removesuffix(": ")
+    )
+
+
+def test_lines(results: Sequence[Result]) -> Iterator[str]:
+    """Each test that did not pass alike everywhere, those that differ first."""
+    by_name: dict[str, dict[Tested, list[str]]] = {}
+    for result in results:
+        for test in result.tests:
+            by_name.setdefault(test.name, {}).setdefault(test, []).append(result.name)
+    odd = [(name, seen) for name, seen in by_name.items() if [test.outcome for test in seen] != ["passed"]]
+    odd.sort(key=lambda each: (len(each[1]) == 1, all(test.outcome == "skipped" for test in each[1])))
+    for name, seen in odd[:_MOST_TESTS_SHOWN]:
+        yield f"test {one_line(name)}"
+        for test, where in seen.items():
+            said = test.message or (f"it prints {test.stdout!r}" if test.stdout else "")
+            places = "every configuration" if len(where) == len(results) else ", ".join(where)
+            outcome = _OUTCOMES.get(test.outcome, test.outcome)
+            yield f"  {outcome} on {places}: {one_line(clipped(said, 200))}".removesuffix(": ")
+    if len(odd) > _MOST_TESTS_SHOWN:
+        yield f"and {plural(len(odd) - _MOST_TESTS_SHOWN, 'more test')}, which --json lists"
+
+
+def omissions(program: Program, results: Sequence[Result]) -> list[str]:
+    unsupported = [target for target in TARGETS if not entered(program, f"{target}-debug")]
+    planned = {Configuration.named(result.configuration).target for result in results}
+    said = [
+        *(
+            f"{target} was left out, since the program does not support it"
+            for target in unsupported
+            if target not in planned
+        ),
+        *(line for result in results for line in result.skipped),
+        *unrun_examples(program),
+    ]
+    return [f"skipped: {one_line(line)}" for line in dict.fromkeys(said)]
+
+
+def extras(program: Program, results: Sequence[Result]) -> dict[str, object]:
+    """For `--json`."""
+    tests = [
+        {"name": test.name, "configuration": result.name, "outcome": test.outcome, "message": test.message}
+        for result in results
+        for test in result.tests
+    ]
+    skipped = [line.removeprefix("skipped: ") for line in omissions(program, results)]
+    return {name: value for name, value in (("tests", tests), ("skipped", skipped)) if value}

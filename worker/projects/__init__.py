@@ -1,0 +1,1 @@
+"""A MoonBit module as `moon` sees it: its manifests, its packages, its tests and its code for single targets."""

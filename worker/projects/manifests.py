@@ -1,0 +1,54 @@
+"""Write the files that tell `moon` what a program's packages are."""
+
+import json
+import posixpath
+
+from broker.programs import Package, Program
+from broker.settings import CONFIGURATIONS, Configuration
+from worker.projects.packages import has_main
+
+DEPENDENCIES = ".mooncakes"
+
+
+def manifests(program: Program) -> dict[str, str]:
+    modules = {_module_of(package) for package in program.packages if package.folder.startswith(f"{DEPENDENCIES}/")}
+    written = {"moon.mod": f'name = {json.dumps(program.module)}\nversion = "0.0.0"\n'}
+    if modules:
+        # By path, so that moon asks no registry. Only the JSON form of a manifest can say that.
+        def of_module(name: str, others: set[str], way_up: str) -> str:
+            deps = {other: {"path": f"{way_up}{DEPENDENCIES}/{other}"} for other in sorted(others)}
+            return json.dumps({"name": name, "version": "0.0.0", "deps": deps}, indent=2) + "\n"
+
+        written = {"moon.mod.json": of_module(program.module, modules, "")}
+        for name in modules:
+            own = (package for package in program.packages if _module_of(package) == name)
+            used = {"/".join(imported.split("/")[:2]) for package in own for imported in package.imports.values()}
+            written[f"{DEPENDENCIES}/{name}/moon.mod.json"] = of_module(name, used & modules - {name}, "../../../")
+    return written | {posixpath.join(each.folder, "moon.pkg"): _of_package(program, each) for each in program.packages}
+
+
+def _module_of(package: Package) -> str:
+    return "/".join(package.folder.split("/")[1:3]) if package.folder.startswith(f"{DEPENDENCIES}/") else ""
+
+
+def _of_package(program: Program, package: Package) -> str:
+    kinds = ((package.imports, ""), (package.test_imports, ' for "test"'), (package.wbtest_imports, ' for "wbtest"'))
+    text = "".join(_imports(imports, purpose) for imports, purpose in kinds if imports)
+    if package.targets is not None:
+        text += f'supported_targets = "{"".join(f"+{target}" for target in package.targets) or "-all"}"\n'
+    if has_main(program, package):
+        text += 'pkgtype(kind: "executable")\n'
+    conditions = {name: _condition(only) for name, only in package.only_in.items() if name in program.files_of(package)}
+    if options := package.options | ({"targets": conditions} if conditions else {}):
+        text += "options(\n" + "".join(f"  {json.dumps(k)}: {json.dumps(v)},\n" for k, v in options.items()) + ")\n"
+    return text
+
+
+def _imports(imports: dict[str, str], purpose: str) -> str:
+    lines = "".join(f"  {json.dumps(name)} @{alias},\n" for alias, name in imports.items())
+    return f"import {{\n{lines}}}{purpose}\n"
+
+
+def _condition(configurations: tuple[str, ...]) -> list[object]:
+    chosen = (Configuration.named(name) for name in CONFIGURATIONS if name in configurations)
+    return ["or", *(["and", target, mode] for target, mode in chosen)] if configurations else ["llvm"]

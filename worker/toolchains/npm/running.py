@@ -1,0 +1,73 @@
+"""Run what was built of a program, and put its parts together as one execution."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from broker.observations import Diagnosis, Execution, Observation, Tested
+from broker.programs import Program
+from worker.projects.listing import Test, tests_of
+from worker.projects.packages import entered, left_out
+from worker.toolchains.npm.building import Build
+from worker.toolchains.npm.engines import Engine
+from worker.toolchains.npm.entries import FAILURE_MARK, Entry, is_runnable
+from worker.toolchains.outcomes import failure_words, gravest, joined, judged
+from worker.toolchains.protocol import Limits
+
+_UNSUPPORTED_OPTIONS = {
+    "native-stub": "its native stubs were not built",
+    "pre-build": "its `pre-build` commands were not run",
+    "virtual": "it was built as an ordinary package, not a virtual one",
+    "overrides": "its `overrides` were not applied",
+}
+
+
+def run_entries(built: Sequence[tuple[Entry, Build]], engine: Engine, limits: Limits) -> Execution:
+    parts = [_run_entry(entry, build, engine, limits) for entry, build in built]
+    tests = tuple(test for part in parts for test in part.tests)
+    return replace(gravest(parts) or joined(parts), tests=tests)
+
+
+def with_omissions(execution: Execution, program: Program, configuration: str) -> Execution:
+    packages = entered(program, configuration)
+    unrun = [
+        Tested(test.name, "skipped", test.why_skipped or f"it needs {test.needs}, which only `moon` has")
+        for package in packages
+        for test in tests_of(program, package, configuration)
+        if not is_runnable(test)
+    ]
+    ignored = [
+        f"{program.name_of(package)}: {words}, since the npm toolchain cannot do that"
+        for package in program.packages
+        for key, words in _UNSUPPORTED_OPTIONS.items()
+        if package.options.get(key)
+    ]
+    return replace(execution, tests=(*execution.tests, *unrun), skipped=(*left_out(program, configuration), *ignored))
+
+
+def _run_entry(entry: Entry, build: Build, engine: Engine, limits: Limits) -> Execution:
+    if not (build.observation.succeeded and entry.units[-1].is_main):
+        return Execution(build.observation, None, build.diagnosis)
+    if not entry.tests:
+        return Execution(build.observation, *engine.run(build.artifact, limits.run_timeout_ms))
+    tests: list[Tested] = []
+    for at, test in enumerate(entry.tests):
+        if limits.tests is None or test.name in limits.tests:
+            run, diagnosis = engine.run(build.artifact, limits.run_timeout_ms, chosen=at)
+            if run.status == "host-error" or (diagnosis and diagnosis.kind == "invalid-artifact"):
+                return Execution(build.observation, run, diagnosis, tuple(tests))
+            tests.append(_tested(test, run, diagnosis))
+    return Execution(build.observation, tests=tuple(tests))
+
+
+def _tested(test: Test, run: Observation, diagnosis: Diagnosis | None) -> Tested:
+    printed, mark, raised = run.stdout.partition(FAILURE_MARK)
+    if run.status == "timed-out":
+        return Tested(test.name, "timed-out", f"it took over {run.timeout_ms} ms")
+    if run.status == "output-limit":
+        return Tested(test.name, "unsupported", f"it prints over {run.output_limit // 1024} KiB")
+    if diagnosis and diagnosis.kind == "unsupported":
+        return Tested(test.name, "unsupported", diagnosis.message)
+    if diagnosis:
+        return judged(test, "trapped", diagnosis.message, printed)
+    return judged(test, "failed" if mark else "passed", failure_words(raised), printed)
