@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from broker.aotjit import Specimen, Suite
 from broker.observations import Compiler
-from broker.programs import Programs
+from broker.programs import Program, Programs
 from broker.records import (
     Attempt,
     Comparison,
@@ -16,12 +16,13 @@ from broker.records import (
     Reduction,
     Sample,
     Signature,
+    StopReason,
     Symptom,
     Trial,
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 6
+MESSAGE_VERSION = 7
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -94,6 +95,17 @@ class Reduce(Tagged, frozen=True, kw_only=True):
 class Replay(Tagged, frozen=True, kw_only=True):
     plan: Plan
     programs: Programs
+    is_strict: bool = True
+
+
+class ReduceGiven(Tagged, frozen=True, kw_only=True):
+    """A program that a person brought."""
+
+    plan: Plan
+    program: Program
+    symptom: Symptom
+    limit: int
+    is_noisy: bool = False
 
 
 class ReplayPair(Tagged, frozen=True, kw_only=True):
@@ -102,7 +114,7 @@ class ReplayPair(Tagged, frozen=True, kw_only=True):
     index: int
 
 
-Job = Survey | Examine | Reduce | Replay | ReplayPair
+Job = Survey | Examine | Reduce | Replay | ReduceGiven | ReplayPair
 
 
 class Order(Struct, frozen=True, kw_only=True):
@@ -145,6 +157,14 @@ class Replayed(Tagged, frozen=True, kw_only=True):
     files: Files
 
 
+class GivenReduced(Tagged, frozen=True, kw_only=True):
+    program: Program
+    replayed: Replayed
+    is_confirmed: bool
+    stop_reason: StopReason
+    candidates: int
+
+
 class Failed(Tagged, frozen=True, kw_only=True):
     cause: str
     cure: str
@@ -163,7 +183,7 @@ class Declined(Tagged, frozen=True, kw_only=True):
     cure: str
 
 
-Answer = Surveyed | Examined | Reduced | Replayed | PairReplayed | Failed | Declined
+Answer = Surveyed | Examined | Reduced | Replayed | GivenReduced | PairReplayed | Failed | Declined
 
 
 class Reply(Struct, frozen=True, kw_only=True):

@@ -17,10 +17,13 @@ from farm.cluster import Cluster, open_cluster
 from farm.cluster.dispatcher import Dispatcher
 from farm.cluster.machine import Where, local_offer
 from farm.evidence import folder
-from farm.kinds.exhibit import Place, Rerun, Saved
+from farm.kinds.exhibit import OnProgress, Place, Rerun, Saved
 from worker.context import Context
 from worker.jobs import perform
 from worker.settings import WorkerSettings
+
+# Each takes a gigabyte, and more at once would mostly try candidates that an earlier one makes needless.
+_MOST_CORES = 16
 
 
 def open_path(path: Path, expect: Path | None, should_pass: bool) -> Saved:
@@ -59,7 +62,8 @@ def open_place(where: Where, worker: str | None = None) -> Iterator[Place]:
         with open_cluster(where) as cluster:
             yield _OnCluster(cluster, worker)
     else:
-        with closing(Context(where.workers.name, where.workers.moon_path)) as context:
+        cores = min(where.workers.jobs, _MOST_CORES)
+        with closing(Context(where.workers.name, where.workers.moon_path, cores=cores)) as context:
             yield _Here(where, where.workers, context)
 
 
@@ -72,8 +76,9 @@ class _Here:
     def offers(self, toolchain: str) -> list[Offer]:
         return [self._offer(toolchain)]
 
-    def perform(self, job: Job, needs: Needs) -> Answer:
+    def perform(self, job: Job, needs: Needs, on_progress: OnProgress = lambda _: None) -> Answer:
         self._prepare(needs.toolchain)
+        self._context.save_checkpoint = on_progress
         return perform(job, self._context)
 
 
@@ -82,11 +87,11 @@ class _OnCluster:
     cluster: Cluster
     worker: str | None
 
-    def perform(self, job: Job, needs: Needs) -> Answer:
+    def perform(self, job: Job, needs: Needs, on_progress: OnProgress = lambda _: None) -> Answer:
         if told := why_none_fits(self.offers(needs.toolchain), needs):
             raise FarmError(f"no worker can run this: {told}", "`farm status` shows what each can run")
         with Dispatcher(self.cluster, "replay", replace(needs, worker=self.worker)) as dispatcher:
-            return dispatcher.ask(job)
+            return dispatcher.ask(job, on_progress)
 
     def offers(self, toolchain: str | None) -> list[Offer]:
         offers = self.cluster.link.offers()

@@ -1,7 +1,7 @@
 """What a job may use of the machine that it runs on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from broker.errors import FarmError, Unfit
@@ -24,6 +24,8 @@ class Context:
     moon_path: Path | None = None
     allowed: tuple[str, ...] | None = None
     allows_foreign_code: bool = True
+    cores: int = 1
+    """How many one job may use."""
     is_abandoned: Callable[[], bool] = lambda: False
     save_checkpoint: Callable[[Checkpoint], None] = lambda _: None
     _open: dict[str, Toolchain] = field(default_factory=dict)
@@ -42,6 +44,10 @@ class Context:
                 "restart the worker, so that it announces the one that it has now",
             )
         return toolchain
+
+    def sibling(self) -> "Context":
+        """For another thread of the same job."""
+        return replace(self, _open={})
 
     def admit(self, programs: Programs) -> None:
         if not self.allows_foreign_code and (part := next(filter(None, map(foreign_part, programs)), None)):

@@ -14,6 +14,7 @@ from broker.messages import (
     MoonBitWork,
     PairWork,
     Reduce,
+    ReduceGiven,
     Replay,
     ReplayPair,
     Survey,
@@ -23,6 +24,7 @@ from worker.context import Abandoned, Context
 from worker.differential.examine import examine
 from worker.differential.replay import replay
 from worker.differential.shrink import reduce_case
+from worker.differential.shrink_given import reduce_given
 from worker.differential.survey import survey
 
 log = logging.getLogger(__name__)
@@ -69,6 +71,9 @@ def _perform(job: Job, context: Context) -> Answer:
         case Replay():
             context.admit(job.programs)
             return replay(job, context)
+        case ReduceGiven():
+            context.admit((job.program,))
+            return reduce_given(job, context)
         case ReplayPair():
             return pairs.replay(job, context)
         case _:

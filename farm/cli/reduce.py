@@ -1,74 +1,133 @@
 """`farm reduce`."""
 
-from contextlib import closing
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from broker.errors import FarmError
-from broker.programs import one_file
+from broker.records import Files
 from farm.cli import options
+
+if TYPE_CHECKING:
+    from farm.kinds.moonbit.given import Shrunk
 
 
 @click.command(
     epilog="""\b
 Examples:
+  farm reduce my-project --output report
   farm reduce bug.mbt > small.mbt
-  farm reduce bug.mbt --set reduction.candidate_limit=10000
+  farm reduce bug.mbt --expect bug.out
+  farm reduce my-project --should-pass --test rounding
 
 \b
-It needs a crash, or configurations that disagree. Ctrl-C prints the best so far.
+It needs a crash, configurations that disagree, --expect or --should-pass. Ctrl-C keeps the best so far.
 Exit status: 0 if the result is confirmed, and 1 if not."""
 )
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--output", type=click.Path(path_type=Path), help="A new folder for the result and its report.")
+@options.expect
+@options.should_pass
+@click.option("--test", metavar="TEXT", help="Reduce the failure of the test that has this in its name.")
+@click.option("--db", type=click.Path(path_type=Path), help="Also track the result in this findings database.")
+@click.option("--jobs", type=click.IntRange(1, 1024), help="Candidates at once.  [default: one for each core]")
+@options.on
 @options.overrides
+@options.broker
 @options.moon
-def reduce(file: Path, overrides: tuple[str, ...], moon: Path | None) -> int:
-    """Shrink any failing .mbt file, and print the result."""
-    from farm.cluster.machine import local_offer
-    from farm.config.campaign import ExecutionSettings
-    from farm.kinds.moonbit.plan import override_execution, settle
+def reduce(
+    path: Path,
+    output: Path | None,
+    expect: Path | None,
+    should_pass: bool,
+    test: str | None,
+    db: Path | None,
+    jobs: int | None,
+    worker: str | None,
+    overrides: tuple[str, ...],
+    broker: str | None,
+    moon: Path | None,
+) -> int:
+    """Shrink a failing module, package, .mbt file or .mbtx script, and print the result."""
+    from broker.messages import Checkpoint
+    from farm.config.load import flags_within
+    from farm.findings.database import check_usable
+    from farm.kinds import open_program
+    from farm.kinds.moonbit.given import order, shrink
+    from farm.replay import open_place
     from farm.report.notices import say
     from farm.submission import load
     from farm.text import one_line, plural
-    from farm.text_files import read_text
-    from worker.context import Context
-    from worker.differential.shrink_text import TextReduction
+    from farm.triage.handover import as_text, check_output
 
-    execution = override_execution(ExecutionSettings(), overrides, sections=("execution", "reduction"))
+    flags_within(("execution", "reduction"), overrides)
     limit = load(None, overrides).campaign.reduction.candidate_limit
-    text = read_text(file)
+    given, where = open_program(path, expect, should_pass), options.where_on(worker, broker, moon, jobs)
+    if db:
+        check_usable(db)
+    if output:
+        check_output(output)
+    best: Files = {}
 
-    def say_size(tried: int) -> None:
-        say(f"{plural(len(reduction.best.listing.encode()), 'byte')} after {plural(tried, 'candidate')}")
+    def on_progress(progress: Checkpoint) -> None:
+        nonlocal best
+        best = progress.best
+        if progress.trials:
+            say(f"{plural(len(as_text(best).encode()), 'byte')} after {plural(len(progress.trials), 'candidate')}")
 
-    here = options.worker_settings(1, moon)
-    plan = settle(execution, [local_offer(here, execution.toolchain)])
-    options.where(None, 1, moon).prepare(plan.toolchain)
-    with closing(Context(here.name, here.moon_path)) as context:
-        reduction = TextReduction(one_file(text if text.endswith("\n") else f"{text}\n"), plan, context)
-        try:
-            target = reduction.target.signature
-            detail = f": {one_line(target.message)}" if target.message else ""
-            say(f"reducing {len(text.encode())} bytes: {target.kind} on {', '.join(target.configurations)}{detail}")
-            stop_reason, tried = reduction.shrink(limit, say_size)
-            if stop_reason == "candidate-limit":
-                say(f"note: stopped at the limit of {limit}; raise `reduction.candidate_limit` to go further")
-            say(f"confirming, after {plural(tried, 'candidate')}")
-            is_confirmed = reduction.confirm()
-        except KeyboardInterrupt:
-            click.echo(reduction.best.listing.encode(), nl=False)
-            raise FarmError(
-                "interrupted: the best so far is on standard output, unconfirmed",
-                "check it with `farm replay`, or go on from it with `farm reduce`",
-            ) from None
-    if not is_confirmed:
-        say(reduction.best.listing)
+    try:
+        with open_place(where, worker) as place:
+            job = order(given, overrides, place, limit, test)
+            target, size = job.symptom.signature, len(job.program.listing.encode())
+            detail = "".join(f": {one_line(each)}" for each in (job.symptom.test, target.message) if each)
+            say(f"reducing {size} bytes: {target.kind} on {', '.join(target.configurations)}{detail}")
+            shrunk = shrink(given, job, place, on_progress)
+    except KeyboardInterrupt:
+        if not best:
+            raise
+        _deliver(best, output)
+        raise FarmError(
+            f"interrupted: the best so far is {f'in {output}' if output else 'on standard output'}, unconfirmed",
+            "check it with `farm replay`, or go on from it with `farm reduce`",
+        ) from None
+    if shrunk.stop_reason == "candidate-limit":
+        say(f"note: stopped at the limit of {limit}; raise `reduction.candidate_limit` to go further")
+    if not (shrunk.is_confirmed and shrunk.rerun.finding):
+        say(as_text(shrunk.files))
         raise FarmError(
             "the result above is unconfirmed: with a fresh compiler it does not fail in the same way",
             "run `farm replay` on the original a few times, to see whether its failure comes and goes",
         )
-    say(f"confirmed: {plural(len(reduction.best.listing.encode()), 'byte')}")
-    # As bytes, so that no console's encoding or line ends change the program that was confirmed.
-    click.echo(reduction.best.listing.encode(), nl=False)
+    _conclude(path, size, shrunk, output, db)
     return 0
+
+
+def _conclude(path: Path, size: int, shrunk: "Shrunk", output: Path | None, db: Path | None) -> None:
+    from farm.report.notices import say
+    from farm.report.terminal import replay_summary
+    from farm.text import one_line, plural
+    from farm.triage.handover import as_finding, as_text, write_module
+
+    text, tried = as_text(shrunk.files), plural(shrunk.candidates, "candidate")
+    say(f"confirmed: {plural(len(text.encode()), 'byte')}, after {tried}")
+    _deliver(shrunk.files, output)
+    for line in replay_summary(shrunk.rerun):
+        say(line)
+    if re.search(r'unsafe_|"%', text):
+        say("note: the result uses an unsafe function or an intrinsic; check that it keeps to that function's rules")
+    finding, title, report = as_finding(path.resolve(), shrunk.rerun, db, f"reduced from {size} bytes in {tried}")
+    say(f"{finding}  {one_line(title)}")
+    if output:
+        write_module(output, {"report.md": report})
+        say(f"report: {output / 'report.md'}")
+
+
+def _deliver(files: Files, output: Path | None) -> None:
+    from farm.triage.handover import as_text, write_module
+
+    # As bytes, so that no console's encoding or line ends change the program that was confirmed.
+    click.echo(as_text(files).encode(), nl=False)
+    if output:
+        write_module(output, files)

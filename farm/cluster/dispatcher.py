@@ -112,7 +112,7 @@ class Dispatcher:
             self._leases.finish(lease.id)
             yield News(lease.job, failure, None, lease.starts + lease.retries)
 
-    def ask(self, job: Job) -> Answer:
+    def ask(self, job: Job, on_progress: Callable[[Checkpoint], None] = lambda _: None) -> Answer:
         """One job by itself, such as a survey or a replay. Its failure is raised."""
         self.submit(job)
         while True:
@@ -121,6 +121,7 @@ class Dispatcher:
                     raise FarmError(news.body.cause, news.body.cure)
                 if not isinstance(news.body, Checkpoint):
                     return news.body
+                on_progress(news.body)
             self._stop_if_all_decline()
             if self.waiting_for:
                 self._cluster.where.listener.waiting(self.waiting_for)

@@ -1,13 +1,13 @@
 """A program that has run, and running it again, in words that fit every kind of campaign."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from broker.errors import FarmError
-from broker.messages import Answer, Declined, Failed, Job, Work
+from broker.messages import Answer, Checkpoint, Declined, Failed, Job, Work
 from broker.observations import Compiler
 from broker.records import (
     Attempt,
@@ -26,6 +26,7 @@ from worker.identity import is_reduced
 
 AnyAttempt = Attempt | PairAttempt
 A = TypeVar("A", bound=AnyAttempt)
+OnProgress = Callable[[Checkpoint], None]
 RIGHT = "right"
 
 
@@ -147,7 +148,7 @@ class Place(Protocol):
 
     def offers(self, toolchain: str) -> Sequence[Offer]: ...
 
-    def perform(self, job: Job, needs: Needs) -> Answer: ...
+    def perform(self, job: Job, needs: Needs, on_progress: OnProgress = ...) -> Answer: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,10 +15,10 @@ from farm.text import one_line
 from worker.identity import closest, finding_id, title
 
 
-def add(database: Database, file: Path, done: Rerun) -> str:
+def add(database: Database, file: Path, done: Rerun, note: str = "added from a file") -> str:
     """Tracks a program that has just failed. Returns its finding's id, which may be an old one."""
     assert done.finding
-    exhibit = dataclasses.replace(done.exhibit, note="added from a file")
+    exhibit = dataclasses.replace(done.exhibit, note=note)
     program, signatures = program_of(exhibit, done.finding, None), tuple(exhibit.signatures())
     known = database.select(Reproducer)
     reproducer = next((reproducer for reproducer in known if reproducer.id == program.id), None)

@@ -54,6 +54,10 @@ class Runner:
             results.append(self._retry_late_tests(program, result, ending))
         return tuple(results)
 
+    def is_well_typed(self, program: Program, configuration: str) -> bool:
+        limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms)
+        return self._execute(program, configuration, limits, Rigour.CHECK).build.succeeded
+
     def repeated(self, runs: Runs, rounds: int, doubts: Collection[str | None]) -> Runs:
         """In turns, so that a clock which ticked between two configurations also ticks between the runs of one."""
         for _ in range(rounds):

@@ -1,6 +1,10 @@
 """Given programs through a plan. A single file gets fresh compilers."""
 
+from collections.abc import Sequence
+
 from broker.messages import Replay, Replayed
+from broker.programs import Programs
+from broker.records import Result
 from worker.context import Context
 from worker.differential.evidence import gather
 from worker.differential.execute import Runner
@@ -10,8 +14,12 @@ from worker.toolchains.protocol import Rigour
 def replay(job: Replay, context: Context) -> Replayed:
     runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
     # A project has a link for each package's tests, and each would take seconds in a cold compiler.
-    rigour = Rigour.STRICT if len(job.programs[0].files) == 1 else Rigour.VERDICT
-    evidence = gather(runner, job.programs, runner.run_all(job.programs, rigour), "replay")
+    rigour = Rigour.STRICT if job.is_strict and len(job.programs[0].files) == 1 else Rigour.VERDICT
+    return replayed(runner, job.programs, runner.run_all(job.programs, rigour))
+
+
+def replayed(runner: Runner, programs: Programs, results: Sequence[Result]) -> Replayed:
+    evidence = gather(runner, programs, results, "replay")
     return Replayed(
         evidence=evidence.folder,
         attempts=tuple(evidence.attempts.values()),

@@ -21,6 +21,10 @@ def attempt_files(program: Program) -> Files:
     return module | _listing_files(program, "main")
 
 
+def module_files(program: Program) -> Files:
+    return program.files | manifests(program) | ({} if program.expected is None else {EXPECTED: program.expected})
+
+
 def case_files(program: Program) -> Files:
     return _listing_files(program, "original") | (manifests(program) if program.is_one_file else {})
 

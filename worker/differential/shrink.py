@@ -22,7 +22,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     started, target = time.monotonic(), job.symptom
     runner = Runner(context, context.toolchain_for(work), work.plan)
     source = source_named(work.generation.generator, work.revision)
-    form = source.form(job.programs, job.seed, work.generation, target.probe) or text_form(job.programs)
+    form = source.form(job.programs, job.seed, work.generation, target.probe) or text_form(job.programs, target)
 
     def save(best: Program, trials: Sequence[Trial]) -> None:
         context.save_checkpoint(Checkpoint(attempt_files(best), tuple(trials)))

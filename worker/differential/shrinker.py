@@ -1,7 +1,9 @@
 """Shrink one symptom of a program from any source, without letting it become another bug."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from queue import SimpleQueue
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
@@ -36,8 +38,16 @@ class Shrinker(Generic[T]):
         earlier: Iterable[Trial] = (),
         is_late: Callable[[], bool] = lambda: False,
         on_improvement: Callable[[Program, Sequence[Trial]], None] = lambda *_: None,
+        judge: Callable[[Symptom, Program, Observe], Outcome] = outcome,
+        more_runners: Sequence[Runner] = (),
+        must_check: bool = False,
     ) -> None:
         self._runner = runner
+        self._idle = SimpleQueue[Runner]()
+        for each in (runner, *more_runners):
+            self._idle.put(each)
+        self._pool = ThreadPoolExecutor(1 + len(more_runners))
+        self._must_check = must_check
         self._form = form
         self._target = target
         self._is_noisy = is_noisy
@@ -46,11 +56,13 @@ class Shrinker(Generic[T]):
         self.search = Search(
             form.start,
             form.space,
-            partial(self._try, partial(outcome, with_one_control(target))),
+            partial(self._try, partial(judge, with_one_control(target))),
             limit=limit,
             earlier=earlier,
             is_late=is_late,
             on_improvement=lambda search: on_improvement(self.shown, search.trials),
+            width=1 + len(more_runners),
+            map_tests=self._pool.map if more_runners else map,
         )
 
     @property
@@ -64,6 +76,10 @@ class Shrinker(Generic[T]):
 
     def run(self, known: Sequence[Signature] = ()) -> StopReason:
         """The search is hasty at first, and becomes strict only if that has led it astray."""
+        with self._pool:
+            return self._run(known)
+
+    def _run(self, known: Sequence[Signature]) -> StopReason:
         stop_reason = self._search()
         if self._shows(with_one_control(self._target)) and not self._shows(self._target):
             return self._search(partial(outcome, self._target))
@@ -90,22 +106,31 @@ class Shrinker(Generic[T]):
         return stop_reason
 
     def _try(self, test: Test, candidate: T) -> Outcome:
-        programs = self._form.programs(candidate)
+        runner = self._idle.get()
+        try:
+            return self._try_on(runner, test, self._form.programs(candidate))
+        finally:
+            self._idle.put(runner)
+
+    def _try_on(self, runner: Runner, test: Test, programs: Programs) -> Outcome:
+        if self._must_check and not runner.is_well_typed(programs[0], self._target.configuration):
+            return "lost"
+        tests = None if self._target.test else frozenset[str]()
         members, seen = {program.member: program for program in programs}, dict[str, Result]()
 
         def observe(name: str) -> Result:
             member, configuration = split_name(name)
             if name not in seen:
-                seen[name] = self._runner.run_one(members[member], configuration, Rigour.SEARCH)
+                seen[name] = runner.run_one(members[member], configuration, Rigour.SEARCH, tests)
             return seen[name]
 
         first = test(programs[0], observe)
         if first != "kept" or not (doubts := in_doubt(programs[0], list(seen.values()))):
             return first
-        runs = self._runner.repeated(
-            [(members[result.member], result) for result in seen.values()], _TRIAL_ROUNDS, doubts
-        )
+        runs = runner.repeated([(members[result.member], result) for result in seen.values()], _TRIAL_ROUNDS, doubts)
         if any(result.repeat for _, result in runs) and not self._is_noisy:
+            return "lost"
+        if self._target.test and test(programs[0], {result.name: result for _, result in runs}.__getitem__) != "kept":
             return "lost"
         # While the best still prints noise, its other lines must keep the failure.
         if (steady := without_noise([result for _, result in runs])) is None:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from broker.programs import Program
 from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom, result_name, split_name
 from broker.settings import Configuration
-from worker.differential.symptoms import symptoms_of
+from worker.differential.symptoms import as_subject, symptoms_of
+from worker.differential.views import view
 from worker.identity import failure_message, manner
 
 Observe = Callable[[str], Result]
@@ -17,15 +18,26 @@ _NO_EVIDENCE: tuple[ResultStatus, ...] = ("host-error", "timed-out", "output-lim
 
 
 def outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
+    return _outcome(target, as_subject(program, target.test), lambda name: view(observe(name), target.test))
+
+
+def _has_status(target: Symptom, status: ResultStatus) -> bool:
+    """A failed assertion and a wrong line are one symptom, so that a test can become a `main`."""
+    return status == target.status or (bool(target.test) and {status, target.status} == {"failing-tests", "valid"})
+
+
+def _outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
     result = observe(target.result)
     # The search has no time to prove each hang; the confirmation does.
     status = "hang" if (result.status, target.status) == ("timed-out", "hang") else result.status
-    if status != target.status:
+    if not _has_status(target, status):
         return "undetermined" if status in _NO_EVIDENCE else "lost"
     if target.against is None:
         if failure_message(result) != target.signature.message or not (target.controls or _is_wrong(result, program)):
             return "lost"
         return _controls_agree(target.controls, program.expected, observe)
+    if status == "failing-tests" and not target.controls and program.known.passes_its_tests:
+        return "kept"
     # One control keeps the search from sliding to a bug that every backend has.
     farthest = _by_nearness(target)[-1:]
     if program.expected is not None:
@@ -54,7 +66,9 @@ def exact_outcome(target: Symptom, how: str | None, program: Program, observe: O
 
 def still_shows(symptom: Symptom, program: Program, results: Sequence[Result]) -> bool:
     by_name = {result.name: result for result in results}
-    is_proven = by_name[symptom.result].status == symptom.status and bool(symptoms_of(results, program))
+    is_proven = _has_status(symptom, view(by_name[symptom.result], symptom.test).status) and bool(
+        symptoms_of(results, program)
+    )
     return is_proven and outcome(symptom, program, by_name.__getitem__) == "kept"
 
 

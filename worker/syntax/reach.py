@@ -36,5 +36,7 @@ def _ways_to(declaration: Declaration, own_types: set[str]) -> list[frozenset[st
         return []
     if declaration.name in (None, "init") or any(name.startswith(_UNSPOKEN) for name in declaration.names if owners):
         return [owners]
+    if any(mark.startswith("#as_free_fn") for mark in declaration.attributes):
+        owners = frozenset()
     by_fields = [declaration.fields] if declaration.fields else []
     return [*(owners | {name} for name in declaration.names), *by_fields]

@@ -15,7 +15,7 @@ from worker.sources.swarm.leaves import leaf
 from worker.sources.swarm.names import Names
 from worker.sources.swarm.probes import probe
 
-REVISION = 4
+REVISION = 5
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1600
@@ -38,6 +38,8 @@ def swarm(
     nodes = printed = expansions = refusals = 0
     while nodes < _NODES and printed < _MAX_OUTPUT:
         builder = Builder(dice, allowed, names, leaf)
+        if "int64" in avoid or "uint64" in avoid:
+            builder.widest_field = 32
         made = probe(builder)
         expansions += builder.expansions
         if made and avoid_together and refusals < _MOST_REFUSALS and _has_any(made[0], avoid_together):

@@ -54,6 +54,8 @@ class Builder:
         self.dice = dice
         self.features = features
         self.names = names
+        self.widest_field = 64
+        """In a bit pattern. One of over 32 bits has a 64-bit type."""
         self.definitions = Definitions()
         self.made: list[s.Definition] = []
         self.palette: list[Type] = [INT, BOOL]

@@ -98,6 +98,7 @@ def _elements(b: Builder, type_: Type, item: Type, may_bind: bool, depth: int) -
 
 def _bit_fields(b: Builder, may_bind: bool) -> list[s.Bits]:
     widths = [b.dice.pick((1, 3, 7, 8, 16, 24, 32, 40, 64, b.dice.between(1, 64))) for _ in range(b.dice.between(1, 2))]
+    widths = [min(width, b.widest_field) for width in widths]
     widths += [-sum(widths) % 8] if sum(widths) % 8 else []
     fields = []
     for width in widths:

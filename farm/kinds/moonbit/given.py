@@ -1,0 +1,81 @@
+"""Reduce a program that a person brought: choose its failure, and order the work."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from broker.errors import FarmError
+from broker.messages import Checkpoint, GivenReduced, ReduceGiven, Replay, Replayed
+from broker.records import Files, Result, StopReason
+from farm.kinds.exhibit import Place, Rerun, refusal
+from farm.kinds.moonbit.plan import plan_needs
+from farm.kinds.moonbit.saved import Replayable
+from worker.differential.judge import host_error
+from worker.differential.saving import module_files
+from worker.differential.steadiness import without_noise
+from worker.differential.symptoms import symptoms_of
+
+
+@dataclass(frozen=True)
+class Shrunk:
+    files: Files
+    """A module that `moon` can build."""
+    rerun: Rerun
+    is_confirmed: bool
+    stop_reason: StopReason
+    candidates: int
+
+
+def order(given: Replayable, overrides: Sequence[str], place: Place, limit: int, test: str | None) -> ReduceGiven:
+    """For the gravest failure, or the gravest of a test whose name holds `test`. Raises FarmError if there is none."""
+    plan, program = given.plan(overrides, place, ("execution", "reduction")), given.programs[0]
+    answer = place.perform(Replay(plan=plan, programs=given.programs, is_strict=False), plan_needs(plan))
+    if not isinstance(answer, Replayed):
+        raise refusal(answer)
+    results = answer.attempts[0].results
+    symptoms = symptoms_of(without_noise(results) or results, program)
+    if not symptoms:
+        raise _nothing_to_reduce(results)
+    if not (chosen := [each for each in symptoms if test is None or test in (each.test or "")]):
+        names = "; ".join(dict.fromkeys(each.test or "(no test)" for each in symptoms))
+        raise FarmError(f"--test: no test that shows a bug has `{test}` in its name", f"these show one: {names[:500]}")
+    is_noisy = any(result.repeat for result in results)
+    return ReduceGiven(plan=plan, program=program, symptom=chosen[0], limit=limit, is_noisy=is_noisy)
+
+
+def shrink(given: Replayable, job: ReduceGiven, place: Place, on_progress: Callable[[Checkpoint], None]) -> Shrunk:
+    on_progress(Checkpoint(module_files(job.program), ()))
+    answer = place.perform(job, plan_needs(job.plan), on_progress)
+    if not isinstance(answer, GivenReduced):
+        raise refusal(answer)
+    rerun = replace(given, programs=(answer.program,)).shown(answer.replayed)
+    return Shrunk(module_files(answer.program), rerun, answer.is_confirmed, answer.stop_reason, answer.candidates)
+
+
+def _nothing_to_reduce(results: Sequence[Result]) -> FarmError:
+    statuses = {result.status for result in results}
+    if any(result.repeat for result in results):
+        return FarmError(
+            "nothing to reduce: its output varies between runs", "take out what prints the time or random values"
+        )
+    if error := host_error(results):
+        return FarmError(f"the program could not be run: {error}", "run `farm doctor`")
+    if statuses == {"valid"}:
+        return FarmError(
+            "nothing to reduce: every configuration prints the same",
+            "if that output is wrong, give the right one with --expect; or try --set execution.configurations=all",
+        )
+    if statuses == {"failing-tests"}:
+        return FarmError(
+            "nothing to reduce: its tests fail on every configuration, so they may be wrong themselves",
+            "`farm replay` shows them; if they are right, add --should-pass",
+        )
+    if statuses == {"rejected"} and results[0].diagnosis:
+        return FarmError(
+            f"nothing to reduce: every configuration rejects the program: {results[0].diagnosis.message}",
+            "mend it, or choose the compiler that it is written for with --moon or --set execution.toolchain",
+        )
+    listed = ", ".join(f"{result.name}: {result.status}" for result in results)
+    return FarmError(
+        f"nothing to reduce: no failure is clearly the compiler's ({listed})",
+        "run `farm replay` on it to see what each configuration says",
+    )
