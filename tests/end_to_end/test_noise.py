@@ -10,14 +10,14 @@ JS = flags(
 
 
 def test_output_that_varies_is_no_finding(farm):
-    ran = farm("replay", CASES / "flaky-clock.mbt", *JS)
+    ran = farm("replay", CASES / "users/flaky-clock.mbt", *JS)
     assert ran.status == 3, ran
     assert ran.stdout.count("output varies between runs") == 2
     assert "finding" not in ran.stdout
 
 
 def test_a_reduction_keeps_the_bug_beside_the_clock_and_drops_the_clock(farm):
-    ran = farm("reduce", CASES / "slip-to-clock.mbt", *JS)
+    ran = farm("reduce", CASES / "users/slip-to-clock.mbt", *JS)
     assert ran.status == 0, ran.stderr
     assert "=>" in ran.stdout
     assert "@env" not in ran.stdout

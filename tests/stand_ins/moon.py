@@ -39,50 +39,100 @@ def complain(text: str, status: int = FAILED) -> int:
 
 
 def read_module():
-    from broker.programs import Package, Program
-
-    packages = [
-        Package(
-            folder=str(path.parent).removeprefix("."),
-            imports={alias: name for name, alias in re.findall(r'"(.+)" @(\w+)', path.read_text())},
-            is_main='"executable"' in path.read_text(),
-        )
-        for path in Path().rglob("moon.pkg")
-    ]
-    return Program(
-        files={str(path): path.read_text() for path in Path().rglob("*.mbt")},
-        module=re.search(r'name = "(.+)"', Path("moon.mod").read_text())[1],
-        packages=tuple(sorted(packages, key=lambda package: (package.is_main, len(package.imports)))),
-    )
-
-
-def build(target: str, mode: str) -> int:
     # Imported here, because moonrun must start well within a run's timeout.
+    from farm.kinds.moonbit.project import read_program
+
+    return read_program(Path())
+
+
+def on_npm(program, target: str, mode: str, rigour: str = "SEARCH", tests=frozenset()):
     from worker.toolchains import DEFAULT_NPM, open_toolchain
     from worker.toolchains.protocol import Limits, Rigour
 
-    for name, needed in {"moon.mod": "name =", "moon.work": "members"}.items():
-        if needed not in Path(name).read_text():
-            return complain(f"error: {name} lacks {needed}")
-    program = read_module()
-    (main,) = (package for package in program.packages if package.is_main)
-    source = program.listing
     borrowed = "wasm-gc" if target == "native" else target
     with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        execution = npm.execute(program, f"{borrowed}-{mode}", Limits(600_000, 1000), Rigour.SEARCH)
+        return npm.execute(program, f"{borrowed}-{mode}", Limits(600_000, 1000, tests), Rigour[rigour])
+
+
+def complain_of(execution, program) -> int:
+    kind, message = (execution.diagnosis.kind, execution.diagnosis.message) if execution.diagnosis else ("", "")
+    if kind == "rejected":
+        return complain(REJECTION.format(folder=Path.cwd(), line=program.listing.partition("\n")[0], message=message))
+    if kind == "compiler-crash":
+        phase, _, cause = message.partition(": ")
+        return complain(CRASH.format(cause=cause, step="link-core" if phase == "link" else "build-package"))
+    return 0 if execution.build.succeeded else complain(execution.build.stderr)
+
+
+def check(target: str, mode: str) -> int:
+    program = read_module()
+    return complain_of(on_npm(program, target, mode, "CHECK"), program)
+
+
+def build_tests(target: str, mode: str) -> int:
+    from worker.projects.listing import tests_of
+
+    program = read_module()
+    execution = on_npm(program, target, mode, tests=None)
+    outcomes = {test.name: (test.outcome, test.message, test.stdout) for test in execution.tests}
+    script = {
+        f"{Path(package.folder, test.file)} {test.index}": outcomes.get(test.name)
+        for package in program.packages
+        for test in tests_of(program, package, f"{target}-{mode}")
+    }
+    Path("tests.json").write_text(json.dumps(script))
+    return complain_of(execution, program)
+
+
+def act_out_test(target: str, path: str, index: str) -> int:
+    outcome, message, stdout = json.loads(Path("tests.json").read_text())[f"{Path(path)} {index}"]
+    print(stdout, end="", flush=True)
+    while outcome == "timed-out":
+        pass
+    if outcome == "trapped" and target == "native":
+        return complain(
+            "Error: Failed to run the test: main.internal_test.exe\nThe test executable exited with signal: 6"
+        )
+    if outcome != "passed":
+        said = "RuntimeError: unreachable\n    at main" if outcome == "trapped" else message
+        failure = {"package": "main", "filename": Path(path).name, "index": index, "test_name": "", "message": said}
+        print(json.dumps(failure, separators=(",", ":")))
+    print(f"Total tests: 1, passed: {int(outcome == 'passed')}, failed: {int(outcome != 'passed')}.")
+    return 0 if outcome == "passed" else 2
+
+
+def without_tests(program):
+    from msgspec.structs import replace
+
+    from worker.projects.listing import tests_in
+    from worker.projects.packages import role_of
+
+    files = {path: text for path, text in program.files.items() if role_of(path) == "source"}
+    for path, text in files.items():
+        for test in tests_in(path, text):
+            files[path] = files[path].replace(test.declaration.text, "")
+    return replace(program, files=files)
+
+
+def build(target: str, mode: str) -> int:
+    from worker.projects.packages import has_main
+
+    if "members" not in Path("moon.work").read_text():
+        return complain("error: moon.work lacks members")
+    program = without_tests(read_module())
+    execution = on_npm(program, target, mode)
+    mains = [package for package in program.packages if has_main(program, package)]
+    if not mains:
+        return complain_of(execution, program)
+    (main,) = mains
     stem = Path(f"_build/{target}/{mode}/build", main.folder, Path(program.name_of(main)).name)
     stem.parent.mkdir(parents=True, exist_ok=True)
     kind, message = (execution.diagnosis.kind, execution.diagnosis.message) if execution.diagnosis else ("", "")
 
-    if kind == "rejected":
-        return complain(REJECTION.format(folder=Path.cwd(), line=source.partition("\n")[0], message=message))
     if target == "native" and (constructor := re.search(r"_M\d+L\d+constrS\d+", message)):
         return compile_c(stem, f"return {constructor[0]};")
-    if kind == "compiler-crash":
-        phase, _, cause = message.partition(": ")
-        return complain(CRASH.format(cause=cause, step="link-core" if phase == "link" else "build-package"))
     if execution.run is None:
-        return complain(execution.build.stderr)
+        return complain_of(execution, program)
 
     stdout = execution.run.stdout + ("more" if execution.run.status == "output-limit" else "")
     hangs = execution.run.status == "timed-out"
@@ -128,8 +178,16 @@ def main(tool: str, path: str, *arguments: str) -> int:
         case (_, "--version"):
             print(tool, VERSIONS[tool])
             return 0
-        case ("moon", "build", "--target", target, "--debug" | "--release" as mode):
-            return build(target, mode.removeprefix("--"))
+        case ("moon", action, "--target", target, "--debug" | "--release" as mode, *more):
+            match (action, *more):
+                case ("build",):
+                    return build(target, mode.removeprefix("--"))
+                case ("check",):
+                    return check(target, mode.removeprefix("--"))
+                case ("test", "--build-only"):
+                    return build_tests(target, mode.removeprefix("--"))
+                case ("test", "--frozen", "--test-failure-json", "--index", index, file):
+                    return act_out_test(target, file, index)
         case ("moonrun", artifact):
             return act_out(Path(artifact))
     return complain(f"error: unexpected arguments {arguments}", 2)

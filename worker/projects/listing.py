@@ -38,7 +38,11 @@ class Test:
         run = statements(parse(self.declaration.text))[0]
         if "async" in words(run[: keyword_at(run)]):
             return "an event loop"
-        return "a snapshot or a benchmark's timer" if words(run[-2:]) == ["()", "{}"] else None
+        return "a snapshot or a benchmark's timer" if self.takes_a_tool else None
+
+    @property
+    def takes_a_tool(self) -> bool:
+        return words(statements(parse(self.declaration.text))[0][-2:]) == ["()", "{}"]
 
 
 def tests_in(path: str, text: str) -> list[Test]:

@@ -41,6 +41,14 @@ def judged(test: Test, ending: Literal["passed", "failed", "trapped"], message: 
     return Tested(test.name, "failed", "it did not panic") if ending == "passed" else Tested(test.name, "passed")
 
 
+def unfinished(test: Test, run: Observation) -> Tested | None:
+    if run.status == "timed-out":
+        return Tested(test.name, "timed-out", f"it took over {run.timeout_ms} ms")
+    if run.status == "output-limit":
+        return Tested(test.name, "unsupported", f"it prints over {run.output_limit // 1024} KiB")
+    return None
+
+
 def failure_words(raised: str) -> str:
     """`inspect` raises JSON, for `moon` to show as a difference."""
     if not raised.startswith(_INSPECTION):

@@ -55,28 +55,31 @@ def drop_statements(outline: Outline) -> Iterator[list[Edit]]:
 
 def lift_into_entry(outline: Outline) -> Iterator[list[Edit]]:
     """A block's statements take the place of all the calls and conditions that lead to them."""
-    entry = outline.entries[0] if len(outline.entries) == 1 else None
-    for at, text, block in outline.nodes() if entry is not None else ():
+    for at, text, block in outline.nodes() if len(outline.entries) < 2 else ():
         is_code = outline.every[at].kind not in TYPE_KINDS and block.kind == "block" and block.children
-        if entry is None or not is_code or block.children[0].kind == "arm" or (at == entry and block is body_of(text)):
+        if not is_code or block.children[0].kind == "arm" or (at in outline.entries and block is body_of(text)):
             continue
-        outer = bound(parse(text)) - outline.every[at].names
-        kept = without(text, block.children, [], outer)
-        given = {each.name: each for each in parameters(text) if plain_value(each.type)} if at != entry else {}
-        for chosen in (kept, without(text, block.children, [], outer - set(given))):
-            code = lines(text, chosen)
-            made = [
-                f"let {name} : {each.type} = {plain_value(each.type)}"
-                for name, each in given.items()
-                if name in free(code)
-            ]
-            if len(code) < _LEAST_WORTH_LIFTING or not (own := body_of(outline.every[entry].text)):
-                continue
-            before, last = [*made, lines(text, chosen[:-1])], text_of(text, chosen[-1])
-            is_value = chosen[-1] is block.children[-1] and chosen[-1].kind != "binding"
-            for ending in (f"println({last})", f"let _ = {last}", "") if is_value else (last,):
-                if new := "\n".join([*before, ending]).strip():
-                    yield [Edit(entry, own.start, own.end, f"{{\n{new}\n}}")]
+        for code in _standing_alone(text, block, bound(parse(text)) - outline.every[at].names):
+            if not outline.entries:
+                others = (outline.whole(top) for top in outline.roots if top != at)
+                yield [outline.whole(at, f"fn main {{\n{code}\n}}"), *others]
+            elif own := body_of(outline.every[outline.entries[0]].text):
+                yield [Edit(outline.entries[0], own.start, own.end, f"{{\n{code}\n}}")]
+
+
+def _standing_alone(text: str, block: Node, outer: frozenset[str]) -> Iterator[str]:
+    """Without the statements that need `outer` variables, and then with a plain value for each parameter."""
+    given = {each.name: each.type for each in parameters(text) if plain_value(each.type)}
+    for lost in (outer, outer - set(given)):
+        chosen = without(text, block.children, [], lost)
+        if len(code := lines(text, chosen)) < _LEAST_WORTH_LIFTING:
+            continue
+        made = [f"let {name} : {type_} = {plain_value(type_)}" for name, type_ in given.items() if name in free(code)]
+        before, last = [*made, lines(text, chosen[:-1])], text_of(text, chosen[-1])
+        is_value = chosen[-1] is block.children[-1] and chosen[-1].kind != "binding"
+        for ending in (f"println({last})", f"let _ = {last}", "") if is_value else (last,):
+            if new := "\n".join([*before, ending]).strip():
+                yield new
 
 
 def hoist_statements(outline: Outline) -> Iterator[list[Edit]]:
@@ -97,6 +100,8 @@ def _inner_statements(text: str, node: Node) -> Iterator[str]:
             yield from (text_of(text, arm.children[-1]) for arm in child.children if arm.children)
         elif child.kind == "block":
             yield lines(text, child.children)
+            if node.words[0] == "for":
+                yield f"let {node.words[1]} = 0\n{lines(text, child.children)}"
         elif child.kind not in ("atom", "binding") or (node.kind == "call" and node.words[-2] in CHECKS):
             yield f"println({text_of(text, child)})"
             yield f"let _ = {text_of(text, child)}"

@@ -72,7 +72,8 @@ class Outline:
             if not may_orphan and (free(texts[at]) - free(self.every[at].text)) & self._variables_of(at):
                 return None
         owned = [(at, each) for at, text in texts.items() for each in self._read(at, text)]
-        used = reached([each for _, each in owned], (new for new, (at, _) in enumerate(owned) if at in self._roots))
+        roots = (new for new, (at, each) in enumerate(owned) if at in self.roots or is_entry(each))
+        used = reached([each for _, each in owned], roots)
         kept = {owned[new][0] for new in used}
         move = sha256(repr([(self.every[at].text[start:end], new) for at, start, end, new in edits]))
         return Draft(self._written({at: text for at, text in texts.items() if at in kept}), move)
@@ -89,7 +90,7 @@ class Outline:
         return Counter(name for each in self.every for name in each.mentions - each.names)
 
     @cached_property
-    def _roots(self) -> set[int]:
+    def roots(self) -> set[int]:
         """The entries, and whatever is there though nothing leads to it."""
         unreached = set(range(len(self.every))) - reached(self.every, self.entries)
         tops = [at for at in unreached if not any(self.mentioned[name] for name in self.every[at].names)]

@@ -121,3 +121,45 @@ def test_other_wordings_of_a_failed_build(stderr, expected):
 
 def test_a_program_of_several_packages_runs(moon):
     assert moon.execute(THREE_PACKAGES, "js-debug", Limits(120_000, 20_000), Rigour.VERDICT).run.stdout == "6\n"
+
+
+TESTS = """\
+test "right" {
+  println("seen")
+}
+
+test "wrong" {
+  assert_eq(1, 2)
+}
+
+test "traps" {
+  panic()
+}
+
+test "panic as it must" {
+  panic()
+}
+"""
+
+
+@pytest.mark.parametrize(("configuration", "of_panic"), [("js-debug", "passed"), ("native-debug", "skipped")])
+def test_each_test_has_its_own_outcome(moon, configuration, of_panic):
+    tests = execute(moon, TESTS, configuration).tests
+    assert [test.outcome for test in tests] == ["passed", "failed", "trapped", of_panic]
+    assert tests[0].stdout == "seen\n"
+
+
+def test_a_program_may_have_both_tests_and_a_main(moon):
+    execution = execute(moon, f'{HELLO}test "wrong" {{\n  assert_eq(1, 2)\n}}\n', "js-debug")
+    assert (execution.run.stdout, execution.tests[0].outcome) == ("hé\n", "failed")
+
+
+def test_a_crash_that_only_a_test_reaches_is_found(stand_in):
+    execution = execute(stand_in, (CASES / "users/link-crash-in-test-with-main.mbt").read_text(), "js-debug")
+    assert execution.diagnosis.kind == "compiler-crash"
+
+
+@pytest.mark.parametrize(("source", "is_valid"), [(HELLO, True), ("fn main {\n  absent()\n}\n", False)])
+def test_check_runs_nothing(moon, source, is_valid):
+    execution = moon.execute(one_file(source), "js-debug", Limits(120_000, 20_000), Rigour.CHECK)
+    assert (execution.build.succeeded, execution.run) == (is_valid, None)

@@ -11,7 +11,7 @@ from worker.projects.packages import entered, left_out
 from worker.toolchains.npm.building import Build
 from worker.toolchains.npm.engines import Engine
 from worker.toolchains.npm.entries import FAILURE_MARK, Entry, is_runnable
-from worker.toolchains.outcomes import failure_words, gravest, joined, judged
+from worker.toolchains.outcomes import failure_words, gravest, joined, judged, unfinished
 from worker.toolchains.protocol import Limits
 
 _UNSUPPORTED_OPTIONS = {
@@ -62,10 +62,8 @@ def _run_entry(entry: Entry, build: Build, engine: Engine, limits: Limits) -> Ex
 
 def _tested(test: Test, run: Observation, diagnosis: Diagnosis | None) -> Tested:
     printed, mark, raised = run.stdout.partition(FAILURE_MARK)
-    if run.status == "timed-out":
-        return Tested(test.name, "timed-out", f"it took over {run.timeout_ms} ms")
-    if run.status == "output-limit":
-        return Tested(test.name, "unsupported", f"it prints over {run.output_limit // 1024} KiB")
+    if cut_short := unfinished(test, run):
+        return cut_short
     if diagnosis and diagnosis.kind == "unsupported":
         return Tested(test.name, "unsupported", diagnosis.message)
     if diagnosis:
