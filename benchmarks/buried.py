@@ -103,7 +103,7 @@ def by_shrink_ray(command: str, root: Path, seconds: float) -> int:
         if target.status in ("compiler-crash", "invalid-artifact"):
             target = replace(target, controls=())
         must_check = runner.is_well_typed(program, target.configuration)
-        tests = frozenset([target.test] if target.test else [])
+        tests = None if target.status == "invalid-artifact" else frozenset([target.test] if target.test else [])
 
         def fails(text: str) -> bool:
             nonlocal smallest

@@ -59,6 +59,8 @@ class Diagnosis(Struct, frozen=True):
 class Tested(Struct, frozen=True, omit_defaults=True):
     """What one of a program's tests did."""
 
+    __test__ = False
+
     name: str
     """Such as `lib/a_test.mbt: "rounding"`, or `lib/a_test.mbt: #2` for the third in its file if it has no title."""
     outcome: Literal["passed", "failed", "trapped", "timed-out", "hung", "varies", "unsupported", "skipped"]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.end_to_end.driver import COMMAND, Farm, flags
+from tests.end_to_end.driver import CASES, COMMAND, Farm, flags
 from tests.end_to_end.shell_cluster import ALLOW, need, path_without_node, wait_for_workers
 from worker.host import landlock, observe
 
@@ -88,3 +88,18 @@ def test_doctor_does_not_call_a_damaged_cache_usable(farm, tmp_path):
     said = farm("doctor", FARM_CACHE_DIR=str(tmp_path / "cache")).stdout
     assert "npm: cannot run here" in said
     assert f"delete {release}" in said
+
+
+def test_a_worker_runs_a_project_but_foreign_code_only_if_its_operator_allows(farm, tmp_path, redis_url):
+    plan = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "js-release"]')
+    host, foreign, cluster = Farm(tmp_path / "host"), CASES / "users/js-only-extern.mbt", ("--broker", redis_url)
+    with (
+        host.start("worker", "--jobs=1", "--name=wary", *cluster) as wary,
+        host.start("worker", "--jobs=1", "--name=trusting", "--allow-foreign-code", *cluster) as trusting,
+    ):
+        wait_for_workers(redis_url, wary, trusting)
+        farm("replay", foreign, "--on=wary", *cluster, *plan).assert_refused("`twice`", "--allow-foreign-code")
+        assert farm("replay", foreign, "--on=trusting", *cluster, *plan).status == 0
+        reduced = farm("reduce", CASES / "users/two-packages", "--on=wary", *cluster, *plan)
+    assert reduced.status == 0, reduced.stderr
+    assert "bytes after" in reduced.stderr

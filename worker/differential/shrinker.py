@@ -115,7 +115,8 @@ class Shrinker(Generic[T]):
     def _try_on(self, runner: Runner, test: Test, programs: Programs) -> Outcome:
         if self._must_check and not runner.is_well_typed(programs[0], self._target.configuration):
             return "lost"
-        tests = None if self._target.test else frozenset[str]()
+        # An engine refuses the artifact of a package's tests only when it is asked to run one.
+        tests = None if self._target.test or self._target.status == "invalid-artifact" else frozenset[str]()
         members, seen = {program.member: program for program in programs}, dict[str, Result]()
 
         def observe(name: str) -> Result:

@@ -7,12 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from broker.messages import MAX_MESSAGE_BYTES
-from broker.observations import Execution, Observation
+from broker.observations import Execution, Observation, Tested
 from broker.records import Result, sha256
 
 # The reduction of a group answers with six attempts.
 _ATTEMPT_BYTES = MAX_MESSAGE_BYTES // 8
 _KEPT_CHARACTERS = 4096
+_KEPT_OF_A_TEST = 200
 
 Steps = TypeVar("Steps", Result, Execution)
 
@@ -29,7 +30,15 @@ def fitted(results: Sequence[Result]) -> tuple[Result, ...]:
 
 
 def _steps(steps: Steps) -> Steps:
-    return replace(steps, build=trimmed(steps.build), run=steps.run and trimmed(steps.run))
+    tests = tuple(map(_brief, steps.tests))
+    return replace(steps, build=trimmed(steps.build), run=steps.run and trimmed(steps.run), tests=tests)
+
+
+def _brief(test: Tested) -> Tested:
+    """Outputs that differ still do."""
+    is_long = len(test.stdout) > _KEPT_OF_A_TEST
+    stdout = f"{test.stdout[:_KEPT_OF_A_TEST]}... (cut; SHA-256 {sha256(test.stdout)})" if is_long else test.stdout
+    return replace(test, message=test.message[:_KEPT_OF_A_TEST], stdout=stdout)
 
 
 def trimmed(seen: Observation) -> Observation:

@@ -79,8 +79,9 @@ def _has_space(run: Run, said: list[str], at: int, brackets: str) -> bool:
         return False
     if right in (",", ";", ".", "::") or left in (".", "::"):
         return False
-    if right == ":":
-        return brackets == "()" or (brackets != "{}" and run[at].start > run[at - 1].end)
+    # In square brackets it may be a slice or a bound, so there it stays as it was written.
+    if ":" in (left, right) and brackets != "[]":
+        return left == ":" or (brackets != "{}" and left != "~")
     if left in (",", ";") or left in _SPACED or right in _SPACED or (right == "{}" and left != "\\{}"):
         return True
     return run[at].start > run[at - 1].end

@@ -67,7 +67,7 @@ def lift_into_entry(outline: Outline) -> Iterator[list[Edit]]:
                 yield [Edit(outline.entries[0], own.start, own.end, f"{{\n{code}\n}}")]
 
 
-def _standing_alone(text: str, block: Node, outer: frozenset[str]) -> Iterator[str]:
+def _standing_alone(text: str, block: Node, outer: set[str]) -> Iterator[str]:
     """Without the statements that need `outer` variables, and then with a plain value for each parameter."""
     given = {each.name: each.type for each in parameters(text) if plain_value(each.type)}
     for lost in (outer, outer - set(given)):

@@ -1,5 +1,6 @@
 """A program's results in a few words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +15,7 @@ from worker.projects.listing import unrun_examples
 from worker.projects.packages import entered
 
 _MOST_TESTS_SHOWN = 30
+_PLACE = re.compile(r"(?<![^\s/])[^\s/]+\.mbt:\d+:\d+")
 _OUTCOMES = {"varies": "varying", "timed-out": "timed out", "unsupported": "not runnable here"}
 
 
@@ -38,7 +40,8 @@ def _trouble(result: Result) -> str | None:
     if result.repeat:
         return f"output varies between runs: {step.stdout[:100]!r}, and then {result.repeat.stdout[:100]!r}"
     if result.diagnosis:
-        return f"{result.status}: {result.diagnosis.message}"
+        place = _PLACE.search(step.stderr) if result.status == "rejected" else None
+        return f"{result.status}: {f'{place[0]}: ' if place else ''}{result.diagnosis.message}"
     if step.status == "timed-out":
         return f"{result.status}: the {'run' if result.run else 'build'} took over {step.timeout_ms} ms"
     return (

@@ -1,6 +1,7 @@
 import msgspec
 
 from broker.messages import MAX_MESSAGE_BYTES
+from broker.observations import Tested
 from broker.records import sha256
 from tests.worker.differential.results import printed
 from worker.differential.trimming import fitted
@@ -16,3 +17,10 @@ def test_results_too_large_to_send_are_cut_and_say_so():
 def test_results_that_fit_stay_whole():
     results = (printed("js-debug", "x" * 65536),)
     assert fitted(results) == results
+
+
+def test_the_long_outputs_of_many_tests_are_cut_and_still_differ():
+    tests = tuple(Tested(f"a.mbt: #{at}", "passed", stdout="x" * 60_000 + str(at)) for at in range(300))
+    (result,) = fitted([msgspec.structs.replace(printed("js-debug", ""), tests=tests)])
+    assert len(msgspec.json.encode(result)) < MAX_MESSAGE_BYTES // 8
+    assert len({test.stdout for test in result.tests}) == 300
