@@ -79,7 +79,7 @@ def test_a_module_becomes_one_file_and_the_finding_that_its_bug_already_has(farm
     assert [path.read_text() for path in (farm.home / "small").rglob("*.mbt")] == [ran.stdout]
     assert ran.stdout.strip() in (farm.home / "small/report.md").read_text()
     assert farm("findings", "add", CASES / "pipe-into-tuple-struct.mbt", "--db", "bugs.db", *JS).status == 0
-    assert len(farm("findings", "list", "--db", "bugs.db", "--json").json["findings"]) == 1
+    assert len(farm("findings", "list", "--db", "bugs.db", "--json").json) == 1
 
 
 def write_module(farm, files):

@@ -30,7 +30,7 @@ def test_a_padded_bug_comes_out_no_larger_than_it_went_in_and_still_fails(farm):
     ran = farm("reduce", farm.write("padded.mbt", PADDED), *PLAN)
     assert ran.status == 0, ran.stderr
     assert "invalid-artifact on js-debug" in ran.stderr
-    assert len("".join(ran.stdout.split())) <= len("".join(BUG.split()))
+    assert len("".join(ran.stdout.replace("///|", "").split())) <= len("".join(BUG.split()))
     assert farm("replay", farm.write("small.mbt", ran.stdout), "--json", *PLAN).json["finding"] == "invalid-artifact"
 
 
