@@ -11,8 +11,9 @@ OR_A_BUG := || { status=$$?; [ $$status -eq 2 ] || [ $$status -eq 3 ]; }
 run: .venv/.compiler
 	$(BIN)/farm submit examples/hunt.toml --set duration=90s $(ARGS) $(OR_A_BUG)
 
+# Most tests wait for processes, so three at once keep two cores busy.
 test: need-redis lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 test-full: need-redis lint test-newest
 	$(BIN)/pytest -m 'not windows' $(ARGS)

@@ -55,12 +55,12 @@ def reduce(
     from farm.config.load import flags_within
     from farm.findings.database import check_usable
     from farm.kinds import open_program
-    from farm.kinds.moonbit.given import order, shrink
+    from farm.kinds.moonbit.given import as_text, order, shrink
     from farm.replay import open_place
     from farm.report.notices import say
     from farm.submission import load
     from farm.text import one_line, plural
-    from farm.triage.handover import as_text, check_output
+    from farm.triage.handover import check_output
 
     flags_within(("execution", "reduction"), overrides)
     limit = load(None, overrides).campaign.reduction.candidate_limit
@@ -105,10 +105,11 @@ def reduce(
 
 
 def _conclude(path: Path, size: int, shrunk: "Shrunk", output: Path | None, db: Path | None) -> None:
+    from farm.kinds.moonbit.given import as_text
     from farm.report.notices import say
     from farm.report.terminal import replay_summary
     from farm.text import one_line, plural
-    from farm.triage.handover import as_finding, as_text, write_module
+    from farm.triage.handover import as_finding, write_module
 
     text, tried = as_text(shrunk.files), plural(shrunk.candidates, "candidate")
     say(f"confirmed: {plural(len(text.encode()), 'byte')}, after {tried}")
@@ -125,7 +126,8 @@ def _conclude(path: Path, size: int, shrunk: "Shrunk", output: Path | None, db: 
 
 
 def _deliver(files: Files, output: Path | None) -> None:
-    from farm.triage.handover import as_text, write_module
+    from farm.kinds.moonbit.given import as_text
+    from farm.triage.handover import write_module
 
     # As bytes, so that no console's encoding or line ends change the program that was confirmed.
     click.echo(as_text(files).encode(), nl=False)

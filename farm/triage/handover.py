@@ -36,10 +36,3 @@ def write_module(output: Path, files: Files) -> None:
             raise FarmError("the worker's answer names a file outside the folder", "run one release everywhere")
         (output / name).parent.mkdir(parents=True, exist_ok=True)
         (output / name).write_bytes(text.encode())
-
-
-def as_text(files: Files) -> str:
-    """A program that needs no manifest is its one file."""
-    code = {name: text for name, text in files.items() if name != "expected.out"}
-    is_plain = set(code) == {"main.mbt", "moon.mod", "moon.pkg"} and "import" not in code["moon.pkg"]
-    return code["main.mbt"] if is_plain else "\n".join(f"// {name}\n{text}" for name, text in code.items())

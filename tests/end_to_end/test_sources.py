@@ -25,13 +25,11 @@ def test_a_program_of_two_packages_is_run_reduced_saved_replayed_and_audited(red
         on_the_worker = farm("replay", evidence, "--on", "host", "--broker", redis_url, "--json")
 
     assert (finding["kind"], finding["confirmed"], finding["seeds"]) == ("compiler-crash", True, [11, 13])
-    assert {path.relative_to(evidence).as_posix() for path in evidence.rglob("*.mbt")} == {
-        "lib/span.mbt",
-        "cmd/main.mbt",
-    }
-    assert "twice" not in (evidence / "cmd/main.mbt").read_text()
-    assert '"me/spans/lib" @lib' in (evidence / "cmd/moon.pkg").read_text()
-    assert "// lib/span.mbt" in (farm.task.root / "report.md").read_text()
+    case = farm.task.root / "cases/case-000001"
+    assert {path.relative_to(case).as_posix() for path in case.rglob("*.mbt")} == {"lib/span.mbt", "cmd/main.mbt"}
+    assert '"me/spans/lib" @lib' in (case / "cmd/moon.pkg").read_text()
+    assert [path.name for path in evidence.rglob("*.mbt")] == ["main.mbt"]
+    assert "twice" not in (evidence / "main.mbt").read_text()
     assert on_the_worker.json["finding"] == "compiler-crash"
 
     # From here on, the saved program is enough.
@@ -41,5 +39,5 @@ def test_a_program_of_two_packages_is_run_reduced_saved_replayed_and_audited(red
     assert plain("findings", "recheck", "--db", database).status == 0
     assert [each["last_check"] for each in plain("findings", "list", "--db", database, "--json").json] == ["fails"]
     assert plain("audit", farm.task.root).status == 0
-    (evidence / "lib/span.mbt").write_text("")
+    (case / "lib/span.mbt").write_text("")
     assert plain("audit", farm.task.root).status != 0

@@ -51,6 +51,13 @@ def shrink(given: Replayable, job: ReduceGiven, place: Place, on_progress: Calla
     return Shrunk(module_files(answer.program), rerun, answer.is_confirmed, answer.stop_reason, answer.candidates)
 
 
+def as_text(files: Files) -> str:
+    """A program that needs no manifest is its one file."""
+    code = {name: text for name, text in files.items() if name != "expected.out"}
+    is_plain = set(code) == {"main.mbt", "moon.mod", "moon.pkg"} and "import" not in code["moon.pkg"]
+    return code["main.mbt"] if is_plain else "\n".join(f"// {name}\n{text}" for name, text in code.items())
+
+
 def _nothing_to_reduce(results: Sequence[Result]) -> FarmError:
     statuses = {result.status for result in results}
     if any(result.repeat for result in results):
