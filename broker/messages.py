@@ -12,6 +12,8 @@ from broker.records import (
     Comparison,
     Files,
     FindingKind,
+    Notice,
+    OnBaseline,
     PairAttempt,
     Reduction,
     Sample,
@@ -22,7 +24,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 7
+MESSAGE_VERSION = 8
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -41,6 +43,9 @@ class MoonBitWork(Tagged, frozen=True, kw_only=True):
     """Set by the survey. A worker that has another compiler refuses the order."""
     revision: int | None = None
     """Of its source, set and held to in the same way."""
+    baseline: str | None = None
+    """In a gate, the toolchain that each failure is also tried on."""
+    baseline_compiler: Compiler | None = None
 
 
 class PairWork(Tagged, frozen=True, kw_only=True):
@@ -82,6 +87,7 @@ class Reduce(Tagged, frozen=True, kw_only=True):
     ordinal: int
     """Which of the sample's symptoms."""
     symptom: Symptom
+    on_baseline: OnBaseline | None = None
     limit: int
     seconds: float | None = None
     """How long it may shrink. The confirmation is extra."""
@@ -136,6 +142,7 @@ class Surveyed(Tagged, frozen=True, kw_only=True):
     versions: dict[str, str | None]
     rejected_features: tuple[str, ...] = ()
     """Those whose canaries the compiler rejected. The work avoids them."""
+    notices: tuple[Notice, ...] = ()
 
 
 class Examined(Tagged, frozen=True, kw_only=True):

@@ -86,6 +86,6 @@ class Compiler(Struct, frozen=True):
     """A compiler is known by its version and its binary's hash."""
 
     toolchain: str
-    """`moon` or `npm@PACKAGE_VERSION`."""
+    """Its full name, such as `moon`, `moon@nightly` or `npm@PACKAGE_VERSION`."""
     version: str | None
     sha256: str

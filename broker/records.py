@@ -41,6 +41,8 @@ ResultStatus = Literal[
 Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
 StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known"]
+NoticeKind = Literal["refused", "changed", "fails"]
+OnBaseline = Literal["passes", "fails", "unknown"]
 
 Files = dict[str, str]
 """Text by relative path, in the order in which it must be written."""
@@ -141,6 +143,28 @@ class Symptom(Struct, frozen=True, kw_only=True):
     @property
     def configuration(self) -> str:
         return split_name(self.result)[1]
+
+
+class Notice(Struct, frozen=True):
+    """Something that the generator writes, and that a compiler does not treat as expected. It is no finding."""
+
+    kind: NoticeKind
+    """`changed` is the same on every backend. `fails` is a crash, or backends that disagree."""
+    subject: str
+    toolchain: str
+    detail: str
+    left_out: tuple[str, ...]
+    """Features, or library calls."""
+    program: str
+
+    @property
+    def words(self) -> str:
+        return {
+            "refused": f"{self.toolchain} refuses {self.subject}, so it is left out: {self.detail}",
+            "changed": f"{self.toolchain} has changed {self.subject} on every backend, so it is left out."
+            f" Judge whether that is a bug: {self.detail}",
+            "fails": f"{self.toolchain} has a bug in {self.subject}, which stays in the hunt: {self.detail}",
+        }[self.kind]
 
 
 class GenerationFacts(Struct, frozen=True, kw_only=True):
@@ -263,6 +287,8 @@ class Sample(Record, frozen=True, kw_only=True):
     pair: tuple[str, str] | None = None
     finding: FindingKind | None = None
     symptoms: tuple[Symptom, ...] = ()
+    on_baseline: tuple[OnBaseline, ...] = ()
+    """In a gate, what the baseline toolchain made of each symptom."""
     generation: GenerationFacts | None = None
     baseline: BaselineBuild | None = None
     planned_results: int = 0
@@ -320,6 +346,9 @@ class Reduction(Record, frozen=True, kw_only=True):
     expected: str | None
     injected: bool
     files: Hashes
+    on_baseline: OnBaseline | None = None
+    baseline_results: tuple[Result, ...] = ()
+    """Those two only in a gate: the reduced program on the baseline toolchain."""
     starts: int = 1
     recorded_ms: int = 0
 

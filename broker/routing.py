@@ -12,6 +12,7 @@ from msgspec import Struct
 from broker.messages import MESSAGE_VERSION, Token
 from broker.observations import Compiler
 from broker.records import PRODUCER
+from broker.settings import Configuration
 
 
 def new_token() -> str:
@@ -55,10 +56,21 @@ class Needs(Struct, frozen=True, kw_only=True):
     worker: str | None = None
     platform: str = "any"
     runs_programs: bool = False
+    also: "Needs | None" = None
+    """For a second toolchain on the same worker."""
 
 
 def toolchain_family(toolchain: str) -> str:
     return toolchain.partition("@")[0]
+
+
+def offered_as(toolchain: str) -> str:
+    """Its key in an offer. A worker fetches any `npm` release, but must have each `moon` already."""
+    return "npm" if toolchain_family(toolchain) == "npm" else toolchain
+
+
+def names_a_path(toolchain: str) -> bool:
+    return toolchain.removeprefix("moon@").startswith(("/", ".", "~"))
 
 
 def why_none_fits(offers: Sequence[Offer], needs: Needs) -> str | None:
@@ -78,12 +90,13 @@ def shortfall(offer: Offer, needs: Needs) -> str | None:
         return "allows no programs"
     if needs.toolchain is None:
         return None
-    family = toolchain_family(needs.toolchain)
-    toolchain = offer.toolchains.get(family)
+    key = offered_as(needs.toolchain)
+    toolchain = offer.toolchains.get(key)
     if toolchain is None:
-        return f"has no `{family}` toolchain"
-    if missing := [name for name in needs.configurations if name not in toolchain.configurations]:
-        return f"cannot run {', '.join(missing)} with `{family}`"
+        return f"has no `{key}` toolchain"
+    runnable = (name if key == "npm" else Configuration.named(name).name for name in needs.configurations)
+    if missing := [name for name in runnable if name not in toolchain.configurations]:
+        return f"cannot run {', '.join(missing)} with `{key}`"
     if needs.compiler and toolchain.compiler and toolchain.compiler != needs.compiler:
         return f"has another compiler ({toolchain.compiler.version}, {toolchain.compiler.sha256[:12]})"
-    return None
+    return shortfall(offer, needs.also) if needs.also else None

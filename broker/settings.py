@@ -1,14 +1,18 @@
 """The settings that decide what a MoonBit sample is. They travel in orders and are saved with each case."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 TARGETS = ("native", "wasm-gc", "wasm", "js")
 CONFIGURATIONS = tuple(f"{target}-{mode}" for target in TARGETS for mode in ("debug", "release"))
+_VARIANTS = ("native+c", "native+malloc", "native+cycles", "wasm+cycles", "wasm+new-allocator")
+NAMED_CONFIGURATIONS = (*CONFIGURATIONS, *(f"{each}-{mode}" for each in _VARIANTS for mode in ("debug", "release")))
+"""With those that run only when they are named: a target with one of `moon`'s switches on."""
 
 Seed = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
 Timeout = Annotated[int, Meta(ge=1, le=600_000)]
+Spelling = Literal["derive-attribute", "method-fn", "guard-bang", "to-owned", "try-catch", "qualified-calls"]
 
 
 class Configuration(NamedTuple):
@@ -18,7 +22,16 @@ class Configuration(NamedTuple):
     @classmethod
     def named(cls, name: str) -> "Configuration":
         target, _, mode = name.rpartition("-")
-        return cls(target, mode)
+        return cls(target.partition("+")[0], mode)
+
+    @property
+    def name(self) -> str:
+        return f"{self.target}-{self.mode}"
+
+
+def variant_of(configuration: str) -> str:
+    """The `c` of `native+c-debug`."""
+    return configuration.rpartition("-")[0].partition("+")[2]
 
 
 class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -27,6 +40,11 @@ class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     avoid: tuple[str, ...] = ()
     avoid_together: tuple[Annotated[tuple[str, ...], Meta(min_length=1)], ...] = ()
     """A probe is left out if it has all the constructs of one of these."""
+    avoid_calls: tuple[str, ...] = ()
+    """Library calls, by the names that the survey gives them, such as `Bool.to_int16()`."""
+    focus: tuple[str, ...] = ()
+    dialect: tuple[Spelling, ...] = ()
+    """Settled by the survey."""
     adapt: bool = False
     max_nodes: Annotated[int, Meta(ge=1, le=2048)] = 128
     max_depth: Annotated[int, Meta(ge=0, le=16)] = 6

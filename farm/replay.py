@@ -74,7 +74,7 @@ class _Here:
         self._context = context
 
     def offers(self, toolchain: str) -> list[Offer]:
-        return [self._offer(toolchain)]
+        return [self._offer((toolchain,))]
 
     def perform(self, job: Job, needs: Needs, on_progress: OnProgress = lambda _: None) -> Answer:
         self._prepare(needs.toolchain)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from broker.errors import FarmError, Unfit
-from broker.messages import Checkpoint, MoonBitWork
+from broker.messages import Checkpoint
+from broker.observations import Compiler
 from broker.programs import Programs
+from broker.routing import names_a_path
 from worker.projects.portability import foreign_part
 from worker.toolchains import open_toolchain
 from worker.toolchains.protocol import Toolchain
@@ -30,15 +32,22 @@ class Context:
     save_checkpoint: Callable[[Checkpoint], None] = lambda _: None
     _open: dict[str, Toolchain] = field(default_factory=dict)
 
-    def toolchain(self, name: str) -> Toolchain:
+    def toolchain(self, name: str, beside: str | None = None) -> Toolchain:
+        if names_a_path(name) and self.allowed is not None:
+            raise FarmError(
+                f"worker {self.worker} runs no compiler that is named by a path",
+                "name it on that machine, with `farm toolchains install moon@NAME --from PATH`",
+            )
         if name not in self._open:
-            self.close()  # A warm compiler takes a gigabyte, so a slot keeps only one.
+            # A warm compiler takes a gigabyte, so a slot keeps only those of one job.
+            for other in self._open.keys() - {beside}:
+                self._open.pop(other).close()
             self._open[name] = open_toolchain(name, self.moon_path)
         return self._open[name]
 
-    def toolchain_for(self, work: MoonBitWork) -> Toolchain:
-        toolchain = self.toolchain(work.plan.toolchain)
-        if work.compiler and work.compiler.sha256 != toolchain.compiler.sha256:
+    def pinned(self, name: str, compiler: Compiler | None, beside: str | None) -> Toolchain:
+        toolchain = self.toolchain(name, beside)
+        if compiler and compiler.sha256 != toolchain.compiler.sha256:
             raise Unfit(
                 "has another compiler than the campaign began with",
                 "restart the worker, so that it announces the one that it has now",

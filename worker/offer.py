@@ -1,6 +1,7 @@
 """Find out what this machine can run."""
 
 import platform
+from collections.abc import Iterable
 
 from broker.routing import Offer, ToolchainOffer, new_token
 from worker.settings import WorkerSettings
@@ -12,8 +13,10 @@ def platform_name() -> str:
     return "macos" if system == "darwin" else system
 
 
-def make_offer(settings: WorkerSettings, *, with_moonbit: bool = True) -> Offer:
-    found = {"moon": availability("moon", settings.moon_path), "npm": availability("npm")} if with_moonbit else {}
+def make_offer(settings: WorkerSettings, others: Iterable[str] = (), *, with_moonbit: bool = True) -> Offer:
+    """`others` are the toolchains to offer besides `moon` and `npm`."""
+    names = dict.fromkeys(("moon", "npm", *others) if with_moonbit else ())
+    found = {name: availability(name, settings.moon_path) for name in names}
     if found and settings.moon and not found["moon"].configurations:
         raise found["moon"].missing[0]
     return Offer(

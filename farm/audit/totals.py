@@ -70,6 +70,6 @@ class Totals:
         facts = {"finding": finding.id, "reduction": finding.reduction}
         told = told_by(reduction, case)
         right = {"id": finding_id(reduction.signature), "kind": reduction.signature.kind}
-        right |= {name: told[name] for name in ("signature", "title", "reproducer", "evidence")}
+        right |= {name: told[name] for name in ("signature", "title", "reproducer", "evidence", "baseline")}
         self._books.expect(COUNTS, FILE, finding, right, **facts)
         self._books.expect(CONFIRMATIONS, FILE, finding, {"confirmed": reduction.confirmed}, **facts)

@@ -1,48 +1,100 @@
 """`farm doctor`."""
 
 import platform
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
 from broker import __version__
+from broker.errors import FarmError
 from farm.cli import options
 from farm.text import printable
+from worker.settings import WorkerSettings
 
 
-@click.command()
+@click.command(
+    epilog="""\b
+Examples:
+  farm doctor
+  farm doctor --self-test
+  farm doctor --self-test --toolchain moon@nightly
+
+\b
+Exit status: 1 if no toolchain can run here, or if a check of the self-test failed."""
+)
+@click.option("--self-test", is_flag=True, help="Try each toolchain for about a minute, and print Markdown.")
+@click.option("--toolchain", "chosen", metavar="NAME", multiple=True, help="Self-test only this one. Repeatable.")
 @options.broker
 @options.moon
-def doctor(broker: str | None, moon: Path | None) -> int:
+@options.as_json
+def doctor(self_test: bool, chosen: tuple[str, ...], broker: str | None, moon: Path | None, as_json: bool) -> int:
     """Say what this machine can run, what is missing, and how to get it."""
     from broker.address import Address
     from broker.link import Link
-    from worker.host import protections
-    from worker.toolchains import DEFAULT_NPM, availability, damaged_releases
+    from broker.records import to_json
+    from farm.report.machine import doctor_lines, self_test_report
 
+    if chosen and not self_test:
+        raise click.UsageError("--toolchain goes with --self-test")
     settings = options.worker_settings(None, moon)
-    lines = [f"moonfarm {__version__}, Python {platform.python_version()}, {settings.jobs} cores"]
-    found = {"moon": availability("moon", settings.moon_path), "npm": availability("npm")}
-    npm = found["npm"]
-    damaged = damaged_releases(npm.cached)
-    found["npm"] = replace(
-        npm,
-        configurations=() if DEFAULT_NPM in damaged else npm.configurations,
-        cached=tuple(name for name in npm.cached if name not in damaged),
-        missing=(*npm.missing, *damaged.values()),
-    )
-    for name, toolchain in found.items():
-        lines.append(f"\n{name}: {', '.join(toolchain.configurations) or 'cannot run here'}")
-        lines += [f"  {tool}: {version}" for tool, version in toolchain.versions.items() if version]
-        if name == "npm" and toolchain.configurations:
-            lines.append(f"  cached: {', '.join(toolchain.cached) or 'nothing yet; the first campaign fetches it'}")
-        lines += [f"  missing: {problem.cause}\n    {problem.cure}" for problem in toolchain.missing]
-    lines += ["\nprotection:", *(f"  {what}: {how}" for what, how in protections().items())]
-    usable = [name for name, toolchain in found.items() if toolchain.configurations]
-    lines.append(f"\n`auto` is {usable[0]} here." if usable else "\nNo MoonBit campaign can run here yet.")
-    click.echo(printable("\n".join(lines)))
+    found = _examined(settings)
+    usable = [name for name, toolchain in found["toolchains"].items() if toolchain["configurations"]]
+    if self_test:
+        found["self_test"] = [_self_tested(name, settings) for name in chosen or usable]
+    if not as_json:
+        click.echo(printable(self_test_report(found) if self_test else "\n".join(doctor_lines(found))))
     if broker:
         with Link(Address.of_redis(broker)) as link:
-            click.echo(f"{link.address} answers. Workers on it: {len(link.offers())}.")
-    return 0 if usable else 1
+            found["broker"] = {"address": str(link.address), "workers": len(link.offers())}
+        if not as_json:
+            click.echo("{address} answers. Workers on it: {workers}.".format(**found["broker"]))
+    if as_json:
+        click.echo(to_json(found), nl=False)
+    tests = found.get("self_test", ())
+    has_failed = any("error" in each or any(check["problem"] for check in each["checks"]) for each in tests)
+    return 1 if has_failed or not (usable or chosen) else 0
+
+
+def _examined(settings: WorkerSettings) -> dict[str, Any]:
+    from worker.host import protections
+    from worker.toolchains import DEFAULT_NPM, availability, damaged_releases, installed_moons
+
+    toolchains = {}
+    for name in ("moon", "npm", *installed_moons()):
+        own = availability(name, settings.moon_path)
+        damaged = damaged_releases(own.cached)
+        toolchains[name] = {
+            "configurations": () if DEFAULT_NPM in damaged else own.configurations,
+            "versions": own.versions,
+            "cached": [release for release in own.cached if release not in damaged],
+            "missing": [{"cause": each.cause, "cure": each.cure} for each in (*own.missing, *damaged.values())],
+        }
+    return {
+        "moonfarm": __version__,
+        "python": platform.python_version(),
+        "cores": settings.jobs,
+        "toolchains": toolchains,
+        "protection": protections(),
+        "auto": next((name for name in ("moon", "npm") if toolchains[name]["configurations"]), None),
+    }
+
+
+def _self_tested(name: str, settings: WorkerSettings) -> dict[str, Any]:
+    import msgspec
+
+    from farm.cluster.machine import Where
+    from farm.report.notices import say
+    from farm.report.progress import Stderr
+    from worker.context import Context
+    from worker.differential.selftest import self_test
+    from worker.toolchains import full_name
+
+    say(f"testing {(name := full_name(name))}")
+    try:
+        Where(settings, Stderr()).prepare(name)
+        with closing(Context(settings.name, settings.moon_path)) as context:
+            return dict(msgspec.to_builtins(self_test(name, context)))
+    except FarmError as error:
+        return {"toolchain": name, "error": f"{error.cause}; {error.cure}"}

@@ -14,10 +14,11 @@ Examples:
 )
 @click.option("--seed", type=click.IntRange(-(2**31), 2**31 - 1), metavar="N", help="Which program.")
 @click.option("--expected", is_flag=True, help="Print the output that the program must give.")
-@click.option("--features", is_flag=True, help="List the features of swarm, which generation.avoid can name.")
+@click.option("--features", is_flag=True, help="List the features of swarm, for generation.avoid and generation.focus.")
 @options.overrides
 def generate(seed: int | None, expected: bool, features: bool, overrides: tuple[str, ...]) -> None:
     """Print one seed's program. Needs no compiler."""
+    from farm.report.notices import say
     from farm.submission import load
     from worker.sources import source_named
 
@@ -25,9 +26,12 @@ def generate(seed: int | None, expected: bool, features: bool, overrides: tuple[
     if features:
         if seed is not None or expected:
             raise click.UsageError("--features lists them all, and takes no --seed or --expected")
-        described = source_named("swarm").features
+        swarm = source_named("swarm")
+        described = swarm.features
         width = max(map(len, described))
         click.echo("\n".join(f"{name:<{width}}  {words}" for name, words in described.items()))
+        for group, members in swarm.groups.items():
+            say(f"generation.focus also takes the group {group}: {', '.join(members)}")
         return
     if seed is None:
         raise click.UsageError("give --seed N for a program, or --features for the list of features")

@@ -22,6 +22,7 @@ from farm.cli import (
     resume,
     status,
     submit,
+    toolchains,
     worker,
 )
 from farm.text import printable
@@ -67,6 +68,7 @@ _COMMANDS = (
     compare.compare,
     generate.generate,
     worker.worker,
+    toolchains.toolchains,
     doctor.doctor,
 )
 for _command in _COMMANDS:

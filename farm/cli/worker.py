@@ -68,10 +68,13 @@ def _offer(settings: WorkerSettings) -> Offer:
     from farm.cluster.machine import Where, local_offer
     from farm.report.notices import say
     from farm.report.progress import Stderr
-    from worker.toolchains import DEFAULT_NPM
+    from worker.offer import make_offer
+    from worker.toolchains import DEFAULT_NPM, installed_moons
 
     try:
-        offer = local_offer(settings, "auto")
+        offer = make_offer(settings, installed_moons())
+        if not offer.toolchains:
+            offer = local_offer(settings, ["auto"])
         if "npm" in offer.toolchains and "moon" not in offer.toolchains:
             Where(settings, Stderr()).prepare(DEFAULT_NPM)
     except FarmError as error:
@@ -82,5 +85,5 @@ def _offer(settings: WorkerSettings) -> Offer:
                 error.cause, f"{error.cure}\n  for AOT/JIT campaigns, give --allow DIR_OR_PROGRAM"
             ) from None
         say(f"note: {error.cause}, so this worker takes only AOT/JIT campaigns")
-        return local_offer(settings, None)
+        return local_offer(settings, ())
     return offer

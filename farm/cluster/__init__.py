@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,13 +36,13 @@ class Cluster:
 
 
 @contextmanager
-def open_cluster(where: Where, toolchain: str | None = None) -> Iterator[Cluster]:
-    """`toolchain` is the one that a local worker must have."""
+def open_cluster(where: Where, toolchains: Sequence[str] = ()) -> Iterator[Cluster]:
+    """`toolchains` are those that a local worker must have."""
     if isinstance(where.workers, Address):
         with Link(where.workers) as link:
             yield Cluster(link, where)
         return
-    offer = local_offer(where.workers, toolchain)
+    offer = local_offer(where.workers, toolchains)
     folder = Path(tempfile.mkdtemp(prefix="moonfarm-"))
     scratch = folder / "scratch"
     scratch.mkdir()

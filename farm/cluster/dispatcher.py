@@ -70,6 +70,8 @@ class Dispatcher:
 
     def __enter__(self) -> Self:
         self._cluster.where.prepare(self.needs.toolchain)
+        if self.needs.also:
+            self._cluster.where.prepare(self.needs.also.toolchain)
         return self
 
     def __exit__(self, *_exception: object) -> None:

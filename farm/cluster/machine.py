@@ -1,15 +1,15 @@
 """Where things run, and this machine as a worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 from broker.address import Address
-from broker.routing import Offer
+from broker.routing import Offer, offered_as
 from worker.offer import make_offer
 from worker.settings import WorkerSettings
-from worker.toolchains import availability, open_toolchain
+from worker.toolchains import availability, full_name, open_toolchain
 
 Progress = Callable[[str, int, int], None]
 
@@ -33,14 +33,13 @@ class Where:
                 open_toolchain(toolchain, self.workers.moon_path, report).close()
 
 
-def local_offer(settings: WorkerSettings, toolchain: str | None) -> Offer:
-    """If the toolchain is not here at all, raises what to install."""
-    offer = make_offer(settings, with_moonbit=toolchain is not None)
-    if toolchain is None:
-        return offer
-    family: Literal["moon", "npm"] = "moon" if toolchain == "moon" else "npm"
-    if family not in offer.toolchains and not (toolchain == "auto" and offer.toolchains):
-        if missing := availability(family, settings.moon_path).missing:
-            raise missing[0]
-        return local_offer(settings, toolchain)  # Something killed the first probe.
+def local_offer(settings: WorkerSettings, toolchains: Sequence[str]) -> Offer:
+    """If one of these toolchains is not here at all, raises what to install."""
+    keys = [offered_as(full_name(name)) for name in toolchains]
+    offer = make_offer(settings, (key for key in keys if key != "auto"), with_moonbit=bool(keys))
+    for key in keys:
+        if key not in offer.toolchains and not (key == "auto" and offer.toolchains):
+            if missing := availability("npm" if key == "auto" else key, settings.moon_path).missing:
+                raise missing[0]
+            return local_offer(settings, toolchains)  # Something killed the first probe.
     return offer

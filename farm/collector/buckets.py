@@ -1,19 +1,24 @@
 """Sort failing samples into bugs, and choose which to reduce next. Pure.
 
 A failure that a reduced bug explains is only counted, though now and then one is reduced all the same, in
-case it hides another. Of the rest, the kind of failure that has had the fewest reductions goes first.
+case it hides another. So is one that a bug of the database explains. Of the rest, the kind of failure that has had
+the fewest reductions goes first. In a gate, regressions go before all others, and old bugs are never reduced.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from dataclasses import replace as replace_field
 
 from msgspec.structs import replace
 
-from broker.records import Reduction, Sample, Signature
+from broker.records import OnBaseline, Reduction, Sample, Signature
+from farm.evidence.task import KnownBug
 from worker.identity import closest, explains
 
 _MAX_WAITING_PER_SHAPE = 200
+
+Shape = tuple[Signature, OnBaseline | None]
 
 
 @dataclass(frozen=True)
@@ -24,16 +29,31 @@ class Sighting:
     ordinal: int
     signature: Signature
     injected: bool = False
+    on_baseline: OnBaseline | None = None
 
     @property
-    def shape(self) -> Signature:
+    def shape(self) -> Shape:
         """What can be told of a failure without reducing it."""
         signature = replace(self.signature, constructs=())
-        return replace(signature, configurations=()) if signature.message else signature
+        return replace(signature, configurations=()) if signature.message else signature, self.on_baseline
 
 
 def sightings_of(sample: Sample) -> list[Sighting]:
-    return [Sighting(sample.index, at, seen.signature, seen.injected) for at, seen in enumerate(sample.symptoms)]
+    verdicts = dict(enumerate(sample.on_baseline))
+    return [
+        Sighting(sample.index, at, seen.signature, seen.injected, verdicts.get(at))
+        for at, seen in enumerate(sample.symptoms)
+    ]
+
+
+@dataclass
+class Recognised:
+    """Failures that a bug of the database explains."""
+
+    known: KnownBug
+    first: Sighting
+    indexes: set[int] = field(default_factory=set)
+    next_spot_check: int = 4
 
 
 @dataclass
@@ -51,6 +71,7 @@ class Bug:
     """Each way in which its reduced programs have failed."""
     doubted_at: int = 1
     """Which of its matches was last reduced."""
+    known: KnownBug | None = None
 
     @property
     def reduced(self) -> set[int]:
@@ -58,6 +79,11 @@ class Bug:
 
     def explains(self, signature: Signature) -> bool:
         return any(explains(known, signature) for known in self.looks)
+
+    def accounts_for(self, sighting: Sighting) -> bool:
+        """A regression and an old bug are never one, however alike they look."""
+        is_new = self.reduction.on_baseline == "passes"
+        return sighting.on_baseline != ("fails" if is_new else "passes") and self.explains(sighting.signature)
 
     @property
     def sightings(self) -> int:
@@ -69,14 +95,16 @@ class Bug:
 
 
 class Buckets:
-    def __init__(self) -> None:
+    def __init__(self, known_bugs: Sequence[KnownBug] = ()) -> None:
         self.bugs: list[Bug] = []
+        self.recognised: dict[str, Recognised] = {}
+        self._known_bugs = known_bugs
         self.passed_over: set[int] = set()
-        self._waiting: dict[Signature, list[Sighting]] = {}
-        self._given_up: dict[Signature, list[Sighting]] = {}
+        self._waiting: dict[Shape, list[Sighting]] = {}
+        self._given_up: dict[Shape, list[Sighting]] = {}
         self._doubted: list[Sighting] = []
         self._reducing: dict[tuple[int, int], Sighting] = {}
-        self._reductions: Counter[Signature] = Counter()
+        self._reductions: Counter[Shape] = Counter()
 
     @property
     def reducing(self) -> int:
@@ -97,14 +125,22 @@ class Buckets:
         shapes = self._waiting | self._given_up
         return filter(None, (self._given_up.get(shape, []) + self._waiting.get(shape, []) for shape in shapes))
 
-    def has_reduced(self, shape: Signature) -> bool:
+    def has_reduced(self, shape: Shape) -> bool:
         return self._reductions[shape] > 0
 
     def see(self, sighting: Sighting) -> None:
-        if bug := self._confirmed_bug(sighting.signature):
+        known = self._known_bug(sighting)
+        spot_checked = (bug for bug in self.bugs if known and bug.known is known and bug.reduction.confirmed)
+        if bug := self._confirmed_bug(sighting) or next(spot_checked, None):
             bug.matched.add(sighting.index)
-            if bug.is_due_a_doubt() and not sighting.injected:
+            if bug.is_due_a_doubt() and not sighting.injected and sighting.on_baseline != "fails":
                 bug.doubted_at = bug.sightings - 1
+                self._doubted.append(sighting)
+        elif known:
+            alike = self.recognised.setdefault(known.id, Recognised(known, sighting))
+            alike.indexes.add(sighting.index)
+            if len(alike.indexes) >= alike.next_spot_check and sighting.on_baseline != "fails":
+                alike.next_spot_check *= 4
                 self._doubted.append(sighting)
         elif len(waiting := self._waiting.setdefault(sighting.shape, [])) < _MAX_WAITING_PER_SHAPE:
             waiting.append(sighting)
@@ -117,6 +153,7 @@ class Buckets:
         ready = (
             sighting
             for shape in sorted(self._waiting.keys() - {s.shape for s in busy}, key=self._urgency)
+            if shape[1] != "fails"
             for sighting in self._waiting[shape]
             if all(sighting.index != other.index for other in busy)
         )
@@ -134,9 +171,9 @@ class Buckets:
     def give_up(self, index: int, ordinal: int) -> None:
         """It is not tried again, and stays a failure that was not reduced."""
         sighting = self._reducing.pop((index, ordinal))
-        if bug := self._confirmed_bug(sighting.signature):
+        if bug := self._confirmed_bug(sighting):
             bug.matched.add(index)
-        else:
+        elif not self._known_bug(sighting):
             self._given_up.setdefault(sighting.shape, []).append(sighting)
 
     def reduced(self, index: int, ordinal: int, reduction: Reduction, signatures: tuple[Signature, ...] = ()) -> Bug:
@@ -148,11 +185,13 @@ class Buckets:
             if other.explains(sighting.signature):
                 other.matched.discard(index)
         # One that was cut short is no more than a smaller sighting: a known bug may explain it.
-        bug = closest(self.bugs, signatures) or (None if reduction.is_minimal else self._confirmed_bug(signatures[0]))
+        smaller = replace_field(sighting, signature=signatures[0], on_baseline=reduction.on_baseline)
+        bug = closest(self.bugs, signatures) or (None if reduction.is_minimal else self._confirmed_bug(smaller))
         if bug is None:
-            self.bugs.append(bug := Bug(signatures, sighting, reduction, reduction.recorded_ms))
+            known = closest(self._known_bugs, signatures)
+            self.bugs.append(bug := Bug(signatures, sighting, reduction, reduction.recorded_ms, known=known))
         elif _rank(reduction) < _rank(bug.reduction):
-            bug.signatures = bug.signatures if _rank(reduction)[:2] == _rank(bug.reduction)[:2] else signatures
+            bug.signatures = bug.signatures if _rank(reduction)[:-1] == _rank(bug.reduction)[:-1] else signatures
             bug.exemplar, bug.reduction = sighting, reduction
         bug.reductions.append((index, ordinal))
         as_first_seen = replace(sighting.signature, constructs=signatures[0].constructs)
@@ -160,21 +199,35 @@ class Buckets:
             bug.looks += [] if bug.explains(signature) else [signature]
         if bug.reduction.confirmed:
             self._match_waiting(bug)
+        for alike in self.recognised.values():
+            if index != alike.first.index and self._known_bug(sighting) is alike.known:
+                alike.indexes.discard(index)
+        if bug.known and bug.known.id in self.recognised:
+            bug.matched |= self.recognised.pop(bug.known.id).indexes
         return bug
 
-    def _urgency(self, shape: Signature) -> tuple[int, int]:
-        return self._reductions[shape], min((s.index for s in self._waiting[shape][:1]), default=0)
+    def _urgency(self, shape: Shape) -> tuple[bool, int, int]:
+        first = min((s.index for s in self._waiting[shape][:1]), default=0)
+        return shape[1] != "passes", self._reductions[shape], first
 
-    def _confirmed_bug(self, signature: Signature) -> Bug | None:
+    def _known_bug(self, sighting: Sighting) -> KnownBug | None:
+        """A regression is reduced even if it is known, since a gate must fail on its own evidence."""
+        if sighting.injected or sighting.on_baseline == "passes":
+            return None
+        fitting = (bug for bug in self._known_bugs if any(explains(look, sighting.signature) for look in bug.looks))
+        return next(fitting, None)
+
+    def _confirmed_bug(self, sighting: Sighting) -> Bug | None:
         """Of several that would explain it, the commonest is the likeliest."""
-        fitting = (bug for bug in self.bugs if bug.reduction.confirmed and bug.explains(signature))
+        fitting = (bug for bug in self.bugs if bug.reduction.confirmed and bug.accounts_for(sighting))
         return max(fitting, key=lambda bug: bug.sightings, default=None)
 
     def _match_waiting(self, bug: Bug) -> None:
         for waiting in self._waiting.values():
-            bug.matched.update(sighting.index for sighting in waiting if bug.explains(sighting.signature))
-            waiting[:] = [sighting for sighting in waiting if not bug.explains(sighting.signature)]
+            bug.matched.update(sighting.index for sighting in waiting if bug.accounts_for(sighting))
+            waiting[:] = [sighting for sighting in waiting if not bug.accounts_for(sighting)]
 
 
-def _rank(reduction: Reduction) -> tuple[bool, bool, int]:
-    return not reduction.confirmed, not reduction.is_minimal, reduction.reproducer_bytes
+def _rank(reduction: Reduction) -> tuple[bool, bool, bool, int]:
+    is_old = reduction.on_baseline != "passes"
+    return not reduction.confirmed, is_old, not reduction.is_minimal, reduction.reproducer_bytes

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from broker.layout import case_path, checkpoint_path, reduction_name, sample_path
@@ -12,7 +13,7 @@ from broker.records import Files, Reduction, Sample, Signature, sha256, to_json
 from farm import kinds
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.evidence import folder
-from farm.evidence.summary import Finding, Summary, told_by
+from farm.evidence.summary import Finding, Summary, TrackedAs, told_by
 from farm.evidence.task import Planned, Task
 from farm.evidence.timeline import Timeline
 from worker.identity import finding_id
@@ -27,7 +28,7 @@ class Collector:
         self.kind = kinds.of_work(task.work)
         self._tally = self.kind.tally()
         self.counts = self._tally.counts
-        self.buckets = Buckets()
+        self.buckets = Buckets(task.known_bugs)
         self.errors: list[str] = []
         self.reduction_errors = 0
         self.planned: range | None = None
@@ -97,6 +98,8 @@ class Collector:
             compiler=work.compiler,
             revision=self.kind.revision(work),
             rejected_features=self.task.rejected_features,
+            notices=self.task.notices,
+            baseline_compiler=self.kind.gated_against(work) or UNSET,
             findings=tuple(finding for is_injected, finding in found if not is_injected),
             injected=tuple(finding for is_injected, finding in found if is_injected),
             unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),
@@ -145,6 +148,12 @@ class Collector:
     def _findings(self, seeds: range) -> Iterator[tuple[bool, Finding]]:
         for bug in self.buckets.bugs:
             yield bug.reduction.injected, self._reduced_finding(bug, seeds)
+        for recognised in self.buckets.recognised.values():
+            known, own_seeds = recognised.known, tuple(seeds[index] for index in sorted(recognised.indexes))
+            finding = replace(
+                self._unreduced_finding([recognised.first], seeds), seeds=own_seeds, matched_seeds=own_seeds
+            )
+            yield False, replace(finding, id=known.id, title=known.title, tracked=TrackedAs(known.id, known.state))
         for alike in self.buckets.unreduced():
             if not self.buckets.has_reduced(alike[0].shape):
                 # In a suite, each source is somebody's own test, and must not hide behind another.
@@ -164,13 +173,14 @@ class Collector:
             reduction=self._reduction_path(bug.exemplar.index, bug.exemplar.ordinal),
             reductions=tuple(self._reduction_path(*place) for place in bug.reductions),
             found_ms=bug.found_ms,
+            tracked=TrackedAs(bug.known.id, bug.known.state) if bug.known else None,
             **told_by(reduction, case_path(bug.exemplar.index)),
         )
 
     def _unreduced_finding(self, alike: list[Sighting], seeds: range) -> Finding:
         first, sample = alike[0], self.sample(alike[0].index)
         signature = replace(first.signature, constructs=())
-        title = f"{signature.kind} on {', '.join(signature.configurations)}: {signature.message or 'not reduced'}"
+        title = self.kind.unreduced_title(signature, self.task.work)
         if self.task.sources:
             signature = replace(first.signature, essence=first.signature.constructs)
             title = f"{sample.name}: {signature.message}"
@@ -190,8 +200,10 @@ class Collector:
             worker=sample.worker,
             signature=signature,
             found_ms=sample.recorded_ms,
+            baseline=first.on_baseline or UNSET,
         )
 
 
-def _prominence(finding: Finding) -> tuple[bool, bool, int]:
-    return not finding.confirmed, finding.kind != "compiler-crash", finding.seeds[0]
+def _prominence(finding: Finding) -> tuple[int, ...]:
+    is_old = finding.baseline != "passes", finding.tracked is not None
+    return *is_old, not finding.confirmed, finding.kind != "compiler-crash", finding.seeds[0]

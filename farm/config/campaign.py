@@ -12,8 +12,8 @@ Name = Annotated[str, Meta(min_length=1, max_length=200, description="a name of 
 ToolchainName = Annotated[
     str,
     Meta(
-        pattern=r"^(auto|moon|npm(@[0-9][0-9A-Za-z.+-]{0,60})?)\Z",
-        description='"auto", "moon", "npm" or "npm@PACKAGE_VERSION"',
+        pattern=r"^(auto|moon(@[0-9A-Za-z][0-9A-Za-z.+_-]{0,60})?|npm(@[0-9][0-9A-Za-z.+-]{0,60})?|(moon@)?[/.~][^\x00]*)\Z",
+        description='"auto", "moon", "moon@VERSION", "npm", "npm@PACKAGE_VERSION", or a path that starts with / or ./',
     ),
 ]
 Duration = Annotated[
@@ -62,6 +62,7 @@ class Campaign(Section, frozen=True, kw_only=True):
     seed_start: Seed | None = None
     sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None
     duration: Duration | None = None
+    baseline: ToolchainName | None = None
     generation: Generation = Generation()
     execution: ExecutionSettings = ExecutionSettings()
     aotjit: Suite = Suite()

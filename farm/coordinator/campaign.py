@@ -151,6 +151,7 @@ class Coordinator:
             seed=sample.seed,
             ordinal=sighting.ordinal,
             symptom=sample.symptoms[sighting.ordinal],
+            on_baseline=sighting.on_baseline,
             limit=self._campaign.reduction.candidate_limit,
         )
         self._reducing_since[job.index, job.ordinal] = self._now()

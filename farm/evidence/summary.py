@@ -1,14 +1,21 @@
 """A campaign's totals, folded from its records as they arrive."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
 
 from broker.aotjit import Diff
 from broker.observations import Compiler
-from broker.records import FindingKind, Hashes, Record, Reduction, Sample, Signature
+from broker.records import FindingKind, Hashes, Notice, OnBaseline, Record, Reduction, Sample, Signature
 from farm.evidence.timeline import Step
+
+
+class TrackedAs(Struct, frozen=True):
+    """The finding that the database had for this bug before the campaign."""
+
+    id: str
+    state: Literal["known", "ignored"]
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -32,9 +39,14 @@ class Finding(Struct, frozen=True, kw_only=True):
     worker: str | None
     signature: Signature
     found_ms: int = 0
+    baseline: OnBaseline | UnsetType = UNSET
+    """Only in a gate."""
+    tracked: TrackedAs | None = None
 
     @property
     def state(self) -> str:
+        if self.tracked:
+            return self.tracked.state
         return "confirmed" if self.confirmed else "unconfirmed"
 
 
@@ -100,6 +112,9 @@ class Summary(Record, frozen=True, kw_only=True):
     revision: int | None = None
     rejected_features: tuple[str, ...] = ()
     """Features of `swarm` that were left out because the compiler rejected their canaries."""
+    notices: tuple[Notice, ...] = ()
+    baseline_compiler: Compiler | UnsetType = UNSET
+    """Only in a gate."""
     findings: tuple[Finding, ...]
     injected: tuple[Finding, ...]
     """What a controlled fault injection showed. These are no findings."""
@@ -133,7 +148,13 @@ class Summary(Record, frozen=True, kw_only=True):
         return sum(counts.busy_ms for counts in self.workers.values())
 
     @property
+    def regressions(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.baseline == "passes"]
+
+    @property
     def exit_status(self) -> int:
+        if self.baseline_compiler:
+            return 2 if self.regressions else 1 if self.errors else 0
         return exit_status(bool(self.errors), bool(self.differences), bool(self.incomplete))
 
 
@@ -172,6 +193,7 @@ def told_by(reduction: Reduction, case: str) -> dict[str, Any]:
         "confirmed": reduction.confirmed,
         "expected": reduction.expected and f"{case}/{reduction.expected}",
         "worker": reduction.worker,
+        "baseline": reduction.on_baseline or UNSET,
     }
 
 

@@ -1,11 +1,25 @@
 """What is settled before a campaign's first sample, and when its search ends."""
 
-from msgspec import field
+from typing import Literal
+
+from msgspec import Struct, field
 
 from broker.messages import Work
-from broker.records import Hashes, Record
+from broker.records import Hashes, Notice, Record, Signature
 from farm.config.campaign import Campaign
 from farm.config.load import seed_range
+
+
+class KnownBug(Struct, frozen=True, kw_only=True):
+    """A finding of the database, as it stood when a campaign began."""
+
+    id: str
+    state: Literal["known", "ignored"]
+    title: str
+    reproducer: str
+    signatures: tuple[Signature, ...]
+    looks: tuple[Signature, ...]
+    """A failure that one of these explains is counted as this bug, without being reduced."""
 
 
 class Task(Record, frozen=True, kw_only=True):
@@ -16,6 +30,8 @@ class Task(Record, frozen=True, kw_only=True):
     work: Work
     versions: dict[str, str | None]
     rejected_features: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    known_bugs: tuple[KnownBug, ...] = ()
     sources: tuple[tuple[str, str], ...] = ()
     """For each file that the campaign names: its case's name, and the path of its copy in the task folder."""
     files: Hashes = field(default_factory=dict)

@@ -22,8 +22,9 @@ class Change:
 
 
 def newness(compiler: CompilerRow) -> tuple[tuple[int, ...], int]:
-    """By its release or else its own version, and then by when it was first seen."""
-    numbers = re.search(r"\d+(\.\d+)+", compiler.toolchain.partition("@")[2] or compiler.version or "")
+    """By its `npm` release or else its own version, and then by when it was first seen."""
+    release = compiler.toolchain if toolchain_family(compiler.toolchain) == "npm" else None
+    numbers = re.search(r"\d+(\.\d+)+", release or compiler.version or "")
     return tuple(map(int, numbers[0].split("."))) if numbers else (), compiler.id
 
 

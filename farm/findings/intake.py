@@ -44,8 +44,10 @@ def take_in(database: Database, root: Path, task: Task, summary: Summary, *, is_
         is_repeat=earlier is not None,
     )
     for finding in summary.findings:
+        if finding.tracked and not finding.reduction:
+            intake.count(finding)
         # What was never reduced may be any known bug, unless its message names it or nothing is ever reduced.
-        if finding.reduction or names_its_bug(finding.signature) or not task.campaign.reduction.candidate_limit:
+        elif finding.reduction or names_its_bug(finding.signature) or not task.campaign.reduction.candidate_limit:
             intake.add(finding)
     if not earlier:
         database.update(CampaignRow, intake.campaign.id, last_check=database.last_id(Check))
@@ -81,6 +83,16 @@ class _Intake:
         lead = self._place(finding, None, max(len(finding.seeds) - len(others), 1))
         for path in others:
             self._place(self._as_reduced_by(finding, path), lead, 1)
+
+    def count(self, finding: Finding) -> None:
+        """Of a bug that the campaign was told of. Another database may not have it."""
+        reproducer = next(known.reproducer for known in self._task.known_bugs if known.id == finding.id)
+        if reproducer in self._by_id:
+            self._database.insert(
+                SightingRow(
+                    campaign=self.campaign.id, bucket=finding.id, reproducer=reproducer, samples=len(finding.seeds)
+                )
+            )
 
     def _as_reduced_by(self, finding: Finding, path: str) -> Finding:
         reduction, case = folder.load(self._root / path, Reduction), "/".join(path.split("/")[:2])

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from broker.messages import Examine, Reduce, Work
-from broker.records import Reduction, Sample
+from broker.observations import Compiler
+from broker.records import Reduction, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign
 from farm.evidence.summary import Summary, Tally
@@ -45,8 +46,8 @@ class Kind(Protocol[W]):
         """Findings are told apart by this, as well as by their signatures."""
         return None
 
-    def toolchain(self, campaign: Campaign) -> str | None:
-        return None
+    def toolchains(self, campaign: Campaign) -> tuple[str, ...]:
+        return ()
 
     def work_for(self, campaign: Campaign, offers: Sequence[Offer], *, is_local: bool) -> W: ...
 
@@ -55,6 +56,10 @@ class Kind(Protocol[W]):
     def in_force(self, campaign: Campaign, work: W) -> Campaign: ...
 
     def baseline(self, work: W) -> str | None:
+        return None
+
+    def gated_against(self, work: W) -> Compiler | None:
+        """In a gate, the compiler that each failure is also tried on."""
         return None
 
     def revision(self, work: W) -> int | None:
@@ -80,6 +85,9 @@ class Kind(Protocol[W]):
     # In words.
 
     def runs_with(self, work: W, version: str) -> str: ...
+
+    def unreduced_title(self, signature: Signature, work: W) -> str:
+        return f"{signature.kind} on {', '.join(signature.configurations)}: {signature.message or 'not reduced'}"
 
     def summary_lines(self, summary: Summary) -> Iterable[str]:
         return ()

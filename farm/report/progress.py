@@ -68,8 +68,10 @@ class CampaignProgress:
         version = (work.compiler and work.compiler.version) or "version unknown"
         say(f"{one_line(campaign.name)}: {extent} from seed {seeds.start}")
         say(collector.kind.runs_with(work, version))
-        if rejected := collector.task.rejected_features:
-            say(f"left out, since this compiler rejects their canaries: {', '.join(rejected)}")
+        if baseline := collector.kind.gated_against(work):
+            say(f"baseline: {baseline.toolchain} ({baseline.version or 'version unknown'})")
+        for notice in collector.task.notices:
+            say(f"notice: {one_line(notice.words)}")
         say(f"task folder: {collector.root}")
         if collector.counts.attempted:
             say(f"resuming after {plural(collector.counts.attempted, 'record')}")
@@ -85,6 +87,10 @@ class CampaignProgress:
     def found(self, bug: Bug) -> None:
         reduction = bug.reduction
         label = "injected" if reduction.injected else "found" if reduction.confirmed else "unconfirmed"
+        if reduction.on_baseline == "passes":
+            label = "regression"
+        elif bug.known:
+            label = bug.known.state
         say(f"[{clock(self._now())}] {label}: {one_line(reduction.title)}")
 
     def update(self, collector: Collector, waiting_for: str | None) -> None:

@@ -21,13 +21,15 @@ from farm.cluster.machine import Where
 from farm.collector import retry
 from farm.collector.collector import Collector
 from farm.collector.reopen import Backlog, open_task, reopen
+from farm.config.campaign import Campaign
 from farm.config.load import effective_toml, seed_range
 from farm.coordinator.campaign import Coordinator
 from farm.coordinator.hold import holding
 from farm.evidence import folder
 from farm.evidence.summary import Summary
-from farm.evidence.task import Task
-from farm.findings.database import check_usable, writing
+from farm.evidence.task import KnownBug, Task
+from farm.findings.consult import known_bugs
+from farm.findings.database import check_usable, reading, writing
 from farm.findings.intake import move_evidence
 from farm.report import progress
 from farm.report.notices import say
@@ -60,7 +62,8 @@ def submit(
     now, root = _clock(0), root or new_root(submission)
     check_usable(filing.path_for(root))
     with _surveyed(submission, where, root.name, on_cluster) as (dispatcher, surveyed):
-        collector = Collector(root, _create_task(root, submission, surveyed, round(now() * 1000)))
+        known = _known_bugs(filing.path_for(root), submission.campaign, surveyed.work)
+        collector = Collector(root, _create_task(root, submission, surveyed, known, round(now() * 1000)))
         with _keeping(collector, where.workers, filing), holding(root):
             return conclude(collector, _run(dispatcher, collector, Backlog(), now), filing)
 
@@ -76,7 +79,7 @@ def resume(
             collector.fix_plan(task.seeds[: max(backlog.sent, 1)])
         with (
             _keeping(collector, where.workers, filing),
-            open_cluster(where, collector.kind.toolchain(task.campaign)) as cluster,
+            open_cluster(where, collector.kind.toolchains(task.campaign)) as cluster,
             Dispatcher(cluster, name, collector.kind.needs_of(task.work)) as dispatcher,
         ):
             cluster.link.withdraw_campaign(name)
@@ -164,7 +167,7 @@ def _surveyed(
     on_cluster: Callable[[Cluster], None] = lambda _: None,
 ) -> Iterator[tuple[Dispatcher, Surveyed]]:
     campaign, kind = submission.campaign, kinds.named(submission.campaign.kind)
-    with open_cluster(where, kind.toolchain(campaign)) as cluster:
+    with open_cluster(where, kind.toolchains(campaign)) as cluster:
         work = kind.work_for(campaign, cluster.wait_for_offers(), is_local=not isinstance(where.workers, Address))
         with Dispatcher(cluster, name, kind.needs_of(work)) as dispatcher:
             on_cluster(cluster)
@@ -174,7 +177,16 @@ def _surveyed(
             yield dispatcher, surveyed
 
 
-def _create_task(root: Path, submission: Submission, surveyed: Surveyed, prepared_ms: int) -> Task:
+def _known_bugs(path: Path, campaign: Campaign, work: Work) -> tuple[KnownBug, ...]:
+    if not path.exists():
+        return ()
+    with reading(path) as database:
+        return tuple(known_bugs(database, kinds.of_work(work).suite_name(campaign), work.compiler))
+
+
+def _create_task(
+    root: Path, submission: Submission, surveyed: Surveyed, known: tuple[KnownBug, ...], prepared_ms: int
+) -> Task:
     campaign = kinds.of_work(surveyed.work).in_force(submission.campaign, surveyed.work)
     seeds = seed_range(campaign)
     copies = {name: _copy_path(index, path) for index, (name, path) in enumerate(submission.sources.items())}
@@ -196,6 +208,8 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, prepare
             work=surveyed.work,
             versions=surveyed.versions,
             rejected_features=surveyed.rejected_features,
+            notices=surveyed.notices,
+            known_bugs=known,
             sources=tuple(copies.items()),
             files=digests,
         )

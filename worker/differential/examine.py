@@ -21,8 +21,9 @@ from broker.records import (
     to_json,
 )
 from worker.context import Context
+from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
-from worker.differential.execute import Runner
+from worker.differential.execute import runners_for
 from worker.differential.judge import baseline_of, host_error
 from worker.differential.saving import case_files
 from worker.differential.symptoms import symptoms_of
@@ -35,11 +36,13 @@ from worker.toolchains.protocol import Rigour
 def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     started = time.monotonic()
     source = source_named(work.generation.generator, work.revision)
-    runner = Runner(context, context.toolchain_for(work), work.plan)
+    runner, baseline = runners_for(work, context)
     made = source.make(job.seed, work.generation, with_equivalents=work.plan.equivalent_variants)
     program = made.programs[0]
     results = runner.run_all(made.programs, Rigour.VERDICT)
     evidence = gather(runner, made.programs, results, "original")
+    symptoms = _sighted(made, results)
+    there = run_on_baseline(baseline, made.programs, symptoms, Rigour.VERDICT) if baseline else []
 
     is_kept = job.keep_consistent or evidence.comparison.verdict != "consistent"
     files = _case_files(work, made.facts, program) | evidence.files if is_kept else {}
@@ -52,7 +55,8 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
         error=host_error(results),
         pair=evidence.comparison.pair,
         finding=evidence.finding,
-        symptoms=_sighted(made, results),
+        symptoms=symptoms,
+        on_baseline=tuple(on_baseline(each, program, there) for each in symptoms if baseline),
         generation=made.facts,
         baseline=baseline_of(results, work.plan.baseline),
         planned_results=len(results),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from broker.messages import MoonBitWork
 from broker.observations import Execution, Tested
 from broker.programs import Program, Programs
 from broker.records import Result
@@ -121,6 +122,15 @@ class Runner:
     def _execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         self.context.stop_if_abandoned()
         return self.toolchain.execute(program, configuration, limits, rigour)
+
+
+def runners_for(work: MoonBitWork, context: Context) -> tuple[Runner, Runner | None]:
+    """The campaign's own and, in a gate, the baseline's."""
+    runner = Runner(context, context.pinned(work.plan.toolchain, work.compiler, work.baseline), work.plan)
+    if work.baseline is None:
+        return runner, None
+    baseline = context.pinned(work.baseline, work.baseline_compiler, work.plan.toolchain)
+    return runner, Runner(context, baseline, replace(work.plan, toolchain=work.baseline, inject_fault=None))
 
 
 def _with_tests(result: Result, changed: Sequence[Tested]) -> Result:

@@ -2,16 +2,21 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from broker.messages import Checkpoint, MoonBitWork, Reduce, Reduced
-from broker.programs import Program
-from broker.records import Confirmation, Reduction, Trial, hashes
+from broker.programs import Program, Programs
+from broker.records import Confirmation, Reduction, Symptom, Trial, hashes
 from worker.context import Context
+from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
-from worker.differential.execute import Runner
+from worker.differential.execute import Runner, runners_for
 from worker.differential.saving import EXPECTED, attempt_files, listing_name
 from worker.differential.shrinker import Shrinker
 from worker.differential.target import still_shows
+from worker.differential.trimming import fitted
 from worker.identity import title, trigger, unfinished
 from worker.sources import source_named
 from worker.sources.as_text import text_form
@@ -20,7 +25,7 @@ from worker.toolchains.protocol import Rigour
 
 def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     started, target = time.monotonic(), job.symptom
-    runner = Runner(context, context.toolchain_for(work), work.plan)
+    runner, baseline = runners_for(work, context)
     source = source_named(work.generation.generator, work.revision)
     form = source.form(job.programs, job.seed, work.generation, target.probe) or text_form(job.programs, target)
 
@@ -35,6 +40,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         earlier=job.trials,
         is_late=lambda: job.seconds is not None and time.monotonic() > started + job.seconds,
         on_improvement=save,
+        also=partial(_is_still_new, baseline, target) if baseline and job.on_baseline == "passes" else None,
     )
     cost_before, stop_reason = shrinker.search.cost, shrinker.run(job.known)
     programs, shown, is_minimal = shrinker.best, shrinker.shown, stop_reason == "minimal"
@@ -51,6 +57,14 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         strict = gather(runner, programs, strict_results, "confirmation")
         confirmation = Confirmation(strict.folder, still_shows(target, shown, strict_results))
         files, records = files | strict.files, [*records, strict.record]
+
+    verdict, there = None, []
+    if baseline:
+        last = replace(target, signature=replace(target.signature, configurations=signature.configurations))
+        there = run_on_baseline(baseline, programs, [last], Rigour.VERDICT)
+        verdict = on_baseline(last, shown, there)
+        if verdict == "passes" and confirmation and not confirmation.confirmed:
+            verdict = "unknown"
 
     attempt = list(best.attempts)[programs.index(shown)]
     reduction = Reduction(
@@ -74,5 +88,13 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         expected=None if shown.expected is None else f"{attempt}/{EXPECTED}",
         injected=target.injected,
         files=hashes({path: files[path] for path in records}),
+        on_baseline=verdict,
+        baseline_results=fitted(there),
     )
     return Reduced(reduction=reduction, files=files)
+
+
+def _is_still_new(baseline: Runner, target: Symptom, programs: Programs) -> bool:
+    """Or the reduction of a regression might slide to an old bug that fails in the same way."""
+    here = replace(target, signature=replace(target.signature, configurations=(target.configuration,)))
+    return on_baseline(here, programs[0], run_on_baseline(baseline, programs, [here], Rigour.SEARCH)) == "passes"

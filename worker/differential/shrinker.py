@@ -41,7 +41,10 @@ class Shrinker(Generic[T]):
         judge: Callable[[Symptom, Program, Observe], Outcome] = outcome,
         more_runners: Sequence[Runner] = (),
         must_check: bool = False,
+        also: Callable[[Programs], bool] | None = None,
     ) -> None:
+        """`also` must hold too of every candidate that is kept."""
+        self._also = also
         self._runner = runner
         self._idle = SimpleQueue[Runner]()
         for each in (runner, *more_runners):
@@ -108,7 +111,8 @@ class Shrinker(Generic[T]):
     def _try(self, test: Test, candidate: T) -> Outcome:
         runner = self._idle.get()
         try:
-            return self._try_on(runner, test, self._form.programs(candidate))
+            found = self._try_on(runner, test, programs := self._form.programs(candidate))
+            return "lost" if found == "kept" and self._also and not self._also(programs) else found
         finally:
             self._idle.put(runner)
 

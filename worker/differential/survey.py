@@ -1,59 +1,132 @@
-"""Before a campaign: pin the compiler and the generator, and leave out what this compiler does not know."""
+"""Before a campaign: pin the compilers and the generator, and leave out what they do not know."""
 
-from collections.abc import Callable, Sequence
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.messages import MoonBitWork, Surveyed
-from broker.observations import Execution
+from broker.records import NoticeKind, Result, ResultStatus
 from worker.context import Context
+from worker.differential.execute import Runner, runners_for
+from worker.differential.judge import last_step
+from worker.moonbit.probes import outputs_by_probe
 from worker.sources import source_named
-from worker.toolchains.protocol import Limits, Rigour
+from worker.sources.canaries import Canary, Failure, together
+from worker.toolchains.protocol import Rigour
 
-# The campaign's own limit is for one sample on a warm compiler.
-_LEAST_BUILD_MS = 120_000
+# The campaign's own limits are for one sample on a warm compiler.
+_LEAST_BUILD_MS, _LEAST_RUN_MS = 120_000, 5_000
+_AT_ONCE = 250
+_ERROR_LINE = re.compile(r"main\.mbt:(\d+):")
+
+
+class Seen(NamedTuple):
+    status: ResultStatus
+    said: str
+    """What it printed if it is valid, and otherwise the complaint."""
 
 
 def survey(work: MoonBitWork, context: Context) -> Surveyed:
-    toolchain, plan, avoid = context.toolchain_for(work), work.plan, work.generation.avoid
+    runner, baseline = runners_for(work, context)
+    benches = [Bench.of(each) for each in (runner, baseline) if each]
+
+    def attempt(canaries: Sequence[Canary]) -> list[Failure]:
+        failures: dict[str, Failure] = {}
+        for bench in benches:
+            for failure in bench.failures([each for each in canaries if each.name not in failures]):
+                if failure.kind != "fails" or bench is benches[0]:
+                    failures[failure.canary.name] = failure
+        return list(failures.values())
+
     source = source_named(work.generation.generator)
-
-    def compile_canary(features: Sequence[str]) -> Execution:
-        context.stop_if_abandoned()
-        limits = Limits(max(plan.build_timeout_ms, _LEAST_BUILD_MS), plan.run_timeout_ms)
-        configuration = plan.baseline or plan.configurations[0]
-        return toolchain.execute(source.canary(features), configuration, limits, Rigour.VERDICT)
-
-    wanted = [name for name in source.features if name not in avoid]
-    unknown = rejected_features(wanted, compile_canary) if wanted else ()
-    generation = replace(work.generation, avoid=avoid + unknown)
-    work = replace(work, generation=generation, compiler=toolchain.compiler, revision=source.revision)
-    return Surveyed(work=work, versions=toolchain.versions(), rejected_features=unknown)
+    generation, notices = source.settle(work.generation, attempt)
+    work = replace(work, generation=generation, compiler=runner.toolchain.compiler, revision=source.revision)
+    refused = (name for notice in notices if notice.kind == "refused" for name in notice.left_out)
+    return Surveyed(
+        work=replace(work, baseline_compiler=baseline.toolchain.compiler) if baseline else work,
+        versions=runner.toolchain.versions(),
+        rejected_features=tuple(name for name in refused if name in source.features),
+        notices=tuple(notices),
+    )
 
 
-def rejected_features(features: Sequence[str], compile_canary: Callable[[Sequence[str]], Execution]) -> tuple[str, ...]:
-    if not _is_rejected(compile_canary(features)):
-        return ()
-    if _is_rejected(empty := compile_canary(())):
-        raise FarmError(
-            f"the compiler rejects even an empty program: {_complaint(empty)}",
-            "check it with `farm doctor`, or choose another `execution.toolchain`",
+@dataclass(frozen=True)
+class Bench:
+    """Puts canaries to one compiler, many in one program."""
+
+    runner: Runner
+
+    @classmethod
+    def of(cls, runner: Runner) -> "Bench":
+        plan = replace(
+            runner.plan,
+            build_timeout_ms=max(runner.plan.build_timeout_ms, _LEAST_BUILD_MS),
+            run_timeout_ms=max(runner.plan.run_timeout_ms, _LEAST_RUN_MS),
+            inject_fault=None,
         )
-    return tuple(name for name in features if _is_rejected(compile_canary((name,))))
+        return cls(Runner(runner.context, runner.toolchain, plan))
+
+    def failures(self, canaries: Sequence[Canary]) -> Iterator[Failure]:
+        """One configuration runs them all. Those that fail there are tried on every other that the machine has."""
+        plan, toolchain = self.runner.plan, self.runner.toolchain
+        first = plan.baseline or plan.configurations[0]
+        at_first = {each: seen for each, seen in self.run(canaries, first) if seen != Seen("valid", each.prints)}
+        changed = [each for each, seen in at_first.items() if seen.status in ("valid", "runtime-crash")]
+        for configuration in (name for name in toolchain.configurations if name != first):
+            changed = [each for each, seen in self.run(changed, configuration) if _are_alike(seen, at_first[each])]
+        for canary, seen in at_first.items():
+            kind: NoticeKind = "refused" if seen.status == "rejected" else "changed" if canary in changed else "fails"
+            detail = f"on {first}, {complaint(canary, seen)}" if kind == "fails" else complaint(canary, seen)
+            yield Failure(canary, kind, toolchain.compiler.toolchain, detail)
+
+    def run(self, canaries: Sequence[Canary], configuration: str) -> Iterator[tuple[Canary, Seen]]:
+        """A program that fails is split until each failure has one canary, so that none hides another."""
+        pending = [canaries[at : at + _AT_ONCE] for at in range(0, len(canaries), _AT_ONCE)]
+        while pending:
+            program, starts = together(group := pending.pop(0))
+            result = self.runner.run_one(program, configuration, Rigour.SEARCH if len(group) > 1 else Rigour.VERDICT)
+            if result.status == "host-error" or result.build.status == "timed-out":
+                raise FarmError(
+                    f"the generator's canaries could not be run: {_words(result)}",
+                    "run `farm doctor` on the worker's machine",
+                )
+            if result.status == "valid":
+                printed = outputs_by_probe(result.stdout or "")
+                yield from ((each, Seen("valid", printed.get(f"probe_{at}", ""))) for at, each in enumerate(group))
+            elif len(group) == 1:
+                yield group[0], Seen(result.status, _words(result))
+            else:
+                pending += _split(group, starts, result)
 
 
-def _is_rejected(execution: Execution) -> bool:
-    """A crash is no rejection: it is a bug, and the campaign should find it."""
-    if not execution.build.succeeded and execution.diagnosis is None:
-        raise FarmError(
-            f"the canary of the generator's features could not be built: {_complaint(execution)}",
-            "run `farm doctor` on the worker's machine",
-        )
-    return execution.diagnosis is not None and execution.diagnosis.kind == "rejected"
+def complaint(canary: Canary, seen: Seen) -> str:
+    if seen.status != "valid":
+        return seen.said if seen.status == "rejected" else f"{seen.status}: {seen.said}"
+    pairs = zip_longest(seen.said.split("\n"), canary.prints.split("\n"), fillvalue="")
+    printed, right = next((pair for pair in pairs if pair[0] != pair[1]), (seen.said, canary.prints))
+    return f"it prints `{printed[:80]}` where `{right[:80]}` was expected"
 
 
-def _complaint(execution: Execution) -> str:
-    if execution.diagnosis:
-        return execution.diagnosis.message
-    return f"{execution.build.status} {execution.build.stderr.strip()[:300]}".strip()
+def _are_alike(one: Seen, other: Seen) -> bool:
+    """Each engine has its own words for a trap."""
+    return one == other or one.status == other.status == "runtime-crash"
+
+
+def _split(group: Sequence[Canary], starts: Sequence[int], result: Result) -> list[Sequence[Canary]]:
+    """Those that the errors point to go alone. With nothing to go by, it is halved."""
+    lines = _ERROR_LINE.findall(result.build.stderr + result.build.stdout) if result.status == "rejected" else []
+    if blamed := sorted({bisect(starts, max(int(line), 1)) - 1 for line in lines}):
+        rest = [each for at, each in enumerate(group) if at not in blamed]
+        return [*([group[at]] for at in blamed), *filter(None, [rest])]
+    return [group[: len(group) // 2], group[len(group) // 2 :]]
+
+
+def _words(result: Result) -> str:
+    step = last_step(result)
+    return result.diagnosis.message if result.diagnosis else f"{step.status} {step.stderr.strip()[:300]}".strip()

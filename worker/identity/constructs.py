@@ -92,6 +92,7 @@ _FINDERS = [
     {code: re.compile(spelling, re.MULTILINE) for code, (_, spelling) in table.items()}
     for table in (_IN_CODE, _IN_PATTERNS)
 ]
+_TRAIT = re.compile(r"\btrait \w[^{}\n]{0,200}\{[^{}]*\}")
 _CALLED = re.compile(r" ([a-z_]\w*) \(")
 _DEFINED = re.compile(
     r" (?:fn(?: \[\])?|letrec|and|for|const|struct|enum|trait|suberror) (\w+)| (\w+) (?:[~?] )?(?::|in|=>) "
@@ -111,7 +112,7 @@ _NOT_CALLS = KEYWORDS | {"println", "ignore", "panic", "abort", "is_nan", "is_in
 
 
 def constructs(text: str) -> tuple[str, ...]:
-    code, patterns = outline(text)
+    code, patterns = outline(_in_one_spelling(text))
     found = {
         name
         for finders, lines in zip(_FINDERS, (code, patterns), strict=True)
@@ -145,6 +146,13 @@ def most_telling(codes: Collection[str]) -> set[str]:
 def owners(codes: Collection[str]) -> set[str]:
     """Those that tell which type or package an operation belongs to."""
     return {code for code in codes if code in _OWNERS or code.startswith("@")}
+
+
+def _in_one_spelling(text: str) -> str:
+    """So that a bug keeps its id when a new compiler wants other words."""
+    text = _TRAIT.sub(lambda trait: re.sub(r"\bfn ", "", trait[0]), text)
+    text = re.sub(r"\bwith fn ", "with ", text).replace("guard! ", "guard ").replace(".to_owned(", ".to_string(")
+    return re.sub(r"^#(derive\(.*\))\n(.*)", r"\2 \1", text, flags=re.MULTILINE)
 
 
 def _from_names(code: str, patterns: str) -> Iterator[str]:

@@ -29,9 +29,10 @@ _VOLATILE = (
     (re.compile(rf"({_SOURCE_PLACE})|0x[0-9a-fA-F]+|\d+"), lambda found: found[1] or "N"),
     (re.compile(r"\s+"), " "),
 )
-_BARE_EXCEPTION = re.compile(r'(\w+: )?[A-Z][\w.]*(\("?(NAME|N)"?\))?')
+_BARE_EXCEPTION = re.compile(r'(\w+: )?[A-Z][\w.]*(\([A-Z][\w.]*\)[\w.]*)*(\(("?(NAME|N|_)"?(, )?)+\))?')
 _STOCK_PHRASES = (
-    "exited with status", "moonc failed without", "index out of bounds", "unexpected situation", "call stack size"
+    "exited with status", "moonc failed without", "index out of bounds", "unexpected situation", "call stack size",
+    "ended by ",
 )  # fmt: skip
 
 

@@ -1,9 +1,9 @@
 """Say where, with what, and what is wrong, as the first line of a bug report would. No id depends on these words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from broker.records import Result, Signature
-from broker.settings import TARGETS
+from broker.settings import NAMED_CONFIGURATIONS
 from worker.identity.constructs import CALL, NAME, Rank, most_telling, rank
 from worker.identity.messages import (
     DISAGREEMENT,
@@ -38,11 +38,11 @@ WORDS = {
 }  # fmt: skip
 
 
-def title(signatures: Sequence[Signature], results: Sequence[Result]) -> str:
+def title(signatures: Sequence[Signature], results: Sequence[Result], planned: Iterable[str] = ()) -> str:
     """Such as "js: the name `undefined` crashes at run time: TypeError..."."""
     own = signatures[0]
     failing = {name for signature in signatures for name in signature.configurations}
-    where = places(failing, {result.configuration for result in results})
+    where = places(failing, {*planned, *(result.configuration for result in results)})
     telling = {code for code in most_telling(own.constructs) if own.essence and rank(code) >= Rank.RARE}
     codes = [*sorted(own.essence, key=rank, reverse=True), *sorted(telling - set(own.essence))]
     first, *others = [*map(_words, codes[:_MOST_CONSTRUCTS])] or ["a program"]
@@ -60,7 +60,7 @@ def places(failing: set[str], planned: set[str]) -> str:
         if len(failing) > 1 and failing == {name for name in planned if name.endswith(mode)}:
             return f"every {mode} build"
     names = []
-    for target in TARGETS:
+    for target in dict.fromkeys(name.rpartition("-")[0] for name in NAMED_CONFIGURATIONS):
         own = sorted(failing & {f"{target}-debug", f"{target}-release"})
         names += [target] if len(own) == 2 else own
     return _listed(names)

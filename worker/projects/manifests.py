@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from typing import Literal
 
 from broker.programs import Package, Program
 from broker.settings import CONFIGURATIONS, Configuration
@@ -9,11 +10,14 @@ from worker.projects.packages import has_main
 
 DEPENDENCIES = ".mooncakes"
 
+Style = Literal["pkgtype", "options", "json"]
+"""How a release of `moon` is told that a package is an executable, newest first."""
 
-def manifests(program: Program) -> dict[str, str]:
+
+def manifests(program: Program, style: Style = "pkgtype") -> dict[str, str]:
     modules = {_module_of(package) for package in program.packages if package.folder.startswith(f"{DEPENDENCIES}/")}
     written = {"moon.mod": f'name = {json.dumps(program.module)}\nversion = "0.0.0"\n'}
-    if modules:
+    if modules or style != "pkgtype":
         # By path, so that moon asks no registry. Only the JSON form of a manifest can say that.
         def of_module(name: str, others: set[str], way_up: str) -> str:
             deps = {other: {"path": f"{way_up}{DEPENDENCIES}/{other}"} for other in sorted(others)}
@@ -24,24 +28,43 @@ def manifests(program: Program) -> dict[str, str]:
             own = (package for package in program.packages if _module_of(package) == name)
             used = {"/".join(imported.split("/")[:2]) for package in own for imported in package.imports.values()}
             written[f"{DEPENDENCIES}/{name}/moon.mod.json"] = of_module(name, used & modules - {name}, "../../../")
-    return written | {posixpath.join(each.folder, "moon.pkg"): _of_package(program, each) for each in program.packages}
+    for each in program.packages:
+        if style == "json":
+            written[posixpath.join(each.folder, "moon.pkg.json")] = _as_json(program, each)
+        else:
+            written[posixpath.join(each.folder, "moon.pkg")] = _of_package(program, each, style)
+    return written
 
 
 def _module_of(package: Package) -> str:
     return "/".join(package.folder.split("/")[1:3]) if package.folder.startswith(f"{DEPENDENCIES}/") else ""
 
 
-def _of_package(program: Program, package: Package) -> str:
+def _of_package(program: Program, package: Package, style: Style) -> str:
     kinds = ((package.imports, ""), (package.test_imports, ' for "test"'), (package.wbtest_imports, ' for "wbtest"'))
     text = "".join(_imports(imports, purpose) for imports, purpose in kinds if imports)
     if package.targets is not None:
         text += f'supported_targets = "{"".join(f"+{target}" for target in package.targets) or "-all"}"\n'
-    if has_main(program, package):
+    if style == "pkgtype" and has_main(program, package):
         text += 'pkgtype(kind: "executable")\n'
-    conditions = {name: _condition(only) for name, only in package.only_in.items() if name in program.files_of(package)}
-    if options := package.options | ({"targets": conditions} if conditions else {}):
+    if options := _options(program, package, style):
         text += "options(\n" + "".join(f"  {json.dumps(k)}: {json.dumps(v)},\n" for k, v in options.items()) + ")\n"
     return text
+
+
+def _as_json(program: Program, package: Package) -> str:
+    kinds = {"import": package.imports, "test-import": package.test_imports, "wbtest-import": package.wbtest_imports}
+    imports = {key: [{"path": name, "alias": alias} for alias, name in each.items()] for key, each in kinds.items()}
+    targets = {} if package.targets is None else {"supported-targets": package.targets}
+    return json.dumps({**imports, **targets, **_options(program, package, "json")}, indent=2) + "\n"
+
+
+def _options(program: Program, package: Package, style: Style) -> dict[str, object]:
+    options = dict(package.options)
+    if style != "pkgtype" and has_main(program, package):
+        options["is-main"] = True
+    conditions = {name: _condition(only) for name, only in package.only_in.items() if name in program.files_of(package)}
+    return options | ({"targets": conditions} if conditions else {})
 
 
 def _imports(imports: dict[str, str], purpose: str) -> str:

@@ -1,14 +1,15 @@
 """What the farm asks of a source of programs. Only `make` must be written."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from broker.programs import Program, Programs, one_file
-from broker.records import GenerationFacts
+from broker.programs import Programs
+from broker.records import GenerationFacts, Notice
 from broker.settings import Generation
 from worker.reduce.search import Space
+from worker.sources.canaries import Try
 
 T = TypeVar("T")
 
@@ -36,6 +37,8 @@ class Source(ABC):
     """Rises whenever a seed's program changes. None if that never happens."""
     features: ClassVar[dict[str, str]] = {}
     """What `generation.avoid` can leave out, each with its description."""
+    groups: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """Sets of features, which `generation.focus` can also name."""
 
     @abstractmethod
     def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
@@ -45,6 +48,6 @@ class Source(ABC):
         """Its own way to shrink what it made. With None, the text is shrunk."""
         return None
 
-    def canary(self, features: Sequence[str]) -> Program:
-        """A program that a compiler accepts if it knows those features."""
-        return one_file("fn main {\n\n}\n")
+    def settle(self, settings: Generation, attempt: Try) -> tuple[Generation, list[Notice]]:
+        """Tries its canaries, and returns the settings under which its programs suit a campaign's compilers."""
+        return settings, []

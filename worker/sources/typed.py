@@ -11,11 +11,12 @@ from broker.records import GenerationFacts, sha256
 from broker.settings import Generation
 from worker.moonbit import measure
 from worker.moonbit import syntax as s
+from worker.moonbit.calls import calls_in
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.outputs import fits
 from worker.moonbit.probes import calling_only
-from worker.moonbit.render import render
+from worker.moonbit.render import Dialect, render
 from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
 from worker.moonbit.shrink.tidy import without_unused
 from worker.moonbit.types import INT
@@ -46,11 +47,12 @@ class TypedSource(Source):
             nodes=measure.nodes(tree),
             depth=measure.depth(tree),
         )
-        return Made(_programs(tree, _protocol(tree), with_equivalents), facts, lambda probe: render(_only(tree, probe)))
+        programs = _programs(tree, _protocol(tree), with_equivalents, settings.dialect)
+        return Made(programs, facts, lambda probe: render(_only(tree, probe)))
 
     def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[s.Program] | None:
         start, protocol, is_group = self.tree(seed, settings).program, saved[0].protocol, len(saved) > 1
-        if render(start) != saved[0].listing:
+        if render(start, settings.dialect) != saved[0].listing:
             return None  # Another revision made it.
 
         def keep_failing_probe(current: s.Program, _position: int) -> Iterator[tuple[int, s.Program]]:
@@ -62,10 +64,14 @@ class TypedSource(Source):
 
         def admit(tree: s.Program) -> str | None:
             expected = right_output(tree)
-            return sha256(render(tree))[:16] if expected is not None and fits(expected, protocol) else None
+            if expected is None or not fits(expected, protocol):
+                return None
+            if settings.avoid_calls and not calls_in(tree).isdisjoint(settings.avoid_calls):
+                return None
+            return sha256(render(tree))[:16]
 
         space = Space(((keep_failing_probe,), *STAGES), group_cost, admit)
-        return Form(start, space, lambda tree: _programs(tree, protocol, is_group), COST_MODEL)
+        return Form(start, space, lambda tree: _programs(tree, protocol, is_group, settings.dialect), COST_MODEL)
 
 
 def _only(tree: s.Program, probe: str) -> s.Program:
@@ -76,10 +82,10 @@ def _members(tree: s.Program, with_equivalents: bool) -> dict[str | None, s.Prog
     return dict([("original", tree), *equivalents(tree).items()]) if with_equivalents else {None: tree}
 
 
-def _programs(tree: s.Program, protocol: Protocol, with_equivalents: bool) -> Programs:
+def _programs(tree: s.Program, protocol: Protocol, with_equivalents: bool, dialect: Dialect) -> Programs:
     expected = evaluate(tree)
     return tuple(
-        replace(one_file(render(member)), expected=expected, protocol=protocol, known=EVERYTHING, member=name)
+        replace(one_file(render(member, dialect)), expected=expected, protocol=protocol, known=EVERYTHING, member=name)
         for name, member in _members(tree, with_equivalents).items()
     )
 

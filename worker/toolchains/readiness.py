@@ -4,6 +4,7 @@ import platform
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from broker.errors import FarmError
@@ -36,15 +37,20 @@ class Node:
     version: str
 
 
-def probe(*command: str) -> str | None:
+def probe(*command: str, env: dict[str, str] | None = None) -> str | None:
     """What a version command prints, or None if it fails."""
-    seen = observe(command, timeout_ms=20_000, output_limit=OUTPUT_LIMIT)
+    seen = observe(command, timeout_ms=20_000, output_limit=OUTPUT_LIMIT, env=env)
     return (seen.stdout.strip() or None) if seen.succeeded else None
 
 
-def system_version() -> str:
-    """As `uname -srm` prints it."""
-    return f"{platform.system()} {platform.release()} {platform.machine()}"
+def system_versions() -> dict[str, str | None]:
+    """`system` is as `uname -srm` prints it."""
+    found: dict[str, str | None] = {"system": f"{platform.system()} {platform.release()} {platform.machine()}"}
+    if macos := platform.mac_ver()[0]:
+        found["distribution"] = f"macOS {macos}"
+    with suppress(OSError):
+        found["distribution"] = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return found
 
 
 def find_node() -> Node:

@@ -74,6 +74,10 @@ class AotJit(Kind[PairWork]):
     work, attempt, exhibit, audit, tally = PairWork, PairAttempt, PairExhibit, PairAudit, _Rows
     label, replay_section = "an AOT/JIT", "aotjit"
 
+    def check_fields(self, campaign: Campaign) -> None:
+        if campaign.baseline:
+            raise FarmError("`baseline` names a MoonBit toolchain, and this campaign has none", "leave it out")
+
     def with_sources(self, campaign: Campaign, base_of: Callable[[str], Path]) -> tuple[Campaign, dict[str, Path]]:
         check_suite(campaign.aotjit)
         sources = find_sources(campaign.aotjit, base_of("aotjit.sources"))

@@ -6,18 +6,20 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from broker.messages import Examine, MoonBitWork, Reduce
+from broker.observations import Compiler
 from broker.programs import MAIN_FILE
-from broker.records import Attempt, Group, Sample
+from broker.records import Attempt, Group, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign, ExecutionSettings
 from farm.evidence import folder
 from farm.evidence.task import Task
 from farm.kinds.moonbit.audit import ProgramAudit
-from farm.kinds.moonbit.plan import check_configurations, check_generation, plan_needs, settle
+from farm.kinds.moonbit.plan import check_configurations, check_generation, plan_needs, settle, settle_gate
 from farm.kinds.moonbit.saved import ProgramExhibit, open_evidence, open_saved
 from farm.kinds.moonbit.steering import steered
 from farm.kinds.protocol import Kind, Sighted
 from worker.differential.saving import listing_name
+from worker.identity import title
 
 
 class MoonBit(Kind[MoonBitWork]):
@@ -29,17 +31,26 @@ class MoonBit(Kind[MoonBitWork]):
         check_generation(campaign.generation)
         check_configurations(campaign.execution)
 
-    def toolchain(self, campaign: Campaign) -> str:
-        return campaign.execution.toolchain
+    def toolchains(self, campaign: Campaign) -> tuple[str, ...]:
+        return tuple(filter(None, (campaign.execution.toolchain, campaign.baseline)))
 
     def work_for(self, campaign: Campaign, offers: Sequence[Offer], *, is_local: bool) -> MoonBitWork:
-        return MoonBitWork(generation=campaign.generation, plan=settle(campaign.execution, offers))
+        if campaign.baseline is None:
+            return MoonBitWork(generation=campaign.generation, plan=settle(campaign.execution, offers))
+        plan, baseline = settle_gate(campaign.execution, campaign.baseline, offers)
+        return MoonBitWork(generation=campaign.generation, plan=plan, baseline=baseline)
 
     def needs_of(self, work: MoonBitWork) -> Needs:
-        return replace(plan_needs(work.plan), compiler=work.compiler)
+        own = replace(plan_needs(work.plan), compiler=work.compiler)
+        also = replace(own, toolchain=work.baseline, compiler=work.baseline_compiler)
+        return replace(own, also=also) if work.baseline else own
 
     def in_force(self, campaign: Campaign, work: MoonBitWork) -> Campaign:
-        return replace(campaign, generation=work.generation, execution=ExecutionSettings(**asdict(work.plan)))
+        execution = ExecutionSettings(**asdict(work.plan))
+        return replace(campaign, baseline=work.baseline, generation=work.generation, execution=execution)
+
+    def gated_against(self, work: MoonBitWork) -> Compiler | None:
+        return work.baseline_compiler
 
     def baseline(self, work: MoonBitWork) -> str | None:
         return work.plan.baseline
@@ -65,6 +76,9 @@ class MoonBit(Kind[MoonBitWork]):
             return evidence
         members = (evidence.parents[1] / path for path in folder.load(evidence / "group.json", Group).members.values())
         return next(path for path in members if folder.text_of(path / MAIN_FILE) == source)
+
+    def unreduced_title(self, signature: Signature, work: MoonBitWork) -> str:
+        return f"{title([signature], (), work.plan.configurations)} (not reduced)"
 
     def runs_with(self, work: MoonBitWork, version: str) -> str:
         return f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}"

@@ -7,13 +7,13 @@ from msgspec.structs import asdict, replace
 
 from broker.errors import FarmError
 from broker.messages import MESSAGE_VERSION
-from broker.routing import Needs, Offer, toolchain_family, why_none_fits
-from broker.settings import CONFIGURATIONS, Generation, Plan
+from broker.routing import Needs, Offer, offered_as, toolchain_family, why_none_fits
+from broker.settings import CONFIGURATIONS, NAMED_CONFIGURATIONS, Generation, Plan
 from farm.config.campaign import ExecutionSettings
 from farm.config.load import assemble, flags_within
 from farm.config.schema import suggestion
 from worker.sources import SOURCES, source_named
-from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
+from worker.toolchains import NPM_CONFIGURATIONS, full_name
 
 _MOON_DEFAULT = ("native-debug", "native-release", "wasm-gc-debug")
 
@@ -24,12 +24,8 @@ def plan_needs(plan: Plan) -> Needs:
 
 def settle(execution: ExecutionSettings, offers: Sequence[Offer]) -> Plan:
     """Never replaces or skips a configuration that was asked for: it says what would run instead."""
-    toolchain = execution.toolchain
-    if toolchain == "auto":
-        toolchain = "moon" if _most_configurations("moon", offers) else "npm"
-    if toolchain == "npm":
-        toolchain = DEFAULT_NPM
-    default = _MOON_DEFAULT if toolchain == "moon" else NPM_CONFIGURATIONS
+    toolchain = _chosen(execution.toolchain, offers)
+    default = _MOON_DEFAULT if toolchain_family(toolchain) == "moon" else NPM_CONFIGURATIONS
     wanted = execution.configurations
     configurations = (_most_configurations(toolchain, offers) if wanted == "all" else wanted) or default
     plan = Plan(**asdict(replace(execution, toolchain=toolchain, configurations=configurations)))
@@ -44,14 +40,37 @@ def settle(execution: ExecutionSettings, offers: Sequence[Offer]) -> Plan:
     return plan
 
 
+def settle_gate(execution: ExecutionSettings, baseline: str, offers: Sequence[Offer]) -> tuple[Plan, str]:
+    """Unless the configurations are named, they are those that both toolchains have."""
+    baseline, plan = _chosen(baseline, offers), settle(execution, offers)
+    shared = tuple(name for name in plan.configurations if name in _most_configurations(baseline, offers))
+    if not isinstance(execution.configurations, tuple) and len(shared) > 1:
+        plan = settle(replace(execution, configurations=shared), offers)
+    needs = plan_needs(plan)
+    if reasons := why_none_fits(offers, replace(needs, also=replace(needs, toolchain=baseline))):
+        raise FarmError(
+            f"no worker can run this plan on the baseline too: {reasons}",
+            "install both toolchains on one worker, and set `execution.configurations` to some that both have",
+        )
+    return plan, baseline
+
+
+def _chosen(toolchain: str, offers: Sequence[Offer]) -> str:
+    if toolchain == "auto":
+        toolchain = "moon" if _most_configurations("moon", offers) else "npm"
+    return full_name(toolchain)
+
+
 def _most_configurations(toolchain: str, offers: Sequence[Offer]) -> tuple[str, ...]:
-    family = toolchain_family(toolchain)
-    usable = [offer for offer in offers if offer.message_version == MESSAGE_VERSION and family in offer.toolchains]
-    most = max((offer.toolchains[family].configurations for offer in usable), key=len, default=())
+    key = offered_as(toolchain)
+    usable = [offer for offer in offers if offer.message_version == MESSAGE_VERSION and key in offer.toolchains]
+    most = max((offer.toolchains[key].configurations for offer in usable), key=len, default=())
     return tuple(name for name in CONFIGURATIONS if name in most)
 
 
 def _what_would_run(plan: Plan, offers: Sequence[Offer]) -> str:
+    if plan.toolchain.startswith("moon@") and not _most_configurations(plan.toolchain, offers):
+        return "install it on a worker's machine with `farm toolchains install`, and restart that worker"
     for toolchain in (plan.toolchain, "moon", "npm"):
         if available := _most_configurations(toolchain, offers):
             planned = [name for name in plan.configurations if name in available]
@@ -84,23 +103,33 @@ def check_generation(generation: Generation) -> None:
             f"`generation.generator` cannot be {json.dumps(generation.generator)[:80]}",
             f"it must be {' or '.join(map(json.dumps, SOURCES))}",
         )
-    given = next((name for name in ("avoid", "avoid_together", "adapt") if getattr(generation, name)), None)
+    given = next(
+        (name for name in ("avoid", "avoid_together", "avoid_calls", "focus", "adapt") if getattr(generation, name)),
+        None,
+    )
     if given is None:
         return
-    if not (features := source_named(generation.generator).features):
+    source = source_named(generation.generator)
+    if not (features := source.features):
         raise FarmError(
-            f"`generation.{given}` needs features to leave out, but the generator is {generation.generator}",
+            f"`generation.{given}` needs features to {'lean on' if given == 'focus' else 'leave out'}, but the generator is {generation.generator}",
             "add --set generation.generator=swarm, or remove that field",
         )
     for name in generation.avoid:
         if name not in features:
             raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, features, "they are"))
+    for name in generation.focus:
+        if name not in features and name not in source.groups:
+            cure = suggestion(name, [*source.groups, *features], "they are")
+            raise FarmError(f"`generation.focus`: unknown feature or group `{name}`", cure)
+        if name in generation.avoid:
+            raise FarmError(f"`{name}` is in both `generation.focus` and `generation.avoid`", "take it out of one")
 
 
 def check_configurations(execution: ExecutionSettings) -> None:
     listed = execution.configurations if isinstance(execution.configurations, tuple) else None
     for name in (*(listed or ()), execution.inject_fault):
-        if name is not None and name not in CONFIGURATIONS:
+        if name is not None and name not in NAMED_CONFIGURATIONS:
             raise FarmError(f"unknown configuration `{name}`", suggestion(name, CONFIGURATIONS, "they are"))
         if listed and listed.count(name) > 1:
             raise FarmError(f"`execution.configurations` repeats `{name}`", "list each one once")

@@ -10,7 +10,7 @@ from broker.errors import FarmError
 from broker.messages import Answer, MoonBitWork, Replay, Replayed, Work
 from broker.programs import Known, Program, Programs
 from broker.records import Attempt, Case, FindingKind, Group, Signature
-from broker.settings import CONFIGURATIONS, Configuration, Plan
+from broker.settings import NAMED_CONFIGURATIONS, Configuration, Plan
 from farm.config.campaign import ExecutionSettings
 from farm.evidence import folder
 from farm.kinds.exhibit import Dossier, Exhibit, Place, Rerun, Saved, refusal
@@ -155,7 +155,7 @@ def open_saved(case: Path, record: Path | None) -> Replayable:
 
 
 def _check_configurations(execution: ExecutionSettings | Plan, path: Path) -> None:
-    if unknown := set(execution.configurations or ()) - set(CONFIGURATIONS):
+    if unknown := set(execution.configurations or ()) - set(NAMED_CONFIGURATIONS):
         raise FarmError(f"{path} names the unknown configuration `{min(unknown)}`", "use the release that saved it")
 
 

@@ -107,7 +107,8 @@ def _define_strings() -> None:
 
 
 def _padded(pad: Callable[[str, int, str], str], text: str, width: int, code: int) -> str:
-    return pad(text, count(width), chr(code))
+    missing = count(width) - len(utf16(text))
+    return pad(text, len(text) + missing, chr(code))
 
 
 def _define_bytes() -> None:

@@ -1,13 +1,7 @@
-"""How one compiler spells what others spell differently. The defaults suit the default compiler."""
+"""How one compiler spells what others spell differently. With no spelling, the text suits both `npm` releases."""
 
-from typing import NamedTuple
+from collections.abc import Collection
 
+from broker.settings import Spelling
 
-class Dialect(NamedTuple):
-    has_try_question: bool = True
-    """`try? e`. Without it, `try Ok(e) catch { e => Err(e) }`."""
-    has_dotted_trait_calls: bool = True
-    """`x.m()` for a trait's method. Without it, `Trait::m(x)`."""
-
-
-DEFAULT_DIALECT = Dialect()
+Dialect = Collection[Spelling]

@@ -10,17 +10,18 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING
 from worker.moonbit.definitions import OPERATOR_TRAITS, Definitions
 from worker.moonbit.library import overload_of
-from worker.moonbit.operations import PRINT
+from worker.moonbit.operations import PRINT, method
 from worker.moonbit.render.dialect import Dialect
 from worker.moonbit.render.layout import braces, listed
 from worker.moonbit.render.literals import NEEDS_CONTEXT, characters, literal
 from worker.moonbit.render.operations import Place, written
 from worker.moonbit.render.patterns import constructor, pattern, simple_pattern
 from worker.moonbit.render.types import enclosed, result_clause, spelled
-from worker.moonbit.types import STRING, UNIT, variables_in
+from worker.moonbit.types import STRING, STRING_VIEW, UNIT, variables_in
 
 _ATOMS = (s.Variable, s.Project, s.Collection, s.Interpolation, s.Apply, s.Comprehension)
 _NOT_OPERANDS = s.Jump | s.Assign
+_TO_STRING = method("to_string")
 
 
 class Renderer:
@@ -241,7 +242,10 @@ class Renderer:
             is_told = variables_in(parameters[position]) <= variables_in(*parameters[:position])
             return self.value(arg, known=is_told and node.operation != PRINT)
 
-        return written(node.operation, next_operand)
+        operation = node.operation
+        if "to-owned" in self._dialect and operation == _TO_STRING and parameters[0] == STRING_VIEW:
+            operation = method("to_owned")
+        return written(operation, next_operand, dialect=self._dialect)
 
     def _construct(self, node: s.Construct, known: bool) -> str:
         fields = self._definitions.variants(node.type)[node.variant]
@@ -273,7 +277,7 @@ class Renderer:
         receiver, *others = node.args
         if node.trait in OPERATOR_TRAITS:
             return f"{self._operand(receiver)} {OPERATOR_TRAITS[node.trait]} {self._operand(others[0])}"
-        if node.is_dotted and self._dialect.has_dotted_trait_calls:
+        if node.is_dotted and "qualified-calls" not in self._dialect:
             return f"{self._receiver(receiver)}.{node.method}{listed(map(self.value, others))}"
         return f"{node.trait}::{node.method}{listed([self.value(receiver, known=False), *map(self.value, others)])}"
 
@@ -322,7 +326,7 @@ class Renderer:
             arms = [self._arm(arm, known, "Ok") for arm in node.noraise]
             arms += [self._arm(arm, known, "Err") for arm in node.handlers]
             body = self._operand(node.body)
-            result = f"try? {body}" if self._dialect.has_try_question else f"try Ok({body}) catch {{ e => Err(e) }}"
+            result = f"try Ok({body}) catch {{ e => Err(e) }}" if "try-catch" in self._dialect else f"try? {body}"
             return f"match ({result}) {braces(arms)}"
         body = self._operand(node.body, body_is_known)
         if isinstance(node.body, s.Statement) and node.style == "try":

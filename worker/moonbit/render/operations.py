@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal as OneOf
 
 from worker.moonbit.operations import Constant, Operation
+from worker.moonbit.render.dialect import Dialect
 from worker.moonbit.render.layout import listed
 from worker.moonbit.render.literals import literal
 from worker.moonbit.syntax import Literal
@@ -11,7 +12,9 @@ from worker.moonbit.syntax import Literal
 Place = OneOf["receiver", "operand", "argument"]
 
 
-def written(call: Operation | Constant, next_operand: Callable[[Place], str], place: Place = "argument") -> str:
+def written(
+    call: Operation | Constant, next_operand: Callable[[Place], str], place: Place = "argument", dialect: Dialect = ()
+) -> str:
     if isinstance(call, Constant):
         return literal(Literal(call.type, call.value))
     others: Place = "operand" if call.form in ("infix", "prefix", "index", "slice") else "argument"
@@ -37,7 +40,8 @@ def written(call: Operation | Constant, next_operand: Callable[[Place], str], pl
         case "or abort":
             return f'({{ let kept = {args[0]}; if !({args[1]}) {{ abort("") }} else {{ kept }} }})'
         case "guard some":
-            return f"({{ guard ({args[0]}) is Some(found); found }})"
+            guard = "guard!" if "guard-bang" in dialect else "guard"
+            return f"({{ {guard} ({args[0]}) is Some(found); found }})"
         case "map literal":
             return f'({{ "a": {args[0]}, "b": {args[1]} }})'
         case "map pattern":

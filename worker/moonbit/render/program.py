@@ -2,22 +2,28 @@
 
 from worker.moonbit import syntax as s
 from worker.moonbit.definitions import Definitions
-from worker.moonbit.render.dialect import DEFAULT_DIALECT, Dialect
+from worker.moonbit.render.dialect import Dialect
 from worker.moonbit.render.expressions import Renderer
 from worker.moonbit.render.layout import braces, listed
 from worker.moonbit.render.types import enclosed, result_clause, spelled
 
 
-def render(program: s.Program, dialect: Dialect = DEFAULT_DIALECT) -> str:
+def render(program: s.Program, dialect: Dialect = ()) -> str:
     renderer = Renderer(Definitions(program.definitions), dialect)
     # The code first: whether a field is `mut` depends on it.
-    code = [_code(d, renderer) for d in program.definitions if not isinstance(d, s.TypeDefinition)]
+    code = [
+        _code(d, renderer, "fn " if "method-fn" in dialect else "")
+        for d in program.definitions
+        if not isinstance(d, s.TypeDefinition)
+    ]
     code.append(f"fn main {renderer.block(program.main)}")
-    types = [_type(d, renderer.assigned_fields) for d in program.definitions if isinstance(d, s.TypeDefinition)]
+    types = [
+        _type(d, renderer.assigned_fields, dialect) for d in program.definitions if isinstance(d, s.TypeDefinition)
+    ]
     return "\n".join(types + code) + "\n"
 
 
-def _code(node: s.Global | s.Function | s.Trait | s.Implementation, renderer: Renderer) -> str:
+def _code(node: s.Global | s.Function | s.Trait | s.Implementation, renderer: Renderer, before_method: str) -> str:
     match node:
         case s.Global():
             keyword = "const" if node.is_constant else "let"
@@ -30,19 +36,19 @@ def _code(node: s.Global | s.Function | s.Trait | s.Implementation, renderer: Re
             return f"{head}{renderer.parameters(node)} {renderer.block(node.body)}"
         case s.Trait():
             methods = [
-                m.name + listed(map(enclosed, m.signature.parameters)) + result_clause(m.signature)
+                before_method + m.name + listed(map(enclosed, m.signature.parameters)) + result_clause(m.signature)
                 for m in node.methods
             ]
             return f"trait {node.name} {braces(methods)}"
         case s.Implementation():
             head = f"impl {node.trait} for {spelled(node.owner)} with"
             return "\n".join(
-                f"{head} {f.name}{listed(binder.name for binder in f.binders)} {renderer.block(f.body)}"
+                f"{head} {before_method}{f.name}{listed(binder.name for binder in f.binders)} {renderer.block(f.body)}"
                 for f in node.functions
             )
 
 
-def _type(node: s.TypeDefinition, assigned_fields: set[tuple[str, int]]) -> str:
+def _type(node: s.TypeDefinition, assigned_fields: set[tuple[str, int]], dialect: Dialect) -> str:
     fields = node.variants[0].fields
     if node.form != "struct":
         body = f" {{ {'; '.join(map(_variant, node.variants))} }}"
@@ -54,8 +60,11 @@ def _type(node: s.TypeDefinition, assigned_fields: set[tuple[str, int]]) -> str:
         body = f" {{ {'; '.join(written)} }}"
     else:
         body = listed(enclosed(field.type) for field in fields)
-    derive = f" derive{listed(node.derives)}" if node.derives else ""
-    return "#valtype\n" * node.is_valtype + f"{node.form} {spelled(node.type)}{body}{derive}"
+    text = f"{node.form} {spelled(node.type)}{body}"
+    if node.derives:
+        derive = f"derive{listed(node.derives)}"
+        text = f"#{derive}\n{text}" if "derive-attribute" in dialect else f"{text} {derive}"
+    return "#valtype\n" * node.is_valtype + text
 
 
 def _variant(variant: s.Variant) -> str:

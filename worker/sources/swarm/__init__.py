@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 
+from broker.settings import Generation
 from worker.identity import constructs, from_release_1
 from worker.moonbit import syntax as s
+from worker.moonbit.calls import calls_in
 from worker.moonbit.features import Feature
 from worker.moonbit.probes import joined
 from worker.moonbit.render import render
@@ -11,11 +13,12 @@ from worker.moonbit.tree import size
 from worker.sources.dice import Dice
 from worker.sources.swarm.builder import Builder
 from worker.sources.swarm.features import FEATURES
+from worker.sources.swarm.focus import leaned_on
 from worker.sources.swarm.leaves import leaf
 from worker.sources.swarm.names import Names
 from worker.sources.swarm.probes import probe
 
-REVISION = 5
+REVISION = 6
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1600
@@ -23,25 +26,26 @@ _MAX_PROBE_NODES = 500
 _MAX_PROBE_OUTPUT = 2000
 _MAX_OUTPUT = 10_000
 _MOST_REFUSALS = 40
+_DENSITY_BESIDE_A_FOCUS = 0.6
 
 
-def swarm(
-    seed: int, avoid: Collection[str], avoid_together: Collection[Collection[str]] = ()
-) -> tuple[s.Program, tuple[str, ...], int]:
+def swarm(seed: int, settings: Generation) -> tuple[s.Program, tuple[str, ...], int]:
     """The program, the features that were on, and how many expressions it took."""
-    dice = Dice(seed)
-    density = dice.pick((0.35, 0.5, 0.65, 0.8))
-    drawn = [name for name, feature in FEATURES.items() if dice.chance(density * feature.odds)]
+    dice, focus, avoid, avoid_together = Dice(seed), leaned_on(settings.focus), settings.avoid, settings.avoid_together
+    density = dice.pick((0.35, 0.5, 0.65, 0.8)) * (_DENSITY_BESIDE_A_FOCUS if focus else 1)
+    drawn = [name for name, feature in FEATURES.items() if dice.chance(density * feature.odds) or name in focus]
     features = tuple(name for name in drawn if name not in avoid)
     names, allowed = Names(dice, "awkward-names" in features), frozenset[Feature](("core", *features))
     probes: list[s.Program] = []
     nodes = printed = expansions = refusals = 0
     while nodes < _NODES and printed < _MAX_OUTPUT:
-        builder = Builder(dice, allowed, names, leaf)
+        builder = Builder(dice, allowed, names, leaf, focus)
         if "int64" in avoid or "uint64" in avoid:
             builder.widest_field = 32
         made = probe(builder)
         expansions += builder.expansions
+        if made and settings.avoid_calls and not calls_in(made[0]).isdisjoint(settings.avoid_calls):
+            continue
         if made and avoid_together and refusals < _MOST_REFUSALS and _has_any(made[0], avoid_together):
             refusals += 1
         elif made and len(made[1]) <= _MAX_PROBE_OUTPUT and (own := size(made[0])) <= _MAX_PROBE_NODES:

@@ -19,6 +19,7 @@ from worker.sources.swarm.literals import literal
 from worker.sources.swarm.names import Names
 
 Make = Callable[["Builder", Type, Scope, int], s.Expression | None]
+X = TypeVar("X")
 MakeT = TypeVar("MakeT", bound=Make)
 
 T = variable("T")
@@ -28,6 +29,8 @@ _GENERIC_SHAPES: dict[Feature, Type] = {
     "closures": of("Fn", T, T), "fixed-arrays": of("FixedArray", T),
 }  # fmt: skip
 _TRIES = 6
+_FOCUS_WEIGHT = 5
+_MOST_FOCUSED_ODDS = 0.6
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,17 @@ def rule(feature: Feature = "core", weight: float = 1.0, least_size: int = 3) ->
 
 
 class Builder:
-    def __init__(self, dice: Dice, features: frozenset[Feature], names: Names, leaf: Make) -> None:
+    def __init__(
+        self,
+        dice: Dice,
+        features: frozenset[Feature],
+        names: Names,
+        leaf: Make,
+        focus: frozenset[Feature] = frozenset(),
+    ) -> None:
         self.dice = dice
         self.features = features
+        self.focus = focus
         self.names = names
         self.widest_field = 64
         """In a bit pattern. One of over 32 bits has a 64-bit type."""
@@ -66,10 +77,20 @@ class Builder:
         self._literals: dict[Type, list[s.Literal]] = {}
         # Each probe has its own leanings, so that rare combinations come up.
         self._rules = [rule for rule in RULES if rule.feature in features]
-        self._weights = list(accumulate(rule.weight * dice.pick((0.2, 1, 1, 1, 4)) for rule in self._rules))
+        leanings = (_FOCUS_WEIGHT if rule.feature in focus else dice.pick((0.2, 1, 1, 1, 4)) for rule in self._rules)
+        self._weights = list(
+            accumulate(rule.weight * leaning for rule, leaning in zip(self._rules, leanings, strict=True))
+        )
 
     def has(self, feature: Feature, odds: float = 1.0) -> bool:
+        if feature in self.focus:
+            odds = max(odds, min(2 * odds, _MOST_FOCUSED_ODDS))
         return feature in self.features and (odds >= 1 or self.dice.chance(odds))
+
+    def leaning(self, choices: Sequence[X], feature_of: Callable[[X], Feature | None]) -> Sequence[X]:
+        """Often, only those in focus."""
+        focused = [each for each in choices if feature_of(each) in self.focus] if self.focus else []
+        return focused if focused and self.dice.chance(_MOST_FOCUSED_ODDS) else choices
 
     def define(self, definition: s.Definition) -> None:
         self.definitions.add(definition)

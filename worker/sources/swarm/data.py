@@ -94,7 +94,7 @@ def opaque(value: s.Expression) -> s.Expression:
 @rule(weight=7, least_size=2)
 def operation(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
     exact, generic = _overloads_giving(type_, b.features)
-    choices = generic if b.dice.chance(0.2) else exact
+    choices = b.leaning(generic if b.dice.chance(0.2) else exact, lambda overload: overload.feature)
     if not choices:
         return None
     # Of a few, the one whose operands are at hand.

@@ -49,7 +49,7 @@ def _computation(b: Builder) -> s.Expression:
 def _table(b: Builder) -> s.Expression:
     overloads = [overload for overload in data.usable_overloads(b.features) if not overload.mutates]
     # By feature first, or the many integer operations would crowd out the rest.
-    feature = b.dice.pick(list(dict.fromkeys(overload.feature for overload in overloads)))
+    feature = b.dice.pick(b.leaning(list(dict.fromkeys(overload.feature for overload in overloads)), lambda own: own))
     rows = []
     for _ in range(3):
         overload = b.dice.pick([overload for overload in overloads if overload.feature == feature])

@@ -9,11 +9,22 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CRASH_BANNER = "the compiler has encountered an unexpected situation"
 _CRASH_CAUSE = re.compile(r"^Error: (.+)", re.MULTILINE)
 _OCAML_EXCEPTION = re.compile(r"^Fatal error: exception (.+)", re.MULTILINE)
-_C_ERROR = re.compile(r"^.*\.[ch](?::\d+)+: (?:fatal )?error: (.+)", re.MULTILINE)
+# `moon` prints only this line when the compiler dies of a signal.
+_SIGNAL = re.compile(r"^signal (\d+)$", re.MULTILINE)
+# `#line` makes a C compiler name the MoonBit file.
+_C_ERROR = re.compile(r"^[^│\n]*\.(?:[ch]|mbt)(?::\d+)+: (?:fatal )?error: (.+)", re.MULTILINE)
+_LINKER_ERROR = re.compile(
+    r"^[^│\n]*?((?:undefined reference to|multiple definition of|undefined symbol|duplicate symbol)[^;\n]+"
+    r"|relocation truncated to fit.+|(?<=error: )(?:unknown|invalid) relocation.+)",
+    re.MULTILINE,
+)
+_APPLE_LINKER_ERROR = re.compile(r'^Undefined symbols for architecture \w+:\s+"([^"\n]+)"', re.MULTILINE)
 # A MoonBit error is drawn as a box, with the message at the end of an arrow; or else on one line.
-_BOXED_ERROR = re.compile(r"^Error: \[\d+\].*?╰─+ (?!╯)([^\n]+)", re.MULTILINE | re.DOTALL)
+_BOXED_ERROR = re.compile(r"^Error: \[\d+\] *$.*?╰─+ (?!╯)([^\n]+)", re.MULTILINE | re.DOTALL)
 _PLAIN_ERROR = re.compile(r"\.mbt:\d+:\d+\S* (?:\[E\d+\] )?(?!Warning|\[E\d+\]|\])(.+)")
-_FAILED_STEP = re.compile(r"^failed: \S*moonc\S* (build-package|link-core)", re.MULTILINE)
+_PLACELESS_ERROR = re.compile(r"^Error: \[\d+\] +(\S.*)", re.MULTILINE)
+# Releases before June 2026 have the first form.
+_FAILED_STEP = re.compile(r"^(?:failed|Compiler args): .*?moonc\S* (build-package|link-core|check)\b", re.MULTILINE)
 # Not in a line of quoted source, which starts with its number and a bar.
 _MACHINE_TROUBLE = re.compile(
     r"^(?!.*│).*(signal:? (1|2|9|15)\b|SIGKILL|\bKilled\b|[Oo]ut.of.memory|Cannot allocate memory|memory exhausted"
@@ -38,9 +49,13 @@ def diagnose_build(build: Observation) -> Diagnosis | None:
         return Diagnosis("compiler-crash", f"{phase}: {cause[1].strip() if cause else _CRASH_BANNER}")
     if exception := _OCAML_EXCEPTION.search(text):
         return Diagnosis("compiler-crash", f"{phase}: {exception[1].strip()}")
-    if c_error := _C_ERROR.search(text):
+    if died := _SIGNAL.search(text):
+        return Diagnosis("compiler-crash", f"{phase}: {_ended_by(int(died[1]))}")
+    if c_error := _C_ERROR.search(text) or _LINKER_ERROR.search(text):
         return Diagnosis("invalid-artifact", c_error[1].strip())
-    if error := _BOXED_ERROR.search(text) or _PLAIN_ERROR.search(text):
+    if undefined := _APPLE_LINKER_ERROR.search(text):
+        return Diagnosis("invalid-artifact", f"undefined symbol: {undefined[1]}")
+    if error := _BOXED_ERROR.search(text) or _PLACELESS_ERROR.search(text) or _PLAIN_ERROR.search(text):
         return Diagnosis("rejected", error[1].strip())
     if step:
         return Diagnosis("compiler-crash", f"{phase}: moonc failed without a diagnostic")
@@ -56,6 +71,10 @@ def diagnose_run(run: Observation) -> Diagnosis | None:
     if throw := _THROW.search(text):
         return Diagnosis("runtime-crash", throw[1].strip())
     if run.status == "signalled":
-        names = {known.value: known.name for known in signal.Signals}
-        return Diagnosis("runtime-crash", f"ended by {names.get(run.code or 0, f'signal {run.code}')}")
+        return Diagnosis("runtime-crash", _ended_by(run.code or 0))
     return Diagnosis("runtime-crash", text.strip().partition("\n")[0] or f"exited with status {run.code}")
+
+
+def _ended_by(number: int) -> str:
+    names = {known.value: known.name for known in signal.Signals}
+    return f"ended by {names.get(number, f'signal {number}')}"

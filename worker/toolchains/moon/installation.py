@@ -9,12 +9,21 @@ from pathlib import Path
 
 from broker.errors import FarmError
 from broker.observations import Compiler
+from broker.routing import names_a_path
 from broker.settings import TARGETS
-from worker.toolchains.readiness import Availability, find_node, probe, system_version
+from worker.host import without_secrets
+from worker.projects.manifests import Style
+from worker.toolchains.moon.releases import environment_of, place_of
+from worker.toolchains.readiness import Availability, find_node, probe, system_versions
 
 _GET_MOON = "install MoonBit from https://www.moonbitlang.com/download, or name your build with --moon PATH"
 # A line of `moon version --all` is a tool, its version, perhaps a date in brackets, and its path.
 _VERSION_LINE = re.compile(r"^(moon|moonc|moonrun) (\S+(?: \([^)]*\))?) ?(.*)$", re.MULTILINE)
+# These change the code that is generated, or the compiler itself.
+_RECORDED = (
+    "MOONBIT_NEW_NATIVE", "MOONBIT_ALLOCATOR", "MOON_COLLECT_REF_CYCLE", "MOON_WASM_NEW_ALLOCATOR",
+    "MOON_CORE_OVERRIDE", "MOONC_OVERRIDE", "MOON_TOOLCHAIN_ROOT",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,14 @@ class Installation:
     executors: dict[str, tuple[str, ...]]
     """For each target that can run here, what goes before the artifact on the command line."""
     missing: tuple[FarmError, ...]
+    environment: dict[str, str]
+
+    @property
+    def manifest_style(self) -> Style:
+        """A build with no version is taken for a new one."""
+        numbers = re.search(r"(\d+)\.(\d+)\.(\d+)", self.compiler.version or "")
+        version = tuple(map(int, numbers.groups())) if numbers else ()
+        return "pkgtype" if not any(version) or version >= (0, 10, 4) else "options" if version >= (0, 9, 2) else "json"
 
     @property
     def configurations(self) -> tuple[str, ...]:
@@ -32,16 +49,17 @@ class Installation:
         return tuple(f"{target}-{mode}" for target in targets for mode in ("debug", "release"))
 
 
-def moon_availability(moon_path: Path | None) -> Availability:
+def moon_availability(name: str, moon_path: Path | None) -> Availability:
     try:
-        found = find_installation(moon_path)
+        found = find_installation(name, moon_path)
     except FarmError as error:
-        return Availability((), None, {"moon": None, "system": system_version()}, (error,))
+        return Availability((), None, {"moon": None, **system_versions()}, (error,))
     return Availability(found.configurations, found.compiler, found.versions, found.missing)
 
 
-def find_installation(moon_path: Path | None) -> Installation:
-    moon, report = _find_moon(moon_path)
+def find_installation(name: str, moon_path: Path | None) -> Installation:
+    moon_path, environment = _chosen_by(name, moon_path)
+    moon, report = _find_moon(moon_path, environment)
     lines = _VERSION_LINE.findall(report)
     versions: dict[str, str | None] = {tool: version for tool, version, _ in lines}
     paths = {tool: os.path.expanduser(path.strip()) for tool, _, path in lines}  # noqa: PTH111 (Path's may raise)
@@ -75,17 +93,33 @@ def find_installation(moon_path: Path | None) -> Installation:
         versions["node"] = None
         missing.append(FarmError(f"{no_node.cause}, so js cannot run", no_node.cure))
 
-    versions["system"] = system_version()
-    compiler = Compiler("moon", versions.get("moonc"), _sha256(Path(locate("moonc") or moon)))
-    return Installation(moon, compiler, versions, executors, tuple(missing))
+    versions |= system_versions() | {each: environment[each] for each in _RECORDED if each in environment}
+    moonc = shutil.which(environment.get("MOONC_OVERRIDE", "")) or locate("moonc") or moon
+    compiler = Compiler(name, versions.get("moonc"), _sha256(Path(moonc)))
+    return Installation(moon, compiler, versions, executors, tuple(missing), environment)
 
 
-def _find_moon(moon_path: Path | None) -> tuple[str, str]:
+def _chosen_by(name: str, moon_path: Path | None) -> tuple[Path | None, dict[str, str]]:
+    """The `moon` to run, and its environment. A lone `moonc` borrows the usual `moon` and its library."""
+    if name == "moon":
+        return moon_path, without_secrets()
+    release = name.removeprefix("moon@")
+    place = Path(release) if names_a_path(name) else place_of(release)
+    if place.name.startswith("moonc") and not place.is_dir():
+        if not shutil.which(str(place)):
+            raise FarmError(f"{place} is not an executable", "name a `moonc`, a `moon`, or the folder of a toolchain")
+        return moon_path, without_secrets() | {"MOONC_OVERRIDE": str(place)}
+    # An override that was meant for the usual `moon` would make every release the same compiler.
+    own = {key: value for key, value in without_secrets().items() if not key.endswith("_OVERRIDE")}
+    return (place / "bin/moon", own | environment_of(place)) if place.is_dir() else (place, own)
+
+
+def _find_moon(moon_path: Path | None, environment: dict[str, str]) -> tuple[str, str]:
     """The first `moon` that is MoonBit's, and its report of versions. moonrepo's has the same name."""
     places = [moon_path] if moon_path else [Path(folder, "moon") for folder in os.get_exec_path()]
     candidates = list(dict.fromkeys(filter(None, (shutil.which(str(place.absolute())) for place in places))))
     for moon in candidates:
-        report = probe(moon, "version", "--all") or ""
+        report = probe(moon, "version", "--all", env=environment) or ""
         if re.search(r"^moonc ", report, re.MULTILINE):
             return moon, report
     if candidates:

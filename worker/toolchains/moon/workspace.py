@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from broker.observations import Diagnosis, Execution, Observation, Tested
 from broker.programs import Package, Program
 from broker.settings import Configuration
-from worker.host import minimal_environment, observe, without_secrets
+from worker.host import minimal_environment, observe
 from worker.projects.listing import tests_of
 from worker.projects.manifests import manifests
 from worker.projects.packages import entered, has_main, role_of
+from worker.projects.portability import foreign_part
 from worker.toolchains.moon.diagnostics import diagnose_build, diagnose_run
 from worker.toolchains.moon.installation import Installation
 from worker.toolchains.moon.testing import tested, was_stopped, why_unrun
@@ -26,6 +27,7 @@ _SUFFIXES = {"native": "exe", "wasm-gc": "wasm", "wasm": "wasm", "js": "js"}
 _READABLE = {"NO_COLOR": "1", "LC_ALL": "C"}
 # Before it runs a test, moon looks for anything to build again.
 _MOON_START_MS = 3_000
+_BUILD_OUTPUT_LIMIT = 8 * OUTPUT_LIMIT
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,20 @@ class Workspace:
     program: Program
     configuration: str
     limits: Limits
+    switches: dict[str, str]
 
     def write(self) -> None:
-        for name, content in (_WORKSPACE | manifests(self.program) | self.program.files).items():
-            if not (self.folder / name).resolve().is_relative_to(self.folder):
+        """In a folder that is used again, a manifest that has not changed keeps its time, and no artifact survives."""
+        described = _WORKSPACE | manifests(self.program, self.installation.manifest_style)
+        for name, content in (described | self.program.files).items():
+            path = self.folder / name
+            if not path.resolve().is_relative_to(self.folder):
                 raise OSError(f"{name} is outside it")
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_bytes(content.encode())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not (name in described and path.exists() and path.read_bytes() == content.encode()):
+                path.write_bytes(content.encode())
+        for package in self.program.packages:
+            (self.folder / self._artifact(package)).unlink(missing_ok=True)
 
     def check(self) -> Execution:
         return self._compile("check")
@@ -62,22 +71,34 @@ class Workspace:
 
     def _moon(self, action: str, *arguments: str) -> tuple[str, ...]:
         target, mode = Configuration.named(self.configuration)
-        return self.installation.moon, action, "--target", target, f"--{mode}", *arguments
+        return self.installation.moon, action, "--target", target, f"--{mode}", "--warn-list", "-a", *arguments
+
+    @property
+    def _environment(self) -> dict[str, str]:
+        return self.installation.environment | self.switches | _READABLE
+
+    def _artifact(self, package: Package) -> str:
+        target, mode = Configuration.named(self.configuration)
+        stem = Path("_build", target, mode, "build", package.folder, Path(self.program.name_of(package)).name)
+        return f"./{stem}.{_SUFFIXES[target]}"
 
     def _compile(self, action: str, *arguments: str) -> Execution:
         build = observe(
             self._moon(action, *arguments),
             timeout_ms=self.limits.build_timeout_ms,
-            output_limit=OUTPUT_LIMIT,
-            env=without_secrets() | _READABLE,
+            output_limit=_BUILD_OUTPUT_LIMIT,
+            env=self._environment,
             cwd=self.folder,
+            kill_on_overflow=False,
         )
-        return Execution(build, None, self._without_folder(diagnose_build(build)))
+        diagnosis = diagnose_build(build)
+        if diagnosis and diagnosis.kind == "invalid-artifact" and foreign_part(self.program):
+            # The C that does not compile, or the symbol that is missing, may be the program's own.
+            diagnosis = replace(diagnosis, kind="rejected")
+        return Execution(build, None, self._without_folder(diagnosis))
 
     def _run_main(self, package: Package, build: Observation) -> Execution:
-        target, mode = Configuration.named(self.configuration)
-        stem = Path("_build", target, mode, "build", package.folder, Path(self.program.name_of(package)).name)
-        artifact = f"./{stem}.{_SUFFIXES[target]}"
+        target, artifact = Configuration.named(self.configuration).target, self._artifact(package)
         if not (self.folder / artifact).is_file():
             return Execution(build, host_error(self.limits.run_timeout_ms, f"moon left no {artifact}"))
         run = self._confined((*self.installation.executors[target], artifact), minimal_environment())
@@ -106,7 +127,7 @@ class Workspace:
                 elif self.limits.tests is None or test.name in self.limits.tests:
                     path = posixpath.join(".", package.folder, test.file)
                     command = self._moon("test", "--frozen", "--test-failure-json", "--index", str(test.index), path)
-                    run = self._confined(command, without_secrets() | _READABLE, _MOON_START_MS)
+                    run = self._confined(command, self._environment, _MOON_START_MS)
                     yield tested(test, run), run
 
     def _confined(self, command: Sequence[str], env: dict[str, str], more_ms: int = 0) -> Observation:

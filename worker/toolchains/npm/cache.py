@@ -18,6 +18,8 @@ from worker.toolchains.readiness import Node, Progress
 _LAYOUT = "npm-2"
 LIBRARY_SOURCE = "core"
 _MANIFEST = "manifest.json"
+# A person's own package is known by all of it, since its compiler may be a release's and only its library differ.
+_OWN_PACKAGE = "package.sha256"
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,15 @@ def damage(version: str) -> FarmError | None:
     return None
 
 
-def prepare(version: str, node: Node, progress: Progress) -> Prepared:
-    """The release, fetched and built unless that was done before."""
+def prepare(version: str, node: Node, progress: Progress, tarball: Path | None = None) -> Prepared:
+    """The release, fetched and built unless that was done before. `tarball` is a person's own package."""
     releases.check_version(version)
     folder = cache_root() / version
+    if tarball and (version in releases.PINS or folder.exists()):
+        raise FarmError(f"the name npm@{version} is taken", f"use a new one, such as npm@{version}+mine")
     try:
         if not folder.exists():
-            _install_once(version, folder, node, progress)
+            _install_once(version, folder, node, progress, tarball)
     except OSError as error:
         raise FarmError(
             f"cannot write the compiler cache {folder.parent}: {error.strerror or error}",
@@ -62,7 +66,7 @@ def prepare(version: str, node: Node, progress: Progress) -> Prepared:
     return _verify(folder)
 
 
-def _install_once(version: str, folder: Path, node: Node, progress: Progress) -> None:
+def _install_once(version: str, folder: Path, node: Node, progress: Progress, tarball: Path | None) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder.with_name(f".{version}.lock"))
     try:
@@ -74,23 +78,25 @@ def _install_once(version: str, folder: Path, node: Node, progress: Progress) ->
     try:
         if not folder.exists():
             shutil.rmtree(staging, ignore_errors=True)  # what a killed process left
-            _install(version, staging, node, progress)
+            _install(version, staging, node, progress, tarball)
             staging.rename(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         lock.release()
 
 
-def _install(version: str, staging: Path, node: Node, progress: Progress) -> None:
+def _install(version: str, staging: Path, node: Node, progress: Progress, tarball: Path | None) -> None:
     scratch = staging / "scratch"
     scratch.mkdir(parents=True)
-    step = f"Fetching {releases.PACKAGE}@{version}"
+    step = f"Unpacking {tarball}" if tarball else f"Fetching {releases.PACKAGE}@{version}"
     progress(step, 0, 1)
-    releases.unpack(releases.download(version, scratch), staging / COMPILER_SCRIPT, scratch / "core")
+    releases.unpack(tarball or releases.download(version, scratch), staging / COMPILER_SCRIPT, scratch / "core")
     progress(step, 1, 1)
     build_library(version, staging, scratch / "core", node, progress)
     keep_as_module(scratch / "core", staging / LIBRARY_SOURCE)
     shutil.rmtree(scratch)
+    if tarball:
+        (staging / _OWN_PACKAGE).write_text(_sha256(tarball))
     files = sorted(path for path in staging.rglob("*") if path.is_file())
     hashes = {path.relative_to(staging).as_posix(): _sha256(path) for path in files}
     (staging / _MANIFEST).write_bytes(msgspec.json.encode(hashes))
@@ -103,7 +109,7 @@ def _verify(folder: Path) -> Prepared:
         for name, expected in hashes.items():
             if _sha256(folder / name) != expected:
                 raise _damaged(folder, f"{name} has changed")
-        return Prepared(folder, hashes[COMPILER_SCRIPT])
+        return Prepared(folder, hashes.get(_OWN_PACKAGE) or hashes[COMPILER_SCRIPT])
     except (OSError, KeyError, msgspec.DecodeError):
         raise _damaged(folder, f"{name} cannot be read") from None
 

@@ -19,7 +19,7 @@ from worker.toolchains.npm.releases import PINS
 from worker.toolchains.npm.running import run_entries, with_omissions
 from worker.toolchains.outcomes import gravest, joined
 from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported
-from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_version
+from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_versions
 
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
 
@@ -113,4 +113,4 @@ def _engine_versions(node: Node | None) -> dict[str, str | None]:
         wasmtime = metadata.version("wasmtime")
     except metadata.PackageNotFoundError:
         wasmtime = None
-    return {"node": node.version if node else None, "wasmtime": wasmtime, "system": system_version()}
+    return {"node": node.version if node else None, "wasmtime": wasmtime, **system_versions()}

@@ -1,0 +1,46 @@
+"""A canary is a tiny program with a known output. It shows whether a compiler has one thing, with that meaning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from broker.programs import Program, one_file
+from broker.records import Notice, NoticeKind
+
+
+@dataclass(frozen=True)
+class Canary:
+    name: str
+    body: str
+    """A block, with its braces."""
+    prints: str
+    definitions: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.definitions}\nfn main {self.body}\n".lstrip()
+
+
+@dataclass(frozen=True)
+class Failure:
+    canary: Canary
+    kind: NoticeKind
+    toolchain: str
+    detail: str
+
+    def notice(self, subject: str, left_out: Sequence[str]) -> Notice:
+        left_out = () if self.kind == "fails" else tuple(left_out)
+        return Notice(self.kind, subject, self.toolchain, self.detail, left_out, self.canary.text)
+
+
+Try = Callable[[Sequence[Canary]], list[Failure]]
+"""Puts canaries to a campaign's compilers."""
+
+
+def together(canaries: Sequence[Canary]) -> tuple[Program, list[int]]:
+    """One program with a probe for each, and the first line of each probe."""
+    parts = [f"{each.definitions}\nfn probe_{at}() -> Unit {each.body}\n" for at, each in enumerate(canaries)]
+    calls = "".join(f'  println("== probe_{at}")\n  probe_{at}()\n' for at in range(len(canaries)))
+    starts = [1]
+    for part in parts[:-1]:
+        starts.append(starts[-1] + part.count("\n"))
+    return one_file(f"{''.join(parts)}fn main {{\n{calls}}}\n"), starts
