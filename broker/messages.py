@@ -205,3 +205,17 @@ def describe(job: Job) -> str:
     """The job in a few words, for Flower and for `farm status`."""
     verb = type(job).__name__.lower()
     return f"{verb} seed {job.seed}" if isinstance(job, Examine | Reduce) else verb
+
+
+def outcome_of(answer: Answer) -> str:
+    match answer:
+        case Examined(sample=sample):
+            return f"{sample.outcome} ({sample.finding})" if sample.finding else sample.outcome
+        case Reduced(reduction=reduction):
+            return reduction.title
+        case Failed(cause=cause):
+            return f"error: {cause}"
+        case Declined(cause=cause):
+            return f"declined: {cause}"
+        case _:
+            return "done"

@@ -6,7 +6,13 @@ from msgspec import Meta, Struct
 
 TARGETS = ("native", "wasm-gc", "wasm", "js")
 CONFIGURATIONS = tuple(f"{target}-{mode}" for target in TARGETS for mode in ("debug", "release"))
-_VARIANTS = ("native+c", "native+malloc", "native+cycles", "wasm+cycles", "wasm+new-allocator")
+_VARIANTS = {
+    "native+c": {"MOONBIT_NEW_NATIVE": "0"},
+    "native+malloc": {"MOONBIT_ALLOCATOR": "system"},
+    "native+cycles": {"MOON_COLLECT_REF_CYCLE": "1"},
+    "wasm+cycles": {"MOON_COLLECT_REF_CYCLE": "1"},
+    "wasm+new-allocator": {"MOON_WASM_NEW_ALLOCATOR": "1"},
+}
 NAMED_CONFIGURATIONS = (*CONFIGURATIONS, *(f"{each}-{mode}" for each in _VARIANTS for mode in ("debug", "release")))
 """With those that run only when they are named: a target with one of `moon`'s switches on."""
 
@@ -29,9 +35,9 @@ class Configuration(NamedTuple):
         return f"{self.target}-{self.mode}"
 
 
-def variant_of(configuration: str) -> str:
-    """The `c` of `native+c-debug`."""
-    return configuration.rpartition("-")[0].partition("+")[2]
+def switches_of(configuration: str) -> dict[str, str]:
+    """The environment variables that a configuration such as `native+c-debug` sets."""
+    return _VARIANTS.get(configuration.rpartition("-")[0], {})
 
 
 class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

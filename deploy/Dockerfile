@@ -8,6 +8,7 @@ RUN apt-get update \
 
 COPY LICENSE README.md pyproject.toml /src/
 COPY broker /src/broker
+COPY deploy /src/deploy
 COPY farm /src/farm
 COPY worker /src/worker
 RUN python3 -m venv /opt/moonfarm && /opt/moonfarm/bin/pip install --no-cache-dir /src

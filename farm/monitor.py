@@ -14,6 +14,7 @@ from typing import Any
 from flower.app import Flower
 from flower.options import options
 from flower.urls import settings
+from flower.views.broker import BrokerView
 from tornado.httputil import HTTPServerRequest
 from tornado.web import RequestHandler
 
@@ -38,16 +39,31 @@ class _AskForPassword(RequestHandler):
         self.finish()
 
 
+class _Queues(BrokerView):  # type: ignore[misc]
+    """Flower cannot read the embedded broker, and does not know our queues."""
+
+    async def get(self) -> None:
+        address, queues = self.application.address, []
+        with suppress(FarmError), Link(address) as link:
+            for offer in link.offers():
+                waiting = link.queued_for(offer.id)
+                queues.append({"name": f"orders for {offer.name}", "messages": waiting, "messages_ready": waiting})
+        self.render("broker.html", broker_url=str(address), queues=queues)
+
+
 class _GuardedFlower(Flower):  # type: ignore[misc]
     """Flower's own check leaves /metrics open, and fails on a password that is not ASCII."""
 
     def __init__(self, broker: Address, password: str | None) -> None:
         super().__init__(capp=make_app(broker), options=options, **settings)
+        self.address = broker
         self._login = b"Basic " + b64encode(os.fsencode(f"{USER}:{password}")) if password else None
 
     def find_handler(self, request: HTTPServerRequest, **details: Any) -> Any:
         if self._login and not hmac.compare_digest(request.headers.get("Authorization", "").encode(), self._login):
             return self.get_handler_delegate(request, _AskForPassword)
+        if request.path == "/broker":
+            return self.get_handler_delegate(request, _Queues)
         return super().find_handler(request, **details)
 
 

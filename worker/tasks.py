@@ -11,7 +11,7 @@ from celery import Celery, shared_task, signals
 from broker.address import Address
 from broker.app import task_name
 from broker.link import Link
-from broker.messages import MESSAGE_VERSION, Answer, Declined, Examined, Failed, Job, Order, Reduced, describe
+from broker.messages import MESSAGE_VERSION, Job, Order, describe, outcome_of
 from worker.context import Abandoned, Context
 from worker.jobs import perform
 from worker.pulse import Pulse
@@ -70,23 +70,10 @@ def _serve(task: Any, raw_order: object) -> str:
             slot.context.stop_if_abandoned()
             answer = perform(order.job, slot.context)
     except Abandoned:
-        return f"{describe(order.job)}: abandoned"
+        return "abandoned"
     pulse.hand_in(answer)
-    return f"{describe(order.job)}: {_outcome(answer)}"
-
-
-def _outcome(answer: Answer) -> str:
-    match answer:
-        case Examined(sample=sample):
-            return f"{sample.outcome} ({sample.finding})" if sample.finding else sample.outcome
-        case Reduced(reduction=reduction):
-            return reduction.title
-        case Failed(cause=cause):
-            return f"error: {cause}"
-        case Declined(cause=cause):
-            return f"declined: {cause}"
-        case _:
-            return "done"
+    log.info("%s: %s", describe(order.job), outcome_of(answer))
+    return outcome_of(answer)
 
 
 for _job_type in get_args(Job):

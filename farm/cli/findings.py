@@ -10,15 +10,13 @@ import click
 
 from broker.errors import FarmError
 from farm.cli import options
+from farm.cli.export import export
 
 if TYPE_CHECKING:
     from farm.findings.database import Database
     from farm.findings.register import Register
 
 _STATES = ("new", "known", "fixed", "regressed", "flaky", "ignored")
-_database = click.option(
-    "--db", type=click.Path(path_type=Path), default="runs/findings.db", show_default=True, help="The database."
-)
 
 
 @contextmanager
@@ -43,15 +41,19 @@ Examples:
   farm findings show 3f9a1c07be
   farm findings add bug.mbt --expect bug.out
   farm findings recheck --set execution.toolchain=npm
+  farm findings export regressions
   farm findings mark 3f9a1c07be --ignore 'will not fix'"""
 )
 def findings() -> None:
     """What all campaigns have found, and what became of it."""
 
 
+findings.add_command(export)
+
+
 @findings.command("list")
 @click.option("--state", type=click.Choice(_STATES), help="Only those in this state.")
-@_database
+@options.findings_database
 @options.as_json
 def list_findings(state: str | None, db: Path, as_json: bool) -> None:
     """List the findings, those that want attention first."""
@@ -67,14 +69,16 @@ def list_findings(state: str | None, db: Path, as_json: bool) -> None:
 
 @findings.command()
 @click.argument("finding", metavar="ID")
-@_database
-def show(finding: str, db: Path) -> None:
-    """Print one finding as Markdown, ready for the compiler's tracker."""
+@options.findings_database
+@options.as_json
+def show(finding: str, db: Path, as_json: bool) -> None:
+    """Print one finding in its tracker's template, with a link that opens the issue. Nothing is sent."""
+    from broker.records import to_json
     from farm.findings.database import reading
-    from farm.report.tracked import report_of
+    from farm.report.tracked import json_of, report_of
 
     with reading(db) as database:
-        click.echo(report_of(database, finding))
+        click.echo(to_json(json_of(database, finding)) if as_json else report_of(database, finding), nl=not as_json)
 
 
 @findings.command()
@@ -85,7 +89,7 @@ def show(finding: str, db: Path) -> None:
 @options.overrides
 @options.broker
 @options.moon
-@_database
+@options.findings_database
 def add(
     file: Path,
     expect: Path | None,
@@ -127,7 +131,7 @@ def add(
 @options.overrides
 @options.broker
 @options.moon
-@_database
+@options.findings_database
 def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path) -> int:
     """Run the reproducers again, here or on a cluster. With no ID, all that are not ignored."""
     from farm.findings.database import reading
@@ -158,7 +162,7 @@ def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | No
 @click.option("--ignore", "reason", metavar="REASON", help="Count it, and keep it quiet.")
 @click.option("--unignore", is_flag=True, help="Take that back.")
 @click.option("--upstream", metavar="URL", help="Its issue in the compiler's tracker. Empty removes the link.")
-@_database
+@options.findings_database
 def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None, db: Path) -> None:
     """Ignore a finding, or link its upstream issue."""
     from farm.findings.rows import FindingRow
@@ -180,7 +184,7 @@ def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None,
 @findings.command()
 @click.argument("finding", metavar="ID")
 @click.argument("others", metavar="OTHER_ID...", nargs=-1, required=True)
-@_database
+@options.findings_database
 def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
     """Say that the others are the same bug as the first."""
     from farm.triage import corrections
@@ -193,7 +197,7 @@ def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
 @findings.command()
 @click.argument("finding", metavar="ID")
 @click.argument("reproducers", metavar="REPRODUCER...", nargs=-1)
-@_database
+@options.findings_database
 def split(finding: str, reproducers: tuple[str, ...], db: Path) -> None:
     """Say that some of a finding's reproducers, which `show` lists, are another bug."""
     from farm.triage import corrections

@@ -9,10 +9,12 @@ import click
 from broker import __version__
 from broker.errors import FarmError
 from farm.cli import (
+    bisect,
     compare,
     doctor,
     findings,
     generate,
+    init,
     ledger,
     monitor,
     nightly,
@@ -25,21 +27,24 @@ from farm.cli import (
     toolchains,
     worker,
 )
+from farm.cli.voice import with_volume
 from farm.text import printable
 from worker.host import hide_secrets
 
 _EXAMPLES = """\b
 Examples:
   farm doctor                          what can this machine run?
-  farm run --set sample_count=20       twenty samples, here
-  farm submit acceptance.toml          a whole campaign
+  farm hunt --duration 2m              look for bugs
+  farm init                            write campaign.toml
+  farm submit campaign.toml            run that campaign
   farm replay bug.mbt                  one program on every backend
   farm reduce bug.mbt                  shrink a program that fails
   farm findings list                   what all campaigns have found
   farm compare request.json            an AOT executable against a JIT
 
 \b
-Exit status: 0 all consistent, 1 an error, 2 a difference, 3 incomplete."""
+Exit status: 0 all consistent, 1 an error, 2 a difference, 3 incomplete.
+Completion: eval "$(_FARM_COMPLETE=bash_source farm)", or zsh_source, or fish_source."""
 
 
 @click.group(invoke_without_command=True, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
@@ -52,6 +57,8 @@ def farm(context: click.Context) -> None:
 
 
 _COMMANDS = (
+    submit.hunt,
+    init.init,
     submit.submit,
     submit.run,
     resume.resume,
@@ -65,6 +72,8 @@ _COMMANDS = (
     ledger.receipts,
     replay.replay,
     reduce.reduce,
+    bisect.bisect,
+    bisect.bisect_run,
     compare.compare,
     generate.generate,
     worker.worker,
@@ -73,6 +82,7 @@ _COMMANDS = (
 )
 for _command in _COMMANDS:
     farm.add_command(_command)
+with_volume(farm)
 
 
 def dispatch(arguments: Sequence[str] | None) -> int:
@@ -80,15 +90,17 @@ def dispatch(arguments: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # A pipe on Windows is cp1252.
+    words = sys.argv[1:] if arguments is None else arguments
+    name = next((word for word in words if not word.startswith("-")), None)
     try:
         return int(farm.main(arguments, prog_name="farm", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()  # Its own status, 2, would read as a difference.
-        words = sys.argv[1:] if arguments is None else arguments
-        if words and words[0] in (ledger.audit.name, ledger.receipts.name):
+        if name in (ledger.audit.name, ledger.receipts.name):
             return ledger.refuse(error, as_json="--json" in words)
     except click.Abort:
         raise KeyboardInterrupt from None
     except FarmError as error:
         click.echo(printable(f"error: {error}"), err=True)
-    return 1
+    # To `git bisect run`, status 1 would say that the commit is bad.
+    return bisect.CANNOT_TELL if name == bisect.bisect_run.name else 1

@@ -12,11 +12,19 @@ from worker.settings import WorkerSettings, default_jobs, default_name
 if TYPE_CHECKING:
     from farm.cluster.machine import Where
 
+
+def _fields(_context: click.Context, _option: click.Parameter, begun: str) -> list[str]:
+    from farm.config.load import FIELDS
+
+    return [f"{name}=" for name in FIELDS if name.startswith(begun)]
+
+
 overrides = click.option(
     "--set",
     "overrides",
     multiple=True,
     metavar="FIELD=VALUE",
+    shell_complete=_fields,
     help="Set one field, in TOML syntax. Repeatable.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
@@ -37,6 +45,13 @@ database = click.option(
     "--db",
     type=click.Path(path_type=Path),
     help="The findings database.  [default: findings.db in the output directory]",
+)
+findings_database = click.option(
+    "--db",
+    type=click.Path(path_type=Path),
+    default="runs/findings.db",
+    show_default=True,
+    help="The findings database.",
 )
 expect = click.option("--expect", type=click.Path(path_type=Path), help="A file with the program's right output.")
 should_pass = click.option(

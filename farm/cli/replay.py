@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from farm.cli import options
+from farm.cli.export import is_export, replay_export
 
 
 @click.command(
@@ -34,12 +35,15 @@ def replay(
     moon: Path | None,
     as_json: bool,
 ) -> int:
-    """Run a saved case, attempt or group again; or a module, a package, a .mbt file or a .mbtx script."""
+    """Run a saved case, attempt or group again; or a module, a package, a .mbt file, a .mbtx script or an export."""
     from broker.records import to_json
     from farm.replay import open_path, open_place, record
     from farm.report.notices import say
     from farm.report.terminal import replay_summary
 
+    if is_export(path):
+        with open_place(options.where_on(worker, broker, moon), worker) as place:
+            return replay_export(path, overrides, place, as_json)
     saved = open_path(path, expect, should_pass)
     with open_place(options.where_on(worker, broker, moon), worker) as place:
         done = saved.rerun(overrides, place)

@@ -1,5 +1,6 @@
-"""`farm submit`, and `farm run`, which is MoonSmith's spelling of it."""
+"""`farm submit`, `farm hunt`, which needs no file, and `farm run`, which is MoonSmith's spelling of it."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,24 +14,41 @@ if TYPE_CHECKING:
     from farm.triage.conclusion import Finished
 
 
+_HUNT = (
+    "name=hunt",
+    "generation.generator=swarm",
+    "generation.adapt=true",
+    "execution.configurations=all",
+    "execution.run_timeout_ms=1000",
+    "output.keep=findings",
+)
+_baseline = click.option(
+    "--baseline", metavar="TOOLCHAIN", help="Gate: exit 2 only for a failure that this toolchain gets right."
+)
+_monitor = click.option("--monitor", is_flag=True, help="Show it in Flower, on 127.0.0.1, while it runs.")
+
+
 @click.command(
     epilog="""\b
-Examples:
-  farm submit acceptance.toml
-  farm submit acceptance.toml --set sample_count=50 --json
-  farm submit acceptance.toml --broker redis://127.0.0.1:6379"""
+Examples, after `farm init` has written campaign.toml:
+  farm submit campaign.toml
+  farm submit campaign.toml --set sample_count=50 --json
+  farm submit campaign.toml --baseline npm@0.1.202602253
+  farm submit campaign.toml --broker redis://127.0.0.1:6379"""
 )
 @click.argument("file", type=click.Path(path_type=Path))
 @options.overrides
+@_baseline
 @options.broker
 @options.jobs
 @options.moon
 @options.database
 @options.as_json
-@click.option("--monitor", is_flag=True, help="Show it in Flower, on 127.0.0.1, while it runs.")
+@_monitor
 def submit(
     file: Path,
     overrides: tuple[str, ...],
+    baseline: str | None,
     broker: str | None,
     jobs: int | None,
     moon: Path | None,
@@ -39,7 +57,49 @@ def submit(
     monitor: bool,
 ) -> int:
     """Run the campaign in FILE, here or on a cluster."""
-    return print_summary(_submit(file, overrides, options.where(broker, jobs, moon), db, monitor), as_json)
+    flags = (*overrides, *_as_flags(baseline=baseline))
+    return print_summary(_submit(file, flags, options.where(broker, jobs, moon), db, monitor), as_json)
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  farm hunt --duration 2m
+  farm hunt --set 'generation.focus=["patterns"]'
+  farm hunt --baseline npm@0.1.202602253"""
+)
+@click.option("--duration", default="10m", show_default=True, metavar="D", help="Such as 90s, 2m or 1h30m.")
+@options.overrides
+@_baseline
+@options.broker
+@options.jobs
+@options.moon
+@options.database
+@options.as_json
+@_monitor
+def hunt(
+    duration: str,
+    overrides: tuple[str, ...],
+    baseline: str | None,
+    broker: str | None,
+    jobs: int | None,
+    moon: Path | None,
+    db: Path | None,
+    as_json: bool,
+    monitor: bool,
+) -> int:
+    """Look for compiler bugs, with the widest generator on every backend. Needs no file."""
+    from farm.submission import load
+    from farm.triage.submit import fetch_compilers
+
+    flags = (*_HUNT, *_as_flags(duration=duration), *overrides, *_as_flags(baseline=baseline))
+    where = options.where(broker, jobs, moon)
+    fetch_compilers(load(None, flags), where)
+    return print_summary(_submit(None, flags, where, db, monitor), as_json)
+
+
+def _as_flags(**fields: str | None) -> list[str]:
+    return [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in fields.items() if value is not None]
 
 
 def _submit(
@@ -62,7 +122,7 @@ def _submit(
     epilog="""\b
 Examples:
   farm run
-  farm run --config acceptance.toml --set seed_start=1000"""
+  farm run --config campaign.toml --set seed_start=1000"""
 )
 @click.option("--config", "file", type=click.Path(path_type=Path), help="A campaign file. Without one: one sample.")
 @options.overrides

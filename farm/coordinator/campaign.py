@@ -1,5 +1,6 @@
 """Drive a campaign: one order a seed, and reductions for what looks new."""
 
+import logging
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
+from broker.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced, describe, outcome_of
 from broker.records import Trial
 from farm.cluster.dispatcher import Dispatcher, News, fault_of
 from farm.collector.buckets import Bug, Sighting
@@ -19,6 +20,8 @@ from farm.coordinator.budget import Timetable, is_within_share
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
 from farm.text import one_line
+
+log = logging.getLogger(__name__)
 
 _MOST_ERRORS_IN_A_ROW = 30
 _CUT_OFF = Failed(
@@ -160,6 +163,8 @@ class Coordinator:
 
     def _collect(self, news: News) -> None:
         job, body, now_ms = news.job, news.body, round(self._now() * 1000)
+        if not isinstance(body, Checkpoint):
+            log.info("%s: %s", describe(job), outcome_of(body))
         if isinstance(job, Examine):
             if error := fault_of(body):
                 self._errors_in_a_row.append(error)

@@ -9,6 +9,13 @@ from broker.aotjit import Diff
 from broker.observations import Compiler
 from broker.records import FindingKind, Hashes, Notice, OnBaseline, Record, Reduction, Sample, Signature
 from farm.evidence.timeline import Step
+from farm.text import plural
+
+BLAME: dict[OnBaseline, str] = {
+    "passes": "a regression",
+    "fails": "on the baseline too",
+    "unknown": "no answer from the baseline",
+}
 
 
 class TrackedAs(Struct, frozen=True):
@@ -48,6 +55,11 @@ class Finding(Struct, frozen=True, kw_only=True):
         if self.tracked:
             return self.tracked.state
         return "confirmed" if self.confirmed else "unconfirmed"
+
+    @property
+    def standing(self) -> str:
+        """Its state and, in a gate, whose fault it is."""
+        return f"{self.state}, {BLAME[self.baseline]}" if self.baseline else self.state
 
 
 class WorkerCounts(Struct):
@@ -150,6 +162,15 @@ class Summary(Record, frozen=True, kw_only=True):
     @property
     def regressions(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.baseline == "passes"]
+
+    @property
+    def gate_verdict(self) -> str | None:
+        if not self.baseline_compiler:
+            return None
+        unknown = sum(finding.baseline == "unknown" for finding in self.findings)
+        found = plural(len(self.regressions), "regression") if self.regressions else "No regression"
+        doubt = f" The baseline gave no answer on {plural(unknown, 'finding')}." if unknown else ""
+        return f"{found} against {self.baseline_compiler.toolchain}, in {plural(self.attempted, 'sample')}.{doubt}"
 
     @property
     def exit_status(self) -> int:

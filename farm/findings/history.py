@@ -45,6 +45,18 @@ class History:
     """The reproducers that are not yet cleared, each with the compilers that it failed on."""
     _failed_on: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     _tally: Counter[tuple[str, int, str]] = field(default_factory=Counter)
+    _compilers: dict[int, CompilerRow] = field(default_factory=dict)
+
+    @property
+    def introduced_by(self) -> CompilerRow | None:
+        """The oldest compiler that has it, if a reproducer that fails there is right on an older one."""
+        failed = [self._compilers[each] for each in sorted(set().union(*self._failed_on.values()))]
+        for oldest in (one for one in failed if not any(is_later(one, other) for other in failed)):
+            older = [row.id for row in self._compilers.values() if is_later(oldest, row)]
+            reproducers = (name for name, compilers in self._failed_on.items() if oldest.id in compilers)
+            if any(self.has_passed_enough(name, compiler) for name in reproducers for compiler in older):
+                return oldest
+        return None
 
     @property
     def has_regressed(self) -> bool:
@@ -78,6 +90,7 @@ class History:
         return self._tally[reproducer, compiler, "passes"] >= self.passes_needed(reproducer)
 
     def add(self, check: Check, compiler: CompilerRow) -> None:
+        self._compilers[compiler.id] = compiler
         self._tally[check.reproducer, compiler.id, check.outcome] += check.is_confirmation
         if check.outcome == "fails":
             self._fail(check, compiler)

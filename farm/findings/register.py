@@ -80,7 +80,8 @@ class Tracked:
             self.register.compilers.get(last.compiler or 0) if history.fixed_by and last.outcome == "fails" else None
         )
         older = f"last run on the older {compiler_name(latest)}" if latest else None
-        return "; ".join(filter(None, (remarks.get(self.state), unconfirmed, doubt, older)))
+        since = f"introduced in {compiler_name(history.introduced_by)}" if history.introduced_by else None
+        return "; ".join(filter(None, (since, remarks.get(self.state), unconfirmed, doubt, older)))
 
     def is_settled_on(self, compilers: set[int]) -> bool:
         """Whether a recheck on one of these has nothing to add. One that was cut off midway has."""

@@ -54,6 +54,12 @@ class Dossier:
     """The commands that show it without the farm. The last note leads into them."""
     reduction_note: str
     differences: tuple[str, ...] = ()
+    addressee: Literal["crash", "compiler", "library"] | None = None
+    """Which of MoonBit's trackers it is for, if any."""
+    failing: tuple[str, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+    log: str = ""
+    """All that the compiler said as it crashed."""
 
 
 @dataclass(frozen=True)
@@ -160,6 +166,10 @@ class Saved(ABC):
 
     @abstractmethod
     def rerun(self, overrides: Sequence[str], place: Place) -> Rerun: ...
+
+    def vouched_for(self) -> "Saved":
+        """The same, with the claim that a compiler must accept it."""
+        return self
 
 
 def refusal(answer: Answer) -> FarmError:

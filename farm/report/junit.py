@@ -9,7 +9,7 @@ from broker.records import Sample
 from farm import kinds
 from farm.collector.reopen import open_task
 from farm.evidence import folder
-from farm.evidence.summary import Summary
+from farm.evidence.summary import BLAME, Summary
 from farm.report.markdown import bug_report, totals
 from farm.report.page.cards import Card
 from farm.text import one_line, printable
@@ -35,9 +35,15 @@ def _findings(summary: Summary, cards: Sequence[Card]) -> Iterator[Element]:
     trouble = "\n".join(summary.errors) or summary.unanswered or ""
     yield _test(summary, "the samples ran", "error" if trouble else None, trouble, figures)
     for card in cards:
-        outcome = "skipped" if card.state in ("ignored", "injected") else "failure"
+        is_excused = card.baseline != "passes" if card.baseline else card.state == "ignored"
+        outcome = "skipped" if is_excused or card.state == "injected" else "failure"
         message = f"{card.state} {card.kind}" + f": {card.remark}" * bool(card.remark)
-        yield _test(summary, f"{card.id} {card.title}", outcome, message, "\n\n".join(bug_report(card.dossier)))
+        message += f" ({BLAME[card.baseline]})" if card.baseline else ""
+        yield _test(
+            summary, f"{card.id} {card.title}", outcome, message, "\n\n".join(bug_report(card.dossier, card.path))
+        )
+    for notice in summary.notices:
+        yield _test(summary, f"notice: {notice.subject}", "skipped", notice.words, notice.program)
 
 
 def _cases(root: Path, summary: Summary) -> Iterator[Element]:

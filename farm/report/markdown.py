@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
+from urllib.parse import quote
 
 from farm.evidence.summary import Finding, Summary
 from farm.findings.programs import open_dossier
@@ -12,6 +14,7 @@ from farm.text import clipped, clock, command_line, one_line, plural, printable,
 _MAX_BLOCK_CHARACTERS = 20_000
 _MAX_OUTPUT_BEFORE_TROUBLE = 400
 _MAX_SEEDS_SHOWN = 10
+_MOST_LINES_PRINTED = 80
 
 
 def escaped(text: str) -> str:
@@ -34,11 +37,26 @@ def campaign_report(root: Path, summary: Summary) -> str:
     return "\n\n".join(_campaign_parts(root, summary)) + "\n"
 
 
-def bug_report(dossier: Dossier) -> Iterator[str]:
-    """What the compiler's maintainers need, and nothing that only makes sense beside a task folder."""
-    yield block(dossier.source, dossier.language)
+def bug_report(dossier: Dossier, path: str | None = None) -> Iterator[str]:
+    """What the compiler's maintainers need. A long program that has a `path` is linked to, and not printed."""
+    if path and (lines := dossier.source.count("\n")) > _MOST_LINES_PRINTED:
+        yield f"The program has {lines} lines: [{escaped(path)}]({quote(path)})"
+        yield from _first_differences(dossier)
+    else:
+        yield block(dossier.source, dossier.language)
+        yield from (*expectation(dossier), *outcomes(dossier))
+    if dossier.versions:
+        yield escaped(f"Seen with {', '.join(f'{tool} {version}' for tool, version in dossier.versions.items())}.")
+    yield from map(escaped, (*dossier.differences, *dossier.notes))
+    yield block("\n".join(dossier.recipe), "sh")
+
+
+def expectation(dossier: Dossier) -> Iterator[str]:
     if dossier.expected is not None:
         yield f"Expected output:\n\n{block(dossier.expected)}" if dossier.expected else "Expected: no output."
+
+
+def outcomes(dossier: Dossier) -> Iterator[str]:
     for seen in dossier.behaviours:
         where = escaped(", ".join(seen.where))
         if seen.trouble:
@@ -47,15 +65,29 @@ def bug_report(dossier: Dossier) -> Iterator[str]:
             yield f"Right on {where}."
         else:
             yield f"Output on {where}:\n\n{block(seen.output)}" if seen.output else f"No output on {where}."
-    yield from map(escaped, (*dossier.differences, *dossier.notes))
-    yield block("\n".join(dossier.recipe), "sh")
+
+
+def _first_differences(dossier: Dossier) -> Iterator[str]:
+    right = dossier.behaviours[0].output if dossier.expected is None else dossier.expected
+    for seen in dossier.behaviours:
+        pairs = enumerate(zip_longest(right.split("\n"), seen.output.split("\n"), fillvalue=""), 1)
+        told = (f"line {at} is {line[:200]!r}, not {other[:200]!r}" for at, (other, line) in pairs if line != other)
+        if said := seen.trouble or next(told, None):
+            yield f"On {escaped(', '.join(seen.where))}:\n\n{block(said)}"
 
 
 def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
     yield f"# {escaped(summary.name)}: {plural(len(summary.findings), 'finding')}"
+    if summary.gate_verdict:
+        yield escaped(summary.gate_verdict)
     if summary.findings:
-        rows = ((n, f.kind, f.title, len(f.seeds), f.state) for n, f in enumerate(summary.findings, 1))
+        rows = ((n, f.kind, f.title, len(f.seeds), f.standing) for n, f in enumerate(summary.findings, 1))
         yield table(("No.", "Kind", "Title", "Samples", "State"), rows)
+    if summary.notices:
+        yield "## Notices"
+    for notice in summary.notices:
+        yield escaped(notice.words)
+        yield block(clipped(notice.program, _MAX_OUTPUT_BEFORE_TROUBLE * 2))
     for number, finding in enumerate(summary.findings, 1):
         yield f"## {number}. {escaped(finding.title)}"
         yield from finding_parts(root, finding)
@@ -71,12 +103,14 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
 
 def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     dossier = open_dossier(root, finding)
-    yield from bug_report(dossier)
+    if finding.tracked and not finding.reduction:
+        yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."
+    yield from bug_report(dossier, finding.reproducer)
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
     alike = len(finding.matched_seeds) if finding.reduction else 0
     guessed = f" ({alike} of them failed alike, and were not reduced)" if alike else ""
     yield (
-        f"Finding `{finding.id}`, {finding.state}; {dossier.reduction_note}."
+        f"Finding `{finding.id}`, {finding.standing}; {dossier.reduction_note}."
         f" {'Seeds' if len(finding.seeds) > 1 else 'Seed'}: {seeds}{guessed}."
         " Replay it from the task folder, here or on its worker:"
     )
@@ -106,7 +140,7 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     if summary.reduction_errors:
         yield "Failed reductions", f"{summary.reduction_errors}; no verdict changes, but the exit status is 1"
     if summary.rejected_features:
-        yield "Features left out", f"{', '.join(summary.rejected_features)} (this compiler rejects them)"
+        yield "Features left out", f"{', '.join(summary.rejected_features)} (a compiler rejects them)"
     if summary.baseline_configuration:
         yield f"Compiled for {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
     if summary.unreduced_seeds:

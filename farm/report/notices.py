@@ -1,5 +1,7 @@
 """Single lines for the user, on standard error."""
 
+import logging
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,11 +28,25 @@ class _Wait:
 
 
 _wait = _Wait()
+_hushed = threading.Event()
 
 
 def say(line: str) -> None:
-    if _patience.get() is None:
+    if _patience.get() is None and not is_hushed():
         click.echo(printable(line), err=True)
+
+
+def hush() -> None:
+    _hushed.set()
+
+
+def is_hushed() -> bool:
+    return _hushed.is_set()
+
+
+class Said(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(printable(self.format(record).rstrip()), err=True)
 
 
 @contextmanager

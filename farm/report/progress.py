@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from farm.collector.buckets import Bug
 from farm.collector.collector import Collector
 from farm.coordinator.standing import standing_of
-from farm.report.notices import say, waiting
+from farm.report.notices import is_hushed, say, waiting
 from farm.report.status import standing_line
 from farm.text import clock, one_line, plural
 
@@ -26,7 +26,7 @@ def _bar() -> Progress:
         transient=True,
         refresh_per_second=4,
         redirect_stdout=False,
-        disable=not console.is_terminal,
+        disable=is_hushed() or not console.is_terminal,
     )
 
 

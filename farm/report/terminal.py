@@ -9,6 +9,7 @@ from farm import kinds
 from farm.evidence.summary import Finding, Summary
 from farm.findings.programs import open_dossier
 from farm.kinds.exhibit import Behaviour, Rerun
+from farm.report.columns import fitted
 from farm.report.markdown import totals
 from farm.text import clipped, command_line, one_line, plural, printable
 
@@ -17,18 +18,25 @@ _MAX_SOURCE_SHOWN = 1500
 
 def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
     yield f"{one_line(summary.name)}: {plural(len(summary.findings), 'finding')}"
-    yield from _columns([(f"  {name}", value) for name, value in totals(summary)])
+    yield from fitted([(f"  {name}", value) for name, value in totals(summary)])
     yield from kinds.named(summary.kind).summary_lines(summary)
+    for notice in summary.notices:
+        yield f"notice: {one_line(notice.words)}"
     for error in summary.errors:
         yield f"error: {one_line(error)}"
     for finding in (*summary.findings, *summary.injected):
-        state = "injected" if finding in summary.injected else finding.state
+        state = "injected" if finding in summary.injected else finding.standing
         note = open_dossier(root, finding).reduction_note
         yield f"\n{finding.id}  {one_line(finding.title)}"
         yield f"  {state}; {plural(len(finding.seeds), 'sample')}; {note}"
     yield f"\nReport: {one_line(str(root / 'report.html'))} (and report.md)"
-    if shown := [*summary.findings, *summary.injected]:
+    own = [finding for finding in (*summary.findings, *summary.injected) if finding.reduction or not finding.tracked]
+    if shown := summary.regressions if summary.gate_verdict else own:
         yield from _showcase(root, min(shown, key=lambda f: (not f.confirmed, (root / f.reproducer).stat().st_size)))
+    elif known := next((finding.tracked for finding in summary.findings if finding.tracked), None):
+        yield f"To see a bug that was known already: farm findings show {known.id}"
+    if summary.gate_verdict:
+        yield f"\n{one_line(summary.gate_verdict)}"
 
 
 def _showcase(root: Path, finding: Finding) -> Iterator[str]:
@@ -36,13 +44,13 @@ def _showcase(root: Path, finding: Finding) -> Iterator[str]:
     yield f"\nThe smallest, {finding.id}: {one_line(finding.title)}\n"
     yield textwrap.indent(printable(clipped(dossier.source, _MAX_SOURCE_SHOWN)), "    ")
     rows = [(f"  {', '.join(seen.where)}", _described(seen)) for seen in dossier.behaviours]
-    yield from _columns(([] if dossier.expected is None else [("  expected", _quoted(dossier.expected))]) + rows)
+    yield from fitted(([] if dossier.expected is None else [("  expected", _quoted(dossier.expected))]) + rows)
     yield f"\nReplay it: {one_line(command_line('farm', 'replay', root / finding.evidence))}"
 
 
 def replay_summary(done: Rerun) -> Iterator[str]:
     reference = [] if done.exhibit.expected is None else [(REFERENCE, _quoted(done.exhibit.expected))]
-    yield from _columns(reference + [(seen.where[0], _described(seen)) for seen in done.behaviours])
+    yield from fitted(reference + [(seen.where[0], _described(seen)) for seen in done.behaviours])
     yield from done.details
     pair = done.comparison.pair
     yield f"verdict: {done.comparison.verdict}" + (f" ({' against '.join(pair)})" if pair else "")
@@ -59,8 +67,3 @@ def _described(seen: Behaviour) -> str:
 
 def _quoted(output: str) -> str:
     return f'"{clipped(output, 200)}"'
-
-
-def _columns(rows: list[tuple[str, str]]) -> Iterator[str]:
-    width = max(len(name) for name, _ in rows)
-    return (f"{name:<{width}}  {one_line(value)}" for name, value in rows)

@@ -1,16 +1,19 @@
 """The database's findings as a table, as JSON and as Markdown."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import get_args
 
 from broker.errors import FarmError
 from farm.evidence import folder
-from farm.evidence.summary import Summary
+from farm.evidence.summary import Finding, Summary
 from farm.findings.database import Database
-from farm.findings.programs import stored_dossier, stored_exhibit
+from farm.findings.programs import open_dossier, stored_dossier, stored_exhibit
 from farm.findings.register import Register, State, Tracked, compiler_name
 from farm.findings.rows import Check
-from farm.report.markdown import block, bug_report, escaped, finding_parts, table
+from farm.report.columns import fitted
+from farm.report.markdown import block, escaped, finding_parts, table
+from farm.report.trackers import issue_for
 from farm.text import one_line, plural
 
 _COMPILERS_SHOWN = 8
@@ -22,6 +25,7 @@ def by_attention(register: Register) -> list[Tracked]:
 
 def listed(tracked: Tracked) -> dict[str, object]:
     rate, fixed_by = tracked.history.flaky_rate, tracked.history.fixed_by
+    introduced_by = tracked.history.introduced_by
     return {
         "id": tracked.row.id,
         "state": tracked.state,
@@ -32,6 +36,7 @@ def listed(tracked: Tracked) -> dict[str, object]:
         "last_seen": tracked.last_seen,
         "confirmed": tracked.history.is_confirmed,
         "last_check": tracked.checks[-1].outcome,
+        "introduced_in": introduced_by and compiler_name(introduced_by),
         "fixed_in": fixed_by and compiler_name(fixed_by),
         "flaky_rate": rate and {"failures": rate[0], "confirmations": rate[1]},
         "ignored": tracked.row.ignored,
@@ -41,10 +46,19 @@ def listed(tracked: Tracked) -> dict[str, object]:
 
 
 def table_lines(findings: Sequence[Tracked]) -> Iterator[str]:
-    yield f"{'ID':10}  {'STATE':9}  {'KIND':16}  {'COUNT':>6}  {'FIRST SEEN':10}  {'LAST SEEN':10}  TITLE"
-    for t in findings:
-        figures = f"{t.lead.kind:16}  {t.count:6}  {t.first_seen[:10]}  {t.last_seen[:10]}"
-        yield one_line(f"{t.row.id:10}  {t.state:9}  {figures}  {t.lead.title}" + f" [{t.remark}]" * bool(t.remark))
+    rows = [
+        (
+            t.row.id,
+            t.state,
+            t.lead.kind,
+            t.count,
+            t.first_seen[:10],
+            t.last_seen[:10],
+            t.lead.title + f" [{t.remark}]" * bool(t.remark),
+        )
+        for t in findings
+    ]
+    return fitted([("ID", "STATE", "KIND", "COUNT", "FIRST SEEN", "LAST SEEN", "TITLE"), *rows], optional=(4, 2, 5))
 
 
 def recheck_line(tracked: Tracked, check: Check) -> str:
@@ -63,23 +77,47 @@ def shown_matrix(tracked: Tracked) -> tuple[list[str], dict[str, list[str]]]:
 
 
 def report_of(database: Database, name: str) -> str:
+    found = _look_up(database, name)
+    if isinstance(found, Tracked):
+        return _finding_report(database, found)
+    root, finding = found
+    why = f"It is not tracked: it was not reduced, and may be a known bug. It is in {escaped(str(root))}."
+    return "\n\n".join((f"# {escaped(finding.title)}", why, *finding_parts(root, finding)))
+
+
+def json_of(database: Database, name: str) -> dict[str, object]:
+    found = _look_up(database, name)
+    if isinstance(found, Tracked):
+        dossier, (compilers, rows) = stored_dossier(database, found.lead), shown_matrix(found)
+        checks = {compiler: {row: cells[at] for row, cells in rows.items()} for at, compiler in enumerate(compilers)}
+        facts, is_generated = listed(found) | {"compilers": checks}, found.lead.seed is not None
+    else:
+        dossier, is_generated = open_dossier(*found), True
+        facts = {"id": name, "state": None, "kind": found[1].kind, "title": found[1].title}
+    issue = issue_for(str(facts["title"]), dossier, is_generated=is_generated)
+    filing = {"repository": issue.repository, "title": issue.title, "body": issue.body, "url": issue.url}
+    return facts | {"program": dossier.source, "expected": dossier.expected, "issue": filing}
+
+
+def _look_up(database: Database, name: str) -> Tracked | tuple[Path, Finding]:
     """A campaign also lists failures that it had no time to reduce. Those are found in its task folder."""
     register = Register(database)
     try:
-        return finding_report(database, register.find(name))
+        return register.find(name)
     except FarmError:
         for campaign in reversed(register.campaigns.values()):
             root = database.real_path(campaign.task)
             findings = folder.load(root / "summary.json", Summary).findings if (root / "summary.json").exists() else ()
             if found := next((finding for finding in findings if finding.id == name), None):
-                why = f"It is not tracked: it was not reduced, and may be a known bug. It is in {escaped(str(root))}."
-                return "\n\n".join((f"# {escaped(found.title)}", why, *finding_parts(root, found)))
+                return root, found
         raise
 
 
-def finding_report(database: Database, tracked: Tracked) -> str:
+def _finding_report(database: Database, tracked: Tracked) -> str:
+    """The issue, and below a rule what else the farm knows."""
     lead, (compilers, rows) = tracked.lead, shown_matrix(tracked)
     dossier = stored_dossier(database, lead)
+    issue = issue_for(lead.title, dossier, is_generated=lead.seed is not None)
     facts = [
         f"Finding {tracked.row.id}: {tracked.state}" + f" ({tracked.remark})" * bool(tracked.remark),
         f"Seen in {plural(tracked.count, 'sample')}, from {tracked.first_seen[:10]} to {tracked.last_seen[:10]}",
@@ -87,8 +125,9 @@ def finding_report(database: Database, tracked: Tracked) -> str:
         *([f"Upstream: {tracked.row.upstream}"] if tracked.row.upstream else []),
     ]
     parts = [
-        f"# {escaped(lead.title)}",
-        *bug_report(dossier),
+        f"# {escaped(issue.title)}",
+        issue.body,
+        "---",
         table(["", *compilers], ([name, *cells] for name, cells in rows.items())),
         escaped(". ".join(facts)),
     ]
@@ -96,4 +135,7 @@ def finding_report(database: Database, tracked: Tracked) -> str:
         if other != lead:
             parts += [f"## Reproducer {other.id}: {escaped(other.title)}"]
             parts += [block(stored_exhibit(database, other).source, dossier.language)]
+    if issue.url and not tracked.row.upstream:
+        how = "filled in" if issue.fits_a_link else "with its title; the rest is too long for a link, so paste it"
+        parts += [f"Nothing has been sent. This opens an issue in {issue.repository}, {how}:", f"<{issue.url}>"]
     return "\n\n".join(parts)

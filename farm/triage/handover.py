@@ -19,15 +19,15 @@ def as_finding(origin: Path, done: Rerun, db: Path | None, note: str) -> tuple[s
         return finding, Register(database).find(finding).lead.title, report_of(database, finding)
 
 
-def check_output(output: Path) -> None:
+def check_output(output: Path, label: str = "--output") -> None:
     """Before the work starts, so that none of it is lost."""
     try:
         output.mkdir(parents=True, exist_ok=True)
         if any(output.iterdir()):
-            raise FarmError(f"--output: {output} is not empty", "name a new folder")
+            raise FarmError(f"{label}: {output} is not empty", "name a new folder")
         tempfile.TemporaryFile(dir=output).close()
     except OSError as error:
-        raise FarmError(f"--output: cannot write in {output}: {error.strerror}", "name a new folder") from None
+        raise FarmError(f"{label}: cannot write in {output}: {error.strerror}", "name a new folder") from None
 
 
 def write_module(output: Path, files: Files) -> None:

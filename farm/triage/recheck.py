@@ -51,7 +51,32 @@ class Rechecker:
                     break
 
     def _run(self, tracked: Tracked, reproducer: Reproducer, recorded: Exhibit[Any]) -> Check:
-        check = Check(
+        section = f"{kinds.of_suite(reproducer.suite).replay_section}."
+        own_overrides = [flag for flag in self.overrides if flag.strip().startswith(section)]
+        try:
+            done = recorded.saved(self.tonight).rerun(own_overrides, self.place)
+        except BrokerDown:
+            raise
+        except FarmError as error:
+            with writing(self.database) as database:
+                database.insert(check := replace(self._unchecked(reproducer), detail=error.cause))
+            return check
+        return self.record(tracked, reproducer, recorded, done)
+
+    def record(self, tracked: Tracked, reproducer: Reproducer, recorded: Exhibit[Any], done: Rerun) -> Check:
+        (outcome, detail), alike = judged(reproducer, recorded, done), _alike(reproducer, recorded, done)
+        check = replace(self._unchecked(reproducer), outcome=outcome, cells=done.exhibit.cells(), detail=detail)
+        with writing(self.database) as database:
+            check = replace(check, compiler=database.compiler_id(done.compiler))
+            # Another release may word the same bug differently, and its campaigns must still know it.
+            anchor_id = next((r.id for r in (reproducer, *tracked.reproducers) if r.is_anchor), reproducer.id)
+            for anchor in database.select(Reproducer, id=anchor_id):
+                database.update(Reproducer, anchor.id, signatures=list(dict.fromkeys((*anchor.signatures, *alike))))
+            database.insert(check)
+        return check
+
+    def _unchecked(self, reproducer: Reproducer) -> Check:
+        return Check(
             reproducer=reproducer.id,
             compiler=None,
             at=timestamp(),
@@ -59,27 +84,6 @@ class Rechecker:
             is_confirmation=True,
             is_nightly=self.tonight is not None,
         )
-        section = f"{kinds.of_suite(reproducer.suite).replay_section}."
-        own_overrides = [flag for flag in self.overrides if flag.strip().startswith(section)]
-        done: Rerun | None = None
-        try:
-            done = recorded.saved(self.tonight).rerun(own_overrides, self.place)
-        except BrokerDown:
-            raise
-        except FarmError as error:
-            check = replace(check, detail=error.cause)
-        with writing(self.database) as database:
-            if done:
-                cells, alike = done.exhibit.cells(), _alike(reproducer, recorded, done)
-                outcome, detail = _outcome(reproducer, recorded, done, is_alike=bool(alike))
-                compiler = database.compiler_id(done.compiler)
-                check = replace(check, compiler=compiler, outcome=outcome, cells=cells, detail=detail)
-                # Another release may word the same bug differently, and its campaigns must still know it.
-                anchor_id = next((r.id for r in (reproducer, *tracked.reproducers) if r.is_anchor), reproducer.id)
-                for anchor in database.select(Reproducer, id=anchor_id):
-                    database.update(Reproducer, anchor.id, signatures=list(dict.fromkeys((*anchor.signatures, *alike))))
-            database.insert(check)
-        return check
 
 
 def check_overrides(overrides: Sequence[str]) -> None:
@@ -99,11 +103,9 @@ def _alike(reproducer: Reproducer, recorded: Exhibit[Any], done: Rerun) -> list[
     return [now if is_reduced(own) else replace(now, constructs=own.constructs, essence=own.essence) for now in alike]
 
 
-def _outcome(
-    reproducer: Reproducer, recorded: Exhibit[Any], done: Rerun, *, is_alike: bool
-) -> tuple[CheckOutcome, str]:
+def judged(reproducer: Reproducer, recorded: Exhibit[Any], done: Rerun) -> tuple[CheckOutcome, str]:
     cells = done.exhibit.cells()
-    if is_alike:
+    if _alike(reproducer, recorded, done):
         return "fails", ""
     if done.comparison.verdict != "consistent":
         troubles = ", ".join(f"{name} {cell}" for name, cell in cells.items() if cell != RIGHT)

@@ -17,7 +17,7 @@ from broker.records import sha256, to_json
 from farm import kinds
 from farm.cluster import Cluster, open_cluster
 from farm.cluster.dispatcher import Dispatcher
-from farm.cluster.machine import Where
+from farm.cluster.machine import Where, local_offer
 from farm.collector import retry
 from farm.collector.collector import Collector
 from farm.collector.reopen import Backlog, open_task, reopen
@@ -44,6 +44,17 @@ _NEVER_RAN = Failed(cause="its campaign was cut off, and its compiler is gone", 
 
 def new_root(submission: Submission) -> Path:
     return submission.output_directory / f"task-{new_id()}"
+
+
+def fetch_compilers(submission: Submission, where: Where) -> None:
+    """Before a campaign's clock starts, since a first fetch could take all of a short one's time."""
+    if isinstance(where.workers, WorkerSettings):
+        campaign, kind = submission.campaign, kinds.named(submission.campaign.kind)
+        needs = kind.needs_of(
+            kind.work_for(campaign, [local_offer(where.workers, kind.toolchains(campaign))], is_local=True)
+        )
+        for each in filter(None, (needs, needs.also)):
+            where.prepare(each.toolchain)
 
 
 def survey(submission: Submission, where: Where) -> Work:

@@ -18,7 +18,14 @@ NAMES = {
 SHARED = ("kinds/__init__.py", "kinds/exhibit.py", "config/campaign.py")
 # Its modules, its commands and flags, its language's lexer, and its fields of the stored summary.
 OWN = {
-    "moonbit": ("kinds/moonbit/", "cli/reduce.py", "cli/generate.py", "report/page/highlight.py"),
+    "moonbit": (
+        "kinds/moonbit/",
+        "cli/reduce.py",
+        "cli/generate.py",
+        "cli/export.py",
+        "cli/submit.py",
+        "report/page/highlight.py",
+    ),
     "aotjit": ("kinds/aotjit/", "cli/compare.py", "cli/worker.py", "evidence/summary.py"),
 }
 

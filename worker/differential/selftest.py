@@ -52,7 +52,8 @@ def self_test(name: str, context: Context) -> SelfTest:
         return SelfTest(name, toolchain.versions(), checks, (), (), {})
     plan = Plan(toolchain=name, configurations=working, build_timeout_ms=120_000)
     surveyed = survey(MoonBitWork(generation=Generation(generator="swarm"), plan=plan), context)
-    generation, samples = surveyed.work.generation, {}
+    assert isinstance(surveyed.work, MoonBitWork)
+    generation, samples = surveyed.work.generation, dict[int, str]()
     for seed in range(_SAMPLES):
         programs = source_named(generation.generator).make(seed, generation).programs
         results = Runner(context, toolchain, plan).run_all(programs, Rigour.VERDICT)

@@ -52,6 +52,7 @@ class Shrinker(Generic[T]):
         self._pool = ThreadPoolExecutor(1 + len(more_runners))
         self._must_check = must_check
         self._form = form
+        self._tidy = form.tidy
         self._target = target
         self._is_noisy = is_noisy
         self.results: Sequence[Result] = ()
@@ -70,7 +71,8 @@ class Shrinker(Generic[T]):
 
     @property
     def best(self) -> Programs:
-        return self._form.programs(self.search.best)
+        programs = self._form.programs(self.search.best)
+        return tuple(map(self._tidy, programs)) if self._tidy else programs
 
     @property
     def shown(self) -> Program:
@@ -106,6 +108,9 @@ class Shrinker(Generic[T]):
     def _search(self, stricter: Test | None = None) -> StopReason:
         stop_reason = self.search.run(partial(self._try, stricter) if stricter else None)
         self.results = self._runner.run_all(self.best, Rigour.VERDICT)
+        if self._tidy and not self._shows(with_one_control(self._target)):
+            self._tidy = None  # The bug may turn on the layout.
+            self.results = self._runner.run_all(self.best, Rigour.VERDICT)
         return stop_reason
 
     def _try(self, test: Test, candidate: T) -> Outcome:

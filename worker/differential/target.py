@@ -9,7 +9,7 @@ from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom, re
 from broker.settings import Configuration
 from worker.differential.symptoms import as_subject, symptoms_of
 from worker.differential.views import view
-from worker.identity import failure_message, manner
+from worker.identity import are_one_message, failure_message, manner
 
 Observe = Callable[[str], Result]
 """Runs one result on demand, so a candidate that has lost the symptom costs one build."""
@@ -33,7 +33,8 @@ def _outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
     if not _has_status(target, status):
         return "undetermined" if status in _NO_EVIDENCE else "lost"
     if target.against is None:
-        if failure_message(result) != target.signature.message or not (target.controls or _is_wrong(result, program)):
+        is_alike = are_one_message(failure_message(result), target.signature.message)
+        if not is_alike or not (target.controls or _is_wrong(result, program)):
             return "lost"
         return _controls_agree(target.controls, program.expected, observe)
     if status == "failing-tests" and not target.controls and program.known.passes_its_tests:

@@ -1,16 +1,26 @@
 """Decide whether two failures are one bug, from how and where they fail and from the program's text. Pure."""
 
 from worker.identity.constructs import constructs, trigger
-from worker.identity.messages import DISAGREEMENT, INJECTED, failure_message, manner, names_its_bug, normalise
+from worker.identity.messages import (
+    DISAGREEMENT,
+    INJECTED,
+    are_one_message,
+    failure_message,
+    manner,
+    names_its_bug,
+    normalise,
+)
 from worker.identity.release_1 import from_release_1
 from worker.identity.sameness import closest, explains, finding_id, is_misbehaviour, is_same_bug, is_same_failure
-from worker.identity.signatures import identify, sighted
+from worker.identity.signatures import blames_library, identify, sighted
 from worker.identity.titles import title
 from worker.identity.unfinished import is_reduced, unfinished
 
 __all__ = [
     "DISAGREEMENT",
     "INJECTED",
+    "are_one_message",
+    "blames_library",
     "closest",
     "constructs",
     "explains",

@@ -30,6 +30,7 @@ _VOLATILE = (
     (re.compile(r"\s+"), " "),
 )
 _BARE_EXCEPTION = re.compile(r'(\w+: )?[A-Z][\w.]*(\([A-Z][\w.]*\)[\w.]*)*(\(("?(NAME|N|_)"?(, )?)+\))?')
+_KEY = re.compile(r'\("?(NAME|N)"?\)$')
 _STOCK_PHRASES = (
     "exited with status", "moonc failed without", "index out of bounds", "unexpected situation", "call stack size",
     "ended by ",
@@ -67,6 +68,12 @@ def names_its_bug(signature: Signature) -> bool:
         is_stock = any(phrase in signature.message for phrase in _STOCK_PHRASES)
         return not (is_stock or _BARE_EXCEPTION.fullmatch(signature.message))
     return is_syntax_error(signature)
+
+
+def are_one_message(one: str, other: str) -> bool:
+    """A bare exception's key is a name or a number, depending on where in the program the fault lies."""
+    are_bare = all(map(_BARE_EXCEPTION.fullmatch, (one, other)))
+    return one == other or (are_bare and _KEY.sub("", one) == _KEY.sub("", other))
 
 
 def is_syntax_error(signature: Signature) -> bool:

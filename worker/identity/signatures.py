@@ -49,6 +49,12 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
     return [own, *(other for other in others if _is_alias(own, other))]
 
 
+def blames_library(signature: Signature) -> bool:
+    """Whether all that is telling in a reduced program is a library call, which misbehaves when it runs."""
+    calls = {code for code in signature.essence if code.startswith(CALL) and rank(code) >= Rank.RARE}
+    return is_misbehaviour(signature) and bool(calls) and set(signature.essence) <= calls | owners(signature.essence)
+
+
 def _sides(results: Sequence[Result]) -> list[tuple[str, ...]]:
     valid = [result for result in results if result.status == "valid"]
     outputs = dict.fromkeys(result.stdout for result in valid)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from broker.programs import Programs
+from broker.programs import Program, Programs
 from broker.records import GenerationFacts, Notice
 from broker.settings import Generation
 from worker.reduce.search import Space
@@ -30,6 +30,8 @@ class Form(Generic[T]):
     space: Space[T]
     programs: Callable[[T], Programs]
     cost_model: tuple[str, ...]
+    tidy: Callable[[Program], Program] | None = None
+    """Lays the result out for people to read."""
 
 
 class Source(ABC):

@@ -47,6 +47,7 @@ def bold_space(target: Symptom) -> Space[Draft]:
         editing(inlining.inline_globals),
         editing(members.fewer_fields),
         editing(members.fewer_payloads),
+        editing(members.types_as_int),
         editing(values.fewer_clauses),
     ]
     merges = _merges(target)

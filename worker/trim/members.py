@@ -52,6 +52,24 @@ def _without_argument(outline: Outline, name: str, place: int, label: str | None
                     yield Edit(at, group.start, group.end, f"({kept})" if kept or not name[0].isupper() else "")
 
 
+def types_as_int(outline: Outline) -> Iterator[list[Edit]]:
+    """For a type that is only named, as in another's field, and whose values are never made."""
+    for home, own in enumerate(outline.every):
+        if own.kind in ("struct", "enum") and outline.mentioned[own.name or ""]:
+            others = (
+                (at, each.text) for at, each in enumerate(outline.every) if at != home and own.name in each.mentions
+            )
+            yield [outline.whole(home), *(edit for at, text in others for edit in _as_int(at, text, own.name))]
+
+
+def _as_int(at: int, text: str, name: str | None) -> Iterator[Edit]:
+    items = parse(text)
+    for level in (items, *(group.items for group in groups(items))):
+        for item, after in zip(level, [*level[1:], None], strict=False):
+            if word(item) == name:
+                yield Edit(at, item.start, after.end if after and word(after) == "[]" else item.end, "Int")
+
+
 def fewer_fields(outline: Outline) -> Iterator[list[Edit]]:
     for home, text, body in outline.bodies():
         for member in body.children if outline.every[home].kind == "struct" else ():

@@ -43,6 +43,8 @@ def _literals(text: str, node: Node, parent: Node, wanted: str | None) -> list[s
         return ["0", "1"] if is_number else ['""'] if said[0][0] == '"' else ["true"] * (node.role == "condition")
     if node.role == "condition" or (node.kind in ("operation", "prefixed") and _BOOLEAN & set(said)):
         return ["true", "false"]
+    if said == ["Some", "()"]:
+        return ["None"]
     if node.kind == "text":
         return ['""']
     if node.role == "receiver" or (parent.kind == "control" and node.kind == "block"):

@@ -112,7 +112,7 @@ def check_generation(generation: Generation) -> None:
     source = source_named(generation.generator)
     if not (features := source.features):
         raise FarmError(
-            f"`generation.{given}` needs features to {'lean on' if given == 'focus' else 'leave out'}, but the generator is {generation.generator}",
+            f"`generation.{given}` needs a generator with features, but the generator is {generation.generator}",
             "add --set generation.generator=swarm, or remove that field",
         )
     for name in generation.avoid:

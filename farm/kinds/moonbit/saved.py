@@ -1,5 +1,6 @@
 """A saved case, attempt or group, checked against its records before anything runs."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from broker.errors import FarmError
 from broker.messages import Answer, MoonBitWork, Replay, Replayed, Work
 from broker.programs import Known, Program, Programs
 from broker.records import Attempt, Case, FindingKind, Group, Signature
-from broker.settings import NAMED_CONFIGURATIONS, Configuration, Plan
+from broker.settings import NAMED_CONFIGURATIONS, Configuration, Plan, switches_of
 from farm.config.campaign import ExecutionSettings
 from farm.evidence import folder
 from farm.kinds.exhibit import Dossier, Exhibit, Place, Rerun, Saved, refusal
@@ -18,22 +19,30 @@ from farm.kinds.moonbit import moonsmith
 from farm.kinds.moonbit.plan import override_execution, plan_needs, settle
 from farm.kinds.moonbit.project import read_program
 from farm.kinds.moonbit.telling import behaviour, extras, grouped, omissions, test_lines
+from farm.text import command_line
 from farm.text_files import read_text
 from worker.differential.evidence import EQUIVALENCE
 from worker.differential.judge import host_error
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.symptoms import signatures_of, symptoms_of
 from worker.differential.views import view
-from worker.identity import is_same_failure
+from worker.identity import blames_library, is_same_failure
 from worker.projects.listing import tests_of
 from worker.projects.manifests import manifests
 from worker.projects.packages import entered, has_main
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Replayable(Saved):
     programs: Programs
     execution: ExecutionSettings
+    is_strict: bool = True
+
+    def vouched_for(self) -> "Replayable":
+        programs = tuple(replace(each, known=replace(each.known, is_valid=True)) for each in self.programs)
+        return Replayable(programs, self.execution)
 
     def plan(self, overrides: Sequence[str], place: Place, sections: Sequence[str] = ("execution",)) -> Plan:
         """Unless the configurations are named, those that the program does not support are left out."""
@@ -45,7 +54,8 @@ class Replayable(Saved):
 
     def rerun(self, overrides: Sequence[str], place: Place) -> Rerun:
         plan = self.plan(overrides, place)
-        return self.shown(place.perform(Replay(plan=plan, programs=self.programs), plan_needs(plan)))
+        job = Replay(plan=plan, programs=self.programs, is_strict=self.is_strict)
+        return self.shown(place.perform(job, plan_needs(plan)))
 
     def shown(self, answer: Answer) -> Rerun:
         first = self.programs[0]
@@ -53,6 +63,11 @@ class Replayable(Saved):
             raise refusal(answer)
         pairs = zip(self.programs, answer.attempts, strict=True)
         results = [replace(result, member=program.member) for program, attempt in pairs for result in attempt.results]
+        for result in results:
+            for step in filter(None, (result.build, result.run)):
+                log.info(
+                    "%s: %s took %d ms\n%s", result.name, command_line(*step.command), step.duration_ms, step.stderr
+                )
         return Rerun(
             comparison=answer.comparison,
             finding=answer.finding,
@@ -84,7 +99,8 @@ class ProgramExhibit(Exhibit[Attempt]):
     def dossier(self, failing_configuration: str) -> Dossier:
         attempt = self.attempt
         target, mode = Configuration.named(failing_configuration)
-        versions = ", ".join(f"{name} {version or 'unknown'}" for name, version in attempt.versions.items())
+        switches = "".join(f"{name}={value} " for name, value in switches_of(failing_configuration).items())
+        versions = {name: version or "unknown" for name, version in attempt.versions.items()}
         program, symptoms = self.program, symptoms_of(attempt.results, self.program)
         test = next((each.test for each in symptoms if failing_configuration in each.signature.configurations), None)
         mains = [
@@ -99,6 +115,14 @@ class ProgramExhibit(Exhibit[Attempt]):
             else "as the files that it names"
         )
         written = {} if program.is_one_file else manifests(program)
+        like = next(
+            (each.signature for each in symptoms if failing_configuration in each.signature.configurations), None
+        )
+        own = self.signatures(like) if like else []
+        crashed = (
+            r for r in attempt.results if (r.configuration, r.status) == (failing_configuration, "compiler-crash")
+        )
+        crash = next(crashed, None)
         return Dossier(
             source=self.source + "".join(f"\n// {path}\n{text}" for path, text in written.items()),
             language="moonbit",
@@ -106,11 +130,15 @@ class ProgramExhibit(Exhibit[Attempt]):
             behaviours=grouped([view(result, test) if test else result for result in attempt.results]),
             notes=(
                 *([f"The test that shows it is {test}."] if test else []),
-                f"Toolchain {attempt.compiler.toolchain}: {versions}.",
                 f"With moon alone: save the program {saving}, and run:",
             ),
-            recipe=tuple(f"moon {command} --target {target} --{mode}" for command in commands),
+            recipe=tuple(f"{switches}moon {command} --target {target} --{mode}" for command in commands),
             reduction_note=self.note,
+            addressee="crash" if crash else "library" if own and blames_library(own[0]) else "compiler",
+            failing=tuple(dict.fromkeys(name for each in own for name in each.configurations))
+            or (failing_configuration,),
+            versions={"toolchain": attempt.compiler.toolchain, **versions},
+            log=crash.build.stderr.strip() if crash and "\n" in crash.build.stderr.strip() else "",
         )
 
     def statuses(self) -> dict[str, str]:

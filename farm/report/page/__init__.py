@@ -3,19 +3,24 @@
 import base64
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
+from broker.errors import FarmError
+from broker.records import Notice
 from farm.evidence import folder
 from farm.evidence.summary import Summary
 from farm.findings.database import reading
 from farm.findings.register import Register
+from farm.findings.rows import CampaignRow
 from farm.report.markdown import totals
 from farm.report.page import cards, charts
+from farm.report.page.differences import marked
 from farm.report.page.highlight import highlighted
 from farm.text import clipped, clock, plural, printable
 
@@ -35,17 +40,28 @@ class Page:
     totals: list[tuple[str, str]]
     errors: tuple[str, ...] = ()
     has_history: bool = True
+    verdict: str | None = None
+    notices: tuple[Notice, ...] = ()
+    totals_title: str = "Totals"
+    links: dict[str, str] = field(default_factory=dict)
+    """From a row of the totals to a page."""
+
+    @property
+    def choices(self) -> dict[str, Counter[str]]:
+        """For each filter, its values and how many cards have each."""
+        return {
+            "backend": Counter(backend for card in self.cards for backend in card.backends),
+            "state": Counter(card.state for card in self.cards),
+            "kind": Counter(card.kind for card in self.cards),
+            "baseline": Counter(card.baseline for card in self.cards if card.baseline),
+        }
 
 
 def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Page:
-    register = None
-    if database_path.exists():
-        with reading(database_path) as database:
-            register = Register(database)
-    campaign = (
-        next((row for row in register.campaigns.values() if row.task == summary.task), None) if register else None
-    )
-    shown = cards.of_campaign(root, summary, register, campaign)
+    with reading(database_path) if database_path.exists() else nullcontext() as database:
+        rows = database.select(CampaignRow, task=summary.task) if database else []
+        books = cards.Books(database, Register(database), rows[0]) if database and rows else None
+        shown = cards.of_campaign(root, summary, books)
     distinct = sum(card.state != "injected" for card in shown)
     compiler = f"{summary.compiler.toolchain} ({summary.compiler.version})" if summary.compiler else None
     page = Page(
@@ -58,12 +74,14 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
             ("elapsed", clock(summary.elapsed_ms / 1000)),
             ("CPU time", clock(summary.busy_ms / 1000)),
         ],
-        changes=cards.changes_in(register, campaign) if register and campaign else [],
+        changes=cards.changes_in(books.register, books.campaign) if books else [],
         cards=shown,
         charts=charts.of_campaign(summary),
         totals=list(totals(summary)),
         errors=summary.errors or tuple(filter(None, [summary.unanswered])),
-        has_history=campaign is not None,
+        has_history=books is not None,
+        verdict=summary.gate_verdict,
+        notices=summary.notices,
     )
     folder.save(root / "report.html", render(page), replace=True)
     return page
@@ -86,11 +104,22 @@ def write_overview(database_path: Path, directory: Path) -> Path:
         ],
         changes=cards.changes_in(register, campaigns[-1], to_now=True) if campaigns else [],
         cards=shown,
-        charts=charts.of_register(register),
+        charts=charts.of_register(register, lambda campaign: _summary_in(directory / campaign.task)),
+        totals_title="Campaigns",
+        links={
+            row.task: f"{row.task}/report.html" for row in campaigns if (directory / row.task / "report.html").exists()
+        },
         totals=[(row.task, f"{row.name}: {plural(row.samples, 'sample')}") for row in reversed(campaigns[-30:])],
     )
     folder.save(directory / "report.html", render(page), replace=True)
     return directory / "report.html"
+
+
+def _summary_in(root: Path) -> Summary | None:
+    """None if it was pruned, or is damaged."""
+    with suppress(FarmError):
+        return folder.load(root / "summary.json", Summary)
+    return None
 
 
 def render(page: Page) -> str:
@@ -105,8 +134,11 @@ def render(page: Page) -> str:
     )
     environment.filters["program"] = lambda source, language: highlighted(printable(clipped(source, room)), language)
     environment.filters["output"] = lambda text: clipped(text, max(room // 4, 100))
+    environment.filters["against"] = lambda text, other: marked(text, other, max(room // 4, 100))
+    environment.tests["whole"] = lambda text, times=1: len(text) <= times * room and printable(text) == text
+    environment.globals["plural"] = plural
     script, style = (files(__name__).joinpath(name).read_text("utf-8") for name in ("page.js", "page.css"))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("page.html").render(
-        page=page, script=Markup(script), style=Markup(style), script_hash=Markup(script_hash), plural=plural
+        page=page, script=Markup(script), style=Markup(style), script_hash=Markup(script_hash)
     )

@@ -1,20 +1,42 @@
 """What a page shows of each finding, from a task folder or from the database alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
-from farm.evidence.summary import Finding, Summary
+from broker.records import OnBaseline, Reduction, Signature
+from farm.evidence import folder
+from farm.evidence.summary import BLAME, Finding, Summary
 from farm.findings.database import Database
 from farm.findings.programs import open_exhibit, stored_dossier
 from farm.findings.register import Register, State, Tracked, compiler_name
-from farm.findings.rows import CampaignRow
+from farm.findings.rows import CampaignRow, Program
 from farm.kinds.exhibit import Dossier
 from farm.report.markdown import replay_commands
 from farm.report.tracked import by_attention, shown_matrix
+from farm.report.trackers import Issue, issue_for
 from farm.text import command_line
 
 _ORDER = (*get_args(State), "confirmed", "unconfirmed", "injected")
+_MOST_OTHERS = 12
+
+
+class Books(NamedTuple):
+    """A campaign's place in the database."""
+
+    database: Database
+    register: Register
+    campaign: CampaignRow
+
+
+@dataclass(frozen=True)
+class Other:
+    """Another reproducer of the same finding."""
+
+    title: str
+    messages: tuple[str, ...]
+    source: str
 
 
 @dataclass(frozen=True)
@@ -31,6 +53,29 @@ class Card:
     remark: str = ""
     upstream: str | None = None
     seen: str = ""
+    failing: tuple[str, ...] = ()
+    others: tuple[Other, ...] = ()
+    path: str | None = None
+    """Of its program, from the page."""
+    baseline: OnBaseline | None = None
+    is_generated: bool = True
+
+    @property
+    def backends(self) -> list[str]:
+        return list(dict.fromkeys(name.rpartition("-")[0] or name for name in self.failing))
+
+    @property
+    def blame(self) -> str:
+        return BLAME[self.baseline] if self.baseline else ""
+
+    @property
+    def issue(self) -> Issue:
+        return issue_for(self.title, self.dossier, is_generated=self.is_generated)
+
+    @property
+    def right_output(self) -> str:
+        """What the other outputs are marked against."""
+        return self.dossier.behaviours[0].output if self.dossier.expected is None else self.dossier.expected
 
 
 @dataclass(frozen=True)
@@ -40,9 +85,10 @@ class Headline:
     title: str
 
 
-def of_campaign(root: Path, summary: Summary, register: Register | None, campaign: CampaignRow | None) -> list[Card]:
+def of_campaign(root: Path, summary: Summary, books: Books | None) -> list[Card]:
     tracked_as: dict[str, Tracked] = {}
-    if register and campaign:
+    if books:
+        _, register, campaign = books
         own = sorted(
             (s for tracked in register.findings.values() for s in tracked.sightings if s.campaign == campaign.id),
             key=lambda sighting: -sighting.id,
@@ -51,14 +97,16 @@ def of_campaign(root: Path, summary: Summary, register: Register | None, campaig
     cards: dict[str, Card] = {}
     for finding in summary.findings:
         card = _own_card(root.resolve(), finding)
-        if campaign and (tracked := tracked_as.get(finding.id)):
-            card = _with_history(card, tracked)
+        if books and (tracked := tracked_as.get(finding.id)):
+            if finding.tracked and not finding.reduction:
+                card = replace(card, dossier=stored_dossier(books.database, tracked.lead), path=None)
+            card = _with_history(card, tracked, books.database)
             if card.state in ("new", "known"):
-                card = replace(card, state="new" if tracked.first_campaign == campaign.id else "known")
+                card = replace(card, state="new" if tracked.first_campaign == books.campaign.id else "known")
         same = cards.get(card.id)  # A person has merged them.
         cards[card.id] = replace(same, count=same.count + card.count) if same else card
     injected = (replace(_own_card(root.resolve(), finding), state="injected") for finding in summary.injected)
-    return sorted((*cards.values(), *injected), key=lambda card: _ORDER.index(card.state))
+    return sorted((*cards.values(), *injected), key=lambda card: (card.baseline != "passes", _ORDER.index(card.state)))
 
 
 def of_register(database: Database, register: Register, path: Path) -> list[Card]:
@@ -70,7 +118,10 @@ def of_register(database: Database, register: Register, path: Path) -> list[Card
         commands["Recheck"] = command_line("farm", "findings", "recheck", tracked.row.id, "--db", path.resolve())
         dossier = stored_dossier(database, lead)
         card = Card(lead.id, "", lead.kind, lead.title, tracked.count, dossier, [], {}, commands)
-        cards.append(_with_history(card, tracked))
+        failing = tuple(name for each in tracked.reproducers for own in each.signatures for name in own.configurations)
+        cards.append(
+            _with_history(replace(card, failing=failing, is_generated=lead.seed is not None), tracked, database)
+        )
     return cards
 
 
@@ -101,19 +152,39 @@ def _own_card(root: Path, finding: Finding) -> Card:
         compilers=[compiler_name(exhibit.attempt.compiler)],
         matrix={name: [cell] for name, cell in exhibit.cells().items()},
         commands=_replays(root / finding.evidence, finding.worker),
+        failing=finding.configurations,
+        others=tuple(_other(root, path) for path in finding.reductions[:_MOST_OTHERS] if path != finding.reduction),
+        path=finding.reproducer,
+        baseline=finding.baseline or None,
     )
+
+
+def _other(root: Path, path: str) -> Other:
+    reduction, case = folder.load(root / path, Reduction), Path(*Path(path).parts[:2])
+    source = folder.text_of(root / case / reduction.reproducer)
+    return Other(reduction.title, _messages((reduction.signature, *reduction.aliases)), source)
+
+
+def _messages(signatures: Sequence[Signature]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.message for each in signatures if each.message))
 
 
 def _replays(evidence: Path, worker: str | None) -> dict[str, str]:
     return dict(zip(("Replay here", f"Replay on {worker}"), replay_commands(evidence, worker), strict=False))
 
 
-def _with_history(card: Card, tracked: Tracked) -> Card:
+def _with_history(card: Card, tracked: Tracked, database: Database) -> Card:
     compilers, matrix = shown_matrix(tracked)
+    stored = (
+        Other(r.title, _messages(r.signatures), database.select(Program, id=r.id)[0].source)
+        for r in tracked.reproducers
+    )
+    others = {other.source: other for other in (*card.others, *stored) if other.source != card.dossier.source}
     return replace(
         card,
         id=tracked.row.id,
         state=tracked.state,
+        others=tuple(others.values())[:_MOST_OTHERS],
         compilers=compilers,
         matrix=matrix,
         remark=tracked.remark,

@@ -1,24 +1,35 @@
 """The charts' geometry, in a box of 100 by 100 that the page stretches."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 from farm.evidence.summary import Summary
 from farm.evidence.timeline import busy_ms_until
-from farm.findings.register import Register
+from farm.findings.register import Register, Tracked
+from farm.findings.rows import CampaignRow
 from farm.text import clock
 
 _MOST_BARS = 12
 _THROUGHPUT_STEPS = 30
 
 
+class Axis(NamedTuple):
+    name: str
+    start: str
+    end: str
+
+
 @dataclass(frozen=True)
 class Chart:
     title: str
     outline: str = ""
+    up: str = ""
     top: str = ""
+    last: str = ""
+    across: str = ""
     start: str = ""
     end: str = ""
     bars: list[tuple[str, float]] = field(default_factory=list)
@@ -36,46 +47,64 @@ def of_campaign(summary: Summary) -> list[Chart]:
     if others := sum(busy.values()) - sum(time for _, time in shares):
         shares.append((f"{len(busy) - _MOST_BARS} others", others))
     return [
-        _steps(
-            "Distinct findings over CPU time",
-            [(time / total, count) for count, time in enumerate(found, 1)],
-            "0",
-            clock(total / 1000),
-        ),
-        _series("Samples a second", rates, "0", clock(summary.elapsed_ms / 1000)),
+        _findings_over_time(found, total),
+        _series("Throughput", "samples a second", rates, Axis("elapsed", "0", clock(summary.elapsed_ms / 1000))),
         Chart("Each worker's share of the CPU time", bars=[(name, 100 * time / total) for name, time in shares]),
     ]
 
 
-def of_register(register: Register) -> list[Chart]:
+def of_register(register: Register, summary_of: Callable[[CampaignRow], Summary | None]) -> list[Chart]:
     campaigns = list(register.campaigns.values())
     if not campaigns:
         return []
-    signs = {"new": 1, "regressed": 1, "fixed": -1}
-    changes = sorted((change.check.id, signs[change.kind]) for _, change in register.changes(0))
-    ends = [*(campaign.last_check for campaign in campaigns[:-1]), float("inf")]
-    first_seen = Counter(tracked.first_campaign for tracked in register.findings.values())
-    spent = list(accumulate(campaign.busy_ms for campaign in campaigns))
-    found = accumulate(first_seen[campaign.id] for campaign in campaigns)
-    dates = campaigns[0].started[:10], campaigns[-1].started[:10]
+    counted = [tracked for tracked in register.findings.values() if tracked.state != "ignored"]
+    open_then = [sum(_was_open(tracked, campaign.last_check) for tracked in counted) for campaign in campaigns[:-1]]
+    spent = [0, *accumulate(campaign.busy_ms for campaign in campaigns)]
+    found = sorted(
+        start + time
+        for start, campaign in zip(spent, campaigns, strict=False)
+        for time in _times_found(register, campaign, summary_of)
+    )
+    dates = Axis("campaigns", campaigns[0].started[:10], campaigns[-1].started[:10])
     return [
-        _series("Open findings", [sum(sign for check, sign in changes if check <= end) for end in ends], *dates),
-        _steps(
-            "Distinct findings over CPU time",
-            [(time / max(spent[-1], 1), count) for time, count in zip([0, *spent], found, strict=False)],
-            "0",
-            clock(spent[-1] / 1000),
-        ),
-        _series("Samples in each campaign", [campaign.samples for campaign in campaigns], *dates),
+        _series("Open findings", "findings", [*open_then, sum(tracked.state != "fixed" for tracked in counted)], dates),
+        _findings_over_time(found, spent[-1]),
+        _series("Samples in each campaign", "samples", [campaign.samples for campaign in campaigns], dates),
     ]
 
 
-def _series(title: str, values: Sequence[float], start: str, end: str) -> Chart:
-    return _steps(title, [(at / len(values), value) for at, value in enumerate(values)], start, end)
+def _was_open(tracked: Tracked, last_check: int) -> bool:
+    changes = [change.kind for change in tracked.history.changes if change.check.id <= last_check]
+    return tracked.checks[0].id <= last_check and changes[-1:] != ["fixed"]
 
 
-def _steps(title: str, points: Sequence[tuple[float, float]], start: str, end: str) -> Chart:
+def _times_found(
+    register: Register, campaign: CampaignRow, summary_of: Callable[[CampaignRow], Summary | None]
+) -> list[int]:
+    """When it met each bug that was new. Without its task folder, all that is known is that it had by its end."""
+    new = [
+        tracked.sightings[0].bucket for tracked in register.findings.values() if tracked.first_campaign == campaign.id
+    ]
+    summary = summary_of(campaign) if new else None
+    times = {each.id: busy_ms_until(summary.timeline, each.found_ms) for each in summary.findings} if summary else {}
+    return [times.get(name, campaign.busy_ms) for name in new]
+
+
+def _findings_over_time(found: Sequence[int], total_ms: int) -> Chart:
+    points = [(time / max(total_ms, 1), count) for count, time in enumerate(found, 1)]
+    return _steps("Distinct findings over CPU time", "findings", points, Axis("CPU time", "0", clock(total_ms / 1000)))
+
+
+def _series(title: str, up: str, values: Sequence[float], across: Axis) -> Chart:
+    return _steps(title, up, [(at / len(values), value) for at, value in enumerate(values)], across)
+
+
+def _steps(title: str, up: str, points: Sequence[tuple[float, float]], across: Axis) -> Chart:
     """Each value holds from its place, between 0 and 1, until the next."""
     top = max((value for _, value in points), default=0) or 1
     moves = "".join(f"H{min(place, 1) * 100:.1f}V{100 - value / top * 100:.1f}" for place, value in points)
-    return Chart(title, f"M0,100{moves}H100", f"{top:,.0f}" if top >= 10 else f"{top:.2g}", start, end)
+    return Chart(title, f"M0,100{moves}H100", up, _number(top), _number(points[-1][1] if points else 0), *across)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"

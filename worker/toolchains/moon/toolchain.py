@@ -8,20 +8,13 @@ from msgspec.structs import replace
 
 from broker.observations import Execution
 from broker.programs import Program
-from broker.settings import Configuration, variant_of
+from broker.settings import Configuration, switches_of
 from worker.host import scratch_folder
 from worker.projects.packages import entered, left_out
 from worker.projects.portability import foreign_part
 from worker.toolchains.moon.installation import find_installation
 from worker.toolchains.moon.workspace import Workspace
 from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported
-
-_SWITCHES = {
-    "c": {"MOONBIT_NEW_NATIVE": "0"},
-    "malloc": {"MOONBIT_ALLOCATOR": "system"},
-    "cycles": {"MOON_COLLECT_REF_CYCLE": "1"},
-    "new-allocator": {"MOON_WASM_NEW_ALLOCATOR": "1"},
-}
 
 
 class MoonToolchain:
@@ -36,7 +29,7 @@ class MoonToolchain:
         return dict(self._installation.versions)
 
     def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
-        plain, switches = Configuration.named(configuration).name, _SWITCHES.get(variant_of(configuration), {})
+        plain, switches = Configuration.named(configuration).name, switches_of(configuration)
         if plain not in self.configurations:
             return Execution(host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
         skipped = tuple(left_out(program, plain))

@@ -1,0 +1,147 @@
+"""`farm bisect`, and `farm bisect-run` for `git bisect run`."""
+
+from pathlib import Path
+
+import click
+
+from broker.errors import FarmError
+from farm.cli import options
+from farm.text import one_line, printable
+
+CANNOT_TELL = 125
+_subject = click.argument("subject", metavar="ID|PATH")
+_EVERY_CONFIGURATION = "execution.configurations=all"
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  farm bisect 3f9a1c07be --toolchains moon@0.9.2,moon@0.10.4,moon@nightly
+  farm bisect bug.mbt --expect bug.out --toolchains npm@0.1.202602253,npm@0.1.202602255
+
+\b
+Exit status: 0 if the bug showed on one of them, 3 if on none, 1 an error."""
+)
+@_subject
+@click.option("--toolchains", "listed", metavar="A,B,C", required=True, help="Their names, oldest first.")
+@options.expect
+@options.should_pass
+@options.overrides
+@options.broker
+@options.moon
+@options.findings_database
+@options.as_json
+def bisect(
+    subject: str,
+    listed: str,
+    expect: Path | None,
+    should_pass: bool,
+    overrides: tuple[str, ...],
+    broker: str | None,
+    moon: Path | None,
+    db: Path,
+    as_json: bool,
+) -> int:
+    """Find the toolchain that brought a bug and the one that fixed it, and record both."""
+    from broker.records import to_json
+    from farm.findings.database import check_usable
+    from farm.replay import open_path, open_place
+    from farm.report.columns import fitted
+    from farm.report.notices import say
+    from farm.triage.bisect import Bisector, on_toolchain
+    from farm.triage.recheck import check_overrides
+
+    names = [name.strip() for name in listed.split(",")]
+    if len(set(names)) < max(len(names), 2) or not all(names):
+        raise click.BadParameter("name two or more, each once, with commas between them", param_hint="--toolchains")
+    for name in names:
+        check_overrides([*overrides, on_toolchain(name)])
+    check_usable(db)
+    path = _path_of(subject, expect, should_pass)
+    with open_place(options.where(broker, None, moon)) as place:
+        for name in names:
+            place.offers(name)  # So that a missing one stops it now, not an hour from now.
+        flags = [_EVERY_CONFIGURATION, *overrides] if path else overrides
+        bisector = Bisector(db, place, names, flags, lambda name: say(f"trying {name}"))
+        if path:
+            saved = open_path(path, expect, should_pass)
+            found = bisector.of_program(path, saved, saved.vouched_for() if expect else None)
+        else:
+            found = bisector.of_finding(subject)
+    has_failed = any(step.outcome == "fails" for step in found.toolchains)
+    if as_json:
+        click.echo(to_json(found), nl=False)
+    else:
+        rows = [(step.toolchain, step.outcome, ", ".join(step.failing) or step.detail) for step in found.toolchains]
+        click.echo("\n".join(line.rstrip() for line in fitted(rows)))
+        if has_failed:
+            click.echo(f"introduced in: {one_line(found.introduced_in or 'before the oldest that could be tested')}")
+            click.echo(f"fixed in: {one_line(found.fixed_in or 'none of these')}")
+    if found.id:
+        say(f"recorded as {found.id} in {db}")
+    if not has_failed:
+        say("the bug showed on none of them; for a wrong output on every backend, or a rejection, give --expect")
+    return 0 if has_failed else 3
+
+
+@click.command(
+    "bisect-run",
+    epilog="""\b
+Example, in the compiler's repository:
+  git bisect run sh -c 'make || exit 125; farm bisect-run bug.mbt --toolchain ./bin/moonc'
+
+\b
+Exit status: 0 good, 1 bad, and 125 if it cannot tell, as after a rejection or any error. Nothing is recorded.""",
+)
+@_subject
+@click.option("--toolchain", metavar="NAME", default="auto", show_default=True, help="A name, or a path.")
+@click.option("--fixed", is_flag=True, help="Look for the fix: exit 0 while the bug is there, and 1 once it is gone.")
+@options.expect
+@options.should_pass
+@options.overrides
+@options.moon
+@options.findings_database
+def bisect_run(
+    subject: str,
+    toolchain: str,
+    fixed: bool,
+    expect: Path | None,
+    should_pass: bool,
+    overrides: tuple[str, ...],
+    moon: Path | None,
+    db: Path,
+) -> int:
+    """Try a bug on one toolchain, and exit as `git bisect run` expects."""
+    from farm.findings.database import reading
+    from farm.findings.programs import stored_exhibit
+    from farm.findings.register import Register
+    from farm.replay import open_path, open_place
+    from farm.report.terminal import replay_summary
+    from farm.triage.bisect import on_toolchain
+    from farm.triage.recheck import judged
+
+    flags = [on_toolchain(toolchain), *overrides]
+    with open_place(options.where(None, None, moon)) as place:
+        if path := _path_of(subject, expect, should_pass):
+            done = open_path(path, expect, should_pass).rerun([_EVERY_CONFIGURATION, *flags], place)
+            is_right = done.comparison.verdict == "consistent"
+            outcome = "fails" if done.finding else "passes" if is_right else "could not check"
+        else:
+            with reading(db) as database:
+                lead = Register(database).find(subject).lead
+                recorded = stored_exhibit(database, lead)
+            done = recorded.saved(None).rerun(flags, place)
+            outcome, _ = judged(lead, recorded, done)
+    click.echo(printable("\n".join((*replay_summary(done), f"{done.compiler.toolchain}: {outcome}"))))
+    if outcome == "could not check":
+        return CANNOT_TELL
+    return 0 if outcome == ("fails" if fixed else "passes") else 1
+
+
+def _path_of(subject: str, expect: Path | None, should_pass: bool) -> Path | None:
+    """None for a finding's id."""
+    if Path(subject).exists():
+        return Path(subject)
+    if expect or should_pass or not subject.replace("-", "").isalnum():
+        raise FarmError(f"there is no {subject}", "name a program that exists, or a finding's id with no --expect")
+    return None

@@ -1,0 +1,90 @@
+"""`farm findings export`, and `farm replay` on what it wrote."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from broker.errors import FarmError
+from farm.cli import options
+from farm.text import command_line, one_line, plural
+
+if TYPE_CHECKING:
+    from farm.kinds.exhibit import Place
+
+
+@click.command()
+@click.argument("directory", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@options.broker
+@options.moon
+@options.findings_database
+def export(directory: Path, names: tuple[str, ...], broker: str | None, moon: Path | None, db: Path) -> None:
+    """Write a module with a regression test for each finding. With no ID, all that are not ignored."""
+    from farm.findings.database import reading
+    from farm.findings.programs import stored_exhibit
+    from farm.findings.register import Register, Tracked
+    from farm.kinds.moonbit.export import exported, module_of
+    from farm.kinds.moonbit.saved import ProgramExhibit
+    from farm.replay import open_place
+    from farm.report.notices import say
+    from farm.triage.handover import check_output, write_module
+
+    chosen: list[tuple[Tracked, ProgramExhibit]] = []
+    with reading(db) as database:
+        register = Register(database)
+        for tracked in {each.row.id: each for each in map(register.find, names or register.findings)}.values():
+            exhibit = stored_exhibit(database, tracked.lead)
+            if not isinstance(exhibit, ProgramExhibit):
+                say(f"skipped {tracked.row.id}: it is no MoonBit program")
+            elif not names and (tracked.state == "ignored" or not tracked.history.is_confirmed):
+                say(f"skipped {tracked.row.id}: it is {'ignored' if tracked.state == 'ignored' else 'not confirmed'}")
+            else:
+                chosen.append((tracked, exhibit))
+    if not chosen:
+        raise FarmError(f"{db} has no finding to export", "run `farm hunt` first, or name findings by their ids")
+    check_output(directory, "DIR")
+    done = []
+    with open_place(options.where(broker, None, moon)) as place:
+        for tracked, own in chosen:
+            done.append(exported(tracked.row.id, tracked.lead.title, tracked.lead.kind, own, place))
+            click.echo(one_line(f"{done[-1].entry.folder}: {done[-1].remark}"))
+    write_module(directory, module_of(done))
+    click.echo(one_line(f"{plural(len(done), 'finding')}. Run them all: {command_line('farm', 'replay', directory)}"))
+
+
+def is_export(path: Path) -> bool:
+    from farm.kinds.moonbit.export import INDEX
+
+    return (path / INDEX).is_file() and (path / "moon.mod").is_file()
+
+
+def replay_export(root: Path, overrides: Sequence[str], place: "Place", as_json: bool) -> int:
+    """Each finding by itself, so that a crash in one stops no other."""
+    from broker.records import to_json
+    from farm.evidence.summary import exit_status
+    from farm.kinds.exhibit import RIGHT
+    from farm.kinds.moonbit.export import entries_of, rerun
+
+    runs, listed = [], []
+    for entry in entries_of(root):
+        outcome, done = rerun(root, entry, overrides, place)
+        wrong = [name for name, cell in done.exhibit.cells().items() if cell != RIGHT]
+        runs.append(done)
+        answer = {"id": entry.id, "title": entry.title, "folder": entry.folder, "outcome": outcome, "failing": wrong}
+        listed.append(answer | {"finding": done.finding, "results": done.results} | done.extras)
+        if not as_json:
+            trouble = next((seen.trouble for seen in done.behaviours if seen.trouble), "no answer")
+            why = {"fails": f" on {', '.join(wrong)}", "passes": "", "could not check": f": {trouble}"}[outcome]
+            click.echo(one_line(f"{entry.id}  {outcome}{why}  ({entry.title})"))
+    counts = Counter(str(each["outcome"]) for each in listed)
+    verdict = "difference" if counts["fails"] else "incomplete" if counts["could not check"] else "consistent"
+    if as_json:
+        finding = next((done.finding for done in runs if done.finding), None)
+        results = [result for done in runs for result in done.results]
+        click.echo(to_json({"verdict": verdict, "finding": finding, "results": results, "findings": listed}), nl=False)
+    else:
+        click.echo(f"{counts['fails']} fail, {counts['passes']} pass, {counts['could not check']} could not be checked")
+    return exit_status(any(done.error for done in runs), verdict == "difference", verdict == "incomplete")

@@ -1,0 +1,97 @@
+"""A finding as an issue, in the form that its tracker asks for. Nothing is sent anywhere."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from farm.kinds.exhibit import Dossier
+from farm.report.markdown import block, bug_report, escaped, expectation, outcomes
+from farm.text import clipped, one_line
+
+LONGEST_URL = 8000
+"""GitHub refuses more."""
+_COMPILER, _LIBRARY = "moonbitlang/moonbit-docs", "moonbitlang/core"
+_LONGEST_TITLE = 240
+_LONGEST_LOG = 3000
+
+
+@dataclass(frozen=True)
+class Issue:
+    title: str
+    body: str
+    repository: str | None = None
+    template: str | None = None
+
+    def address(self, *, with_body: bool) -> str | None:
+        fields = {"template": self.template, "title": self.title, "body": self.body if with_body else None}
+        query = urlencode({name: value for name, value in fields.items() if value}, quote_via=quote)
+        return self.repository and f"https://github.com/{self.repository}/issues/new?{query}"
+
+    @property
+    def fits_a_link(self) -> bool:
+        return len(self.address(with_body=True) or "") <= LONGEST_URL
+
+    @property
+    def url(self) -> str | None:
+        """Opens the form, filled in as far as an address can hold."""
+        return self.address(with_body=self.fits_a_link)
+
+
+def issue_for(title: str, dossier: Dossier, *, is_generated: bool) -> Issue:
+    title = clipped(one_line(title), _LONGEST_TITLE)
+    origin = "This was found by moonfarm, a fuzzer." if is_generated else "This was checked with moonfarm, a fuzzer."
+    match dossier.addressee:
+        case "crash":
+            return Issue(f"ICE: {title}", "\n\n".join(_for_the_compiler(dossier, origin)), _COMPILER, "ice.md")
+        case "compiler":
+            # That tracker has a template only for crashes. Its sections suit any bug.
+            return Issue(title, "\n\n".join(_for_the_compiler(dossier, origin)), _COMPILER)
+        case "library":
+            return Issue(
+                f"[BUG] {title}", "\n\n".join(_for_the_library(title, dossier, origin)), _LIBRARY, "bug_report.md"
+            )
+        case None:
+            return Issue(title, "\n\n".join((*bug_report(dossier), origin)))
+
+
+def _for_the_compiler(dossier: Dossier, origin: str) -> Iterator[str]:
+    yield "### Code"
+    yield f"- Target: {escaped(', '.join(dossier.failing))}"
+    yield from _steps(dossier)
+    yield "### Environment"
+    yield from _environment(dossier)
+    yield "### Error output"
+    yield from (*expectation(dossier), *outcomes(dossier))
+    if dossier.log:
+        yield f"The compiler's own words:\n\n{block(clipped(dossier.log, _LONGEST_LOG))}"
+    yield origin
+
+
+def _for_the_library(title: str, dossier: Dossier, origin: str) -> Iterator[str]:
+    yield f"**Describe the bug**\n{escaped(title)}"
+    yield from outcomes(dossier)
+    yield "**To Reproduce**"
+    yield from _steps(dossier)
+    yield "**Expected behavior**"
+    yield from list(expectation(dossier)) or ["Every backend should give the same result."]
+    yield "**Additional context**"
+    yield from _environment(dossier)
+    yield origin
+
+
+def _steps(dossier: Dossier) -> Iterator[str]:
+    yield block(dossier.source, dossier.language)
+    yield from map(escaped, dossier.notes)
+    yield block("\n".join(dossier.recipe), "sh")
+
+
+def _environment(dossier: Dossier) -> Iterator[str]:
+    tools = dict(dossier.versions)
+    system, distribution = tools.pop("system", "unknown").split(" "), tools.pop("distribution", None)
+    facts = {
+        "OS": system[0].replace("Darwin", "macOS"),
+        "OS distribution and/or version": distribution or " ".join(system[:-1]) or "unknown",
+        "CPU Architecture": system[-1],
+    }
+    yield "\n".join(f"- {name}: {escaped(value)}" for name, value in facts.items())
+    yield block("\n".join(f"{tool} {version}" for tool, version in tools.items()))
