@@ -47,7 +47,5 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install '.[dev]'
-      - name: The worker's own tests, but for those that need POSIX signals or limits
-        run: pytest tests/worker/host tests/worker/aotjit/test_judge.py tests/worker/reduce -k "not signal and not memory"
-      - name: A campaign on a real Windows worker
-        run: farm compare examples/WINREQ
+      - name: The worker's tests. The one that needs Redis and a Linux worker is skipped.
+        run: pytest -m windows tests/windows

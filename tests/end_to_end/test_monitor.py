@@ -28,8 +28,8 @@ def test_flower_shows_workers_and_verdicts_and_never_the_brokers_password(farm, 
 
         ran = farm("submit", campaign, *FOUR_SAMPLES, FARM_BROKER_URL=redis_url)
         assert ran.status == 0, ran.stderr
-        task = row_with(page, f"{flower}/tasks", "seed 42: consistent")
-        for words in ("moonfarm.examine", "SUCCESS", f"seed 42 of {farm.task.root.name}"):
+        task = row_with(page, f"{flower}/tasks", "seed 42 of")
+        for words in ("moonfarm.examine", "SUCCESS", "consistent", f"seed 42 of {farm.task.root.name}"):
             assert words in task.inner_text()
         links.append(task.get_by_role("link").first.get_attribute("href"))
 
@@ -39,6 +39,7 @@ def test_flower_shows_workers_and_verdicts_and_never_the_brokers_password(farm, 
             response = page.goto(flower + path)
             assert response.status == 200, path
             assert "sesame" not in response.text(), path
+        row_with(page, f"{flower}/broker", "orders for lab-2")
         # A worker's page lists its settings, which is where a password would be.
         page.goto(flower + links[0])
         assert "broker_password" in page.content()
@@ -71,9 +72,10 @@ def test_an_embedded_run_can_be_watched(farm, page):
     with farm.start("submit", campaign, "--jobs", 1, "--monitor", *UNTIL_STOPPED) as submit:
         flower = flower_url(submit)
         worker = row_with(page, flower, "Online").get_by_role("link").first.get_attribute("href")
-        task = row_with(page, f"{flower}/tasks", ": consistent")
+        task = row_with(page, f"{flower}/tasks", "consistent")
         assert farm.task.root.name in task.inner_text()
         wait_until(lambda: page.goto(flower + worker).ok, "the worker has its own page")
+        row_with(page, f"{flower}/broker", "orders for")
         submit.send_signal(signal.SIGINT)
         stopped = finish(submit)
     stopped.assert_refused("farm resume")

@@ -1,7 +1,10 @@
+import dataclasses
+
 from msgspec.structs import replace
 
 from broker.records import Confirmation, Reduction, Signature, Symptom
 from farm.collector.buckets import Buckets, Sighting
+from farm.evidence.task import KnownBug
 from worker.identity import unfinished
 
 
@@ -124,3 +127,29 @@ def test_a_reduction_that_was_cut_short_joins_a_bug_that_explains_it():
     buckets.begin(sighting(1, "view", "defer"))
     assert buckets.reduced(1, 0, replace(cut_short("view", "defer"), reproducer_bytes=1)) is bug
     assert bug.exemplar.index == 0
+
+
+def known(construct):
+    signatures = (reduction(construct).signature,)
+    return KnownBug(id="k", state="known", title="", reproducer="r", signatures=signatures, looks=signatures)
+
+
+def test_a_bug_of_the_database_is_only_counted_until_its_spot_check():
+    buckets = Buckets([known("a view")])
+    for index in range(3):
+        buckets.see(sighting(index, "a view", "a loop"))
+    assert buckets.take(with_doubted=True) is None
+    buckets.see(sighting(3, "a view"))
+    bug = reduce_next(buckets, reduction("a view"))
+    assert (bug.known.id, bug.reduced, bug.matched, buckets.recognised) == ("k", {3}, {0, 1, 2}, {})
+
+
+def test_a_gate_reduces_regressions_first_and_old_bugs_never_and_keeps_them_apart():
+    buckets = Buckets([known("a view")])
+    for index, (construct, verdict) in enumerate([("a", "fails"), ("b", "unknown"), ("a view", "passes")]):
+        buckets.see(dataclasses.replace(sighting(index, construct), on_baseline=verdict))
+    bug = reduce_next(buckets, replace(reduction("a view"), on_baseline="passes"))
+    old = reduce_next(buckets, replace(reduction("b"), on_baseline="fails"))
+    assert (bug.reduced, old.reduced, buckets.take(with_doubted=True)) == ({2}, {1}, None)
+    buckets.see(dataclasses.replace(sighting(3, "b"), on_baseline="passes"))
+    assert buckets.take(with_doubted=True).index == 3

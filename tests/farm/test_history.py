@@ -69,3 +69,19 @@ def test_what_a_story_of_checks_changes(story, changes):
 )
 def test_only_a_pass_where_it_has_failed_makes_it_flaky(story, rate):
     assert history(story).flaky_rate == rate
+
+
+@pytest.mark.parametrize(
+    ("story", "introduced"),
+    [
+        ("may x, feb ok", "may"),
+        ("june x, feb ok, may x", "may"),
+        ("may x", None),
+        ("may x, feb ?", None),
+        ("feb x, may ok", None),
+        ("moon x, feb ok", None),
+        ("may x, feb x b, feb ok", None),
+    ],
+)
+def test_the_release_that_brought_a_bug_follows_from_the_checks(story, introduced):
+    assert history(story).introduced_by == COMPILERS.get(introduced)

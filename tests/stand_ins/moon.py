@@ -5,6 +5,7 @@ Native borrows wasm-gc's behaviour and goes through the real C compiler.
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -12,25 +13,29 @@ from contextlib import closing
 from pathlib import Path
 
 VERSIONS = {
-    "moon": "0.1.20260821 (0000000 2026-08-21)",
-    "moonc": "v0.0.0+stand-in (2026-08-21)",
-    "moonrun": "0.1.20260821 (0000000 2026-08-21)",
+    "moon": "0.1.20261126 (0000000 2026-11-26)",
+    "moonc": "v1.0.0-rc1+stand-in (2026-11-26)",
+    "moonrun": "0.1.20261126 (0000000 2026-11-26)",
 }
 FAILED = 255
+ENDING = "Failed with 0 warnings, {errors} errors.\nerror: failed when build project"
 CRASH = """Oops, the compiler has encountered an unexpected situation.
 This is a bug in the compiler.
 
 Error: {cause}
 
-failed: moonc {step} ./main.mbt"""
+Compiler args: moonc {step} ./main.mbt
+
+moonc version: v1.0.0-rc1+stand-in
+""" + ENDING.format(errors=0)
 REJECTION = """Error: [4021]
-   ╭─[ {folder}/main.mbt:1:1 ]
+   ╭─[ {folder}/main.mbt:{number}:1 ]
    │
- 1 │ {line}
+ {number} │ {line}
    │ ┬
    │ ╰── {message}
 ───╯
-failed: moonc build-package ./main.mbt"""
+""" + ENDING.format(errors=1)
 
 
 def complain(text: str, status: int = FAILED) -> int:
@@ -57,7 +62,10 @@ def on_npm(program, target: str, mode: str, rigour: str = "SEARCH", tests=frozen
 def complain_of(execution, program) -> int:
     kind, message = (execution.diagnosis.kind, execution.diagnosis.message) if execution.diagnosis else ("", "")
     if kind == "rejected":
-        return complain(REJECTION.format(folder=Path.cwd(), line=program.listing.partition("\n")[0], message=message))
+        place = re.search(r"\.mbt:(\d+):", execution.build.stderr)
+        number = int(place[1]) if place and program.is_one_file else 1
+        line = [*program.listing.split("\n"), ""][number - 1]
+        return complain(REJECTION.format(folder=Path.cwd(), number=number, line=line, message=message))
     if kind == "compiler-crash":
         phase, _, cause = message.partition(": ")
         return complain(CRASH.format(cause=cause, step="link-core" if phase == "link" else "build-package"))
@@ -120,6 +128,12 @@ def build(target: str, mode: str) -> int:
     if "members" not in Path("moon.work").read_text():
         return complain("error: moon.work lacks members")
     program = without_tests(read_module())
+    # Words in a program stand for what the npm compiler cannot be made to do.
+    if "stand-in: segfault" in program.listing:
+        return complain(f"signal 11\n{ENDING.format(errors=0)}")
+    if "stand-in: talk" in program.listing:
+        complain("Warning: [0002] Unused variable\n" * 100_000)
+    print("MOONBIT_NEW_NATIVE", os.environ.get("MOONBIT_NEW_NATIVE"), "in", Path.cwd())
     execution = on_npm(program, target, mode)
     mains = [package for package in program.packages if has_main(program, package)]
     if not mains:
@@ -173,12 +187,15 @@ def main(tool: str, path: str, *arguments: str) -> int:
     match (tool, *arguments):
         case ("moon", "version", "--all"):
             for name, version in VERSIONS.items():
-                print(name, version, Path(path).with_name(name))
+                print(name, version, os.environ.get(f"{name.upper()}_OVERRIDE") or Path(path).with_name(name))
+            return 0
+        case ("moon", "-C", library, "bundle", "--warn-list", "-a", *_):
+            Path(library, "bundled").touch()
             return 0
         case (_, "--version"):
             print(tool, VERSIONS[tool])
             return 0
-        case ("moon", action, "--target", target, "--debug" | "--release" as mode, *more):
+        case ("moon", action, "--target", target, "--debug" | "--release" as mode, "--warn-list", "-a", *more):
             match (action, *more):
                 case ("build",):
                     return build(target, mode.removeprefix("--"))

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import tomli_w
 from broker.address import Address
 from broker.link import Link
 from tests.end_to_end.driver import SMALL_CAMPAIGN, Farm, TaskFolder, finish, flags, is_alive, wait_until
-from tests.windows.wine import Wine, windows_path
+from tests.windows.wine import Windows, Wine, windows_path
 
 pytestmark = pytest.mark.windows
 
@@ -22,12 +23,12 @@ NUMBERS = "".join(f"{number}\n" for number in range(1, 40))
 
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory):
-    wine = Wine(tmp_path_factory.mktemp("wine") / "mes épreuves")
+    wine = (Windows if sys.platform == "win32" else Wine)(tmp_path_factory.mktemp("wine") / "mes épreuves")
     wine.folder.mkdir()
     wine.install()
     for name, options in (("aot.exe", ["-O2"]), ("jit.exe", ["-DPLANTED"])):
         source = Path(__file__).with_name("subject.c")
-        subprocess.run(["x86_64-w64-mingw32-gcc", "-municode", *options, source, "-o", wine.folder / name], check=True)
+        subprocess.run([wine.compiler, "-municode", *options, source, "-o", wine.folder / name], check=True)
     yield wine
     wine.stop()
 

@@ -15,10 +15,13 @@ ONLY_ON_WINDOWS = ("colorama", "tzdata")
 
 
 def windows_path(path):
-    return "Z:" + str(path).replace("/", "\\")
+    return str(path) if sys.platform == "win32" else "Z:" + str(path).replace("/", "\\")
 
 
 class Wine:
+    compiler = "x86_64-w64-mingw32-gcc"
+    python = ("wine", HOME / "python" / "python.exe")
+
     def __init__(self, folder):
         self.environment = os.environ | {
             "WINEPREFIX": str(HOME / "prefix"),
@@ -52,7 +55,7 @@ class Wine:
         # As activating a conda environment does, for OpenSSL, SQLite and libffi.
         libraries = {"WINEPATH": windows_path(HOME / "python" / "Library" / "bin")}
         with subprocess.Popen(
-            ["wine", HOME / "python" / "python.exe", "-m", "farm", *map(str, arguments)],
+            [*self.python, "-m", "farm", *map(str, arguments)],
             cwd=self.folder,
             env=self.environment | libraries | environment,
             stdin=subprocess.PIPE,
@@ -68,3 +71,15 @@ class Wine:
     def stop(self):
         """Ends whatever still runs in our own prefix."""
         subprocess.run(["wineserver", "--kill"], env=self.environment, check=False)
+
+
+class Windows(Wine):
+    """The same tests on Windows itself, with the Python that runs them."""
+
+    compiler, python = "gcc", (sys.executable,)
+
+    def install(self):
+        del self.environment["PYTHONPATH"]
+
+    def stop(self):
+        """Each test has ended its own processes."""

@@ -1,40 +1,110 @@
+"""The survey, on May's real compiler behind a filter that makes it act as a changed one would."""
+
+import re
+from contextlib import closing
+
 import pytest
+from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.messages import Declined, Examine, MoonBitWork
-from broker.observations import Diagnosis, Execution, Observation
 from broker.settings import Generation, Plan
 from farm.submission import load
 from worker.context import Context
-from worker.differential.survey import rejected_features
+from worker.differential.survey import survey
 from worker.jobs import perform
+from worker.moonbit.calls import call_name, calls_in
+from worker.moonbit.library import OVERLOADS
+from worker.sources import source_named
 from worker.sources.swarm import REVISION
+from worker.sources.swarm.canaries.calls import call_canaries
+from worker.sources.swarm.features import FEATURES
+from worker.toolchains import DEFAULT_NPM, open_toolchain
+
+PLAN = Plan(toolchain=DEFAULT_NPM, configurations=("js-debug", "js-release"))
+KEPT = {"byte", "int16", "string", "char", "conversions", "errors", "cascades", "interpolation", "option", "traits"}
+SMALL = Generation(generator="swarm", avoid=tuple(sorted(FEATURES.keys() - KEPT)))
+CRASHING = "struct Piped(Int, Int)\nlet piped : Piped = 1 |> Piped(2)\nfn init { println(piped.0) }\n"
 
 
-def built(kind=None, status="exited"):
-    build = Observation(command=(), timeout_ms=1, output_limit=1, status=status, code=int(bool(kind)))
-    return Execution(build, diagnosis=kind and Diagnosis(kind, "no"))
+class Changed:
+    """It edits each program's text before the real compiler sees it."""
+
+    configurations = ("js-debug", "wasm-gc-release")
+
+    def __init__(self, real, edit):
+        self.real, self.edit, self.compiler, self.versions = real, edit, real.compiler, real.versions
+
+    def execute(self, program, configuration, limits, rigour):
+        edited = replace(program, files={"main.mbt": self.edit(program.listing, configuration)})
+        return self.real.execute(edited, configuration, limits, rigour)
 
 
-def test_a_compiler_that_knows_every_feature_is_asked_once():
-    asked = []
-    assert rejected_features(["a", "b"], lambda features: asked.append(features) or built()) == ()
-    assert asked == [["a", "b"]]
+@pytest.fixture(scope="module")
+def may():
+    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
+        yield toolchain
 
 
-def test_a_rejected_feature_is_left_out_but_one_that_crashes_is_hunted():
-    def compile_canary(features):
-        return built("rejected" if "b" in features else "compiler-crash" if "c" in features else None)
-
-    assert rejected_features(["a", "b", "c"], compile_canary) == ("b",)
+def surveyed(may, edit, generation=SMALL):
+    context = Context("lab", _open={DEFAULT_NPM: Changed(may, edit)})
+    return survey(MoonBitWork(generation=generation, plan=PLAN), context)
 
 
-@pytest.mark.parametrize(
-    ("execution", "phrase"), [(built("rejected"), "even an empty"), (built(status="timed-out"), "could not be built")]
-)
-def test_a_compiler_that_builds_nothing_is_an_error(execution, phrase):
-    with pytest.raises(FarmError, match=phrase):
-        rejected_features(["a"], lambda _: execution)
+def test_may_knows_all_that_swarm_writes_and_gets_the_newest_spellings_that_it_has(may):
+    found = surveyed(may, lambda text, _: text, Generation(generator="swarm"))
+    assert (found.notices, found.work.generation.dialect) == ((), ("to-owned",))
+
+
+def test_every_row_has_a_name_of_its_own_and_a_canary_that_calls_it():
+    rows = [row for overloads in OVERLOADS.values() for row in overloads if row.feature]
+    canaries = list(call_canaries(frozenset(("core", *FEATURES)), ()))
+    assert len({call_name(row) for row in rows}) == len(rows) == len(canaries)
+    assert [canary.name for canary in canaries if canary.name not in canary.uses] == []
+
+
+def test_a_refused_call_costs_only_itself_and_a_lost_form_only_its_spelling(may):
+    def edit(text, _):
+        return re.sub(r"(true|false)\.to_int16", r"\1.gone", text).replace("try? ", "try?? ")
+
+    found = surveyed(may, edit)
+    generation, (notice,) = found.work.generation, found.notices
+    assert (notice.kind, notice.left_out, generation.avoid) == ("refused", ("Bool.to_int16()",), SMALL.avoid)
+    assert "try-catch" in generation.dialect
+    swarm = source_named("swarm")
+    for seed in range(30):
+        assert "Bool.to_int16()" not in calls_in(swarm.tree(seed, generation).program)
+        assert "try?" not in swarm.make(seed, generation).programs[0].listing
+
+
+def test_a_change_on_every_backend_is_one_notice_and_a_change_on_one_stays_in_the_hunt(may):
+    def edit(text, configuration):
+        text = text.replace(".to_ascii_uppercase()", ".to_ascii_lowercase()")
+        return text.replace(".is_ascii_digit()", ".is_ascii_alphabetic()") if configuration == "js-debug" else text
+
+    found = surveyed(may, edit)
+    assert {notice.subject: notice.kind for notice in found.notices} == {
+        "`Char.to_ascii_uppercase()`": "changed",
+        "`Char.is_ascii_digit()`": "fails",
+    }
+    assert found.work.generation.avoid_calls == ("Char.to_ascii_uppercase()",)
+
+
+def test_a_canary_that_crashes_the_compiler_hides_neither_that_bug_nor_a_refusal(may):
+    def edit(text, _):
+        return text.replace("b'\\xFF' >", "absent >") + CRASHING * ("(-1 : Int16) < 1" in text)
+
+    found = surveyed(may, edit)
+    assert {notice.subject: notice.kind for notice in found.notices} == {
+        "the feature int16": "fails",
+        "the feature byte": "refused",
+    }
+    assert found.rejected_features == ("byte",) == found.work.generation.avoid[len(SMALL.avoid) :]
+
+
+def test_a_compiler_that_builds_nothing_is_an_error(may):
+    with pytest.raises(FarmError, match="even a program that only prints"):
+        surveyed(may, lambda *_: "nonsense")
 
 
 def test_a_worker_refuses_another_revision():

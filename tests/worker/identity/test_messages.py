@@ -1,6 +1,8 @@
 import pytest
 
+from broker.records import Signature
 from tests.worker.differential.results import unbuilt
+from worker.identity import are_one_message, names_its_bug, normalise
 from worker.identity.messages import UNDECLARED_CONSTRUCTOR, failure_message, normalise
 
 CLANG = """\
@@ -51,3 +53,13 @@ def test_renaming_a_program_does_not_change_its_rejection():
     told = "There is no record definition with the fields: {}, {}."
     assert normalise(told.format("a123", "a125")) == normalise(told.format("a", "b"))
     assert normalise('Assert_failure("lib/a/b.ml", 30, 4)') == 'Assert_failure("lib/a/b.ml", 30, N)'
+
+
+@pytest.mark.parametrize("message", ["link: Moonc.Basic_hashf.Make(Key).Key_not_found(_)", "build: ended by SIGSEGV"])
+def test_an_exception_from_a_functor_or_a_signal_names_no_bug(message):
+    assert not names_its_bug(Signature("compiler-crash", ("js-debug",), normalise(message)))
+
+
+def test_a_reduction_may_change_the_key_of_a_bare_exception_but_not_the_exception():
+    assert are_one_message('link: Key_not_found("NAME")', "link: Key_not_found(N)")
+    assert not are_one_message("link: Not_found", "link: Key_not_found(N)")

@@ -5,16 +5,19 @@ from itertools import islice
 
 import pytest
 
+from broker.messages import MoonBitWork
 from broker.programs import one_file
-from broker.settings import Generation
+from broker.settings import Generation, Plan
 from tests.worker.moonbit.trees import tree_of
+from worker.context import Context
+from worker.differential.survey import survey
 from worker.identity import constructs
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.probes import calling_only
-from worker.moonbit.render import Dialect, render
+from worker.moonbit.render import render
 from worker.moonbit.shrink import STAGES
 from worker.moonbit.shrink.tidy import without_unused
-from worker.sources.swarm.canaries import canary
+from worker.sources.swarm.canaries.syntax import FALLBACKS, NEWER
 from worker.sources.swarm.features import FEATURES
 from worker.toolchains import DEFAULT_NPM, open_toolchain
 from worker.toolchains.protocol import Limits, Rigour
@@ -30,27 +33,17 @@ def rejection(toolchain, source):
     return diagnosis.message if diagnosis and diagnosis.kind == "rejected" else None
 
 
-def assert_accepts_all_but(toolchain, avoid):
-    assert rejection(toolchain, 'fn main { println(1 + "a") }') is not None
-    assert rejection(toolchain, canary(name for name in FEATURES if name not in avoid)) is None
+@pytest.mark.parametrize("release", [DEFAULT_NPM, pytest.param(FEBRUARY, marks=pytest.mark.full)])
+def test_a_release_accepts_what_its_survey_has_left_in(release):
     # The compiler refuses a label that is not ASCII, which is one of docs/bugs.md.
-    generation = Generation(generator="swarm", avoid=(*avoid, "awkward-names"))
-    for seed in range(3):
-        program = tree_of(seed, generation)
-        assert rejection(toolchain, render(program)) is None, f"seed {seed}"
-
-
-def test_the_default_release_knows_every_feature():
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        assert_accepts_all_but(toolchain, ())
-
-
-@pytest.mark.full
-def test_februarys_release_accepts_the_features_whose_canaries_it_accepts():
-    with closing(open_toolchain(FEBRUARY)) as toolchain:
-        unknown = tuple(name for name in FEATURES if rejection(toolchain, canary([name])) is not None)
-        assert len(unknown) < len(FEATURES) / 4
-        assert_accepts_all_but(toolchain, unknown)
+    asked = Generation(generator="swarm", avoid=("awkward-names",))
+    with closing(Context("test")) as context:
+        plan = Plan(toolchain=release, configurations=("js-debug", "js-release"))
+        generation = survey(MoonBitWork(generation=asked, plan=plan), context).work.generation
+        assert len(generation.avoid) < len(FEATURES) / 4
+        assert rejection(context.toolchain(release), 'fn main { println(1 + "a") }') is not None
+        for seed in range(3):
+            assert rejection(context.toolchain(release), render(tree_of(seed, generation), generation.dialect)) is None
 
 
 def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
@@ -80,12 +73,20 @@ def test_every_dialect_prints_the_same():
     kept = {"errors", "traits", "trait-objects", "functions", "effects", "structs"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        for spelling in Dialect._fields:
-            dialect = Dialect(**{spelling: False})
+        for spelling in FALLBACKS:
             programs = (tree_of(seed, generation) for seed in range(40))
-            program = next(program for program in programs if render(program, dialect) != render(program))
-            source = render(program, dialect)
-            assert dialect.has_try_question or "try?" not in source
-            assert toolchain.execute(one_file(source), "js-release", LIMITS, Rigour.SEARCH).run.stdout == evaluate(
-                program
-            )
+            program = next(program for program in programs if render(program, [spelling]) != render(program))
+            ran = toolchain.execute(one_file(render(program, [spelling])), "js-release", LIMITS, Rigour.SEARCH).run
+            assert ran.stdout == evaluate(program)
+
+
+@pytest.mark.parametrize("spelling", NEWER)
+def test_a_newer_spelling_changes_the_text_but_no_bugs_identity(spelling):
+    generation = Generation(generator="swarm", focus=("derive", "traits", "panics", "string-library", "option"))
+    probes = (
+        without_unused(calling_only(tree_of(seed, generation), f"probe_{at}")) for seed in range(15) for at in (0, 1, 2)
+    )
+    changed = [probe for probe in probes if render(probe, [spelling]) != render(probe)]
+    assert changed
+    for probe in changed:
+        assert constructs(render(probe, [spelling])) == constructs(render(probe))

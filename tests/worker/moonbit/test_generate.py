@@ -1,5 +1,6 @@
 """What holds for the programs of every generator, and what `swarm` does with its features."""
 
+import re
 from typing import get_args
 
 import pytest
@@ -10,13 +11,15 @@ from broker.records import sha256
 from broker.settings import Generation
 from tests.worker.moonbit.trees import made_by, tree_of
 from worker.moonbit import syntax as s
+from worker.moonbit.build import integer, println, text
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.features import Feature
+from worker.moonbit.operations import ARG, method
 from worker.moonbit.outputs import fits
 from worker.moonbit.render import render
 from worker.moonbit.tree import walk
-from worker.moonbit.types import DOUBLE, INT64, parts
+from worker.moonbit.types import CHAR, DOUBLE, INT64, STRING, parts
 from worker.moonbit.variants import equivalents
 from worker.sources.swarm import REVISION, swarm
 from worker.sources.swarm.features import FEATURES
@@ -24,7 +27,7 @@ from worker.sources.swarm.features import FEATURES
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SWARM = Generation(generator="swarm")
 # Saved seeds mean these programs. Add a revision, and never edit one.
-GOLDEN = {5: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"}}
+GOLDEN = {6: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"}}
 
 
 def of_type(wanted):
@@ -92,3 +95,21 @@ def test_those_features_show_when_they_are_not_avoided():
         if not unseen:
             break
     assert unseen == set()
+
+
+@pytest.mark.parametrize(
+    ("focus", "sign"),
+    [("patterns", r"\bmatch | is "), ("valtype", "#valtype"), ("defer", r"\bdefer "), ("bigint", r"\dN\b")],
+)
+def test_every_program_leans_on_the_focus(focus, sign):
+    def counts(generation):
+        return [len(re.findall(sign, render(tree_of(seed, generation)))) for seed in range(12)]
+
+    focused = counts(Generation(generator="swarm", focus=(focus,)))
+    assert min(focused) > 0
+    assert sum(focused) > 1.5 * sum(counts(SWARM))
+
+
+def test_padding_counts_utf16_units():
+    padded = s.Primitive(STRING, method("pad_start", ARG, ARG), (text("\U0001f600"), integer(3), s.Literal(CHAR, 46)))
+    assert evaluate(s.Program((), println(padded))) == ".\U0001f600\n"

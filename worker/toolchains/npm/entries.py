@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from broker.programs import Package, Program
 from worker.projects.listing import Test, tests_of
 from worker.projects.packages import LIBRARY, entered, has_main, needed_by, role_of
-from worker.syntax.declarations import keyword_at, located
+from worker.syntax.declarations import Declaration, declarations, keyword_at, located
 from worker.syntax.statements import parse, statements
 from worker.toolchains.npm.helper import Unit
 
@@ -71,7 +71,16 @@ class _Builder:
             yield self._entry(name, _without_main(sources) | white, package.imports | package.wbtest_imports, inside)
         if black:
             imports = package.imports | {name.rpartition("/")[2]: name} | package.test_imports
-            yield self._entry(f"{name}_blackbox_test", black, imports, outside)
+            yield self._entry(f"{name}_blackbox_test", black | self._prelude(black, sources), imports, outside)
+
+    def _prelude(self, tests: dict[str, str], sources: dict[str, str]) -> dict[str, str]:
+        """The web compiler opens no prelude for a package of the library, so its tests name what they take from it."""
+        if self.program.module != LIBRARY or not (found := needed_by(self.program, [f"{LIBRARY}/prelude"])):
+            return {}
+        defined = {each.name for text in (tests | sources).values() for each in declarations(text) if not each.owners}
+        offered = (each for text in self._files(found[-1], "source").values() for each in declarations(text))
+        items = [item for each in offered for item in _offered_by(each) if item.split()[-1] not in defined]
+        return {"moonfarm_prelude.mbt": f"using @prelude {{{', '.join(items)}}}\n"} if items else {}
 
     def _entry(
         self,
@@ -97,6 +106,13 @@ class _Builder:
     def _files(self, package: Package, role: str) -> dict[str, str]:
         files = self.program.files_of(package, self.configuration)
         return {name: text for name, text in files.items() if role_of(name) == role}
+
+
+def _offered_by(declaration: Declaration) -> list[str]:
+    """Such as `trait Debug`. What is from the builtins is open already."""
+    if declaration.kind == "using" and "@builtin" not in declaration.mentions:
+        return [item.strip() for item in declaration.text.rpartition("{")[2].strip("}").split(",") if item.strip()]
+    return [declaration.name] if declaration.kind == "fn" and declaration.name and not declaration.owners else []
 
 
 def _as_functions(files: dict[str, str], tests: Sequence[Test]) -> dict[str, str]:

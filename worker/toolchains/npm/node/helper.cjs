@@ -47,15 +47,15 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     library = workshop.prepare(target, shortcuts, isLibrary);
     const direct = Object.entries(imports).filter(([, other]) => built.has(other));
     const needs = new Set(direct.flatMap(([, other]) => [other, ...built.get(other).needs]));
-    const indirect = [...needs].filter(other => !Object.values(imports).includes(other));
+    const indirect = [...needs].filter(other => !Object.values(imports).includes(other)).map(other => [other, other]);
     const isLast = unit === packages.at(-1);
     const key = isLast || digest(JSON.stringify([unit, target, debug]), ...[...needs].map(other => built.get(other).mi));
     const call = isLast && onlyCheck ? 'check' : 'buildPackage';
     const result = imported.get(key) ?? (await workshop.compiler.call(call, {
       ...EVERY_BUILD,
       mbtFiles: files,
-      miFiles: direct.map(([alias, other]) => [`${other}:${alias}`, built.get(other).mi]),
-      indirectImportMiFiles: indirect.map(other => [`${other}:${other}`, built.get(other).mi]),
+      // Given as `indirectImportMiFiles`, a package's trait implementations would not be found.
+      miFiles: [...direct, ...indirect].map(([alias, other]) => [`${other}:${alias}`, built.get(other).mi]),
       stdMiFiles: library.interfaces,
       target,
       pkg: name,

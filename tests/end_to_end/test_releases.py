@@ -1,0 +1,126 @@
+"""The gate, bisection and export, on February's and May's real compilers."""
+
+import re
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.end_to_end.driver import flags
+
+BUGS = Path(__file__).parents[2] / "docs/bugs"
+FEBRUARY, MAY = "npm@0.1.202602253", "npm@0.1.202602255"
+ON_JS = 'execution.configurations=["js-debug", "js-release"]'
+# Its seed shows bug 22, which February's compiler does not have.
+GATE = (
+    "hunt",
+    "--jobs",
+    1,
+    "--json",
+    *flags(ON_JS, "seed_start=1046017188", "sample_count=1", "generation.adapt=false"),
+)
+
+
+def bug(name):
+    return BUGS / f"{name}.mbt", "--expect", BUGS / f"{name}.out"
+
+
+def test_a_gate_blames_a_compiler_only_for_what_the_baseline_gets_right(farm):
+    ran = farm(*GATE, *flags(f"execution.toolchain={MAY}"), "--baseline", FEBRUARY)
+    (blamed,) = (finding for finding in ran.json["findings"] if finding["baseline"] == "passes")
+    assert (ran.status, blamed["confirmed"], blamed["configurations"]) == (2, True, ["js-debug"])
+    assert farm("audit", farm.task.root).status == 0
+    assert farm("report", farm.task.root, "--junit", "gate.xml").status == 0
+    assert ElementTree.parse(farm.home / "gate.xml").getroot().get("failures") == "1"
+    assert f"1 regression against {FEBRUARY}" in (farm.task.root / "report.md").read_text().replace("\\", "")
+
+    same = farm(*GATE, *flags(f"execution.toolchain={MAY}", "output.directory=other"), "--baseline", MAY)
+    assert same.status == 0
+    assert {(finding["baseline"], finding["reduction"]) for finding in same.json["findings"]} == {("fails", None)}
+    report = (farm.home / "other" / same.json["task"] / "report.md").read_text()
+    assert "original.mbt)" in report and "probe_1" not in report.replace("== probe_1", "")
+
+
+def test_a_known_or_ignored_bug_is_called_so_and_not_reduced_again(farm):
+    first = farm(*GATE).json["findings"]
+    assert first and all(finding["confirmed"] and finding["tracked"] is None for finding in first)
+    assert "baseline" not in first[0]
+    assert farm("findings", "mark", first[0]["id"], "--ignore", "by design").status == 0
+    again = farm(*GATE).json
+    states = {finding["id"]: (finding["tracked"]["state"], finding["reduction"]) for finding in again["findings"]}
+    assert states == {each["id"]: ("ignored" if each is first[0] else "known", None) for each in first}
+    assert {finding["count"] for finding in farm("findings", "list", "--json").json} == {2}
+    assert farm("audit", farm.home / "runs" / again["task"]).status == 0
+
+
+def slowly(*row):
+    return pytest.param(*row, marks=pytest.mark.full)
+
+
+@pytest.mark.parametrize(
+    ("name", "failing", "introduced", "fixed"),
+    [
+        ("generic-at-trait-object", [[], ["js-debug"]], MAY, None),
+        ("record-pattern-in-catch", [["js-debug", "js-release"], []], None, MAY),
+        slowly("catch-payload-without-raise", [["js-debug"], []], None, MAY),
+        slowly("double-negation", [["js-release"], ["js-release"]], None, None),
+    ],
+)
+def test_bisect_finds_and_records_when_a_bug_came_and_went(farm, name, failing, introduced, fixed):
+    found = farm("bisect", *bug(name), "--toolchains", f"{FEBRUARY},{MAY}", "--json", *flags(ON_JS)).json
+    assert [step["failing"] for step in found["toolchains"]] == failing
+    assert (found["introduced_in"], found["fixed_in"]) == (introduced, fixed)
+    (listed,) = farm("findings", "list", "--json").json
+    assert (listed["id"], bool(listed["introduced_in"]), bool(listed["fixed_in"])) == (
+        found["id"],
+        bool(introduced),
+        bool(fixed),
+    )
+
+
+def test_a_release_that_rejects_the_program_is_skipped_by_both_kinds_of_bisection(farm):
+    program = farm.write(
+        "new.mbt", "fn main {\n  let a = [for x in 0..<2 => x]\n  let b = -1\n  println(-b + a[0])\n}\n"
+    )
+    found = farm("bisect", program, "--toolchains", f"{FEBRUARY},{MAY}", "--json", *flags(ON_JS)).json
+    assert (found["toolchains"][0]["outcome"], found["introduced_in"], found["fixed_in"]) == ("skipped", None, None)
+
+    def status(*arguments):
+        return farm("bisect-run", *arguments, *flags(ON_JS)).status
+
+    assert status(program, "--toolchain", FEBRUARY) == 125
+    assert [status(*bug("generic-at-trait-object"), "--toolchain", each) for each in (FEBRUARY, MAY)] == [0, 1]
+    assert status("absent.mbt") == status(program, "--toolchain", "./absent") == status("--misspelt") == 125
+
+
+def test_findings_are_filed_in_their_trackers_form_and_exported_as_tests(farm):
+    for name, release in (("catch-payload-without-raise", FEBRUARY), ("variable-named-undefined", MAY)):
+        assert farm("findings", "add", *bug(name), *flags(ON_JS, f"execution.toolchain={release}")).status == 0
+    on_wasm = flags('execution.configurations=["js-debug", "wasm-debug"]', f"execution.toolchain={MAY}")
+    assert farm("findings", "add", *bug("float-round"), *on_wasm).status == 0
+    ids = {finding["kind"]: finding["id"] for finding in farm("findings", "list", "--json").json}
+
+    crash, library = (
+        farm("findings", "show", ids[kind], "--json").json["issue"] for kind in ("compiler-crash", "wrong-output")
+    )
+    assert re.findall("^### (.*)", crash["body"], re.MULTILINE) == ["Code", "Environment", "Error output"]
+    assert (crash["title"][:5], "a fuzzer" in crash["body"]) == ("ICE: ", True)
+    link = urlsplit(crash["url"])
+    assert link.path == "/moonbitlang/moonbit-docs/issues/new"
+    assert parse_qs(link.query) == {"template": ["ice.md"], "title": [crash["title"]], "body": [crash["body"]]}
+    assert (library["repository"], "**To Reproduce**" in library["body"]) == ("moonbitlang/core", True)
+    assert crash["url"] in farm("findings", "show", ids["compiler-crash"]).stdout
+
+    exported = farm("findings", "export", "my tests")
+    assert exported.stdout.count("a test, which fails on") == 3, exported
+    assert [path.name for path in (farm.home / "my tests/apart").iterdir()] == [ids["compiler-crash"]]
+    farm("findings", "export", "my tests").assert_refused("is not empty")
+
+    def outcomes(release):
+        ran = farm("replay", "my tests", "--json", *on_wasm, *flags(f"execution.toolchain={release}"))
+        assert ran.status == 2
+        return {each["id"]: each["outcome"] for each in ran.json["findings"]}
+
+    assert set(outcomes(FEBRUARY).values()) == {"fails"}
+    assert outcomes(MAY) == dict.fromkeys(ids.values(), "fails") | {ids["compiler-crash"]: "passes"}

@@ -1,0 +1,33 @@
+import pytest
+from msgspec.structs import replace
+
+from broker.observations import Diagnosis, Observation
+from broker.programs import EVERYTHING, one_file
+from broker.records import Result, Signature, Symptom
+from worker.differential.baseline import on_baseline
+
+PROGRAM = replace(one_file(""), expected="== probe_0\n1\n== probe_1\n2\n== probe_2\n3\n", known=EVERYTHING)
+WRONG = Symptom(signature=Signature("wrong-output", ("js-debug",)), result="js-debug", status="valid", probe="probe_1")
+STEP = Observation(command=(), timeout_ms=1, output_limit=999, status="exited", code=0)
+
+
+def result(status, stdout=None):
+    run = None if stdout is None else replace(STEP, stdout=stdout)
+    diagnosis = None if status == "valid" else Diagnosis(status, "no")
+    return Result(configuration="js-debug", status=status, build=STEP, run=run, diagnosis=diagnosis)
+
+
+@pytest.mark.parametrize(
+    ("there", "verdict"),
+    [
+        (result("valid", PROGRAM.expected), "passes"),
+        (result("valid", PROGRAM.expected.replace("\n1", "\n9")), "passes"),
+        (result("runtime-crash", PROGRAM.expected.removesuffix("3\n")), "passes"),
+        (result("valid", PROGRAM.expected.replace("\n2", "\n9")), "fails"),
+        (result("runtime-crash", "== probe_0\n"), "unknown"),
+        (result("compiler-crash"), "unknown"),
+        (result("rejected"), "unknown"),
+    ],
+)
+def test_only_a_right_result_for_that_probe_blames_the_new_compiler(there, verdict):
+    assert on_baseline(WRONG, PROGRAM, [there]) == verdict
