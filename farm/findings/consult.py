@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from broker.messages import Work
 from broker.observations import Compiler
 from broker.records import Signature
+from farm import kinds
+from farm.config.campaign import Campaign
 from farm.evidence.task import KnownBug
 from farm.findings.database import Database
 from farm.findings.programs import anchors
@@ -13,10 +16,11 @@ from farm.findings.register import Register, Tracked
 from worker.identity import is_reduced, names_its_bug
 
 
-def known_bugs(database: Database, suite: str | None, compiler: Compiler | None) -> Iterator[KnownBug]:
+def known_bugs(database: Database, campaign: Campaign, work: Work) -> Iterator[KnownBug]:
     """Not those that are fixed, flaky or unconfirmed: what they do in this campaign is news."""
+    kind = kinds.of_work(work)
     identities: dict[str, list[Signature]] = {}
-    for anchor in anchors(database, suite):
+    for anchor in anchors(database, kind.suite_name(campaign)):
         identities.setdefault(anchor.finding, []).extend(anchor.signatures)
     for name, tracked in Register(database).findings.items():
         is_open = tracked.history.is_confirmed and tracked.state not in ("fixed", "flaky")
@@ -27,7 +31,7 @@ def known_bugs(database: Database, suite: str | None, compiler: Compiler | None)
                 title=tracked.lead.title,
                 reproducer=tracked.lead.id,
                 signatures=tuple(identities[name]),
-                looks=tuple(dict.fromkeys(_looks(tracked, compiler))) if suite is None else (),
+                looks=tuple(dict.fromkeys(_looks(tracked, work.compiler))) if kind.tells_bugs_unreduced else (),
             )
 
 

@@ -29,6 +29,8 @@ class Kind(Protocol[W]):
     """As a message names it, with its article."""
     replay_section: str
     """The fields that `--set` may change in a replay."""
+    tells_bugs_unreduced: bool = False
+    """Whether a failure says enough, before it is reduced, to be counted as a bug of an earlier campaign."""
 
     # From a campaign file to its work.
 

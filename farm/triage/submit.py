@@ -192,7 +192,7 @@ def _known_bugs(path: Path, campaign: Campaign, work: Work) -> tuple[KnownBug, .
     if not path.exists():
         return ()
     with reading(path) as database:
-        return tuple(known_bugs(database, kinds.of_work(work).suite_name(campaign), work.compiler))
+        return tuple(known_bugs(database, campaign, work))
 
 
 def _create_task(

@@ -187,10 +187,13 @@ def test_the_plists_command_runs(farm, redis_url):
         assert_serves(farm, redis_url, worker)
 
 
-def test_the_workflows_actions_run_on_node_24():
+@pytest.mark.parametrize(
+    "workflow", ["nightly/github-workflow.yml", "gate/github-workflow.yml", "../.github/workflows/real-platforms.yml"]
+)
+def test_a_workflows_actions_run_on_node_24(workflow):
     first = {"checkout": 5, "setup-python": 6, "setup-node": 5, "cache": 5, "upload-artifact": 6}
-    used = re.findall(r"actions/([\w-]+)\S*@v(\d+)", (DEPLOY / "nightly" / "github-workflow.yml").read_text())
-    assert {name for name, _ in used} == set(first)
+    used = re.findall(r"actions/([\w-]+)\S*@v(\d+)", (DEPLOY / workflow).read_text())
+    assert used
     assert [name for name, major in used if int(major) < first[name]] == []
 
 

@@ -69,7 +69,7 @@ def test_a_table_fits_a_narrow_terminal(farm):
     )
     os.close(theirs)
     shown = ""
-    with open(ours, encoding="utf-8") as screen, suppress(OSError):
+    with os.fdopen(ours, encoding="utf-8") as screen, suppress(OSError):
         for line in screen:
             shown += line
     assert max(map(len, shown.splitlines())) <= 64

@@ -26,6 +26,7 @@ class MoonBit(Kind[MoonBitWork]):
     work, attempt, exhibit, audit = MoonBitWork, Attempt, ProgramExhibit, ProgramAudit
     open_saved = staticmethod(open_saved)
     label, replay_section = "a MoonBit", "execution"
+    tells_bugs_unreduced = True
 
     def check_fields(self, campaign: Campaign) -> None:
         check_generation(campaign.generation)

@@ -2,7 +2,7 @@ import pytest
 
 from broker.records import Signature
 from tests.worker.differential.results import unbuilt
-from worker.identity import are_one_message, names_its_bug, normalise
+from worker.identity import are_one_message, names_its_bug
 from worker.identity.messages import UNDECLARED_CONSTRUCTOR, failure_message, normalise
 
 CLANG = """\

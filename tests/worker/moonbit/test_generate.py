@@ -82,7 +82,7 @@ def test_a_seed_gives_one_program_whatever_came_before():
 @given(SEEDS, st.sets(st.sampled_from(list(FEATURES))))
 def test_avoided_features_are_left_out(seed, others):
     avoid = (*SIGNS, *sorted(others))
-    tree, features, _ = swarm(seed, avoid)
+    tree, features, _ = swarm(seed, Generation(avoid=avoid))
     assert not set(features) & set(avoid)
     assert {name for node in walk(tree) for name, shows in SIGNS.items() if shows(node)} == set()
     assert evaluate(tree)

@@ -1,0 +1,59 @@
+"""May's real compiler with a library that has moved on: a method is gone, and a type prints differently."""
+
+import base64
+import io
+import json
+import re
+import tarfile
+
+import pytest
+
+from tests.end_to_end.driver import flags
+from worker.toolchains import DEFAULT_NPM
+from worker.toolchains.npm.releases import download
+
+CHANGED = f"{DEFAULT_NPM}+changed"
+CHANGES = {
+    b"pub fn Bool::to_int16(": b"pub fn Bool::as_int16(",
+    b"""  "b'\\\\x\\{hi}\\{lo}'"\n""": b"  ignore((hi, lo))\n  i.to_string()\n",
+}
+_EDITOR = "package/dist/moonpad-monaco.js"
+
+
+def changed_package(folder):
+    made = set()
+
+    def changed(found):
+        source = base64.b64decode(found[1])
+        for old in (old for old in CHANGES if old in source):
+            source = source.replace(old, CHANGES[old])
+            made.add(old)
+        return b'("' + base64.b64encode(source) + b'")'
+
+    path = folder / "changed.tar"
+    with tarfile.open(download(DEFAULT_NPM.removeprefix("npm@"), folder)) as old, tarfile.open(path, "w") as new:
+        for member in (old.getmember("package/dist/moonc-worker.js"), old.getmember(_EDITOR)):
+            content = old.extractfile(member).read()
+            if member.name == _EDITOR:
+                content = re.sub(rb'\("((?:[A-Za-z0-9+/=]{4}){100,}+)"\)', changed, content)
+            member.size = len(content)
+            new.addfile(member, io.BytesIO(content))
+    assert made == set(CHANGES)
+    return path
+
+
+@pytest.mark.full
+def test_each_change_is_one_notice_and_no_finding(farm, tmp_path):
+    farm("toolchains", "remove", CHANGED)
+    assert farm("toolchains", "install", CHANGED, "--from", changed_package(tmp_path)).status == 0
+    # A failure that came from a change would be one that May's own library does not have.
+    settings = flags(f"execution.toolchain={CHANGED}", "seed_start=0", "sample_count=200", "generation.adapt=false")
+    with farm.start("hunt", "--duration", "2h", "--baseline", DEFAULT_NPM, "--json", *settings) as hunt:
+        summary = json.loads(hunt.communicate(timeout=7200)[0])
+    assert farm("toolchains", "remove", CHANGED).status == 0
+    assert {notice["subject"]: notice["kind"] for notice in summary["notices"]} == {
+        "how Byte is printed": "changed",
+        "`Bool.to_int16()`": "refused",
+    }
+    assert (summary["attempted"], summary["operation_errors"], summary["rejected_features"]) == (200, 0, [])
+    assert {finding["baseline"] for finding in summary["findings"]} == {"fails"}
