@@ -9,7 +9,7 @@ from tests.stand_ins.install import install_moon
 def test_no_arguments_print_help_with_examples(farm):
     ran = farm()
     assert ran.status == 0
-    assert "farm submit acceptance.toml" in ran.stdout
+    assert "farm hunt --duration 2m" in ran.stdout
 
 
 def test_help_imports_no_celery_and_no_wasmtime(farm):

@@ -26,6 +26,7 @@ def bug(name):
     return BUGS / f"{name}.mbt", "--expect", BUGS / f"{name}.out"
 
 
+@pytest.mark.full
 def test_a_gate_blames_a_compiler_only_for_what_the_baseline_gets_right(farm):
     ran = farm(*GATE, *flags(f"execution.toolchain={MAY}"), "--baseline", FEBRUARY)
     (blamed,) = (finding for finding in ran.json["findings"] if finding["baseline"] == "passes")
@@ -35,6 +36,8 @@ def test_a_gate_blames_a_compiler_only_for_what_the_baseline_gets_right(farm):
     assert ElementTree.parse(farm.home / "gate.xml").getroot().get("failures") == "1"
     assert f"1 regression against {FEBRUARY}" in (farm.task.root / "report.md").read_text().replace("\\", "")
 
+
+def test_a_compiler_against_itself_passes_the_gate_and_reduces_nothing(farm):
     same = farm(*GATE, *flags(f"execution.toolchain={MAY}", "output.directory=other"), "--baseline", MAY)
     assert same.status == 0
     assert {(finding["baseline"], finding["reduction"]) for finding in same.json["findings"]} == {("fails", None)}
@@ -54,19 +57,16 @@ def test_a_known_or_ignored_bug_is_called_so_and_not_reduced_again(farm):
     assert farm("audit", farm.home / "runs" / again["task"]).status == 0
 
 
-def slowly(*row):
-    return pytest.param(*row, marks=pytest.mark.full)
-
-
 @pytest.mark.parametrize(
     ("name", "failing", "introduced", "fixed"),
     [
         ("generic-at-trait-object", [[], ["js-debug"]], MAY, None),
         ("record-pattern-in-catch", [["js-debug", "js-release"], []], None, MAY),
-        slowly("catch-payload-without-raise", [["js-debug"], []], None, MAY),
-        slowly("double-negation", [["js-release"], ["js-release"]], None, None),
+        ("catch-payload-without-raise", [["js-debug"], []], None, MAY),
+        ("double-negation", [["js-release"], ["js-release"]], None, None),
     ],
 )
+@pytest.mark.full
 def test_bisect_finds_and_records_when_a_bug_came_and_went(farm, name, failing, introduced, fixed):
     found = farm("bisect", *bug(name), "--toolchains", f"{FEBRUARY},{MAY}", "--json", *flags(ON_JS)).json
     assert [step["failing"] for step in found["toolchains"]] == failing
@@ -79,6 +79,7 @@ def test_bisect_finds_and_records_when_a_bug_came_and_went(farm, name, failing, 
     )
 
 
+@pytest.mark.full
 def test_a_release_that_rejects_the_program_is_skipped_by_both_kinds_of_bisection(farm):
     program = farm.write(
         "new.mbt", "fn main {\n  let a = [for x in 0..<2 => x]\n  let b = -1\n  println(-b + a[0])\n}\n"
@@ -94,6 +95,7 @@ def test_a_release_that_rejects_the_program_is_skipped_by_both_kinds_of_bisectio
     assert status("absent.mbt") == status(program, "--toolchain", "./absent") == status("--misspelt") == 125
 
 
+@pytest.mark.full
 def test_findings_are_filed_in_their_trackers_form_and_exported_as_tests(farm):
     for name, release in (("catch-payload-without-raise", FEBRUARY), ("variable-named-undefined", MAY)):
         assert farm("findings", "add", *bug(name), *flags(ON_JS, f"execution.toolchain={release}")).status == 0
@@ -124,3 +126,12 @@ def test_findings_are_filed_in_their_trackers_form_and_exported_as_tests(farm):
 
     assert set(outcomes(FEBRUARY).values()) == {"fails"}
     assert outcomes(MAY) == dict.fromkeys(ids.values(), "fails") | {ids["compiler-crash"]: "passes"}
+
+
+def test_a_finding_is_exported_as_a_test_that_fails_and_is_bad_to_git_bisect(farm):
+    on_may = flags(ON_JS, f"execution.toolchain={MAY}")
+    assert farm("findings", "add", *bug("variable-named-undefined"), *on_may).status == 0
+    assert "a test, which fails on" in farm("findings", "export", "kept").stdout
+    ran = farm("replay", "kept", *on_may)
+    assert (ran.status, "fails on js-debug, js-release" in ran.stdout) == (2, True)
+    assert [farm("bisect-run", name, *on_may).status for name in (ran.stdout.split()[0], "absent")] == [1, 125]

@@ -25,8 +25,8 @@ def test_a_program_of_two_packages_is_run_reduced_saved_replayed_and_audited(red
         on_the_worker = farm("replay", evidence, "--on", "host", "--broker", redis_url, "--json")
 
     assert (finding["kind"], finding["confirmed"], finding["seeds"]) == ("compiler-crash", True, [11, 13])
-    case = farm.task.root / "cases/case-000001"
-    assert {path.relative_to(case).as_posix() for path in case.rglob("*.mbt")} == {"lib/span.mbt", "cmd/main.mbt"}
+    case = farm.task.root / farm.task.samples[1]["evidence"]
+    assert {path.relative_to(case).as_posix() for path in case.rglob("*.mbt")} > {"lib/span.mbt", "cmd/main.mbt"}
     assert '"me/spans/lib" @lib' in (case / "cmd/moon.pkg").read_text()
     assert [path.name for path in evidence.rglob("*.mbt")] == ["main.mbt"]
     assert "twice" not in (evidence / "main.mbt").read_text()

@@ -65,6 +65,7 @@ def test_a_failed_install_leaves_what_was_there(farm, mirror):
     assert moons(farm) == ["moon@nightly"]
 
 
+@pytest.mark.full
 def test_a_worker_runs_a_named_build_and_never_a_path(farm, mirror, redis_url, tmp_path):
     own = install_moon(tmp_path / "my build/bin").parents[1]
     assert farm("toolchains", "install", "moon@mine", "--from", own).status == 0
@@ -78,6 +79,7 @@ def test_a_worker_runs_a_named_build_and_never_a_path(farm, mirror, redis_url, t
     assert (own / "bin/moon").exists()
 
 
+@pytest.mark.full
 def test_the_self_test_says_what_works(farm):
     found = farm("doctor", "--self-test", "--toolchain", "npm", "--toolchain", "moon@absent", "--json")
     npm, absent = found.json["self_test"]

@@ -9,7 +9,7 @@ from broker.layout import new_id
 from broker.programs import Program, Programs
 from broker.records import Attempt, Comparison, Files, FindingKind, Group, Purpose, Result, hashes, to_json
 from worker.differential.execute import Runner
-from worker.differential.judge import judge
+from worker.differential.judge import judged
 from worker.differential.saving import as_recorded, attempt_files
 from worker.differential.symptoms import finding_of
 from worker.differential.trimming import fitted
@@ -40,7 +40,7 @@ def gather(runner: Runner, programs: Programs, results: Sequence[Result], purpos
         own["attempt.json"] = to_json(attempts[folder])
         files |= {f"{folder}/{name}": text for name, text in own.items()}
 
-    comparison, finding = judge(results, programs[0].expected), finding_of(results, programs[0])
+    comparison, finding = judged(results, programs[0]), finding_of(results, programs[0])
     if len(programs) == 1:
         return Evidence(folder, f"{folder}/attempt.json", attempts, comparison, finding, files)
     group = Group(
@@ -67,7 +67,7 @@ def _attempt(runner: Runner, program: Program, results: Sequence[Result], purpos
         program=as_recorded(program),
         execution=runner.plan,
         results=fitted(results),
-        comparison=judge(results, program.expected),
+        comparison=judged(results, program),
         finding=finding_of(results, program),
         injected=runner.plan.inject_fault is not None,
         files=hashes(own),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from broker.observations import Execution, Observation, Tested
 from broker.programs import Program, Protocol
@@ -46,13 +47,19 @@ def compare(outputs: Sequence[tuple[str, str | None]], expected: str | None) -> 
     return Comparison("consistent" if is_complete else "incomplete")
 
 
-def judge(results: Sequence[Result], expected: str | None) -> Comparison:
+def judge(results: Sequence[Result], expected: str | None, *, must_pass: bool = False) -> Comparison:
+    """With `must_pass`, a failing test differs from the user's word, as an output may from `expected`."""
     views = views_of(results)
     of_main = compare([(r.name, r.stdout if r.status == "valid" else None) for r in views.pop(None)], expected)
-    if of_main.pair or (pair := next(filter(None, map(_differing, views.values())), None)) is None:
+    failed = ((REFERENCE, result.name) for result in results if must_pass and result.status == "failing-tests")
+    if of_main.pair or (pair := next(filter(None, chain(map(_differing, views.values()), failed)), None)) is None:
         is_complete = all(result.status == "valid" for result in results)
         return of_main if of_main.pair or is_complete else Comparison("incomplete")
     return Comparison("difference", pair)
+
+
+def judged(results: Sequence[Result], program: Program) -> Comparison:
+    return judge(results, program.expected, must_pass=program.known.passes_its_tests)
 
 
 def _differing(of_test: Sequence[Result]) -> tuple[str, str] | None:

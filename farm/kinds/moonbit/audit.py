@@ -21,7 +21,7 @@ from broker.records import (
 )
 from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
-from worker.differential.judge import baseline_of, compare, host_error, judge, status_of
+from worker.differential.judge import baseline_of, compare, host_error, judged, status_of
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.steadiness import differs
 from worker.differential.symptoms import finding_of, symptoms_of
@@ -121,7 +121,7 @@ def digests(results: Sequence[Result]) -> tuple[ResultDigest, ...]:
 def of_results(results: Sequence[Result], program: Program) -> Fields:
     """For an attempt or a group."""
     if not is_trimmed(results):
-        return {"comparison": judge(results, program.expected), "finding": finding_of(results, program)}
+        return {"comparison": judged(results, program), "finding": finding_of(results, program)}
     has_tests = any(result.tests for result in results)
     return {} if has_tests else {"comparison": _compared(digests(results), _digest(program.expected))}
 

@@ -36,7 +36,10 @@ def test_a_rejection_is_a_finding_only_if_something_shows_the_program_valid():
     rejected = unbuilt("wasm-debug", "rejected")
     assert finding_of([rejected], subject(known_valid=False)) is None
     assert finding_of([rejected], subject(known_valid=True)) == "rejected-valid-program"
-    assert finding_of([rejected, RIGHT], subject(known_valid=False)) == "rejected-valid-program"
+    assert finding_of([rejected, RIGHT], subject(known_valid=False)) is None, "it may be written for js"
+    assert (
+        finding_of([rejected, printed("wasm-release", "1\n")], subject(known_valid=False)) == "rejected-valid-program"
+    )
 
 
 @pytest.mark.parametrize("status", ["runtime-crash", "hang"])
