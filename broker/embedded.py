@@ -47,11 +47,16 @@ class Channel(virtual.Channel):
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for path in _entries(self._folder("queue", queue)):
-            with suppress(FileNotFoundError):  # Another reader was first.
+            try:
+                content = path.read_bytes()
                 taken = path.rename(self._root / uuid.uuid4().hex)
-                content = taken.read_bytes()
+            except FileNotFoundError:
+                continue  # Another reader was first.
+            except PermissionError:
+                break  # On Windows, its writer holds it for a moment after it appears.
+            with suppress(PermissionError):
                 taken.unlink()
-                return loads(content)
+            return loads(content)
         raise Empty
 
     def _size(self, queue: str) -> int:

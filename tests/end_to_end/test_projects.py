@@ -133,6 +133,7 @@ def test_a_missing_dependency_is_named(farm):
     farm("replay", module, *JS).assert_refused("you/absent", ".mooncakes")
 
 
+@pytest.mark.full
 def test_an_invalid_artifact_that_only_a_test_has_is_reduced(farm):
     source = "#valtype\nstruct S { a : Char; b : Int }\ntest {\n  println(7)\n  let _ = S::{ a: 'a', b: 0 }\n}\n"
     ran = farm("reduce", farm.write("bug.mbt", source), *on("wasm-debug", "js-debug"))
