@@ -10,7 +10,15 @@ from farm.text import one_line, printable
 
 CANNOT_TELL = 125
 _subject = click.argument("subject", metavar="ID|PATH")
+_check_name = options.checked_as("execution.toolchain")
 _EVERY_CONFIGURATION = "execution.configurations=all"
+
+
+def _toolchains(context: click.Context, option: click.Parameter, listed: str) -> list[str]:
+    names = [name.strip() for name in listed.split(",")]
+    if len(set(names)) < max(len(names), 2):
+        raise click.BadParameter("name two or more, each once, with commas between them")
+    return [str(_check_name(context, option, name)) for name in names]
 
 
 @click.command(
@@ -23,7 +31,9 @@ Examples:
 Exit status: 0 if the bug showed on one of them, 3 if on none, 1 an error."""
 )
 @_subject
-@click.option("--toolchains", "listed", metavar="A,B,C", required=True, help="Their names, oldest first.")
+@click.option(
+    "--toolchains", "names", metavar="A,B,C", required=True, callback=_toolchains, help="Their names, oldest first."
+)
 @options.expect
 @options.should_pass
 @options.overrides
@@ -33,7 +43,7 @@ Exit status: 0 if the bug showed on one of them, 3 if on none, 1 an error."""
 @options.as_json
 def bisect(
     subject: str,
-    listed: str,
+    names: list[str],
     expect: Path | None,
     should_pass: bool,
     overrides: tuple[str, ...],
@@ -48,14 +58,10 @@ def bisect(
     from farm.replay import open_path, open_place
     from farm.report.columns import fitted
     from farm.report.notices import say
-    from farm.triage.bisect import Bisector, on_toolchain
+    from farm.triage.bisect import Bisector
     from farm.triage.recheck import check_overrides
 
-    names = [name.strip() for name in listed.split(",")]
-    if len(set(names)) < max(len(names), 2) or not all(names):
-        raise click.BadParameter("name two or more, each once, with commas between them", param_hint="--toolchains")
-    for name in names:
-        check_overrides([*overrides, on_toolchain(name)])
+    check_overrides(overrides)
     check_usable(db)
     path = _path_of(subject, expect, should_pass)
     with open_place(options.where(broker, None, moon)) as place:
@@ -94,7 +100,9 @@ Example, in the compiler's repository:
 Exit status: 0 good, 1 bad, and 125 if it cannot tell, as after a rejection or any error. Nothing is recorded.""",
 )
 @_subject
-@click.option("--toolchain", metavar="NAME", default="auto", show_default=True, help="A name, or a path.")
+@click.option(
+    "--toolchain", metavar="NAME", default="auto", show_default=True, callback=_check_name, help="A name, or a path."
+)
 @click.option("--fixed", is_flag=True, help="Look for the fix: exit 0 while the bug is there, and 1 once it is gone.")
 @options.expect
 @options.should_pass
@@ -143,5 +151,5 @@ def _path_of(subject: str, expect: Path | None, should_pass: bool) -> Path | Non
     if Path(subject).exists():
         return Path(subject)
     if expect or should_pass or not subject.replace("-", "").isalnum():
-        raise FarmError(f"there is no {subject}", "name a program that exists, or a finding's id with no --expect")
+        raise FarmError(f"there is no {subject}", "name a program that exists, or a finding's id by itself")
     return None

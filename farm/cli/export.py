@@ -45,7 +45,7 @@ def export(directory: Path, names: tuple[str, ...], broker: str | None, moon: Pa
                 chosen.append((tracked, exhibit))
     if not chosen:
         raise FarmError(f"{db} has no finding to export", "run `farm hunt` first, or name findings by their ids")
-    check_output(directory, "DIR")
+    check_output(directory, "")
     done = []
     with open_place(options.where(broker, None, moon)) as place:
         for tracked, own in chosen:

@@ -47,6 +47,7 @@ def _cluster_steps(folder: Path, submit: str) -> list[str]:
         f"  {command_line('.', folder / 'local/broker.env')}",
         "  farm worker &",
         f"  {submit}\n",
+        'To stop it, end the worker, and then run: redis-cli -u "$FARM_BROKER_URL" shutdown',
         "`farm status` lists its workers, and `farm monitor` shows it in Flower.",
         f"For more machines, see {folder / 'README.md'}.",
     ]

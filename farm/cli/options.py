@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,20 @@ def _fields(_context: click.Context, _option: click.Parameter, begun: str) -> li
     from farm.config.load import FIELDS
 
     return [f"{name}=" for name in FIELDS if name.startswith(begun)]
+
+
+def checked_as(field: str) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
+    """For a flag that sets a campaign's field, so that an error names the flag."""
+
+    def check(_context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+        from farm.config.load import FIELDS
+        from farm.config.schema import check_value
+
+        if value is not None:
+            check_value(field, value, FIELDS[field], option.opts[0])
+        return value
+
+    return check
 
 
 overrides = click.option(

@@ -100,11 +100,14 @@ def reduce(
             "the result above is unconfirmed: with a fresh compiler it does not fail in the same way",
             "run `farm replay` on the original a few times, to see whether its failure comes and goes",
         )
-    _conclude(path, size, shrunk, output, db)
+    _conclude(path, size, target.configurations, shrunk, output, db)
     return 0
 
 
-def _conclude(path: Path, size: int, shrunk: "Shrunk", output: Path | None, db: Path | None) -> None:
+def _conclude(
+    path: Path, size: int, failed: tuple[str, ...], shrunk: "Shrunk", output: Path | None, db: Path | None
+) -> None:
+    from farm.kinds.exhibit import RIGHT
     from farm.kinds.moonbit.given import as_text
     from farm.report.notices import say
     from farm.report.terminal import replay_summary
@@ -118,7 +121,11 @@ def _conclude(path: Path, size: int, shrunk: "Shrunk", output: Path | None, db: 
         say(line)
     if re.search(r'unsafe_|"%', text):
         say("note: the result uses an unsafe function or an intrinsic; check that it keeps to that function's rules")
-    finding, title, report = as_finding(path.resolve(), shrunk.rerun, db, f"reduced from {size} bytes in {tried}")
+    lost = ", ".join(name for name in failed if shrunk.rerun.exhibit.cells()[name] == RIGHT)
+    if caveat := lost and f"The program that this was reduced from also fails in this way on {lost}.":
+        say(f"note: {caveat}")
+    note = f"reduced from {size} bytes in {tried}"
+    finding, title, report = as_finding(path.resolve(), shrunk.rerun, db, note, caveat)
     say(f"{finding}  {one_line(title)}")
     if output:
         write_module(output, {"report.md": report})

@@ -23,7 +23,10 @@ _HUNT = (
     "output.keep=findings",
 )
 _baseline = click.option(
-    "--baseline", metavar="TOOLCHAIN", help="Gate: exit 2 only for a failure that this toolchain gets right."
+    "--baseline",
+    metavar="TOOLCHAIN",
+    callback=options.checked_as("baseline"),
+    help="Gate: exit 2 only for a failure that this toolchain gets right.",
 )
 _monitor = click.option("--monitor", is_flag=True, help="Show it in Flower, on 127.0.0.1, while it runs.")
 
@@ -68,7 +71,14 @@ Examples:
   farm hunt --set 'generation.focus=["patterns"]'
   farm hunt --baseline npm@0.1.202602253"""
 )
-@click.option("--duration", default="10m", show_default=True, metavar="D", help="Such as 90s, 2m or 1h30m.")
+@click.option(
+    "--duration",
+    default="10m",
+    show_default=True,
+    metavar="D",
+    callback=options.checked_as("duration"),
+    help="Such as 90s, 2m or 1h30m.",
+)
 @options.overrides
 @_baseline
 @options.broker

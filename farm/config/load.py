@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from broker.errors import FarmError
 from broker.records import to_json
 from farm.config.campaign import OWN_SECTIONS, Campaign
-from farm.config.schema import check_name, check_value, fields_of, leaves_of, takes_text
+from farm.config.schema import check_name, check_value, describe, fields_of, leaves_of, takes_text
 from farm.text_files import read_text
 
 LAST_SEED = 2**31 - 1
@@ -114,7 +114,8 @@ def _flag_value(flag: str) -> tuple[str, object]:
         if not takes_text(FIELDS[name]) or text.startswith(("[", '"', "'")):
             raise FarmError(
                 f"--set: `{text[:80]}` is not a TOML value",
-                f"quote the flag against your shell, and any strings inside it: --set '{name}=...'",
+                f"quote the flag against your shell, and any strings inside it: --set '{name}=...'\n"
+                f"  it must be {describe(FIELDS[name])}",
             ) from None
         value = text
     if takes_text(FIELDS[name]) and not isinstance(value, str | list):

@@ -50,8 +50,12 @@ def check_value(name: str, value: object, field_type: Any, origin: str) -> None:
         shown = json.dumps(value, default=str, ensure_ascii=False)
         raise FarmError(
             f"{origin}: `{name}` cannot be {shown[:80]}",
-            f"it must be {_describe(inspect.type_info(field_type))}",
+            f"it must be {describe(field_type)}",
         ) from None
+
+
+def describe(field_type: Any) -> str:
+    return _describe(inspect.type_info(field_type))
 
 
 def suggestion(word: str, choices: Iterable[str], lead: str) -> str:

@@ -53,7 +53,11 @@ def bug_report(dossier: Dossier, path: str | None = None) -> Iterator[str]:
 
 def expectation(dossier: Dossier) -> Iterator[str]:
     if dossier.expected is not None:
-        yield f"Expected output:\n\n{block(dossier.expected)}" if dossier.expected else "Expected: no output."
+        yield (
+            f"Expected output:\n\n{block(dossier.expected)}"
+            if dossier.expected
+            else "Expected: it compiles, runs to its end and prints nothing."
+        )
 
 
 def outcomes(dossier: Dossier) -> Iterator[str]:
@@ -64,7 +68,11 @@ def outcomes(dossier: Dossier) -> Iterator[str]:
         elif seen.output == dossier.expected:
             yield f"Right on {where}."
         else:
-            yield f"Output on {where}:\n\n{block(seen.output)}" if seen.output else f"No output on {where}."
+            yield (
+                f"Output on {where}:\n\n{block(seen.output)}"
+                if seen.output
+                else f"It ends, and prints nothing, on {where}."
+            )
 
 
 def _first_differences(dossier: Dossier) -> Iterator[str]:

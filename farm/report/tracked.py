@@ -118,9 +118,10 @@ def _finding_report(database: Database, tracked: Tracked) -> str:
     lead, (compilers, rows) = tracked.lead, shown_matrix(tracked)
     dossier = stored_dossier(database, lead)
     issue = issue_for(lead.title, dossier, is_generated=lead.seed is not None)
+    dates = f"from {tracked.first_seen[:10]} to {tracked.last_seen[:10]}"
     facts = [
         f"Finding {tracked.row.id}: {tracked.state}" + f" ({tracked.remark})" * bool(tracked.remark),
-        f"Seen in {plural(tracked.count, 'sample')}, from {tracked.first_seen[:10]} to {tracked.last_seen[:10]}",
+        *([f"Seen in {plural(tracked.count, 'sample')}, {dates}"] if tracked.count else []),
         f"Reproducer {lead.id}" + ("" if lead.seed is None else f", from seed {lead.seed}"),
         *([f"Upstream: {tracked.row.upstream}"] if tracked.row.upstream else []),
     ]
@@ -135,7 +136,9 @@ def _finding_report(database: Database, tracked: Tracked) -> str:
         if other != lead:
             parts += [f"## Reproducer {other.id}: {escaped(other.title)}"]
             parts += [block(stored_exhibit(database, other).source, dossier.language)]
-    if issue.url and not tracked.row.upstream:
-        how = "filled in" if issue.fits_a_link else "with its title; the rest is too long for a link, so paste it"
-        parts += [f"Nothing has been sent. This opens an issue in {issue.repository}, {how}:", f"<{issue.url}>"]
+    if not tracked.history.is_confirmed:
+        advice = " Save the program, and shrink it with `farm reduce`." if issue.url else ""
+        parts.insert(1, f"This is not confirmed, so do not file it yet.{advice}")
+    elif issue.url and not tracked.row.upstream:
+        parts.append(issue.invitation)
     return "\n\n".join(parts)

@@ -36,6 +36,11 @@ class Issue:
         """Opens the form, filled in as far as an address can hold."""
         return self.address(with_body=self.fits_a_link)
 
+    @property
+    def invitation(self) -> str:
+        how = "filled in" if self.fits_a_link else "with its title; the rest is too long for a link, so paste it"
+        return f"Nothing has been sent. This opens an issue in {self.repository}, {how}:\n\n<{self.url}>"
+
 
 def issue_for(title: str, dossier: Dossier, *, is_generated: bool) -> Issue:
     title = clipped(one_line(title), _LONGEST_TITLE)

@@ -39,7 +39,9 @@ def write_deployment(target: Path) -> None:
         (draft / "local").mkdir(mode=0o700)
         password, port = secrets.token_hex(24), _free_port()
         (draft / "local/redis.conf").write_text(f'bind 127.0.0.1\nport {port}\nrequirepass {password}\nsave ""\n')
-        (draft / "local/broker.env").write_text(f"export FARM_BROKER_URL=redis://:{password}@127.0.0.1:{port}/0\n")
+        (draft / "local/broker.env").write_text(
+            f"export FARM_BROKER_URL=redis://default:{password}@127.0.0.1:{port}/0\n"
+        )
 
 
 def own_command() -> Path:

@@ -14,6 +14,9 @@ from farm.kinds.exhibit import Rerun
 from farm.text import one_line
 from worker.identity import closest, finding_id, title
 
+# In a longer program, the rarest construct is seldom the cause.
+_LONGEST_TELLING = 400
+
 
 def add(database: Database, file: Path, done: Rerun, note: str = "added from a file") -> str:
     """Tracks a program that has just failed. Returns its finding's id, which may be an old one."""
@@ -31,7 +34,7 @@ def add(database: Database, file: Path, done: Rerun, note: str = "added from a f
             is_anchor=True,
             suite=None,
             kind=done.finding,
-            title=f"{title(signatures, exhibit.attempt.results)} ({one_line(file.name)})",
+            title=f"{title_of(done)} ({one_line(file.name)})",
             signatures=signatures,
             size=len(program.source.encode()),
             added=timestamp(),
@@ -49,6 +52,11 @@ def add(database: Database, file: Path, done: Rerun, note: str = "added from a f
     )
     database.insert(check)
     return reproducer.finding
+
+
+def title_of(done: Rerun) -> str:
+    small = done.exhibit.source if len(done.exhibit.source) <= _LONGEST_TELLING else ""
+    return title(done.exhibit.signatures(), done.exhibit.attempt.results, text=small)
 
 
 def merge(database: Database, kept: Tracked, others: Sequence[Tracked]) -> None:

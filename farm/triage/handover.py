@@ -1,33 +1,37 @@
 """Hand a reduced program over: as a finding with its report, and as a folder."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from broker.errors import FarmError
 from broker.records import Files
 from farm.findings.database import writing
-from farm.findings.register import Register
 from farm.kinds.exhibit import Rerun
-from farm.report.tracked import report_of
+from farm.report.markdown import escaped
+from farm.report.trackers import issue_for
 from farm.triage import corrections
 
 
-def as_finding(origin: Path, done: Rerun, db: Path | None, note: str) -> tuple[str, str, str]:
+def as_finding(origin: Path, done: Rerun, db: Path | None, note: str, caveat: str | None) -> tuple[str, str, str]:
     """Its id, its title and its report. It is tracked only if a database is named."""
     with tempfile.TemporaryDirectory() as scratch, writing(db or Path(scratch, "findings.db")) as database:
         finding = corrections.add(database, origin, done, note)
-        return finding, Register(database).find(finding).lead.title, report_of(database, finding)
+    failing = done.exhibit.signatures()[0].configurations[0]
+    dossier, title = done.exhibit.dossier(failing), corrections.title_of(done)
+    issue = issue_for(title, replace(dossier, notes=(*filter(None, [caveat]), *dossier.notes)), is_generated=False)
+    return finding, title, f"# {escaped(issue.title)}\n\n{issue.body}\n\n---\n\n{issue.invitation}\n"
 
 
-def check_output(output: Path, label: str = "--output") -> None:
+def check_output(output: Path, label: str = "--output: ") -> None:
     """Before the work starts, so that none of it is lost."""
     try:
         output.mkdir(parents=True, exist_ok=True)
         if any(output.iterdir()):
-            raise FarmError(f"{label}: {output} is not empty", "name a new folder")
+            raise FarmError(f"{label}{output} is not empty", "name a new folder")
         tempfile.TemporaryFile(dir=output).close()
     except OSError as error:
-        raise FarmError(f"{label}: cannot write in {output}: {error.strerror}", "name a new folder") from None
+        raise FarmError(f"{label}cannot write in {output}: {error.strerror}", "name a new folder") from None
 
 
 def write_module(output: Path, files: Files) -> None:

@@ -82,7 +82,9 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         signature=signature,
         aliases=tuple(aliases),
         trigger=trigger(shown.listing) if is_minimal else (),
-        title=title((signature, *aliases) if is_minimal else (target.signature,), shrinker.results),
+        title=title((signature, *aliases), shrinker.results, text=shown.listing)
+        if is_minimal
+        else title((target.signature,), shrinker.results),
         reproducer=f"{attempt}/{listing_name(shown)}",
         reproducer_bytes=len(shown.listing.encode()),
         expected=None if shown.expected is None else f"{attempt}/{EXPECTED}",

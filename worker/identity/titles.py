@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from broker.records import Result, Signature
 from broker.settings import NAMED_CONFIGURATIONS
-from worker.identity.constructs import CALL, NAME, Rank, most_telling, rank
+from worker.identity.constructs import CALL, NAME, Rank, constructs, most_telling, rank
 from worker.identity.messages import (
     DISAGREEMENT,
     LOST_EFFECT,
@@ -38,13 +38,18 @@ WORDS = {
 }  # fmt: skip
 
 
-def title(signatures: Sequence[Signature], results: Sequence[Result], planned: Iterable[str] = ()) -> str:
+def title(
+    signatures: Sequence[Signature], results: Sequence[Result], planned: Iterable[str] = (), text: str = ""
+) -> str:
     """Such as "js: the name `undefined` crashes at run time: TypeError..."."""
     own = signatures[0]
     failing = {name for signature in signatures for name in signature.configurations}
     where = places(failing, {*planned, *(result.configuration for result in results)})
     telling = {code for code in most_telling(own.constructs) if own.essence and rank(code) >= Rank.RARE}
     codes = [*sorted(own.essence, key=rank, reverse=True), *sorted(telling - set(own.essence))]
+    if text and not codes:
+        # Its message names the bug, so its signature has no constructs. The title still says what sets it off.
+        codes = sorted(code for code in most_telling(constructs(text)) if rank(code) > Rank.SCAFFOLDING)
     first, *others = [*map(_words, codes[:_MOST_CONSTRUCTS])] or ["a program"]
     cause = f"{first} with {_listed(others)}" if others else first
     if own.message == DISAGREEMENT:

@@ -84,5 +84,5 @@ def _nothing_to_reduce(results: Sequence[Result]) -> FarmError:
     listed = ", ".join(f"{result.name}: {result.status}" for result in results)
     return FarmError(
         f"nothing to reduce: no failure is clearly the compiler's ({listed})",
-        "run `farm replay` on it to see what each configuration says",
+        "run `farm replay` on it to see what each says; a hang or a trap is a bug only if some backend gets past it",
     )

@@ -27,8 +27,10 @@ def behaviour(result: Result, where: Sequence[str]) -> Behaviour:
 
 def grouped(results: Sequence[Result]) -> tuple[Behaviour, ...]:
     alike: dict[tuple[object, ...], list[Result]] = {}
+    # A hang is proved on one configuration only, which comes first.
     for result in results:
-        alike.setdefault((result.status, result.stdout, result.diagnosis), []).append(result)
+        status = "hang" if result.status == "timed-out" and ("hang", result.stdout, None) in alike else result.status
+        alike.setdefault((status, result.stdout, result.diagnosis), []).append(result)
     return tuple(behaviour(group[0], [result.configuration for result in group]) for group in alike.values())
 
 
