@@ -24,11 +24,14 @@ def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
         yield f"notice: {one_line(notice.words)}"
     for error in summary.errors:
         yield f"error: {one_line(error)}"
-    for finding in (*summary.findings, *summary.injected):
+    old = [finding for finding in summary.findings if finding.baseline == "fails"]
+    for finding in (each for each in (*summary.findings, *summary.injected) if each not in old):
         state = "injected" if finding in summary.injected else finding.standing
         note = open_dossier(root, finding).reduction_note
         yield f"\n{finding.id}  {one_line(finding.title)}"
         yield f"  {state}; {plural(len(finding.seeds), 'sample')}; {note}"
+    if old:
+        yield f"\nThe baseline has {plural(len(old), 'finding')} too. The report lists them."
     yield f"\nReport: {one_line(str(root / 'report.html'))} (and report.md)"
     own = [finding for finding in (*summary.findings, *summary.injected) if finding.reduction or not finding.tracked]
     if shown := summary.regressions if summary.gate_verdict else own:
