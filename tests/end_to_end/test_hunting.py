@@ -1,3 +1,5 @@
+import pytest
+
 from tests.end_to_end.driver import SMALL_CAMPAIGN, flags, read_json
 
 FAULT = "execution.inject_fault=js-release"
@@ -15,6 +17,7 @@ def test_a_short_duration_plans_the_seeds_that_it_dispatched_and_still_confirms_
     assert "sample_count" not in (farm.task.root / "effective.toml").read_text(encoding="utf-8")
 
 
+@pytest.mark.full
 def test_a_group_of_equivalents_is_reduced_confirmed_and_replayed_as_one(farm):
     settings = flags(FAULT, "execution.equivalent_variants=true", "sample_count=1")
     ran = farm("submit", farm.write("group.toml", SMALL_CAMPAIGN), "--jobs", 1, *settings)

@@ -11,7 +11,13 @@ from pathlib import Path
 
 from tests.end_to_end.driver import CASES, COMMAND, Farm, flags, wait_until
 
-ONE_SAMPLE = flags("sample_count=1", "seed_start=0", "generation.generator=template-rules-v2", "generation.adapt=false")
+ONE_SAMPLE = flags(
+    "sample_count=1",
+    "seed_start=0",
+    "generation.generator=template-rules-v2",
+    "generation.adapt=false",
+    'execution.configurations=["js-debug", "js-release"]',
+)
 
 
 def test_init_from_a_wheel_leads_to_a_running_cluster(tmp_path):
