@@ -153,9 +153,11 @@ class Leases(Generic[Job]):
             is_stalled = now - self._heard_from.setdefault(worker, now) > STALL_SECONDS
             for lease in list(held.values()):
                 has_lapsed = lease.heard_at is not None and now - lease.heard_at > LAPSE_SECONDS
-                may_move = worker not in slots or (is_stalled and bool(idle - lease.shunned))
+                may_move = worker not in slots or (is_stalled and bool(idle))
                 if has_lapsed or (may_move and not lease.has_started):
-                    lease.shunned |= {worker}
+                    # Once every worker has failed it, the others get another turn. This one may be deaf.
+                    is_last = slots.keys() <= lease.shunned | {worker}
+                    lease.shunned = frozenset([worker]) if is_last else lease.shunned | {worker}
                     self._take_back(lease)
                     if lease.starts >= MAX_STARTS:
                         spent.append(self._leases.pop(lease.id))

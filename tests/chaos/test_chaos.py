@@ -12,6 +12,7 @@ from tests.end_to_end.driver import wait_until
 pytestmark = pytest.mark.skipif(not network.is_possible(), reason="needs root, iproute2 and redis-server")
 
 
+@pytest.mark.full
 def test_a_short_storm_loses_no_sample(tmp_path):
     tally = trial.run(tmp_path, seed=0, cheap=(1200, 12), moonbit=None)
     assert tally.dealt.total() >= 8

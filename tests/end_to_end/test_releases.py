@@ -45,6 +45,7 @@ def test_a_compiler_against_itself_passes_the_gate_and_reduces_nothing(farm):
     assert "original.mbt)" in report and "probe_1" not in report.replace("== probe_1", "")
 
 
+@pytest.mark.full
 def test_a_known_or_ignored_bug_is_called_so_and_not_reduced_again(farm):
     first = farm(*GATE).json["findings"]
     assert first and all(finding["confirmed"] and finding["tracked"] is None for finding in first)

@@ -7,6 +7,8 @@ import pytest
 
 from tests.end_to_end.driver import Farm, flags
 
+pytestmark = pytest.mark.full
+
 BUGS = Path(__file__).parents[2] / "docs/bugs"
 NAMES = ("variable-named-undefined", "float-round")
 PLAN = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "wasm-debug"]')

@@ -172,3 +172,14 @@ class UnreliablePost(RuleBasedStateMachine):
 
 
 TestUnreliablePost = UnreliablePost.TestCase
+
+
+def test_an_order_leaves_a_deaf_worker_even_if_every_other_has_failed_it():
+    leases, slots = Leases(), {"deaf": 1, "other": 1}
+    leases.add("job")
+    (lease,) = leases
+    lease.shunned = frozenset(["other"])
+    assert [each.worker for each in leases.assign(slots)] == ["deaf"]
+    for now in (0, 1000):
+        leases.expire(now, slots)
+    assert [each.worker for each in leases.assign(slots)] == ["other"]
