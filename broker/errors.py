@@ -15,3 +15,9 @@ class FarmError(Exception):
 
 class Unfit(FarmError):
     """This worker cannot take the campaign's orders, though another may."""
+
+
+def stop_if_spoiled(trouble: str | None) -> None:
+    """A search that can run nothing would look finished, and its unreduced program would pass for a new bug."""
+    if trouble:
+        raise FarmError(f"the machine spoiled a reduction: {trouble}", "check that machine's memory and disks")

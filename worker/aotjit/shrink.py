@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from broker.aotjit import Specimen
+from broker.errors import stop_if_spoiled
 from broker.messages import Checkpoint, Reduce, Reduced
 from broker.records import Confirmation, Outcome, Reduction, hashes, sha256
 from worker.aotjit import evidence, judge
@@ -31,11 +32,16 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
 
     hasty = _hasty(bench, bench.run(specimen))
 
+    def observe(candidate: Specimen) -> Ran:
+        ran = hasty.run(candidate)
+        return hasty.repeated(candidate, ran, _TRIAL_REPEATS) if shows(ran, candidate) else ran
+
     def test(candidate: Specimen) -> Outcome:
         try:
-            ran = hasty.run(candidate)
-            if shows(ran, candidate):
-                ran = hasty.repeated(candidate, ran, _TRIAL_REPEATS)
+            if (ran := observe(candidate)).error:
+                # If the best still runs, the trouble has passed or is the candidate's own.
+                stop_if_spoiled(bench.run(search.best).error)
+                ran = observe(candidate)
             if ran.error:
                 return "undetermined"
             # Validation goes last: it may run the candidate, and only `hasty` gives up early on an endless loop.
@@ -58,6 +64,7 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
     )
     cost_before, stop_reason = search.cost, search.run()
     best = evidence.attempt(bench, search.best, programs, "best")
+    stop_if_spoiled(best.attempt.error)
     kept = target.message.removeprefix(f"{specimen.case.name}: ") if specimen.source is None else target.message
     digest = judge.signature(target.kind, kept, search.best, best.attempt.row).constructs
     signature = replace(target, constructs=digest, essence=digest)
@@ -66,6 +73,7 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, programs: dict[str, st
         stop_reason = "already-known"
     else:
         attempts.append(again := evidence.attempt(bench, search.best, programs, "confirmation"))
+        stop_if_spoiled(again.attempt.error)
         ran = Ran(again.attempt.builds, again.attempt.row)
         is_shown = again.attempt.finding == target.kind and shows(ran, search.best) and bench.is_legal(search.best)
         confirmation = Confirmation(again.folder, is_shown)

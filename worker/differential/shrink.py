@@ -6,13 +6,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from broker.errors import stop_if_spoiled
 from broker.messages import Checkpoint, MoonBitWork, Reduce, Reduced
 from broker.programs import Program, Programs
-from broker.records import Confirmation, Reduction, Symptom, Trial, hashes
+from broker.records import Confirmation, Reduction, Result, Symptom, Trial, hashes
 from worker.context import Context
 from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
 from worker.differential.execute import Runner, runners_for
+from worker.differential.judge import host_error
 from worker.differential.saving import EXPECTED, attempt_files, listing_name
 from worker.differential.shrinker import Shrinker
 from worker.differential.target import still_shows
@@ -43,6 +45,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         also=partial(_is_still_new, baseline, target) if baseline and job.on_baseline == "passes" else None,
     )
     cost_before, stop_reason = shrinker.search.cost, shrinker.run(job.known)
+    stop_if_spoiled(_trouble(target, shrinker.results))
     programs, shown, is_minimal = shrinker.best, shrinker.shown, stop_reason == "minimal"
     best = gather(runner, programs, shrinker.results, "best")
     signature, *aliases = shrinker.signatures()
@@ -54,6 +57,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         stop_reason = "already-known"
     else:
         strict_results = runner.run_all(programs, Rigour.STRICT)
+        stop_if_spoiled(_trouble(target, strict_results))
         strict = gather(runner, programs, strict_results, "confirmation")
         confirmation = Confirmation(strict.folder, still_shows(target, shown, strict_results))
         files, records = files | strict.files, [*records, strict.record]
@@ -94,6 +98,11 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         baseline_results=fitted(there),
     )
     return Reduced(reduction=reduction, files=files)
+
+
+def _trouble(target: Symptom, results: Sequence[Result]) -> str | None:
+    """Only where the symptom rests, since another configuration may fail so every time."""
+    return host_error([each for each in results if each.name in (target.result, target.against, *target.controls)])
 
 
 def _is_still_new(baseline: Runner, target: Symptom, programs: Programs) -> bool:

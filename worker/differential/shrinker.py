@@ -8,9 +8,11 @@ from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
+from broker.errors import stop_if_spoiled
 from broker.programs import Program, Programs
 from broker.records import Outcome, Result, Signature, StopReason, Symptom, Trial, split_name
 from worker.differential.execute import Runner
+from worker.differential.judge import host_error
 from worker.differential.steadiness import in_doubt, without_noise
 from worker.differential.symptoms import signatures_of
 from worker.differential.target import Observe, exact_outcome, outcome, still_shows, with_one_control
@@ -132,6 +134,10 @@ class Shrinker(Generic[T]):
             member, configuration = split_name(name)
             if name not in seen:
                 seen[name] = runner.run_one(members[member], configuration, Rigour.SEARCH, tests)
+                if seen[name].status == "host-error":
+                    # If the best still runs, the trouble has passed or is the candidate's own.
+                    stop_if_spoiled(host_error([runner.run_one(self.shown, configuration, Rigour.SEARCH, tests)]))
+                    seen[name] = runner.run_one(members[member], configuration, Rigour.SEARCH, tests)
             return seen[name]
 
         first = test(programs[0], observe)

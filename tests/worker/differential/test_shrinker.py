@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from broker.errors import FarmError
 from broker.programs import EVERYTHING, one_file
 from broker.settings import Plan
 from worker.context import Context
@@ -38,11 +39,11 @@ def runner():
         yield Runner(context, context.toolchain(PLAN.toolchain), PLAN)
 
 
-def shrunk(runner, statements, known=()):
+def shrunk(runner, statements, known=(), searcher=None):
     start = programs(statements)
     target = symptoms_of(runner.run_all(start, Rigour.VERDICT), start[0])[0]
     form = Form(statements, Space([[drop_one]], lambda each: (len(each),), repr), programs, ("statements",))
-    shrinker = Shrinker(runner, form, target, limit=100)
+    shrinker = Shrinker(searcher or runner, form, target, limit=100)
     assert shrinker.run(known) == "minimal"
     return shrinker
 
@@ -55,3 +56,27 @@ def test_a_wrong_output_that_slides_to_a_known_bug_is_searched_again(runner):
     careful = shrunk(runner, both, known=hasty.signatures())
     assert careful.search.best == (PROJECTION,)
     assert not careful.is_among(hasty.signatures())
+
+
+def spoiling(runner, times):
+    """The machine spoils its first builds."""
+    left = iter(range(times))
+
+    class Sick(Runner):
+        def run_one(self, *arguments):
+            result = super().run_one(*arguments)
+            if next(left, None) is None:
+                return result
+            build = replace(result.build, status="host-error", stderr="No space left on device")
+            return replace(result, status="host-error", build=build, run=None)
+
+    return Sick(runner.context, runner.toolchain, runner.plan)
+
+
+def test_a_candidate_that_the_machine_spoiled_is_tried_again(runner):
+    assert shrunk(runner, (FILLER, ROUNDING), searcher=spoiling(runner, 1)).search.best == (ROUNDING,)
+
+
+def test_a_search_that_can_run_nothing_does_not_look_finished(runner):
+    with pytest.raises(FarmError, match="No space left"):
+        shrunk(runner, (FILLER, ROUNDING), searcher=spoiling(runner, 100))
