@@ -70,11 +70,12 @@ def reduce(
     if output:
         check_output(output)
     best: Files = {}
+    has_shrunk = False
 
     def on_progress(progress: Checkpoint) -> None:
-        nonlocal best
-        best = progress.best
-        if progress.trials:
+        nonlocal best, has_shrunk
+        best, has_shrunk = progress.best, bool(progress.trials)
+        if has_shrunk:
             say(f"{plural(len(as_text(best).encode()), 'byte')} after {plural(len(progress.trials), 'candidate')}")
 
     try:
@@ -87,11 +88,12 @@ def reduce(
     except KeyboardInterrupt:
         if not best:
             raise
-        _deliver(best, output)
-        raise FarmError(
-            f"interrupted: the best so far is {f'in {output}' if output else 'on standard output'}, unconfirmed",
-            "check it with `farm replay`, or go on from it with `farm reduce`",
-        ) from None
+        cure = "check it with `farm replay`, or go on from it with `farm reduce`"
+        raise _cut_short(FarmError("interrupted", cure), best, output) from None
+    except FarmError as error:
+        if not has_shrunk:
+            raise
+        raise _cut_short(error, best, output) from None
     if shrunk.stop_reason == "candidate-limit":
         say(f"note: stopped at the limit of {limit}; raise `reduction.candidate_limit` to go further")
     if not (shrunk.is_confirmed and shrunk.rerun.finding):
@@ -102,6 +104,12 @@ def reduce(
         )
     _conclude(path, size, target.configurations, shrunk, output, db)
     return 0
+
+
+def _cut_short(why: FarmError, best: Files, output: Path | None) -> FarmError:
+    _deliver(best, output)
+    where = f"in {output}" if output else "on standard output"
+    return FarmError(f"{why.cause}: the best so far is {where}, unconfirmed", why.cure)
 
 
 def _conclude(

@@ -5,6 +5,10 @@ import signal
 
 import pytest
 
+from broker.errors import FarmError, stop_if_spoiled
+from broker.messages import Checkpoint
+from broker.records import Trial
+from farm.cli.reduce import reduce
 from tests.end_to_end.driver import CASES, finish, flags
 
 PLAN = flags(
@@ -44,6 +48,17 @@ def test_ctrl_c_prints_the_best_so_far_as_unconfirmed(farm):
     assert "fn main" in ran.stdout
     assert len(ran.stdout) < len(PADDED)
     assert list(farm.scratch.iterdir()) == []
+
+
+def test_the_machines_trouble_prints_the_best_so_far_too(farm, monkeypatch, capsys):
+    def falls_ill(given, job, place, on_progress):
+        on_progress(Checkpoint({"main.mbt": BUG}, (Trial("digest", (1,), "kept"),)))
+        stop_if_spoiled("No space left on device")
+
+    monkeypatch.setattr("farm.kinds.moonbit.given.shrink", falls_ill)
+    with pytest.raises(FarmError, match=r"No space left.*unconfirmed"):
+        reduce.main([str(farm.write("padded.mbt", PADDED)), *PLAN], standalone_mode=False)
+    assert BUG in capsys.readouterr().out
 
 
 def test_a_program_that_does_not_fail_is_refused(farm):
