@@ -15,6 +15,7 @@ from farm.collector.buckets import sightings_of
 from farm.collector.collector import Collector
 from farm.collector.reopen import open_task
 from farm.evidence import folder
+from farm.kinds.protocol import SoFar
 from farm.triage.conclusion import Filing, conclude
 from worker.context import Context
 from worker.jobs import perform
@@ -53,7 +54,7 @@ def make_task(output: Path, samples: int) -> Path:
             (root / sample_path(index)).write_text(to_json(sample))
             continue
         job = Examine(work=task.work, index=index, seed=seed, keep_consistent=False)
-        examined = perform(collector.kind.to_examine(job, task.work, root, task, ()), context)
+        examined = perform(collector.kind.to_examine(job, task.work, root, task, SoFar()), context)
         assert isinstance(examined, Examined)
         collector.add_sample(job, examined, 1, index)
         collector.commit()

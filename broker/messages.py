@@ -24,7 +24,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 8
+MESSAGE_VERSION = 9
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -70,6 +70,12 @@ class Examine(Tagged, frozen=True, kw_only=True):
     index: int
     seed: int
     keep_consistent: bool
+    source: str | None = None
+    """Which part of a generator that has several."""
+    known: tuple[Signature, ...] = ()
+    """The bugs that a source should pass over."""
+    corpus: tuple[str, ...] = ()
+    """The text of a few files from `generation.corpus`."""
     specimen: Specimen | None = None
 
 

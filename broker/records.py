@@ -175,6 +175,11 @@ class GenerationFacts(Struct, frozen=True, kw_only=True):
     construction_attempts: int = 0
     nodes: int = 0
     depth: int = 0
+    tried: int = 1
+    """How many small programs or calls the seed stands for."""
+    called: tuple[str, ...] = ()
+    public_functions: int = 0
+    """The library functions whose calls ran, and how many the library has."""
 
 
 class Case(Record, frozen=True, kw_only=True, tag_field="kind", tag="moonbit"):
@@ -349,6 +354,8 @@ class Reduction(Record, frozen=True, kw_only=True):
     on_baseline: OnBaseline | None = None
     baseline_results: tuple[Result, ...] = ()
     """Those two only in a gate: the reduced program on the baseline toolchain."""
+    source: str | None = None
+    """The generator that made the sample."""
     starts: int = 1
     recorded_ms: int = 0
 

@@ -59,7 +59,8 @@ class Context:
         return replace(self, _open={})
 
     def admit(self, programs: Programs) -> None:
-        if not self.allows_foreign_code and (part := next(filter(None, map(foreign_part, programs)), None)):
+        built = (each for each in programs if not (each.judged_after == "check" and each.is_one_file))
+        if not self.allows_foreign_code and (part := next(filter(None, map(foreign_part, built)), None)):
             raise FarmError(
                 f"worker {self.worker} runs only MoonBit, and this program has {part}",
                 "run it on your own machine, without --on; or ask the worker's operator for --allow-foreign-code",

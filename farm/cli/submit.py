@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _HUNT = (
     "name=hunt",
-    "generation.generator=swarm",
+    "generation.generator=all",
     "generation.adapt=true",
     "execution.configurations=all",
     "execution.run_timeout_ms=1000",
@@ -98,7 +98,7 @@ def hunt(
     as_json: bool,
     monitor: bool,
 ) -> int:
-    """Look for compiler bugs, with the widest generator on every backend. Needs no file."""
+    """Look for compiler bugs, with every generator on every backend. Needs no file."""
     from farm.submission import load
     from farm.triage.submit import fetch_compilers
 

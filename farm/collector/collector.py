@@ -13,6 +13,7 @@ from broker.records import Files, Reduction, Sample, Signature, sha256, to_json
 from farm import kinds
 from farm.collector.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.evidence import folder
+from farm.evidence.sources import Sources
 from farm.evidence.summary import Finding, Summary, TrackedAs, told_by
 from farm.evidence.task import Planned, Task
 from farm.evidence.timeline import Timeline
@@ -33,6 +34,7 @@ class Collector:
         self.reduction_errors = 0
         self.planned: range | None = None
         self.timeline = Timeline()
+        self.sources = Sources()
         self.search_ms = 0.0
         self.reduction_ms = 0.0
         self._batch = folder.Batch()
@@ -70,7 +72,9 @@ class Collector:
         self.reduction_ms += reduction.elapsed_ms
         self.timeline.add(reduction.recorded_ms, reduction.elapsed_ms, samples=0)
         self._tally.add_reduction(reduction)
-        return self.buckets.reduced(index, ordinal, reduction, signatures)
+        bug = self.buckets.reduced(index, ordinal, reduction, signatures)
+        self.sources.add_reduction(reduction, is_new=len(bug.reductions) == 1, is_known=bug.known is not None)
+        return bug
 
     def add_reduction_error(self, job: Reduce, failure: Failed, elapsed_ms: float) -> None:
         self.reduction_errors += 1
@@ -105,6 +109,7 @@ class Collector:
             unreduced_seeds=tuple(seeds[index] for index in sorted(unreduced)),
             errors=tuple(self.errors),
             workers=dict(sorted(self._tally.workers.items())),
+            sources=self.sources.counts,
             files={name: sha256(folder.read_bytes(self.root / name)) for name in vouched},
             declined=declined,
             timeline=tuple(self.timeline.steps),
@@ -113,6 +118,7 @@ class Collector:
 
     def count_sample(self, sample: Sample) -> None:
         self._tally.add(sample)
+        self.sources.add(sample)
         self.search_ms += sample.elapsed_ms
         self.timeline.add(sample.recorded_ms, sample.elapsed_ms, samples=1)
         if sample.error:

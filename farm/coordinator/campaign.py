@@ -19,6 +19,7 @@ from farm.collector.vetting import is_sound
 from farm.coordinator.budget import Timetable, is_within_share
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
+from farm.kinds.protocol import SoFar
 from farm.text import one_line
 
 log = logging.getLogger(__name__)
@@ -114,8 +115,9 @@ class Coordinator:
     def _order_sample(self, index: int) -> None:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        bugs = ((bug.sightings, bug.reduction) for bug in self._collector.buckets.bugs)
-        self._dispatcher.submit(self._collector.kind.to_examine(job, task.work, root, task, bugs))
+        bugs = [(bug.sightings, bug.reduction) for bug in self._collector.buckets.bugs]
+        so_far = SoFar(bugs, self._collector.sources.lately)
+        self._dispatcher.submit(self._collector.kind.to_examine(job, task.work, root, task, so_far))
 
     def _end_search(self) -> None:
         if self._timetable and not self._collector.planned:

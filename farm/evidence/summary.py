@@ -8,6 +8,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 from broker.aotjit import Diff
 from broker.observations import Compiler
 from broker.records import FindingKind, Hashes, Notice, OnBaseline, Record, Reduction, Sample, Signature
+from farm.evidence.sources import SourceCounts
 from farm.evidence.timeline import Step
 from farm.text import plural
 
@@ -135,6 +136,8 @@ class Summary(Record, frozen=True, kw_only=True):
     errors: tuple[str, ...]
     """The first few operation errors, of samples and of reductions."""
     workers: dict[str, WorkerCounts]
+    sources: dict[str, SourceCounts] = field(default_factory=dict)
+    """What each generator found for its time."""
     timeline: tuple[Step, ...] = ()
     files: Hashes = field(default_factory=dict)
     """The records that no other vouches for: the task's, and each reduction's."""

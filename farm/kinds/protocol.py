@@ -1,6 +1,7 @@
 """What the rest of `farm` may ask of a kind of campaign. A method with a body gives the usual answer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -9,14 +10,23 @@ from broker.observations import Compiler
 from broker.records import Reduction, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign
+from farm.evidence.sources import Lately
 from farm.evidence.summary import Summary, Tally
 from farm.evidence.task import Task
 from farm.kinds.exhibit import AnyAttempt, Exhibit, Saved
 from farm.ledger.cases import CaseAudit
 
 W = TypeVar("W", bound=Work)
-Sighted = Iterable[tuple[int, Reduction]]
+Sighted = Sequence[tuple[int, Reduction]]
 """The bugs so far: how often each was met, and its best reduction."""
+
+
+@dataclass(frozen=True)
+class SoFar:
+    """What a campaign has learnt, to steer its next sample by."""
+
+    bugs: Sighted = ()
+    sources: Mapping[str, Lately] = field(default_factory=dict)
 
 
 class Kind(Protocol[W]):
@@ -69,7 +79,7 @@ class Kind(Protocol[W]):
 
     # Orders, completed with what they need beyond a seed.
 
-    def to_examine(self, job: Examine, work: W, root: Path, task: Task, bugs: Sighted) -> Examine: ...
+    def to_examine(self, job: Examine, work: W, root: Path, task: Task, so_far: SoFar) -> Examine: ...
 
     def to_reduce(self, job: Reduce, work: W, root: Path, task: Task, sample: Sample) -> Reduce: ...
 

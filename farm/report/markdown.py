@@ -6,6 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import quote
 
+from farm.evidence.sources import SourceCounts
 from farm.evidence.summary import Finding, Summary
 from farm.findings.programs import open_dossier
 from farm.kinds.exhibit import Dossier
@@ -157,8 +158,18 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "Took no part", f"{name} {reason}"
     seconds = summary.elapsed_ms / 1000
     yield "Time", f"{clock(seconds)}, {summary.attempted / seconds:.1f} samples a second"
+    for name, source in summary.sources.items():
+        if len(summary.sources) > 1 or source.tried > source.samples:
+            yield "Source", f"{name}: {_yield_of(source)}"
     for name, counts in summary.workers.items():
         yield (
             "Worker",
             f"{name}: {plural(counts.samples, 'sample')}, {plural(counts.reductions, 'reduction')}",
         )
+
+
+def _yield_of(source: SourceCounts) -> str:
+    found = f"{plural(source.findings, 'finding')} in {clock(source.busy_ms / 1000)} of the slots' time"
+    tried = f", which tried {source.tried:,} programs or calls" if source.tried > source.samples else ""
+    called = source.public_functions and f"; it called {share(source.functions_called, source.public_functions)}"
+    return f"{found}, from {plural(source.samples, 'sample')}{tried}" + (f"{called} public functions" if called else "")

@@ -31,7 +31,8 @@ def on_baseline(symptom: Symptom, program: Program, results: Sequence[Result]) -
     own = [result for result in results if result.name in names]
     expected = outputs_by_probe(program.expected or "")
     probe = symptom.probe if symptom.probe in expected else None
-    if own and all(_is_right(result, program, probe) for result in own):
+    agree = program.expected is not None or len({result.stdout for result in own}) == 1
+    if own and agree and all(_is_right(result, program, probe) for result in own):
         return "passes"
     # There is no time to prove a hang twice.
     there = symptoms_of([replace(r, status="hang") if r.status == "timed-out" else r for r in own], program)
@@ -41,6 +42,8 @@ def on_baseline(symptom: Symptom, program: Program, results: Sequence[Result]) -
 
 def _is_right(result: Result, program: Program, probe: str | None) -> bool:
     """Another probe may meet a bug of the baseline's own."""
+    if program.judged_after != "run":
+        return result.status in ("valid", "rejected")
     if probe is None:
         return result.status == "valid" and program.expected in (None, result.stdout)
     printed = outputs_by_probe(result.stdout or "")

@@ -25,9 +25,10 @@ from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
 from worker.differential.execute import runners_for
 from worker.differential.judge import baseline_of, host_error
+from worker.differential.lab import RunnerLab
 from worker.differential.saving import case_files
 from worker.differential.symptoms import symptoms_of
-from worker.identity import sighted
+from worker.identity import of_function, sighted
 from worker.sources import source_named
 from worker.sources.protocol import Made
 from worker.toolchains.protocol import Rigour
@@ -37,7 +38,7 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     started = time.monotonic()
     source = source_named(work.generation.generator, work.revision)
     runner, baseline = runners_for(work, context)
-    made = source.make(job.seed, work.generation, with_equivalents=work.plan.equivalent_variants)
+    made = source.search(job, work, RunnerLab(runner))
     program = made.programs[0]
     results = runner.run_all(made.programs, Rigour.VERDICT)
     evidence = gather(runner, made.programs, results, "original")
@@ -74,6 +75,8 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
 
 def _sighted(made: Made, results: Sequence[Result]) -> tuple[Symptom, ...]:
     def with_constructs(symptom: Symptom) -> Symptom:
+        if subject := made.programs[0].subject:
+            return replace(symptom, signature=replace(of_function(symptom.signature, subject), essence=()))
         text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else made.programs[0].listing
         return replace(symptom, signature=sighted(symptom.signature, text))
 

@@ -16,12 +16,16 @@ from worker.differential.steadiness import differs, has_finished, in_doubt
 from worker.differential.symptoms import as_subject
 from worker.differential.views import view, views_of
 from worker.moonbit.outputs import altered
+from worker.toolchains.outcomes import NOTHING_RAN
 from worker.toolchains.protocol import Limits, Rigour, Toolchain
 
 # A busy machine is slow, but not this slow.
 _PATIENCE = 5
 _LEAST_PATIENT_BUILD_MS = 60_000
 _LEAST_PATIENT_RUN_MS = 5_000
+# A program that is not run is small, and some make the compiler loop.
+_MUTANT_BUILD_MS = 6_000
+_LOADING_MS = 250
 # An output with few possible values repeats itself by chance, so a report takes many runs.
 _ROUNDS = {Rigour.VERDICT: 3, Rigour.STRICT: 12}
 _ENDINGS = ("passed", "failed", "trapped")
@@ -56,8 +60,7 @@ class Runner:
         return tuple(results)
 
     def is_well_typed(self, program: Program, configuration: str) -> bool:
-        limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms)
-        return self._execute(program, configuration, limits, Rigour.CHECK).build.succeeded
+        return self.run_one(program, configuration, Rigour.CHECK).build.succeeded
 
     def repeated(self, runs: Runs, rounds: int, doubts: Collection[str | None]) -> Runs:
         """In turns, so that a clock which ticked between two configurations also ticks between the runs of one."""
@@ -79,9 +82,14 @@ class Runner:
         return _with_tests(result, [Tested(test.name, "varies", "its runs differ") for test in varying])
 
     def run_one(
-        self, program: Program, configuration: str, rigour: Rigour, tests: frozenset[str] | None = None
+        self,
+        program: Program,
+        configuration: str,
+        rigour: Rigour,
+        tests: frozenset[str] | None = None,
+        start: int | None = None,
     ) -> Result:
-        limits = Limits(self.plan.build_timeout_ms, self.plan.run_timeout_ms, tests)
+        limits = Limits(self._build_ms(program), self.plan.run_timeout_ms, tests, start)
         execution = self._execute(program, configuration, limits, rigour)
         run = execution.run
         injected = configuration == self.plan.inject_fault and run is not None and run.succeeded
@@ -99,9 +107,13 @@ class Runner:
             injected=injected,
         )
 
-    def _patient_limits(self, tests: frozenset[str]) -> Limits:
+    def _build_ms(self, program: Program) -> int:
+        is_run = program.judged_after == "run"
+        return self.plan.build_timeout_ms if is_run else min(self.plan.build_timeout_ms, _MUTANT_BUILD_MS)
+
+    def _patient_limits(self, program: Program, tests: frozenset[str]) -> Limits:
         return Limits(
-            max(self.plan.build_timeout_ms * _PATIENCE, _LEAST_PATIENT_BUILD_MS),
+            max(self._build_ms(program) * _PATIENCE, _LEAST_PATIENT_BUILD_MS),
             max(self.plan.run_timeout_ms * _PATIENCE, _LEAST_PATIENT_RUN_MS),
             tests,
         )
@@ -110,18 +122,29 @@ class Runner:
         late = frozenset(test.name for test in result.tests if test.outcome == "timed-out" and test.name in ending)
         if not late:
             return result
-        retry = self._execute(program, result.configuration, self._patient_limits(late), Rigour.AGAIN)
+        retry = self._execute(program, result.configuration, self._patient_limits(program, late), Rigour.AGAIN)
         retried = (test for test in retry.tests if test.name in late)
         return _with_tests(result, [replace(t, outcome="hung") if t.outcome == "timed-out" else t for t in retried])
 
     def _retry_patiently(self, program: Program, result: Result, rigour: Rigour) -> Result:
-        retry = self._execute(program, result.configuration, self._patient_limits(frozenset()), rigour)
+        retry = self._execute(program, result.configuration, self._patient_limits(program, frozenset()), rigour)
         status = status_of(Execution(result.build, result.run), program.protocol, retry)
         return replace(result, status=status, patient_retry=retry)
 
     def _execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         self.context.stop_if_abandoned()
-        return self.toolchain.execute(program, configuration, limits, rigour)
+        if program.judged_after == "run":
+            return self.toolchain.execute(program, configuration, limits, rigour)
+        limits = Limits(limits.build_timeout_ms, min(limits.run_timeout_ms, _LOADING_MS))
+        return _as_unrun(self.toolchain.execute(program, configuration, limits, rigour))
+
+
+def _as_unrun(execution: Execution) -> Execution:
+    """Engines say whether they accept an artifact only when they are asked to run it."""
+    is_refused = execution.diagnosis is not None and execution.diagnosis.kind == "invalid-artifact"
+    if is_refused or not execution.build.succeeded or last_step(execution).status == "host-error":
+        return replace(execution, tests=())
+    return Execution(execution.build, NOTHING_RAN)
 
 
 def runners_for(work: MoonBitWork, context: Context) -> tuple[Runner, Runner | None]:

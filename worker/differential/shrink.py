@@ -96,6 +96,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         files=hashes({path: files[path] for path in records}),
         on_baseline=verdict,
         baseline_results=fitted(there),
+        source=work.generation.generator,
     )
     return Reduced(reduction=reduction, files=files)
 

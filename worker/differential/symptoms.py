@@ -10,7 +10,7 @@ from broker.records import REFERENCE, FindingKind, Result, ResultStatus, Signatu
 from broker.settings import TARGETS, Configuration
 from worker.differential.judge import majority, should_end
 from worker.differential.views import view, views_of
-from worker.identity import DISAGREEMENT, INJECTED, failure_message, identify
+from worker.identity import DISAGREEMENT, INJECTED, failure_message, identify, of_function
 from worker.moonbit.probes import outputs_by_probe
 from worker.projects.portability import differs_by_mode, is_portable
 
@@ -41,6 +41,9 @@ def _of_subject(views: Sequence[Result], program: Program, test: str | None) -> 
     subject = as_subject(program, test)
 
     def among(results: Sequence[Result]) -> list[Symptom]:
+        if program.subject and program.expected is None:
+            built = [result for result in results if result.status != "runtime-crash"]
+            return [*_failures(built, subject), *_disagreement(results, with_traps=True)]
         return [*_failures(results, subject), *_wrong_outputs(results, subject), *_failed_test(results, subject)]
 
     found = among(views)
@@ -121,14 +124,16 @@ def _wrong_outputs(results: Sequence[Result], program: Program) -> Iterator[Symp
         )
 
 
-def _disagreement(results: Sequence[Result]) -> Iterator[Symptom]:
-    """With no reference and no majority, some are wrong, and nothing says which."""
-    valid = [result for result in results if result.status == "valid"]
-    if other := next((result for result in valid if result.stdout != valid[0].stdout), None):
-        is_injected = any(result.injected for result in valid)
-        signature = Signature("wrong-output", _configurations(valid), INJECTED if is_injected else DISAGREEMENT)
+def _disagreement(results: Sequence[Result], *, with_traps: bool = False) -> Iterator[Symptom]:
+    """Some are wrong, and nothing says which. For a library call a majority does not, since backends share code."""
+    statuses = ("valid", "runtime-crash") if with_traps else ("valid",)
+    ended = [r for r in results if r.status in statuses and not (r.diagnosis and r.diagnosis.is_exhaustion)]
+    valid = next((result for result in ended if result.status == "valid"), None)
+    if valid and (other := next((result for result in ended if result.stdout != valid.stdout), None)):
+        is_injected = any(result.injected for result in ended)
+        signature = Signature("wrong-output", _configurations(ended), INJECTED if is_injected else DISAGREEMENT)
         yield Symptom(
-            signature=signature, result=other.name, status="valid", against=valid[0].name, injected=is_injected
+            signature=signature, result=other.name, status=other.status, against=valid.name, injected=is_injected
         )
 
 
@@ -189,6 +194,8 @@ def signatures_of(target: Signature, results: Sequence[Result], program: Program
     )
     if own is None or own.message == INJECTED:
         return [own or target]
+    if program.subject:
+        return [of_function(own, program.subject)]
     others = (each for each, test in tests.items() if each != own and test == tests[own])
     views = [view(result, tests[own]) for result in results]
     return identify([own, *others], program.listing, as_subject(program, tests[own]).expected, views)

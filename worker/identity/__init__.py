@@ -11,8 +11,16 @@ from worker.identity.messages import (
     normalise,
 )
 from worker.identity.release_1 import from_release_1
-from worker.identity.sameness import closest, explains, finding_id, is_misbehaviour, is_same_bug, is_same_failure
-from worker.identity.signatures import blames_library, identify, sighted
+from worker.identity.sameness import (
+    closest,
+    explains,
+    faulty_function,
+    finding_id,
+    is_misbehaviour,
+    is_same_bug,
+    is_same_failure,
+)
+from worker.identity.signatures import blames_library, identify, of_function, sighted
 from worker.identity.titles import title
 from worker.identity.unfinished import is_reduced, unfinished
 
@@ -25,6 +33,7 @@ __all__ = [
     "constructs",
     "explains",
     "failure_message",
+    "faulty_function",
     "finding_id",
     "from_release_1",
     "identify",
@@ -35,6 +44,7 @@ __all__ = [
     "manner",
     "names_its_bug",
     "normalise",
+    "of_function",
     "sighted",
     "title",
     "trigger",

@@ -12,7 +12,7 @@ from enum import IntEnum
 from worker.identity.outline import outline
 from worker.syntax import KEYWORDS
 
-CALL, NAME = "call:", "name:"
+CALL, NAME, FUNCTION = "call:", "name:", "function:"
 
 
 class Rank(IntEnum):
@@ -129,13 +129,13 @@ def trigger(text: str) -> tuple[str, ...]:
 
 
 def is_code(name: str) -> bool:
-    return name in RANKS or name.startswith((CALL, NAME, "@"))
+    return name in RANKS or name.startswith((CALL, NAME, FUNCTION, "@"))
 
 
 def rank(code: str) -> Rank:
     if code.startswith(CALL):
         return Rank.COMMON if code.removeprefix(CALL) in _PLUMBING else Rank.RARE
-    return Rank.EXOTIC if code.startswith(NAME) else RANKS.get(code, Rank.SCAFFOLDING)
+    return Rank.EXOTIC if code.startswith((NAME, FUNCTION)) else RANKS.get(code, Rank.SCAFFOLDING)
 
 
 def most_telling(codes: Collection[str]) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from broker.records import Signature, sha256
-from worker.identity.constructs import Rank, is_code, owners, rank
+from worker.identity.constructs import FUNCTION, Rank, is_code, owners, rank
 from worker.identity.messages import DISAGREEMENT, LOST_EFFECT, is_syntax_error, names_its_bug
 
 _MISBEHAVIOUR = "misbehaviour"
@@ -25,6 +25,11 @@ def finding_id(signature: Signature) -> str:
     return sha256("\n".join((*_symptom(signature), *signature.essence)))[:10]
 
 
+def faulty_function(signature: Signature) -> str | None:
+    """The library function that its program puts to the test."""
+    return next((code.removeprefix(FUNCTION) for code in signature.constructs if code.startswith(FUNCTION)), None)
+
+
 def family(signature: Signature) -> str:
     """The same for all the ways in which one bug may show. Ids are made from it."""
     told = (signature.kind, signature.message)
@@ -42,6 +47,8 @@ def is_misbehaviour(signature: Signature) -> bool:
 
 def explains(known: Signature, seen: Signature) -> bool:
     """Whether a reduced bug accounts for a failure that is not reduced: it fails alike, and has all the same parts."""
+    if faulty_function(known) or faulty_function(seen):
+        return faulty_function(known) == faulty_function(seen)
     return (
         (known.kind, known.message) == (seen.kind, seen.message)
         and (not is_misbehaviour(known) or known.configurations == seen.configurations)
@@ -51,6 +58,8 @@ def explains(known: Signature, seen: Signature) -> bool:
 
 def is_same_bug(one: Signature, other: Signature) -> bool:
     """Of two reduced programs."""
+    if faulty_function(one) or faulty_function(other):
+        return faulty_function(one) == faulty_function(other)
     if is_syntax_error(one) and is_syntax_error(other) and one.message != other.message:
         # A parser names the place where it gave up, which may be well after the fault.
         shared = [code for code in one.constructs if code in other.constructs and rank(code) > Rank.SCAFFOLDING]
@@ -94,6 +103,8 @@ def _likeness(one: Signature, other: Signature) -> float:
 
 
 def _symptom(signature: Signature) -> tuple[str, ...]:
+    if faulty_function(signature):
+        return ()
     if not signature.essence:
         return (signature.kind, signature.message, *(() if signature.message else signature.configurations))
     if is_misbehaviour(signature) or signature.kind == "wrong-output" or is_code(signature.essence[0]):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from broker.records import Result, Signature
-from worker.identity.constructs import CALL, Rank, constructs, most_telling, owners, rank
+from worker.identity.constructs import CALL, FUNCTION, Rank, constructs, most_telling, owners, rank
 from worker.identity.messages import (
     DISAGREEMENT,
     INJECTED,
@@ -15,7 +15,7 @@ from worker.identity.messages import (
     manner,
     names_its_bug,
 )
-from worker.identity.sameness import family, is_misbehaviour
+from worker.identity.sameness import family, faulty_function, is_misbehaviour
 
 _DISCARDING = {"unused-value", "field", "index", f"{CALL}length"}
 
@@ -23,6 +23,13 @@ _DISCARDING = {"unused-value", "field", "index", f"{CALL}length"}
 def sighted(signature: Signature, text: str) -> Signature:
     """The signature of a failure that is not reduced."""
     return replace(signature, constructs=constructs(text)) if _needs_constructs(signature) else signature
+
+
+def of_function(bare: Signature, name: str) -> Signature:
+    """All that goes wrong when one library function runs is one bug."""
+    if bare.message == INJECTED or names_its_bug(bare):
+        return bare
+    return replace(bare, constructs=(FUNCTION + name,), essence=(FUNCTION + name,))
 
 
 def identify(shown: Sequence[Signature], text: str, expected: str | None, results: Sequence[Result]) -> list[Signature]:
@@ -51,6 +58,8 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
 
 def blames_library(signature: Signature) -> bool:
     """Whether all that is telling in a reduced program is a library call, which misbehaves when it runs."""
+    if faulty_function(signature):
+        return is_misbehaviour(signature) or signature.kind == "wrong-output"
     calls = {code for code in signature.essence if code.startswith(CALL) and rank(code) >= Rank.RARE}
     return is_misbehaviour(signature) and bool(calls) and set(signature.essence) <= calls | owners(signature.essence)
 

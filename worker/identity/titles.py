@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from broker.records import Result, Signature
 from broker.settings import NAMED_CONFIGURATIONS
-from worker.identity.constructs import CALL, NAME, Rank, constructs, most_telling, rank
+from worker.identity.constructs import CALL, FUNCTION, NAME, Rank, constructs, most_telling, rank
 from worker.identity.messages import (
     DISAGREEMENT,
     LOST_EFFECT,
@@ -98,7 +98,7 @@ def _effect(own: Signature, results: Sequence[Result]) -> str:
 def _words(code: str) -> str:
     if code.startswith(NAME):
         return f"the name `{code.removeprefix(NAME)}`"
-    return WORDS.get(code, f"`{code.removeprefix(CALL)}`")
+    return WORDS.get(code, f"`{code.removeprefix(CALL).removeprefix(FUNCTION)}`")
 
 
 def _listed(words: Sequence[str]) -> str:

@@ -4,11 +4,15 @@ import json
 import posixpath
 from typing import Literal
 
+from msgspec.structs import replace
+
 from broker.programs import Package, Program
 from broker.settings import CONFIGURATIONS, Configuration
-from worker.projects.packages import has_main
+from worker.projects.packages import LIBRARY, has_main
+from worker.syntax import tokenize
 
 DEPENDENCIES = ".mooncakes"
+_ALWAYS_THERE = {"builtin", "prelude"}
 
 Style = Literal["pkgtype", "options", "json"]
 """How a release of `moon` is told that a package is an executable, newest first."""
@@ -28,12 +32,22 @@ def manifests(program: Program, style: Style = "pkgtype") -> dict[str, str]:
             own = (package for package in program.packages if _module_of(package) == name)
             used = {"/".join(imported.split("/")[:2]) for package in own for imported in package.imports.values()}
             written[f"{DEPENDENCIES}/{name}/moon.mod.json"] = of_module(name, used & modules - {name}, "../../../")
-    for each in program.packages:
+    packages = program.packages
+    if program.is_one_file:
+        packages = (replace(packages[0], imports=library_imports(program.listing)),)
+    for each in packages:
         if style == "json":
             written[posixpath.join(each.folder, "moon.pkg.json")] = _as_json(program, each)
         else:
             written[posixpath.join(each.folder, "moon.pkg")] = _of_package(program, each, style)
     return written
+
+
+def library_imports(text: str) -> dict[str, str]:
+    """A lone file has no manifest of its own, so it imports the packages of the library that it names."""
+    tokens = tokenize(text) if "@" in text else ()
+    named = {token.text[1:] for token in tokens if token.kind == "name" and token.text.startswith("@")}
+    return {name: f"{LIBRARY}/{name}" for name in sorted(named - _ALWAYS_THERE)}
 
 
 def _module_of(package: Package) -> str:

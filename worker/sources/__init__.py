@@ -13,6 +13,9 @@ SOURCES = {
     "template-rules-v1": "worker.sources.templates:TemplateSource",
     "template-rules-v2": "worker.sources.templates:TemplateSource",
     "swarm": "worker.sources.swarm.source:Swarm",
+    "library": "worker.sources.library:Library",
+    "mutate": "worker.sources.mutate:Mutate",
+    "all": "worker.sources.every:Every",
 }
 
 

@@ -31,5 +31,9 @@ class Dice:
     def pick(self, choices: Sequence[X]) -> X:
         return choices[int(self.random() * len(choices))]
 
+    def some(self, choices: Sequence[X], count: int) -> list[X]:
+        """Without repeats."""
+        return sorted(choices, key=lambda _: self.random())[:count]
+
     def weighted(self, cumulative_weights: Sequence[float]) -> int:
         return bisect(cumulative_weights, self.random() * cumulative_weights[-1], hi=len(cumulative_weights) - 1)

@@ -1,15 +1,20 @@
 """What the farm asks of a source of programs. Only `make` must be written."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
+from broker.errors import FarmError
+from broker.messages import Examine, MoonBitWork
 from broker.programs import Program, Programs
-from broker.records import GenerationFacts, Notice
+from broker.records import GenerationFacts, Notice, Result, Signature
 from broker.settings import Generation
+from worker.identity import failure_message
 from worker.reduce.search import Space
 from worker.sources.canaries import Try
+from worker.sources.dice import Dice
 
 T = TypeVar("T")
 
@@ -34,6 +39,22 @@ class Form(Generic[T]):
     """Lays the result out for people to read."""
 
 
+class Lab(Protocol):
+    """The compiler under test, for a source that tries many small programs and hands in one."""
+
+    @property
+    def library(self) -> Path:
+        """The folder of its standard library's source."""
+
+    @property
+    def configurations(self) -> tuple[str, ...]: ...
+
+    def check(self, program: Program, configuration: str) -> Result: ...
+
+    def run(self, program: Program, configuration: str, start: int | None = None) -> Result:
+        """`start` is what the program's `moonfarm_start()` gives."""
+
+
 class Source(ABC):
     revision: ClassVar[int | None] = None
     """Rises whenever a seed's program changes. None if that never happens."""
@@ -42,9 +63,17 @@ class Source(ABC):
     groups: ClassVar[dict[str, tuple[str, ...]]] = {}
     """Sets of features, which `generation.focus` can also name."""
 
+    needs_a_compiler: ClassVar[bool] = False
+    parts: ClassVar[tuple[str, ...]] = ()
+    """The other sources that it hands its seeds to."""
+
     @abstractmethod
     def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
         """The same arguments always give the same programs."""
+
+    def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
+        """What a campaign asks for."""
+        return self.make(job.seed, work.generation, with_equivalents=work.plan.equivalent_variants)
 
     def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[Any] | None:
         """Its own way to shrink what it made. With None, the text is shrunk."""
@@ -53,3 +82,33 @@ class Source(ABC):
     def settle(self, settings: Generation, attempt: Try) -> tuple[Generation, list[Notice]]:
         """Tries its canaries, and returns the settings under which its programs suit a campaign's compilers."""
         return settings, []
+
+
+class Screening(Source):
+    """Its material is the compiler's own library. A seed stands for a batch, of which the likeliest to fail is kept."""
+
+    needs_a_compiler = True
+
+    @abstractmethod
+    def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made: ...
+
+    def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
+        raise FarmError(
+            f"the generator `{settings.generator}` needs a compiler to make a program",
+            f"use `farm run --set generation.generator={settings.generator} --set seed_start={seed}`",
+        )
+
+
+def build_failure(result: Result) -> Signature | None:
+    where = (result.configuration,)
+    if result.status == "compiler-crash" or result.status == "invalid-artifact":
+        return Signature(result.status, where, failure_message(result))
+    return Signature("hang", where, "build") if result.build.status == "timed-out" else None
+
+
+def one_for_each_target(configurations: Sequence[str], dice: Dice) -> list[str]:
+    """Or all of them, if that would leave nothing to compare."""
+    by_target: dict[str, list[str]] = {}
+    for name in configurations:
+        by_target.setdefault(name.rpartition("-")[0], []).append(name)
+    return [dice.pick(names) for names in by_target.values()] if len(by_target) > 1 else list(configurations)

@@ -13,7 +13,7 @@ from worker.toolchains.protocol import OUTPUT_LIMIT
 _GRAVITY = ("compiler-crash", "invalid-artifact", None, "runtime-crash", "rejected", "unsupported")
 _LONGEST_MESSAGE = 500
 _INSPECTION = "@EXPECT_FAILED "
-_NOTHING_RAN = Observation(command=(), timeout_ms=0, output_limit=OUTPUT_LIMIT, status="exited", code=0)
+NOTHING_RAN = Observation(command=(), timeout_ms=0, output_limit=OUTPUT_LIMIT, status="exited", code=0)
 
 
 class _Inspection(msgspec.Struct):
@@ -30,7 +30,7 @@ def gravest(parts: Sequence[Execution]) -> Execution | None:
 def joined(parts: Sequence[Execution]) -> Execution:
     """Of parts that all worked."""
     build = replace(parts[0].build, duration_ms=sum(part.build.duration_ms for part in parts))
-    runs = [part.run for part in parts if part.run] or [_NOTHING_RAN]
+    runs = [part.run for part in parts if part.run] or [NOTHING_RAN]
     return Execution(build, replace(runs[0], stdout="".join(run.stdout for run in runs)))
 
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from broker.observations import Compiler, Diagnosis, Execution, Observation
-from broker.programs import Program
+from broker.programs import MAIN_FILE, Program
 
 OUTPUT_LIMIT = 64 * 1024
 PROCESS_MEMORY = 1536 << 20
@@ -34,10 +37,17 @@ class Limits:
     """For `main`, and for each test."""
     tests: frozenset[str] | None = None
     """The tests that matter, if not all do. A toolchain may run others too."""
+    start: int | None = None
+    """What `moonfarm_start()` gives a program of one file, so that it can carry on past a trap."""
 
 
 def host_error(timeout_ms: int, why: str) -> Observation:
     return Observation(command=(), timeout_ms=timeout_ms, output_limit=OUTPUT_LIMIT, status="host-error", stderr=why)
+
+
+def with_start(program: Program, body: str) -> Program:
+    """With the function that `Limits.start` speaks of."""
+    return replace(program, files={MAIN_FILE: f"{program.files[MAIN_FILE]}fn moonfarm_start() -> Int {body}\n"})
 
 
 def unsupported(timeout_ms: int, why: str) -> Execution:
@@ -55,6 +65,10 @@ class Toolchain(Protocol):
     @property
     def configurations(self) -> tuple[str, ...]:
         """Those that this machine can build and run."""
+
+    @property
+    def library(self) -> Path:
+        """The folder of its standard library's source. It may be missing."""
 
     def versions(self) -> dict[str, str | None]:
         """The compiler, the engines and the system, by name. None where the probe failed."""

@@ -20,7 +20,7 @@ from farm.kinds.aotjit.rows import difference_line, row_lines
 from farm.kinds.aotjit.saved import PairExhibit, SavedPair, with_source
 from farm.kinds.aotjit.suite import check_suite, find_sources, needs_of, with_one_seed_for_each
 from farm.kinds.exhibit import Saved
-from farm.kinds.protocol import Kind, Sighted
+from farm.kinds.protocol import Kind, SoFar
 from farm.text import clipped, one_line
 
 _MOST_DIFFS = 5
@@ -113,7 +113,7 @@ class AotJit(Kind[PairWork]):
         sources = ("sources/*/*",) if campaign.aotjit.sources else ()
         return replace(campaign, aotjit=replace(work.suite, cases=campaign.aotjit.cases, sources=sources))
 
-    def to_examine(self, job: Examine, work: PairWork, root: Path, task: Task, bugs: Sighted) -> Examine:
+    def to_examine(self, job: Examine, work: PairWork, root: Path, task: Task, so_far: SoFar) -> Examine:
         specimen = _fresh(job, root, task)
         return replace(job, work=_for_one(work, specimen, task), specimen=specimen)
 

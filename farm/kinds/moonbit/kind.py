@@ -1,6 +1,6 @@
 """What the MoonBit kind answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -14,10 +14,12 @@ from farm.config.campaign import Campaign, ExecutionSettings
 from farm.evidence import folder
 from farm.evidence.task import Task
 from farm.kinds.moonbit.audit import ProgramAudit
+from farm.kinds.moonbit.corpus import found_folders, some_files
 from farm.kinds.moonbit.plan import check_configurations, check_generation, plan_needs, settle, settle_gate
 from farm.kinds.moonbit.saved import ProgramExhibit, open_evidence, open_saved
+from farm.kinds.moonbit.sharing import next_source
 from farm.kinds.moonbit.steering import steered
-from farm.kinds.protocol import Kind, Sighted
+from farm.kinds.protocol import Kind, SoFar
 from worker.differential.saving import listing_name
 from worker.identity import title
 
@@ -29,8 +31,12 @@ class MoonBit(Kind[MoonBitWork]):
     tells_bugs_unreduced = True
 
     def check_fields(self, campaign: Campaign) -> None:
-        check_generation(campaign.generation)
+        check_generation(campaign.generation, campaign.execution)
         check_configurations(campaign.execution)
+
+    def with_sources(self, campaign: Campaign, base_of: Callable[[str], Path]) -> tuple[Campaign, dict[str, Path]]:
+        folders = found_folders(campaign.generation.corpus, base_of("generation.corpus"))
+        return replace(campaign, generation=replace(campaign.generation, corpus=folders)), {}
 
     def toolchains(self, campaign: Campaign) -> tuple[str, ...]:
         return tuple(filter(None, (campaign.execution.toolchain, campaign.baseline)))
@@ -59,13 +65,17 @@ class MoonBit(Kind[MoonBitWork]):
     def revision(self, work: MoonBitWork) -> int | None:
         return work.revision
 
-    def to_examine(self, job: Examine, work: MoonBitWork, root: Path, task: Task, bugs: Sighted) -> Examine:
-        return replace(job, work=steered(work, job.seed, bugs))
+    def to_examine(self, job: Examine, work: MoonBitWork, root: Path, task: Task, so_far: SoFar) -> Examine:
+        source = next_source(work.generation, job.seed, so_far.sources)
+        corpus = some_files(work.generation.corpus, job.seed) if source == "mutate" else ()
+        known = tuple(each for _, r in so_far.bugs if work.generation.adapt for each in (r.signature, *r.aliases))
+        return replace(job, work=steered(work, job.seed, so_far.bugs), source=source, known=known, corpus=corpus)
 
     def to_reduce(self, job: Reduce, work: MoonBitWork, root: Path, task: Task, sample: Sample) -> Reduce:
         saved = open_evidence(root / str(sample.case), root / str(sample.evidence))
-        generation = sample.generation.settings if sample.generation else work.generation
-        return replace(job, work=replace(work, generation=generation), programs=saved.programs)
+        if facts := sample.generation:
+            work = replace(work, generation=facts.settings, revision=facts.revision)
+        return replace(job, work=work, programs=saved.programs)
 
     def failing_source(self, root: Path, sample: Sample, ordinal: int) -> str:
         if member := sample.symptoms[ordinal].member:

@@ -97,20 +97,30 @@ def override_execution(
     return execution
 
 
-def check_generation(generation: Generation) -> None:
+def check_generation(generation: Generation, execution: ExecutionSettings) -> None:
     if generation.generator not in SOURCES:
         raise FarmError(
             f"`generation.generator` cannot be {json.dumps(generation.generator)[:80]}",
             f"it must be {' or '.join(map(json.dumps, SOURCES))}",
         )
     given = next(
-        (name for name in ("avoid", "avoid_together", "avoid_calls", "focus", "adapt") if getattr(generation, name)),
-        None,
+        (name for name in ("avoid", "avoid_together", "avoid_calls", "focus") if getattr(generation, name)), None
     )
-    if given is None:
+    if not (given or generation.adapt or generation.corpus or execution.equivalent_variants):
         return
     source = source_named(generation.generator)
-    if not (features := source.features):
+    if generation.corpus and "mutate" not in (generation.generator, *source.parts):
+        raise FarmError(
+            f"`generation.corpus` is for mutating, but the generator is {generation.generator}",
+            "add --set generation.generator=mutate, or remove that field",
+        )
+    if execution.equivalent_variants and source.needs_a_compiler:
+        raise FarmError(
+            f"the generator {generation.generator} makes no equivalent variants",
+            "add --set generation.generator=swarm, or remove `execution.equivalent_variants`",
+        )
+    given = given or ("adapt" if generation.adapt and not source.needs_a_compiler else None)
+    if not (features := source.features) and given:
         raise FarmError(
             f"`generation.{given}` needs a generator with features, but the generator is {generation.generator}",
             "add --set generation.generator=swarm, or remove that field",

@@ -44,6 +44,11 @@ class Installation:
         return "pkgtype" if not any(version) or version >= (0, 10, 4) else "options" if version >= (0, 9, 2) else "json"
 
     @property
+    def library(self) -> Path:
+        root = self.environment.get("MOON_TOOLCHAIN_ROOT") or Path(self.moon).resolve().parents[1]
+        return Path(self.environment.get("MOON_CORE_OVERRIDE") or Path(root, "lib/core"))
+
+    @property
     def configurations(self) -> tuple[str, ...]:
         targets = [target for target in TARGETS if target in self.executors]
         return tuple(f"{target}-{mode}" for target in targets for mode in ("debug", "release"))

@@ -14,7 +14,7 @@ from worker.projects.packages import entered, left_out
 from worker.projects.portability import foreign_part
 from worker.toolchains.moon.installation import find_installation
 from worker.toolchains.moon.workspace import Workspace
-from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported
+from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported, with_start
 
 
 class MoonToolchain:
@@ -22,6 +22,7 @@ class MoonToolchain:
         self._installation = find_installation(name, moon_path)
         self.compiler = self._installation.compiler
         self.configurations = self._installation.configurations
+        self.library = self._installation.library
         self._kept: dict[str, Path] = {}
         self._cleanup = ExitStack()
 
@@ -32,6 +33,8 @@ class MoonToolchain:
         plain, switches = Configuration.named(configuration).name, switches_of(configuration)
         if plain not in self.configurations:
             return Execution(host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
+        if limits.start is not None:
+            program = with_start(program, f"{{ {limits.start} }}")
         skipped = tuple(left_out(program, plain))
         if not entered(program, plain):
             return unsupported(limits.build_timeout_ms, "; ".join(skipped))
@@ -39,7 +42,7 @@ class MoonToolchain:
             with self._folder_for(program, configuration, rigour) as folder:
                 workspace = Workspace(self._installation, folder.resolve(), program, plain, limits, switches)
                 workspace.write()
-                if rigour is Rigour.CHECK:
+                if rigour is Rigour.CHECK or program.judged_after == "check":
                     return workspace.check()
                 return replace(workspace.build_and_run(), skipped=skipped)
         except (OSError, UnicodeError) as error:

@@ -1,5 +1,6 @@
 """Build one program on a helper, and say whose fault a failure is."""
 
+import re
 import time
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from worker.toolchains.protocol import OUTPUT_LIMIT
 
 _REJECTED_CODE = 1
 _CRASHED_CODE = 2  # as an OCaml program exits on an uncaught exception
+_OVERFLOW = re.compile("call stack size|Stack_overflow")
+_SMALL_PROGRAM = 2500
 
 
 @dataclass(frozen=True)
@@ -60,5 +63,13 @@ def build(helper: Helper, request: BuildProgram, timeout_ms: int, *, may_retry: 
         case "crashed":
             crash = Diagnosis("compiler-crash", reply.message)
             return Build(seen("exited", reply.exit_code or _CRASHED_CODE, reply.detail), crash)
+        case "fault" if building and _OVERFLOW.search(reply.message) and _is_small(request):
+            crash = Diagnosis("compiler-crash", f"{reply.message.partition(':')[0]}: Stack_overflow")
+            return Build(seen("exited", _CRASHED_CODE, reply.message), crash)
         case "fault" | "loaded":
             return Build(seen("host-error", stderr=f"{reply.message}\n{reply.detail}".strip()))
+
+
+def _is_small(request: BuildProgram) -> bool:
+    """A large program can fill Node's stack fairly. For a small one, the compiler has recursed without end."""
+    return sum(len(text) for unit in request.packages for _, text in unit.files) <= _SMALL_PROGRAM

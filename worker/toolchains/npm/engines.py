@@ -37,7 +37,7 @@ class Engine:
     def run(
         self, artifact: bytes, timeout_ms: int, *, chosen: int = 0, may_retry: bool = True
     ) -> tuple[Observation, Diagnosis | None]:
-        """`chosen` is the test to run, if the artifact holds tests."""
+        """`chosen` is the test to run, if the artifact holds tests, or else where `main` starts."""
         started = time.monotonic()
 
         def seen(status: Status, code: int | None = None, stdout: bytes = b"", stderr: str = "") -> Observation:

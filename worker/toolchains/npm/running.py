@@ -49,7 +49,9 @@ def _run_entry(entry: Entry, build: Build, engine: Engine, limits: Limits) -> Ex
     if not (build.observation.succeeded and entry.units[-1].is_main):
         return Execution(build.observation, None, build.diagnosis)
     if not entry.tests:
-        return Execution(build.observation, *engine.run(build.artifact, limits.run_timeout_ms))
+        return Execution(
+            build.observation, *engine.run(build.artifact, limits.run_timeout_ms, chosen=limits.start or 0)
+        )
     tests: list[Tested] = []
     for at, test in enumerate(entry.tests):
         if limits.tests is None or test.name in limits.tests:

@@ -11,14 +11,14 @@ from broker.programs import Program
 from broker.settings import CONFIGURATIONS, Configuration
 from worker.projects.packages import left_out
 from worker.toolchains.npm.building import Build, build
-from worker.toolchains.npm.cache import cached_versions, prepare
+from worker.toolchains.npm.cache import LIBRARY_SOURCE, cached_versions, prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.entries import Entry, entries_of
 from worker.toolchains.npm.helper import BuildProgram, Helper, Shortcuts
 from worker.toolchains.npm.releases import PINS
 from worker.toolchains.npm.running import run_entries, with_omissions
 from worker.toolchains.outcomes import gravest, joined
-from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported
+from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported, with_start
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_versions
 
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
@@ -33,6 +33,7 @@ class NpmToolchain:
         self._node = find_node()
         release = prepare(version, self._node, progress or (lambda step, done, total: None))
         self._folder = release.folder
+        self.library = release.folder / LIBRARY_SOURCE
         known = PINS[version].compiler_version if version in PINS else None
         self.compiler = Compiler(f"npm@{version}", known, release.compiler_sha256)
         self._helper = Helper(self._node, self._folder)
@@ -46,6 +47,8 @@ class NpmToolchain:
         if configuration not in NPM_CONFIGURATIONS:
             return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
 
+        if limits.start is not None:
+            program = with_start(program, '= "moonfarm" "chosen"')
         if not (entries := list(entries_of(program, configuration))):
             return unsupported(limits.build_timeout_ms, "; ".join(left_out(program, configuration)))
 
@@ -54,15 +57,14 @@ class NpmToolchain:
             return with_omissions(run_entries(built, engine, limits), program, configuration)
 
         def on(helper: Helper, engines: Engines, shortcuts: Shortcuts) -> Execution:
+            if rigour is Rigour.CHECK or program.judged_after == "check":
+                return _check_all(entries, helper, configuration, shortcuts, limits)
             built = _build_all(entries, helper, configuration, shortcuts, limits)
             self._last[configuration] = program, built
             return run(built, engines)
 
         if rigour is Rigour.CHECK:
-            requests = (BuildProgram.of(entry.units, configuration, "pruned") for entry in entries)
-            checks = (build(self._helper, replace(each, only_check=True), limits.build_timeout_ms) for each in requests)
-            parts = [Execution(check.observation, None, check.diagnosis) for check in checks]
-            return gravest(parts) or joined(parts)
+            return on(self._helper, self._engines, "pruned")
         if rigour is Rigour.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
             return run(last[1], self._engines)
         if rigour is Rigour.STRICT:
@@ -86,6 +88,15 @@ def _build_all(entries: list[Entry], helper: Helper, configuration: str, shortcu
         if not (done.observation.succeeded or (done.diagnosis and done.diagnosis.kind == "rejected")):
             break  # Nothing that follows could be graver.
     return built
+
+
+def _check_all(
+    entries: list[Entry], helper: Helper, configuration: str, shortcuts: Shortcuts, limits: Limits
+) -> Execution:
+    requests = (BuildProgram.of(entry.units, configuration, shortcuts) for entry in entries)
+    checks = (build(helper, replace(each, only_check=True), limits.build_timeout_ms) for each in requests)
+    parts = [Execution(check.observation, None, check.diagnosis) for check in checks]
+    return gravest(parts) or joined(parts)
 
 
 def _has_no_usable_artifact(execution: Execution) -> bool:

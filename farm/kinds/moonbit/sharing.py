@@ -1,0 +1,31 @@
+"""`generation.generator = "all"`: share the time by what each source has lately found, and starve none. Pure."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+from broker.settings import Generation
+from farm.evidence.sources import Lately
+from worker.sources import source_named
+
+LEAST_SHARE = 0.15
+# Each source starts as if it had found this much, so that one lucky find does not decide.
+_CREDIT = Lately(seconds=120, findings=2)
+_USUAL_SAMPLE_SECONDS = 4
+
+
+def shares(names: Sequence[str], lately: Mapping[str, Lately]) -> list[float]:
+    records = [lately.get(name, Lately()) for name in names]
+    rates = [(each.findings + _CREDIT.findings) / (each.seconds + _CREDIT.seconds) for each in records]
+    return [LEAST_SHARE + (1 - LEAST_SHARE * len(names)) * rate / sum(rates) for rate in rates]
+
+
+def next_source(generation: Generation, seed: int, lately: Mapping[str, Lately]) -> str:
+    """By lot, so that a thousand orders that go out at once are shared too."""
+    if not (names := source_named(generation.generator).parts):
+        return generation.generator
+    if generation.focus:
+        return next(name for name in names if source_named(name).features)
+    records = [lately.get(name, Lately()) for name in names]
+    costs = [(each.seconds + _USUAL_SAMPLE_SECONDS) / (each.samples + 1) for each in records]
+    weights = [share / cost for share, cost in zip(shares(names, lately), costs, strict=True)]
+    return random.Random(f"sharing {seed}").choices(names, weights)[0]

@@ -1,0 +1,26 @@
+"""`all`: each seed goes to the source that the coordinator has chosen for it."""
+
+from msgspec.structs import replace
+
+from broker.messages import Examine, MoonBitWork
+from broker.records import Notice
+from broker.settings import Generation
+from worker.sources import source_named
+from worker.sources.canaries import Try
+from worker.sources.protocol import Lab, Made, Screening
+
+_PARTS = ("swarm", "library", "mutate")
+_SWARM = source_named("swarm")
+
+
+class Every(Screening):
+    parts = _PARTS
+    revision = sum(source_named(name).revision or 0 for name in _PARTS)
+    features, groups = _SWARM.features, _SWARM.groups
+
+    def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
+        name = job.source or _PARTS[job.seed % len(_PARTS)]
+        return source_named(name).search(job, replace(work, generation=replace(work.generation, generator=name)), lab)
+
+    def settle(self, settings: Generation, attempt: Try) -> tuple[Generation, list[Notice]]:
+        return _SWARM.settle(settings, attempt)

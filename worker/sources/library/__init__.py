@@ -1,0 +1,135 @@
+"""`library`: call the toolchain's own public functions, and judge each answer by a model or by the other backends."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+
+from broker.errors import FarmError
+from broker.messages import Examine, MoonBitWork
+from broker.programs import EVERYTHING, Program, Programs, one_file
+from broker.records import GenerationFacts, Signature, sha256
+from broker.settings import Generation
+from worker.identity import explains, faulty_function, sighted
+from worker.moonbit.probes import outputs_by_probe
+from worker.moonbit.types import BYTE, INT, INT64, UINT16, is_function
+from worker.reduce.search import Space
+from worker.sources.dice import Dice
+from worker.sources.library.arguments import NO_ANSWER, Arguments
+from worker.sources.library.cases import CALLBACKS, TRAP, Case, all_shown
+from worker.sources.library.catalogue import Catalogue, catalogue_of, filled_in
+from worker.sources.library.screening import Screened, screen
+from worker.sources.library.shapes import family
+from worker.sources.library.shrinking import company_needed, shrunk
+from worker.sources.library.signatures import Function
+from worker.sources.library.terms import Call, calls_in
+from worker.sources.protocol import Form, Lab, Made, Screening, build_failure, one_for_each_target
+
+_GROUPS, _FUNCTIONS_OF_A_GROUP = 4, 14
+_CALLS, _CALLS_ON_COLLECTIONS = 60, 20
+# Most of these trap, and each trap starts the program again.
+_CALLS_WITH_NO_ANSWER = 6
+_SCALES = (8, 8, 8, 8, 40, 70, 300, 1100)
+_CONSTANT_CALLS = 12
+_PROBE = re.compile(r"^fn (probe_\d+)\(\) -> Unit (\{\n.*?^\}\n)", re.MULTILINE | re.DOTALL)
+
+
+class Library(Screening):
+    revision = 1
+
+    def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
+        dice = Dice(job.seed)
+        catalogue = catalogue_of(lab.library, frozenset(filter(None, map(faulty_function, job.known))))
+        cases = list(draw_cases(catalogue, dice))
+        screened = screen(cases, lab, one_for_each_target(lab.configurations, dice))
+        called = {each.function.name for case in screened.outputs for each in calls_in(case.call)}
+        facts = GenerationFacts(
+            seed=job.seed,
+            settings=work.generation,
+            revision=self.revision,
+            tried=len(screened.outputs),
+            called=tuple(sorted(called & catalogue.public)),
+            public_functions=len(catalogue.public),
+        )
+        return Made((_likeliest(screened, lab, dice, job.known),), facts)
+
+    def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[Any] | None:
+        """A faulty call was made small when it was found. Of the constant calls, one is kept."""
+        (start,) = saved
+        if not (start.subject or _PROBE.search(start.listing)):
+            return None
+
+        def keep_one_probe(current: Program, _position: int) -> Iterator[tuple[int, Program]]:
+            outputs = outputs_by_probe(current.expected or "")
+            for label, body in sorted(_PROBE.findall(current.listing), key=lambda each: each[0] != probe):
+                yield 0, replace(one_file(f"fn main {body}"), expected=outputs[label], known=EVERYTHING)
+
+        space = Space([[keep_one_probe]], lambda each: (len(each.listing),), lambda each: sha256(each.listing)[:16])
+        return Form(start, space, lambda program: (program,), ("characters",))
+
+
+def draw_cases(catalogue: Catalogue, dice: Dice) -> Iterator[Case]:
+    """A few runs of neighbouring functions, since those share the types of their arguments."""
+    scale, functions = dice.pick(_SCALES), sorted(catalogue.functions, key=lambda each: (each.owner, each.name))
+    arguments = Arguments(catalogue, dice, scale)
+    other_element = dice.pick((INT, INT, INT, BYTE, UINT16, INT64)) if scale == _SCALES[0] else INT
+    starts = [dice.below(len(functions)) for _ in range(_GROUPS)]
+    chosen = (functions[(start + at) % len(functions)] for start in starts for at in range(_FUNCTIONS_OF_A_GROUP))
+    for generic in dict.fromkeys(chosen):
+        is_plain = family(generic.owner) and not any(is_function(each.type) for each in generic.parameters)
+        function = filled_in(generic, {}, other_element if is_plain else INT)
+        for variant in dict.fromkeys(arguments.with_some_options(function) for _ in range(2)):
+            yield from _cases_of(variant, arguments, catalogue, scale > 40)
+
+
+def _cases_of(function: Function, arguments: Arguments, catalogue: Catalogue, is_brief: bool) -> list[Case]:
+    most = _CALLS_ON_COLLECTIONS if any(each.type.args for each in function.parameters) else _CALLS
+    answered: dict[Case, None] = {}
+    open_ended: dict[Case, None] = {}
+    for _ in range(2 * most):
+        with suppress(*NO_ANSWER):
+            case = Case(Call(function, arguments.for_call(function)), all_shown(function), is_brief, catalogue)
+            (open_ended if case.expected is None else answered)[case] = None
+        if len(answered) == most:
+            break
+    return [*answered, *list(open_ended)[: _CALLS_WITH_NO_ANSWER if answered else most // 2]]
+
+
+def _likeliest(screened: Screened, lab: Lab, dice: Dice, known: Sequence[Signature]) -> Program:
+    """A faulty call, or a batch that broke the compiler, or else some of the same calls with constant arguments."""
+    if faulty := [case for case in screened.outputs if screened.wrong_on(case)]:
+        name = dice.pick(sorted({case.call.function.name for case in faulty}))
+        own = (case for case in faulty if case.call.function.name == name)
+        case = min(own, key=lambda each: (each.expected is None, len("".join(each.body))))
+        where = screened.wrong_on(case)[: 2 if case.expected is None else 1]
+        if screen([case], lab, where).wrong_on(case):
+            return shrunk(case, lab, where).as_program()
+        # Alone it is right, so the fault is the compiler's, and takes some other call in the same program.
+        company = [each for each in screened.outputs if _is_whole(each) and not screened.wrong_on(each)]
+        if _is_whole(case) and (needed := company_needed(case, company, lab, where)):
+            return _as_probes([*needed, case], "part")
+    for program, result in screened.unbuilt:
+        failure = build_failure(result)
+        if failure and not any(explains(each, sighted(failure, program.listing)) for each in known):
+            return program
+    sound = [case for case, outputs in screened.outputs.items() if case.is_compared and TRAP not in outputs.values()]
+    if answered := [case for case in sound if _is_whole(case) and not screened.wrong_on(case)]:
+        return _as_probes(dice.some(answered, _CONSTANT_CALLS))
+    if not sound:
+        raise FarmError("no call of the library could be run", "run `farm doctor --self-test` on the worker's machine")
+    return dice.pick(sound).as_program()
+
+
+def _as_probes(cases: Sequence[Case], name: str = "probe") -> Program:
+    bodies = ["".join(f"  {line}\n" for line in case.body) for case in cases]
+    parts = "".join(f"fn {name}_{at}() -> Unit {{\n{body}}}\n" for at, body in enumerate(bodies))
+    calls = "".join(f'  println("== {name}_{at}")\n  {name}_{at}()\n' for at in range(len(cases)))
+    expected = "".join(f"== {name}_{at}\n{case.output}" for at, case in enumerate(cases))
+    return replace(one_file(f"{parts}fn main {{\n{calls}}}\n"), expected=expected, known=EVERYTHING)
+
+
+def _is_whole(case: Case) -> bool:
+    """Whether its output is known, and it needs nothing outside its own function."""
+    return case.output is not None and CALLBACKS not in case.shown

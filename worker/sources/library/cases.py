@@ -1,0 +1,142 @@
+"""A case is one call, and what is printed of it: its result, the arguments that it may change, and its callbacks'."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from broker.programs import EVERYTHING, Known, Program, one_file
+from worker.moonbit.render.types import spelled
+from worker.moonbit.types import INT, UNIT, Type, is_function, of, parts
+from worker.sources.library.callbacks import SEEN
+from worker.sources.library.catalogue import Catalogue
+from worker.sources.library.literals import term_for
+from worker.sources.library.models.contract import Near, Raises, Unalike, Undecided
+from worker.sources.library.printing import Printer
+from worker.sources.library.shapes import is_mutable, is_unordered
+from worker.sources.library.signatures import Function
+from worker.sources.library.terms import Call, World, Writer, apply, calls_in, evaluate
+from worker.sources.library.undefined import is_compared, needs_a_model
+
+RESULT, CALLBACKS = -1, -2
+TRAP = "\0trap"
+_RAISED, _DONE = "raised", "done"
+
+
+def all_shown(function: Function) -> tuple[int, ...]:
+    types = [each.type for each in function.parameters]
+    has_effects = any(is_function(each) and each.result == UNIT for each in types)
+    changed = [at for at, each in enumerate(types) if is_mutable(each) and not function.template]
+    return (RESULT, *changed, *[CALLBACKS] * has_effects)
+
+
+@dataclass(frozen=True)
+class Case:
+    call: Call
+    shown: tuple[int, ...]
+    """RESULT, the places of arguments, and CALLBACKS."""
+    is_brief: bool
+    catalogue: Catalogue = field(compare=False)
+
+    @cached_property
+    def is_compared(self) -> bool:
+        return all(is_compared(each.function) for each in calls_in(self.call))
+
+    @cached_property
+    def expected(self) -> str | Near | None:
+        """None if the model does not know. Raises Unalike for a call that must not be made."""
+        function, world, printer = self.call.function, World(), self._printer
+        try:
+            args = [evaluate(each, world) for each in self.call.args]
+            result = apply(function, args)
+            if isinstance(result, Near):
+                return result
+            values = {RESULT: result, CALLBACKS: world.seen, **dict(enumerate(args))}
+            lines = [line for at in self.shown for line in printer.lines(values[at], self._type_of(at))]
+        except Raises:
+            return f"{_RAISED}\n"
+        except Undecided:
+            if needs_a_model(function):
+                raise Unalike from None
+            return None
+        return "".join(f"{line}\n" for line in lines)
+
+    def is_right(self, output: str) -> bool:
+        if not isinstance(self.expected, Near):
+            return output == self.expected
+        printed = math.nan if output == TRAP else float(output)
+        return abs(printed - self.expected.value) <= self.expected.tolerance
+
+    def statements(self, writer: Writer, args: list[str]) -> list[str]:
+        """They follow the writer's own."""
+        function, printer = self.call.function, self._printer
+        args = [writer.named(arg) if at in self.shown else arg for at, arg in enumerate(args)]
+        values = {RESULT: writer.call(function, list(args)), CALLBACKS: "seen", **dict(enumerate(args))}
+        if function.template and printer.code("x", function.result) != "println(x)" and function.result.name != "Tuple":
+            values[RESULT] = f"({values[RESULT]})"
+        if self._is_ambiguous:
+            values[RESULT] = f"({values[RESULT]} : {spelled(function.result)})"
+        unshown = values[RESULT] if function.result == UNIT else f"ignore({values[RESULT]})"
+        return [
+            *[unshown] * (RESULT not in self.shown),
+            *(printer.code(values[at], self._type_of(at)) for at in self.shown),
+        ]
+
+    def guarded(self, lines: list[str]) -> list[str]:
+        if not any(each.function.raises for each in calls_in(self.call)):
+            return lines
+        return ["try {", *(f"  {line}" for line in lines), "} catch {", f'  _ => println("{_RAISED}")', "}"]
+
+    @cached_property
+    def body(self) -> list[str]:
+        """With its arguments as constants."""
+        writer = Writer()
+        args = [writer.value(each) for each in self.call.args]
+        if isinstance(self.expected, Near):
+            return self._near(writer.call(self.call.function, args), self.expected)
+        rest = self.statements(writer, args)
+        # So that a call which ends is told from one that traps.
+        return self.guarded([*writer.lines, *rest]) + [f'println("{_DONE}")'] * (self.expected is None)
+
+    @property
+    def output(self) -> str | None:
+        """What `body` must print."""
+        if isinstance(self.expected, Near):
+            return next(self._printer.lines(self.expected.value, self.call.type)) + "\n"
+        return self.expected
+
+    def as_program(self) -> Program:
+        body = "".join(f"  {line}\n" for line in self.body)
+        text = f"{SEEN}\n" * ("seen" in body) + f"fn main {{\n{body}}}\n"
+        known = Known(is_valid=True) if self.output is None else EVERYTHING
+        return replace(one_file(text), expected=self.output, known=known, subject=self.call.function.name)
+
+    def _near(self, call: str, near: Near) -> list[str]:
+        right, slack = (Writer().value(term_for(each, self.call.type, self.catalogue)) for each in near)
+        return [
+            f"let (got, right) = ({call}, {right})",
+            f"println(if (got - right).abs() <= {slack} {{ right }} else {{ got }})",
+        ]
+
+    @property
+    def _printer(self) -> Printer:
+        is_order_open = any(is_unordered(each.type) for each in self.call.function.parameters)
+        return Printer(self.catalogue, self.is_brief, is_order_open)
+
+    @property
+    def _is_ambiguous(self) -> bool:
+        """Whether nothing but its use could tell the type of its result."""
+        function = self.call.function
+        given = {part for each in function.parameters for part in parts(each.type)}
+        is_generic = function.result.args or not function.parameters or function.result == INT
+        return bool(function.bounds and is_generic) and not given >= {p for p in parts(function.result) if not p.args}
+
+    def _type_of(self, shown: int) -> Type:
+        return (
+            self.call.type
+            if shown == RESULT
+            else of("Array", INT)
+            if shown == CALLBACKS
+            else self.call.args[shown].type
+        )

@@ -1,0 +1,108 @@
+"""The functions that one batch may call, with their type variables filled in."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from pathlib import Path
+
+from worker.moonbit.types import BOUNDS, FLOATS, INT, STRING, Type, is_function, parts, substitute, unify, variables_in
+from worker.sources.library.laws import operators_and_laws
+from worker.sources.library.shapes import VIEWS, is_mutable, is_unordered
+from worker.sources.library.signatures import Function, read_signatures
+from worker.sources.library.undefined import is_called
+
+# What many short functions call is a building block, and they are not its wrappers.
+_MOST_WRAPPERS = 4
+_FOR_A_BOUND = {"ToStringView": STRING, "Error": Type("Failure")}
+
+
+class Catalogue:
+    def __init__(self, library: Path, faulty: Collection[str]) -> None:
+        """It leaves out what is known to be faulty."""
+        signatures = read_signatures(library)
+        every = [*signatures.functions, *operators_and_laws(signatures)]
+        known = _with_kin(faulty, every)
+        self.public = frozenset(each.name for each in signatures.functions)
+        self.functions = [each for each in every if is_called(each) and each.name not in known]
+        self._by_name = {each.name: each for each in self.functions}
+        self._shown = {type_.name for trait, type_ in signatures.implementations if trait == "Show"}
+        self.makers_of = cache(lambda type_: list(self._makers_of(type_)))
+        self.changers_of = cache(lambda type_: list(self._changers_of(type_)))
+
+    def method(self, type_: Type, name: str) -> Function | None:
+        function = self._by_name.get(f"{type_.name}::{name}")
+        return (function and function.parameters and _fitted(function, function.parameters[0].type, type_)) or None
+
+    def builder_of(self, type_: Type) -> Function | None:
+        package = type_.name.rpartition(".")[0]
+        function = self._by_name.get(f"{type_.name}::from_array") or self._by_name.get(f"{package}.from_array")
+        return function and _fitted(function, function.result, type_)
+
+    def can_show(self, type_: Type) -> bool:
+        return all(part.name in self._shown for part in parts(type_))
+
+    def _makers_of(self, type_: Type) -> Iterator[Function]:
+        """Those that return one."""
+        for each in self.functions:
+            is_near = each.owner == type_.name or type_.name in VIEWS or f"@{each.package}." in str(type_)
+            is_made = each.result.name == type_.name and is_near
+            if is_made and (fitted := _fitted(each, each.result, type_)) and _is_step(fitted, type_):
+                yield fitted
+
+    def _changers_of(self, type_: Type) -> Iterator[Function]:
+        """Those that may change one in place."""
+        for each in self.functions if is_mutable(type_) else ():
+            if each.owner == type_.name and (fitted := self.method(type_, each.bare_name)) and _is_step(fitted, type_):
+                yield fitted
+
+
+@lru_cache(maxsize=2)
+def catalogue_of(library: Path, faulty: frozenset[str]) -> Catalogue:
+    return Catalogue(library, faulty)
+
+
+def filled_in(function: Function, given: Mapping[Type, Type], usual: Type = INT) -> Function:
+    free = variables_in(function.result, *(each.type for each in function.parameters))
+    chosen = {each: _for_bounds(function.bounds.get(each, ()), usual) for each in free} | dict(given)
+    parameters = tuple(each._replace(type=substitute(each.type, chosen)) for each in function.parameters)
+    return replace(function, parameters=parameters, result=substitute(function.result, chosen))
+
+
+def _for_bounds(traits: tuple[str, ...], usual: Type) -> Type:
+    return next((_FOR_A_BOUND[each] for each in traits if each in _FOR_A_BOUND), usual)
+
+
+def _fitted(function: Function, scheme: Type, type_: Type) -> Function | None:
+    found: dict[Type, Type] = {}
+    if not unify(scheme, type_, found):
+        return None
+    needs_more = any(each in _FOR_A_BOUND for traits in function.bounds.values() for each in traits)
+    is_nested = any(each.args for each in found.values()) and any(function.bounds.values())
+    return None if needs_more or is_nested else filled_in(function, found)
+
+
+def _is_step(function: Function, type_: Type) -> bool:
+    """Whether it can be part of an argument's history, whose value must not depend on an order that is left open."""
+    types = [each.type for each in function.parameters]
+    has_effects = any(is_function(each) and each.result.name == "Unit" for each in types)
+    return not has_effects and (is_unordered(type_) or not any(map(is_unordered, types)))
+
+
+def _with_kin(faulty: Collection[str], every: Sequence[Function]) -> set[str]:
+    """Those that would show the same bug again: the same function at another width, wrappers, and what they wrap."""
+    wrappers = Counter((_kind_of(each), name) for each in every for name in each.wraps)
+    found = [each for each in every if each.name in faulty]
+
+    def wraps(outer: Function, inner: Function) -> bool:
+        return inner.bare_name in outer.wraps and wrappers[_kind_of(outer), inner.bare_name] <= _MOST_WRAPPERS
+
+    for one in found:
+        others = (each for each in every if _kind_of(each) == _kind_of(one) and each not in found)
+        found += [each for each in others if each.bare_name == one.bare_name or wraps(one, each) or wraps(each, one)]
+    return {each.name for each in found}
+
+
+def _kind_of(function: Function) -> str:
+    owner = Type(function.owner or function.package.capitalize())
+    return "integer" if owner in BOUNDS else "float" if owner in FLOATS else owner.name.removesuffix("View")

@@ -1,0 +1,77 @@
+"""Operators and laws, each as a function that the library might have had."""
+
+from collections.abc import Iterator
+
+from worker.moonbit.render.types import spelled
+from worker.moonbit.types import BIGINT, BOOL, BYTES, DOUBLE, INT, INT64, STRING, UINT, UINT64, Type, of
+from worker.sources.library.shapes import TEXTS, family, is_unordered
+from worker.sources.library.signatures import Function, Parameter, Signatures
+
+_BINARY = {
+    "Add": ("add", "+"), "Sub": ("sub", "-"), "Mul": ("mul", "*"), "Div": ("div", "/"), "Mod": ("mod", "%"),
+    "BitAnd": ("land", "&"), "BitOr": ("lor", "|"), "BitXOr": ("lxor", "^"),
+}  # fmt: skip
+_SHIFTS = {"Shl": ("shl", "<<"), "Shr": ("shr", ">>")}
+_JSON = Type("Json")
+ROUND_TRIP = "_round_trip"
+_PARSERS = {INT: "int", UINT: "uint", INT64: "int64", UINT64: "uint64", DOUBLE: "double", BOOL: "bool"}
+_READ_BACK = (
+    *((type_, "text", f"@string.parse_{name}({{0}}.to_string())") for type_, name in _PARSERS.items()),
+    (BIGINT, "text", "BigInt::from_string({0}.to_string())"),
+    (BIGINT, "hex", "BigInt::from_string({0}.to_string(radix=16), radix=16)"),
+    (STRING, "utf8", "@encoding/utf8.decode(@encoding/utf8.encode({0}))"),
+    (STRING, "utf16", "@encoding/utf16.decode(@encoding/utf16.encode({0}))"),
+    (BYTES, "base64", "@encoding/base64.decode(@encoding/base64.encode({0}))"),
+    (_JSON, "text", "@json.parse({0}.stringify())"),
+    (_JSON, "indented", "@json.parse({0}.stringify(indent=2, escape_slash=true))"),
+)
+
+
+def operators_and_laws(signatures: Signatures) -> Iterator[Function]:
+    traits: dict[str, dict[str, Type]] = {}
+    for trait, type_ in sorted(signatures.implementations, key=str):
+        traits.setdefault(type_.name, {})[trait] = type_
+    for own in traits.values():
+        for trait, type_ in own.items():
+            if type_.name not in ("Tuple", "Unit"):
+                yield from _of_trait(trait, type_, set(own))
+    for type_, name, back in _READ_BACK:
+        yield _function(type_, name + ROUND_TRIP, f"{back} == {{0}}", [type_], BOOL, raises=type_ != BIGINT)
+
+
+def _of_trait(trait: str, type_: Type, others: set[str]) -> Iterator[Function]:
+    both = [type_, type_]
+    if trait == "Add" and family(type_) == "set":
+        yield _function(type_, "plus", "{0} + {1}", both, type_)  # Its `add` is for one element.
+    elif trait in _BINARY:
+        yield _function(type_, _BINARY[trait][0], f"{{0}} {_BINARY[trait][1]} {{1}}", both, type_)
+    elif trait in _SHIFTS:
+        yield _function(type_, _SHIFTS[trait][0], f"{{0}} {_SHIFTS[trait][1]} {{1}}", [type_, INT], type_)
+    elif trait == "Neg":
+        yield _function(type_, "neg", "-{0}", [type_], type_)
+    elif trait == "Eq":
+        yield _function(type_, "equal", "{0} == {1}", both, BOOL)
+    elif trait == "Compare":
+        yield _function(type_, "compare", "({0} < {1}, {0} <= {1}, {0} > {1})", both, of("Tuple", BOOL, BOOL, BOOL))
+    elif trait == "Hash" and "Eq" in others:
+        yield _function(type_, "hash", "Hash::hash({0}) == Hash::hash({1})", both, BOOL)
+    elif (
+        trait == "Show"
+        and (family(type_) or type_.name in TEXTS)
+        and not is_unordered(type_)
+        and "Buffer" not in type_.name
+    ):
+        yield _function(type_, "output", "Show::to_string({0})", [type_], STRING)
+    elif trait == "FromJson" and {"ToJson", "Eq"} <= others and len(type_.args) < 2:
+        back = f"(@json.from_json(ToJson::to_json({{0}})) : {spelled(of(type_.name, *[INT] * len(type_.args)))})"
+        yield _function(
+            type_, f"json{ROUND_TRIP}", f"{back} == {{0}}", [of(type_.name, *[INT] * len(type_.args))], BOOL, True
+        )
+
+
+def _function(owner: Type, name: str, template: str, types: list[Type], result: Type, raises: bool = False) -> Function:
+    parameters = tuple(Parameter("self" if at == 0 else "other", each) for at, each in enumerate(types))
+    wraps = frozenset(word for word in ("to_string", "from_string", "stringify") if word in template)
+    # A hash, an order and a round trip through JSON all lean on what is equal.
+    wraps |= {"equal"} if name in ("hash", "compare") or name.endswith(ROUND_TRIP) else set()
+    return Function(f"{owner.name}::{name}", parameters, result, raises, wraps=wraps, template=template)

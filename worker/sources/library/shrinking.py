@@ -1,0 +1,154 @@
+"""Make a faulty case small, and find which of its calls is at fault. Each round screens all its candidates at once."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from worker.moonbit.types import BIGINT, BOUNDS, FLOATS, Type, is_function
+from worker.sources.library.arguments import NO_ANSWER
+from worker.sources.library.cases import Case, all_shown
+from worker.sources.library.catalogue import Catalogue
+from worker.sources.library.literals import term_for
+from worker.sources.library.screening import screen
+from worker.sources.library.shapes import Value, as_characters, as_type, as_units, family
+from worker.sources.library.terms import Call, Term, World, calls_in, evaluate
+from worker.sources.protocol import Lab
+
+_MOST_ROUNDS = 7
+_MOST_CANDIDATES = 60
+_MOST_COMPANY = 2
+_LONGEST_LITERAL = 40
+_LONGEST_FULL_OUTPUT = 120
+
+
+def shrunk(case: Case, lab: Lab, configurations: Sequence[str]) -> Case:
+    for _ in range(_MOST_ROUNDS):
+        # What went into a call is judged before the call is.
+        inner = [each for each in _inner(case) if _can_run(each)]
+        smaller = sorted((each for each in _smaller(case) if _is_like(each, case)), key=_cost)
+        candidates = [
+            *inner,
+            *smaller[: _MOST_CANDIDATES // 2],
+            *smaller[_MOST_CANDIDATES // 2 :][-_MOST_CANDIDATES // 2 :],
+        ]
+        screened = screen(candidates, lab, configurations) if candidates else None
+        if not (screened and (wrong := [each for each in candidates if screened.wrong_on(each)])):
+            break
+        case = min([each for each in wrong if each in inner] or wrong, key=_cost)
+    return _with_reader_cleared(case, lab, configurations)
+
+
+def company_needed(case: Case, others: Sequence[Case], lab: Lab, configurations: Sequence[str]) -> Sequence[Case]:
+    """The few other calls in whose company it goes wrong. None if halving does not find them."""
+    while len(others) > _MOST_COMPANY:
+        halves = (others[: len(others) // 2], others[len(others) // 2 :])
+        others = next((half for half in halves if screen([*half, case], lab, configurations).wrong_on(case)), ())
+    return others
+
+
+def _cost(case: Case) -> tuple[bool, int]:
+    is_long = len(case.output or "") > _LONGEST_FULL_OUTPUT
+    return case.is_brief or is_long, len("".join(case.body))
+
+
+def _can_run(case: Case) -> bool:
+    try:
+        case.expected  # noqa: B018 (it raises for a call that must not be made)
+    except NO_ANSWER:
+        return False
+    return True
+
+
+def _is_like(candidate: Case, case: Case) -> bool:
+    return (
+        _can_run(candidate)
+        and (candidate.expected is None) == (case.expected is None)
+        and _cost(candidate) < _cost(case)
+    )
+
+
+def _inner(case: Case) -> Iterator[Case]:
+    for call in (each for arg in case.call.args for each in calls_in(arg)):
+        with suppress(*NO_ANSWER):
+            last = _last_round(call, case.catalogue)
+            yield replace(case, call=last, shown=all_shown(last.function))
+
+
+def _last_round(call: Call, catalogue: Catalogue) -> Call:
+    if call.times == 1:
+        return replace(call, gives_receiver=False)
+    earlier = replace(call, times=call.times - 1) if call.times > 2 else _round(call, 0, call.args[0], catalogue)
+    return replace(_round(call, call.times - 1, earlier, catalogue), gives_receiver=False)
+
+
+def _round(call: Call, number: int, receiver: Term, catalogue: Catalogue) -> Call:
+    args = (term_for(evaluate(each, World(round=number)), each.type, catalogue) for each in call.args[1:])
+    return Call(call.function, (receiver, *args), call.gives_receiver)
+
+
+def _smaller(case: Case) -> Iterator[Case]:
+    call = case.call
+    yield replace(case, is_brief=False)
+    yield from (replace(case, shown=(each,)) for each in case.shown)
+    with suppress(*NO_ANSWER):
+        yield replace(case, call=replace(call, args=tuple(_flat(each, case.catalogue) for each in call.args)))
+    yield from (replace(case, call=each) for each in _with_a_simpler_argument(call, case.catalogue))
+
+
+def _flat(term: Term, catalogue: Catalogue) -> Term:
+    """With no history."""
+    if is_function(term.type):
+        return term
+    value = evaluate(term, World())
+    return term if isinstance(value, list) and len(value) > _LONGEST_LITERAL else term_for(value, term.type, catalogue)
+
+
+def _with_a_simpler_argument(call: Call, catalogue: Catalogue) -> Iterator[Call]:
+    for at, arg in enumerate(call.args[:1] if call.times > 1 else call.args):
+        for other in _simpler(arg, catalogue):
+            yield replace(call, args=(*call.args[:at], other, *call.args[at + 1 :]))
+
+
+def _simpler(term: Term, catalogue: Catalogue) -> Iterator[Term]:
+    with suppress(*NO_ANSWER):
+        values = (
+            [] if is_function(term.type) else [value := evaluate(term, World()), *_simpler_values(value, term.type)]
+        )
+        for each in values:
+            if not (isinstance(each, list) and len(each) > _LONGEST_LITERAL):
+                yield term_for(as_type(each, term.type), term.type, catalogue)
+    if isinstance(term, Call) and term.function != catalogue.builder_of(term.type):
+        yield from (each for each in term.args if each.type == term.type)
+        yield from (replace(term, times=times) for times in {term.times // 2, term.times - 1} if times > 1)
+        yield from _with_a_simpler_argument(term, catalogue)
+
+
+def _simpler_values(value: Value, type_: Type) -> list[Value]:
+    if isinstance(value, str):
+        return [as_units("".join(each)) for each in _parts(list(as_characters(value)))]
+    if isinstance(value, list):
+        return _parts(value)
+    if type_ in BOUNDS or type_ == BIGINT:
+        top = 1 << max(abs(value).bit_length() - 1, 0)
+        return [0, 1, -1, value // 2, value >> 64, value >> abs(value).bit_length() // 2, top if value > 0 else -top]
+    return [0.0, 1.0, -1.0, *(float(f"{value:.{digits}g}") for digits in (1, 3))] if type_ in FLOATS else []
+
+
+def _parts(items: list[Value]) -> list[list[Value]]:
+    half = len(items) // 2
+    without_one = (
+        [items[:at] + items[at + 1 :] for at in range(len(items))] if len(items) < 6 else [items[1:], items[:-1]]
+    )
+    return [[], items[:1], items[-1:], items[:half], items[half:], *without_one]
+
+
+def _with_reader_cleared(case: Case, lab: Lab, configurations: Sequence[str]) -> Case:
+    """A collection is printed through `iter`. If `to_array` has it right, the fault is there and not in the call."""
+    call = case.call
+    state = call if family(call.type) else replace(call, gives_receiver=True) if 0 in case.shown else None
+    readers = [state and case.catalogue.method(state.type, name) for name in ("iter", "to_array")]
+    reads = [replace(case, call=Call(each, (state,)), shown=all_shown(each)[:1]) for each in readers if each and state]
+    if len(reads) < 2 or case.expected is None or not all(map(_can_run, reads)):
+        return case
+    screened = screen(reads, lab, configurations)
+    return reads[0] if screened.wrong_on(reads[0]) and not screened.wrong_on(reads[1]) else case

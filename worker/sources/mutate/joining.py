@@ -1,0 +1,28 @@
+"""Many programs as the packages of one, so that one link serves them all."""
+
+import re
+from collections.abc import Sequence
+
+from broker.programs import MAIN_FILE, Package, Program
+from worker.projects.manifests import library_imports
+
+_MAIN = re.compile(r"^fn main \{", re.MULTILINE)
+
+
+def can_join(program: Program) -> bool:
+    """Not one that is for some targets only, since one refusal would stop them all."""
+    return len(_MAIN.findall(program.listing)) == 1 and "#cfg" not in program.listing
+
+
+def joined(programs: Sequence[Program]) -> Program:
+    folders = {f"m{at}": program for at, program in enumerate(programs)}
+    files = {
+        f"{folder}/{MAIN_FILE}": _MAIN.sub("pub fn moonfarm_main() -> Unit {", program.listing)
+        for folder, program in folders.items()
+    }
+    calls = "".join(f"  @{folder}.moonfarm_main()\n" for folder in folders)
+    parts = (
+        Package(folder=name, is_entered=False, imports=library_imports(each.listing)) for name, each in folders.items()
+    )
+    main = Package(is_main=True, imports={folder: f"{programs[0].module}/{folder}" for folder in folders})
+    return Program(files=files | {MAIN_FILE: f"fn main {{\n{calls}}}\n"}, packages=(*parts, main), judged_after="link")
