@@ -18,7 +18,9 @@ NAMED_CONFIGURATIONS = (*CONFIGURATIONS, *(f"{each}-{mode}" for each in _VARIANT
 
 Seed = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
 Timeout = Annotated[int, Meta(ge=1, le=600_000)]
-Spelling = Literal["derive-attribute", "method-fn", "guard-bang", "to-owned", "try-catch", "qualified-calls"]
+Spelling = Literal[
+    "derive-attribute", "method-fn", "guard-bang", "to-owned", "errdefer", "try-catch", "qualified-calls"
+]
 
 
 class Configuration(NamedTuple):

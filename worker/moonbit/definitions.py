@@ -46,10 +46,18 @@ class Definitions:
                 self.implementations[definition.trait, definition.owner] = definition
 
     def owners(self, trait: str) -> list[Type]:
-        return [owner for name, owner in self.implementations if name == trait]
+        """A generic one is given with the first plain owner as its argument."""
+        owners = [owner for name, owner in self.implementations if name == trait]
+        plain = [owner for owner in owners if not owner.args]
+        return plain + [substitute(owner, {T: first}) for owner in owners if owner.args for first in plain[:1]]
+
+    def lineage(self, trait: str | None) -> list[str]:
+        """It and its super traits."""
+        return [trait, *self.lineage(self.traits[trait].parent if trait in self.traits else None)] if trait else []
 
     def method(self, call: s.TraitCall, owner: Type) -> s.Function:
-        return next(f for f in self.implementations[call.trait, owner].functions if f.name == call.method)
+        own = self.implementations[call.trait, _as_declared(owner)].functions
+        return next(f for f in (*own, *self.traits[call.trait].defaults) if f.name == call.method)
 
     def variants(self, type_: Type) -> dict[str, tuple[s.Field, ...]]:
         """Each variant's fields, for these type arguments. Empty for a type that is not made of fields."""
@@ -83,13 +91,28 @@ class Definitions:
         fields = self.fields(type_)
         return bool(fields) and fields[0].label is not None and not self.types[type_.name].is_valtype
 
+    def mutable_payload(self, type_: Type, variant: str) -> dict[int, s.Field]:
+        """The fields of an enum's variant that may be assigned to, by their places."""
+        if not self.is_own(type_) or self.types[type_.name].form != "enum" or self.types[type_.name].is_valtype:
+            return {}
+        return {at: field for at, field in enumerate(self.variants(type_).get(variant, ())) if field.label}
+
     def implements(self, type_: Type, trait: str, bounds: Mapping[Type, str | None] | None = None) -> bool:
         if bounds and type_ in bounds:
-            return bounds[type_] == trait
+            return trait in self.lineage(bounds[type_])
         if trait not in ("Eq", "Compare"):
-            return (trait, type_) in self.implementations
+            is_declared = (trait, _as_declared(type_)) in self.implementations
+            return is_declared and all(self.implements(arg, trait, bounds) for arg in type_.args)
         if type_ in SCALARS:
             return True
         definition = self.types.get(type_.name)
         is_derived = trait in definition.derives if definition else type_.name == "Tuple" or type_.name in ARRAYS
         return is_derived and all(self.implements(arg, trait) for arg in type_.args)
+
+
+def name_of(definition: s.Named) -> str:
+    return definition.type.name if isinstance(definition, s.TypeDefinition) else definition.name
+
+
+def _as_declared(owner: Type) -> Type:
+    return owner._replace(args=(T,) * len(owner.args))

@@ -11,5 +11,7 @@ Feature = Literal[
     "local-functions", "recursion", "methods", "labelled-arguments", "pipes", "globals", "assignment", "effects",
     "dropped-values", "opaque-values", "shadowing", "awkward-names", "interpolation", "division", "bits", "conversions",
     "rounding", "formatting", "string-library", "array-library", "higher-order", "raising-callbacks", "iterators",
-    "maps", "cascades", "panics", "wide-matches", "inlining", "library-tables",
+    "maps", "cascades", "panics", "wide-matches", "inlining", "library-tables", "packages", "async",
+    "default-methods", "super-traits", "generic-impls", "error-types", "errdefer", "aliases", "mutable-payloads",
+    "lexmatch", "regex", "json", "giants",
 ]  # fmt: skip

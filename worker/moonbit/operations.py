@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from worker.moonbit.types import BOOL, INT, Type
 
-Idiom = Literal["or panic", "or abort", "guard some", "map literal", "map pattern", "assignment"]
-"""Syntax that no node has. A library row that uses one says how it unfolds into nodes."""
+Idiom = Literal["or panic", "or abort", "guard some", "map literal", "map pattern", "assignment", "template"]
+"""Syntax that no node has. Where it can, a library row that uses one says how it unfolds into nodes."""
 Form = Literal["operand", "label", "function", "method", "cascade", "infix", "prefix", "index", "slice", Idiom]
 
 
@@ -25,6 +25,8 @@ class Operation(Struct, frozen=True, cache_hash=True):
     """A receiver comes first."""
     name: str = ""
     owner: str = ""
+    text: str = ""
+    """Of a template: each `$` is the next argument."""
 
     def then(self, name: str, *args: "Operation", **labels: "Operation | int") -> "Operation":
         return Operation("method", (self, *_arguments(args, labels)), name)
@@ -65,3 +67,4 @@ method = ARG.then
 PRINT, IGNORE = function("", "println", ARG), function("", "ignore", ARG)
 NOT, NEGATE = Operation("prefix", (ARG,), "!"), Operation("prefix", (ARG,), "-")
 INDEX, SLICE, VIEW = Operation("index", (ARG, ARG)), Operation("slice", (ARG, ARG, ARG)), Operation("slice", (ARG,))
+TO_MAP, TO_ITER = function("Map", "from_array", ARG), method("iter")

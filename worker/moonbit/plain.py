@@ -5,7 +5,7 @@ from worker.moonbit.check.expressions import LISTED_TYPES
 from worker.moonbit.check.patterns import check_literal
 from worker.moonbit.check.scope import IllTyped
 from worker.moonbit.definitions import Definitions
-from worker.moonbit.operations import VIEW
+from worker.moonbit.operations import TO_ITER, TO_MAP, VIEW, Operation
 from worker.moonbit.types import (
     BOOL,
     BYTES,
@@ -34,6 +34,15 @@ def viewed_type(type_: Type) -> Type | None:
     return Type("Array", type_.args) if type_.name == "ArrayView" else _VIEWED.get(type_)
 
 
+def made_from(type_: Type) -> tuple[Operation, Type] | None:
+    """For a type that has no literal: the call that gives one, and the type that it takes."""
+    if type_.name == "Map":
+        return TO_MAP, Type("Array", (Type("Tuple", type_.args),))
+    if type_.name == "Iter":
+        return TO_ITER, Type("Array", type_.args)
+    return (VIEW, whole) if (whole := viewed_type(type_)) else None
+
+
 def plainest(type_: Type, definitions: Definitions, within: frozenset[Type] = frozenset()) -> s.Expression | None:
     """None where there is no such thing, as for a type variable."""
     if type_ in SCALARS:
@@ -43,8 +52,9 @@ def plainest(type_: Type, definitions: Definitions, within: frozenset[Type] = fr
     if type_ in within:
         return None
     within |= {type_}
-    if whole := viewed_type(type_):
-        return s.Primitive(type_, VIEW, (zero(whole) if whole in SCALARS else s.Collection(whole, ()),))
+    if made := made_from(type_):
+        call, whole = made
+        return s.Primitive(type_, call, (zero(whole) if whole in SCALARS else s.Collection(whole, ()),))
     if is_function(type_):
         body = plainest(type_.result, definitions, within)
         return body and s.Lambda(type_, tuple(map(s.Wildcard, type_.parameters)), body)

@@ -182,6 +182,7 @@ class Guard(Typed, frozen=True):
 class Defer(Typed, frozen=True):
     action: "Expression"
     rest: "Expression"
+    is_for_errors: bool = False
 
 
 class LocalFunctions(Typed, frozen=True):
@@ -195,6 +196,15 @@ class Assign(Typed, frozen=True):
     target: "Expression"
     """A variable, a field or an element."""
     operator: OneOf["", "+", "-", "*"]
+    value: "Expression"
+
+
+class SetPayload(Typed, frozen=True):
+    """If the target is that variant, assigns to one of its fields. If not, the value is not evaluated."""
+
+    target: "Expression"
+    variant: str
+    index: int
     value: "Expression"
 
 
@@ -278,6 +288,12 @@ class Lambda(Typed, frozen=True):
     is_arrow: bool = False
 
 
+class Async(Typed, frozen=True):
+    """A function body that may call `async` functions, and is run at once."""
+
+    body: "Expression"
+
+
 class Apply(Typed, frozen=True):
     callee: "Expression"
     args: "tuple[Expression, ...]"
@@ -307,8 +323,9 @@ Looping = For | ForIn | Loop
 Jump = Break | Continue | Return | Raise
 Aggregate = Construct | Project | Update | Collection | Interpolation | Comprehension | Range | AsObject
 Branching = Logic | Is | If | Match | Try
-Calling = Primitive | Apply | Call | TraitCall
-Expression = Literal | Variable | Lambda | Assign | Aggregate | Branching | Calling | Statement | Looping | Jump
+Calling = Primitive | Apply | Call | TraitCall | Async
+Writing = Assign | SetPayload
+Expression = Literal | Variable | Lambda | Writing | Aggregate | Branching | Calling | Statement | Looping | Jump
 
 
 class Parameter(Node, frozen=True):
@@ -337,6 +354,11 @@ class Function(Node, frozen=True):
     generics: tuple[Generic, ...] = ()
     is_method: bool = False
     attribute: OneOf["", "#inline", "#inline(never)"] = ""
+    is_async: bool = False
+    is_aliased: bool = False
+    """It is declared under another name, and used through an alias."""
+    is_exported: bool = False
+    """It is in a package of its own, with all that it needs."""
 
     @property
     def type(self) -> Type:
@@ -369,12 +391,19 @@ class TypeDefinition(Node, frozen=True):
     variants: tuple[Variant, ...]
     derives: tuple[str, ...] = ()
     is_valtype: bool = False
+    is_aliased: bool = False
+    is_exported: bool = False
+
+    @property
+    def is_tuple_struct(self) -> bool:
+        return self.form == "struct" and not self.variants[0].fields[0].label
 
 
 class Global(Node, frozen=True):
     name: str
     value: Expression
     is_constant: bool = False
+    is_exported: bool = False
 
 
 class Method(Detail, frozen=True):
@@ -386,15 +415,21 @@ class Method(Detail, frozen=True):
 class Trait(Node, frozen=True):
     name: str
     methods: tuple[Method, ...]
+    parent: str | None = None
+    defaults: tuple[Function, ...] = ()
+    is_exported: bool = False
 
 
 class Implementation(Node, frozen=True):
+    """If its owner has a type variable, that must have the trait too."""
+
     trait: str
     owner: Type
     functions: tuple[Function, ...]
 
 
-Definition = TypeDefinition | Global | Function | Trait | Implementation
+Named = TypeDefinition | Global | Function | Trait
+Definition = Named | Implementation
 
 
 class Program(Node, frozen=True):

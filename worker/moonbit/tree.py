@@ -1,13 +1,13 @@
 """The one way to visit and replace a node's children, whatever the node."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast, get_args
 
 from msgspec.structs import astuple, fields
 
 from worker.moonbit.syntax import Detail, Node, Scalar
-from worker.moonbit.types import Type, substitute
+from worker.moonbit.types import Type, parts, substitute
 
 N = TypeVar("N", bound=Node)
 X = TypeVar("X")
@@ -53,6 +53,19 @@ def walk(root: Node) -> Iterator[Node]:
     while pending:
         yield (node := pending.pop())
         pending += reversed(children(node))
+
+
+def mentions(root: Node) -> Iterator[str]:
+    """Every name in it."""
+    for node in walk(root):
+        yield from held(node, str)
+        for type_ in held(node, Type):
+            yield from _names_in(type_)
+
+
+@lru_cache(maxsize=4096)
+def _names_in(type_: Type) -> list[str]:
+    return [named.name for part in parts(type_) for named in (part, part.raises) if named]
 
 
 def size(root: Node) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from broker.programs import EVERYTHING, Program, Programs, Protocol, one_file
+from broker.programs import EVERYTHING, Program, Programs, Protocol
 from broker.records import GenerationFacts, sha256
 from broker.settings import Generation
 from worker.moonbit import measure
@@ -16,7 +16,7 @@ from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.outputs import fits
 from worker.moonbit.probes import calling_only
-from worker.moonbit.render import Dialect, render
+from worker.moonbit.render import Dialect, as_program, render
 from worker.moonbit.shrink import COST_MODEL, STAGES, cost, right_output
 from worker.moonbit.shrink.tidy import without_unused
 from worker.moonbit.types import INT
@@ -90,7 +90,7 @@ def _members(tree: s.Program, with_equivalents: bool) -> dict[str | None, s.Prog
 def _programs(tree: s.Program, protocol: Protocol, with_equivalents: bool, dialect: Dialect) -> Programs:
     expected = evaluate(tree)
     return tuple(
-        replace(one_file(render(member, dialect)), expected=expected, protocol=protocol, known=EVERYTHING, member=name)
+        replace(as_program(member, dialect), expected=expected, protocol=protocol, known=EVERYTHING, member=name)
         for name, member in _members(tree, with_equivalents).items()
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from worker.moonbit import syntax as s
+from worker.moonbit.check.errors import may_catch
 from worker.moonbit.check.patterns import binders, check_literal, covers
 from worker.moonbit.check.scope import IllTyped, LoopTarget, Scope, expect
 from worker.moonbit.definitions import OPERATOR_TRAITS, Definitions
@@ -25,7 +26,6 @@ from worker.moonbit.types import (
     element,
     is_function,
     is_object,
-    object_of,
     substitute,
     unify,
     variables_in,
@@ -62,7 +62,8 @@ class Checker:
                 self.has(parameter.default, parameter.binder.type, scope.sealed())
             scope = scope.binding_all(parameter.binder)
         expect(len({p.binder.name for p in function.parameters}) == len(function.parameters), "distinct parameters")
-        self.has(function.body, function.result, scope.in_function(function.result, function.raises))
+        inner = scope.in_function(function.result, function.raises, is_async=function.is_async)
+        self.has(function.body, function.result, inner)
 
     def expression(self, node: s.Expression, scope: Scope) -> None:
         try:
@@ -113,6 +114,14 @@ class Checker:
                 self.condition(node, scope)
             case s.Assign():
                 self._assign(node, scope)
+            case s.SetPayload():
+                self.expression(node.target, scope)
+                payload = self._definitions.mutable_payload(node.target.type, node.variant)
+                expect(node.type == UNIT and node.index in payload, "a labelled field of an enum")
+                self.has(node.value, payload[node.index].type, scope)
+            case s.Async():
+                expect(node.type == UNIT, "no value")
+                self.has(node.body, UNIT, scope.in_function(UNIT, None, is_async=True))
             case s.Collection():
                 self._collection(node, scope)
             case s.Update():
@@ -128,6 +137,7 @@ class Checker:
                 self.has(node.rest, node.type, self.condition(node.condition, scope))
                 self.has(node.otherwise, node.type, scope)
             case s.Defer():
+                expect(scope.raises == ERROR or not node.is_for_errors, "an error to pass on")
                 self.has(node.action, UNIT, scope.sealed())
                 self.has(node.rest, node.type, scope)
             case s.LocalFunctions():
@@ -136,7 +146,8 @@ class Checker:
                 for function in node.functions:
                     expect(all(p.passing == "positional" for p in function.parameters), "no labels")
                     expect(
-                        function.raises in (None, ERROR) and not (function.is_method or function.generics),
+                        function.raises in (None, ERROR)
+                        and not (function.is_method or function.generics or function.is_async),
                         "a plain function",
                     )
                     self.function(function, inner)
@@ -190,7 +201,7 @@ class Checker:
         if name in self._definitions.globals:
             return self._definitions.globals[name].value.type
         function = self._definitions.functions.get(name)
-        if function is None or function.is_method or function.raises not in (None, ERROR):
+        if function is None or function.is_method or function.is_async or function.raises not in (None, ERROR):
             return None
         is_plain = all(parameter.passing == "positional" for parameter in function.parameters)
         return function.type if is_plain and not function.generics else None
@@ -241,6 +252,7 @@ class Checker:
                 not bound or self._definitions.implements(found[variable], bound, scope.bounds), "the function's trait"
             )
         expect(scope.may_raise(function.raises), "a handler for its error")
+        expect(scope.is_async or not function.is_async, "an `async` caller")
         expect(node.style != "pipe" or (node.args and parameters[0].passing == "positional"), "something to pipe")
         expect(node.style != "dot" or function.is_method, "a method")
 
@@ -250,7 +262,7 @@ class Checker:
         if trait is None or method is None or not node.args:
             raise IllTyped("a trait's method and a receiver")
         receiver = node.args[0].type
-        is_own_object = receiver == object_of(trait.name)
+        is_own_object = is_object(receiver) and trait.name in self._definitions.lineage(receiver.name)
         expect(is_own_object or self._definitions.implements(receiver, trait.name, scope.bounds), "an impl")
         may_be_dotted = is_own_object or receiver in scope.bounds or self._definitions.is_own(receiver)
         expect(may_be_dotted or not node.is_dotted, "`Trait::method(x)` on a built-in type")
@@ -348,6 +360,7 @@ class Checker:
         if node.handlers:
             self._arms(node.handlers, ERROR, node.type, scope)
             expect(all(isinstance(arm.pattern, s.Destructure | s.Wildcard) for arm in node.handlers), "an error")
+            expect(may_catch(node.handlers, node.body, self._definitions), "errors that the body may raise")
         if node.noraise:
             self._arms(node.noraise, node.body.type, node.type, scope)
         expect(node.handlers or (node.style == "try" and not node.noraise), "a plain `try!`")

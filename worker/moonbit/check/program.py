@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from worker.moonbit import syntax as s
 from worker.moonbit.check.expressions import Checker
 from worker.moonbit.check.scope import Scope, expect
-from worker.moonbit.definitions import Definitions
+from worker.moonbit.definitions import Definitions, T
 from worker.moonbit.operations import PRINT, infix
 from worker.moonbit.tree import children, walk
 from worker.moonbit.types import (
@@ -35,7 +35,7 @@ from worker.moonbit.types import (
 UNBOXED = (BOOL, CHAR, *INTEGERS, *FLOATS)
 MAX_VALTYPE_FIELDS = 6
 CONSTANT_OPERATIONS = tuple(map(infix, "+-*&|^"))
-_BUILT_IN = {*ARRAYS, "Tuple", "Fn", *(t.name for t in (*SCALARS, STRING_VIEW, BYTES_VIEW))}
+_BUILT_IN = {*ARRAYS, "Tuple", "Fn", "Map", "Iter", *(t.name for t in (*SCALARS, STRING_VIEW, BYTES_VIEW))}
 
 
 def check(program: s.Program) -> None:
@@ -55,19 +55,37 @@ def check(program: s.Program) -> None:
                 _check_signature(definition, definitions)
                 checker.function(definition, Scope(bounds=definition.bounds))
             case s.Trait():
-                expect(0 < len(definition.methods) == len({m.name for m in definition.methods}), "distinct methods")
-                for method in definition.methods:
-                    expect(method.signature.parameters[:1] == (SELF,), "Self first")
-                    _check_known(of("Fn", *method.signature.args[1:]), (), definitions)
-            case s.Implementation(trait, own, functions):
-                expect(trait in definitions.traits and not own.args and not is_object(own), "a trait and a plain type")
-                _check_known(own, (), definitions)
-                wanted = [(m.name, substitute(m.signature, {SELF: own})) for m in definitions.traits[trait].methods]
-                expect([(function.name, function.type) for function in functions] == wanted, "its trait's methods")
-                expect(definitions.implementations[trait, own] is definition, "one impl for a type")
-                for function in functions:
-                    checker.function(function, Scope())
+                _check_trait(definition, definitions, checker)
+            case s.Implementation():
+                _check_implementation(definition, definitions, checker)
     checker.has(program.main, UNIT, Scope())
+
+
+def _check_trait(trait: s.Trait, definitions: Definitions, checker: Checker) -> None:
+    signatures = {method.name: method.signature for method in trait.methods}
+    expect(0 < len(trait.methods) == len(signatures), "distinct methods")
+    expect(trait.parent is None or trait.parent in definitions.traits, "a super trait")
+    for signature in signatures.values():
+        expect(signature.parameters[:1] == (SELF,), "Self first")
+        _check_known(of("Fn", *signature.args[1:]), (), definitions)
+    for function in trait.defaults:
+        expect(function.type == signatures.get(function.name), "a default for one of its methods")
+        checker.function(function, Scope(bounds={SELF: trait.name}))
+
+
+def _check_implementation(node: s.Implementation, definitions: Definitions, checker: Checker) -> None:
+    owner = node.owner
+    expect(node.trait in definitions.traits, "a trait")
+    expect(owner.kind == "named" and owner.args in ((), (T,)) and owner.name != "Fn", "a plain type")
+    _check_known(owner, owner.args, definitions)
+    trait, own = definitions.traits[node.trait], {function.name: function.type for function in node.functions}
+    left_out = {function.name for function in trait.defaults} - own.keys()
+    wanted = {m.name: substitute(m.signature, {SELF: owner}) for m in trait.methods if m.name not in left_out}
+    expect(own == wanted, "its trait's methods")
+    expect(definitions.implementations[node.trait, owner] is node, "one impl for a type")
+    expect(not trait.parent or definitions.implements(owner, trait.parent), "an impl of the super trait")
+    for function in node.functions:
+        checker.function(function, Scope(bounds=dict.fromkeys(owner.args, node.trait)))
 
 
 def _check_known(type_: Type, variables: Collection[Type], definitions: Definitions) -> None:
@@ -89,6 +107,7 @@ def _check_type_definition(definition: s.TypeDefinition, definitions: Definition
     fields = [field for variant in definition.variants for field in variant.fields]
     expect(definition.variants and (fields or definition.form != "struct"), "something in a type")
     expect(variables_in(*(field.type for field in fields)) == set(definition.type.args), "its variables, all used")
+    expect(not (definition.is_aliased and definition.is_tuple_struct), "a constructor that an alias reaches")
     expect("Compare" not in definition.derives or "Eq" in definition.derives, "Eq with Compare")
     for field in fields:
         _check_known(field.type, definition.type.args, definitions)

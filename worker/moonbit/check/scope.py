@@ -34,6 +34,7 @@ class Scope(NamedTuple):
     raises: Type | None = None
     bounds: Mapping[Type, str | None] = {}
     """The type variables that are declared here."""
+    is_async: bool = False
 
     def binding(self, names: Mapping[str, Type]) -> "Scope":
         if not names:
@@ -49,8 +50,8 @@ class Scope(NamedTuple):
     def inside(self, loop: LoopTarget) -> "Scope":
         return self._replace(loops=(*self.loops, loop))
 
-    def in_function(self, returns: Type | None, raises: Type | None) -> "Scope":
-        return self._replace(loops=(), returns=returns, raises=raises)
+    def in_function(self, returns: Type | None, raises: Type | None, *, is_async: bool = False) -> "Scope":
+        return self._replace(loops=(), returns=returns, raises=raises, is_async=is_async)
 
     def sealed(self) -> "Scope":
         """For a place that nothing may jump out of."""

@@ -8,7 +8,7 @@ from worker.moonbit.definitions import Definitions
 from worker.moonbit.evaluate.matching import Environment, Matcher
 from worker.moonbit.library import overload_of
 from worker.moonbit.operations import PRINT, infix
-from worker.moonbit.types import BYTES, STRING, Type, is_object, substitute, unify, variables_in
+from worker.moonbit.types import BYTES, ERROR, STRING, Type, is_object, substitute, unify, variables_in
 from worker.moonbit.values import MAX_LENGTH, NONE, Boxed, Data, Items, Undefined, Value, elements, require, show
 
 _MAX_CALL_DEPTH = 16
@@ -93,6 +93,10 @@ class Machine:
                 return self._holds(node, env) is not None
             case s.Assign():
                 return self._assign(node, env)
+            case s.SetPayload():
+                return self._set_payload(node, env)
+            case s.Async():
+                return self._enter((), node.body, env)
             case s.Collection():
                 return self._collection(node, env)
             case s.Update():
@@ -132,7 +136,7 @@ class Machine:
             case s.Return():
                 raise _Return("", self.value(node.value, env))
             case s.Raise():
-                raise _Raise("", self.value(node.error, env))
+                raise _Raise(node.error.type.name, self.value(node.error, env))
             case s.Try():
                 return self._try(node, env)
             case s.Lambda():
@@ -227,7 +231,16 @@ class Machine:
         if is_object(type_):
             type_, receiver = receiver.type, receiver.value
         function = self._definitions.method(node, type_)
-        return self._enter(function.binders, function.body, {}, receiver, *others)
+        found: dict[Type, Type] = {}
+        unify(function.binders[0].type, type_, found)
+        inner: Environment = {variable.name: [own] for variable, own in found.items()}
+        return self._enter(function.binders, function.body, inner, receiver, *others)
+
+    def _set_payload(self, node: s.SetPayload, env: Environment) -> None:
+        target = self.value(node.target, env)
+        if list(self._definitions.variants(node.target.type))[target.tag] == node.variant:
+            target.fields[node.index] = self.value(node.value, env)
+            self._writes += 1
 
     def _assign(self, node: s.Assign, env: Environment) -> None:
         target = node.target
@@ -266,10 +279,12 @@ class Machine:
     def _defer(self, node: s.Defer, env: Environment) -> Value:
         try:
             result = self.value(node.rest, env)
-        except _Jump:
-            self.value(node.action, env)
+        except _Jump as jump:
+            if isinstance(jump, _Raise) or not node.is_for_errors:
+                self.value(node.action, env)
             raise
-        self.value(node.action, env)
+        if not node.is_for_errors:
+            self.value(node.action, env)
         return result
 
     def _round(self, label: str, run: Callable[[], Value]) -> Value:
@@ -330,10 +345,10 @@ class Machine:
             value = self.value(node.body, env)
         except _Raise as jump:
             require(node.handlers, "`try!` on an error")
-            error = jump.value
+            error, types = jump.value, (jump.label, ERROR.name)
         else:
             return self._arms(node.noraise, value, env) if node.noraise else value
-        return self._arms(node.handlers, error, env)
+        return self._arms([arm for arm in node.handlers if arm.pattern.type.name in types], error, env)
 
 
 def _concrete(type_: Type, env: Environment) -> Type:

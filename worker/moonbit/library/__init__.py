@@ -1,12 +1,24 @@
 """The operators and the standard library, as far as every backend must agree on them."""
 
-from worker.moonbit.library import arrays, bigints, callbacks, core, floats, idioms, integers, options, text
+from worker.moonbit.library import (
+    arrays,
+    bigints,
+    callbacks,
+    core,
+    floats,
+    held,
+    idioms,
+    integers,
+    options,
+    sublanguages,
+    text,
+)
 from worker.moonbit.library.table import OVERLOADS, Overload, resolve
 from worker.moonbit.syntax import Primitive
 
 __all__ = ["OVERLOADS", "Overload", "overload_of", "resolve"]
 
-for _part in (core, integers, floats, bigints, text, arrays, options, callbacks, idioms):
+for _part in (core, integers, floats, bigints, text, arrays, options, callbacks, idioms, held, sublanguages):
     _part.define_all()
 
 

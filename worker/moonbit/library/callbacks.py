@@ -6,12 +6,11 @@ from itertools import dropwhile, islice, takewhile
 
 from worker.moonbit.features import Feature
 from worker.moonbit.library.table import ARRAY, MAYBE, T, U, define
-from worker.moonbit.operations import ARG, Constant, Operation, function, labelled, method
+from worker.moonbit.operations import ARG, TO_ITER, Constant, Operation, function, labelled, method
 from worker.moonbit.types import ARRAYS, BOOL, CHAR, ERROR, INT, INT64, STRING, STRING_VIEW, UNIT, Type, of
 from worker.moonbit.values import NONE, Data, Items, Value, count, elements, optional, require
 
 Function = Callable[..., Value]
-_ITER = method("iter")
 _MOST_STEPS = 4
 
 
@@ -87,26 +86,26 @@ def _stepping(start: int, end: int, step: int, *, inclusive: bool) -> Items:
 def _define_iterators() -> None:
     row, test = partial(define, "iterators"), of("Fn", T, BOOL)
     for array in (of(name, T) for name in ARRAYS):
-        row(_ITER.then("any", ARG), [array, test], BOOL, lambda a, f: _first(a, f) is not None)
+        row(TO_ITER.then("any", ARG), [array, test], BOOL, lambda a, f: _first(a, f) is not None)
     for name, select in (("take_while", takewhile), ("drop_while", dropwhile), ("filter", filter)):
         selected = partial(lambda select, a, f: Items(list(select(f, _watched(a)))), select)
-        row(_ITER.then(name, ARG).then("to_array"), [ARRAY, test], ARRAY, selected)
+        row(TO_ITER.then(name, ARG).then("to_array"), [ARRAY, test], ARRAY, selected)
     row(
-        _ITER.then("map", ARG).then("take", ARG).then("to_array"),
+        TO_ITER.then("map", ARG).then("take", ARG).then("to_array"),
         [ARRAY, of("Fn", T, U), INT],
         of("Array", U),
         lambda a, f, n: Items(list(islice(map(f, _watched(a)), count(n)))),
         takes_positions=True,
     )
     row(
-        _ITER.then("drop", ARG).then("to_array"),
+        TO_ITER.then("drop", ARG).then("to_array"),
         [ARRAY, INT],
         ARRAY,
         lambda a, n: Items(a.values[count(n) :]),
         takes_positions=True,
     )
     row(
-        _ITER.then("intersperse", ARG).then("to_array"),
+        TO_ITER.then("intersperse", ARG).then("to_array"),
         [ARRAY, T],
         ARRAY,
         lambda a, x: Items([y for v in a.values for y in (x, v)][1:]),

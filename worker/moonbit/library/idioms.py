@@ -8,12 +8,12 @@ from functools import partial
 from worker.moonbit import syntax as s
 from worker.moonbit.build import negation, text
 from worker.moonbit.library.table import ARRAY, MAYBE, T, U, define
-from worker.moonbit.operations import ARG, INDEX, Constant, Operation, function, method
+from worker.moonbit.operations import ARG, INDEX, TO_MAP, Constant, Operation, function, method
 from worker.moonbit.types import BOOL, BYTE, BYTES, CHAR, INT, INT64, NUMBERS, STRING, UINT64, UNIT, Type, of
 from worker.moonbit.values import NONE, Data, Items, Value, at, require, show
 
 _KEYS: dict[Type, int | str | bytes] = {INT: 1, STRING: "a", CHAR: 97, BYTE: 97, INT64: 1, UINT64: 1, BYTES: b"a"}
-_MAP, _PANIC, _ABORT = function("Map", "from_array", ARG), function("", "panic"), function("", "abort", ARG)
+_PANIC, _ABORT = function("", "panic"), function("", "abort", ARG)
 
 
 def _as_map(pairs: Items) -> dict[Value, Value]:
@@ -26,13 +26,13 @@ def _looked_up(pairs: Items, key: Value) -> Data:
 
 
 def _define_maps(key: s.Literal, pattern: Operation) -> None:
-    pairs, get = of("Array", of("Tuple", key.type, T)), _MAP.then("get", ARG)
+    pairs, get = of("Array", of("Tuple", key.type, T)), TO_MAP.then("get", ARG)
 
     def as_get(node: s.Primitive, name: str) -> s.Expression:
         return s.Primitive(node.type, get, (*node.args, key))
 
     row = partial(define, "maps")
-    row(_MAP.then("to_array"), [pairs], pairs, lambda a: Items([Data(0, list(p)) for p in _as_map(a).items()]))
+    row(TO_MAP.then("to_array"), [pairs], pairs, lambda a: Items([Data(0, list(p)) for p in _as_map(a).items()]))
     row(get, [pairs, key.type], MAYBE, _looked_up)
     row(pattern, [pairs], MAYBE, partial(_looked_up, key=key.value), unfold=as_get)
 
@@ -74,7 +74,7 @@ def _set_through_a_view(array: Items, start: int, value: Value) -> None:
 
 def define_all() -> None:
     for key, value in _KEYS.items():
-        _define_maps(s.Literal(key, value), Operation("map pattern", (_MAP, Constant(key, value))))
+        _define_maps(s.Literal(key, value), Operation("map pattern", (TO_MAP, Constant(key, value))))
     pair = partial(define, parameters=[T, T], result=ARRAY, compute=lambda *both: Items(list(both)), unfold=_as_array)
     pair("maps", Operation("map literal", (ARG, ARG)).then("values").then("to_array"))
     # The value comes first, since an operand inside a branch would be evaluated only sometimes.

@@ -19,7 +19,9 @@ from worker.moonbit.render.patterns import constructor, pattern, simple_pattern
 from worker.moonbit.render.types import enclosed, result_clause, spelled
 from worker.moonbit.types import STRING, STRING_VIEW, UNIT, variables_in
 
-_ATOMS = (s.Variable, s.Project, s.Collection, s.Interpolation, s.Apply, s.Comprehension)
+RUN_ASYNC = "run_async"
+
+_ATOMS = (s.Async, s.Variable, s.Project, s.Collection, s.Interpolation, s.Apply, s.Comprehension)
 _NOT_OPERANDS = s.Jump | s.Assign
 _TO_STRING = method("to_string")
 
@@ -42,7 +44,8 @@ class Renderer:
             default = f" = {self.value(parameter.default)}" if parameter.default else ""
             return f"{parameter.binder.name}{mark} : {enclosed(parameter.argument_type)}{default}"
 
-        return listed(map(declared, function.parameters)) + result_clause(function.type)
+        never_raises = " noraise" if function.is_async and not function.raises else ""
+        return listed(map(declared, function.parameters)) + result_clause(function.type) + never_raises
 
     def value(self, node: s.Expression, known: bool = True) -> str:
         """For an argument, or the right of `=`."""
@@ -105,7 +108,7 @@ class Renderer:
                 s.Variable() | s.Project() | s.Update() | s.Interpolation() | s.Comprehension() | s.Range()
                 | s.AsObject() | s.Logic() | s.Is() | s.If() | s.Match() | s.Try() | s.Apply() | s.Call()
                 | s.TraitCall() | s.Lambda() | s.Assign() | s.Then() | s.Let() | s.Guard() | s.Defer()
-                | s.LocalFunctions()
+                | s.LocalFunctions() | s.SetPayload() | s.Async()
             ):  # fmt: skip
                 return False
 
@@ -139,6 +142,10 @@ class Renderer:
                 return f"{self._operand(node.value)} is {simple_pattern(node.pattern, self._definitions)}"
             case s.Assign():
                 return self._assign(node)
+            case s.SetPayload():
+                return self._set_payload(node)
+            case s.Async():
+                return f"{RUN_ASYNC}(async fn() -> Unit noraise {self.block(node.body)})"
             case s.Collection():
                 return f"[{', '.join(self._item(item, known) for item in node.items)}]"
             case s.Update():
@@ -197,8 +204,11 @@ class Renderer:
                 return [f"let {target} = {self.value(node.value, known=False)}", *rest]
             case s.Guard():
                 return [f"guard {self._head(node.condition)} else {self.block(node.otherwise, known)}", *rest]
+            case s.Defer(is_for_errors=True) if "errdefer" not in self._dialect:
+                handler = braces([self._statement(node.action, known=True), "raise (error : Error)"])
+                return [f"try {braces(rest)} catch {braces([f'error => {handler}'])}"]
             case s.Defer():
-                return [f"defer {self._operand(node.action, known=True)}", *rest]
+                return [f"{'err' * node.is_for_errors}defer {self._operand(node.action, known=True)}", *rest]
             case s.LocalFunctions():
                 written = [(f.name, f"{self.parameters(f)} {self.block(f.body)}") for f in node.functions]
                 if len(written) == 1:
@@ -254,7 +264,7 @@ class Renderer:
             items = ", ".join(f"{f.label}: {self.value(a, is_told)}" for f, a in zip(fields, node.args, strict=True))
             return f"{{ {items} }}" if known else f"{node.type.name}::{{ {items} }}"
         pairs = list(zip(fields, node.args, strict=True))[node.is_piped :]
-        call = constructor(node, [(field, self.value(arg, is_told)) for field, arg in pairs])
+        call = constructor(node, [(field, self.value(arg, is_told)) for field, arg in pairs], self._definitions)
         return f"{self._operand(node.args[0])} |> {call}" if node.is_piped else call
 
     def _call(self, node: s.Call) -> str:
@@ -287,6 +297,14 @@ class Renderer:
         elif isinstance(node.target, s.Project):
             self.assigned_fields.add((node.target.target.type.name, node.target.index))
         return f"{self.value(node.target)} {node.operator}= {self.value(node.value)}"
+
+    def _set_payload(self, node: s.SetPayload) -> str:
+        self.assigned_fields.add((node.variant, node.index))
+        fields = self._definitions.variants(node.target.type)[node.variant]
+        shape = s.Destructure(node.target.type, node.variant, tuple(s.Wildcard(field.type) for field in fields))
+        store = f"it.{fields[node.index].label} = {self.value(node.value)}"
+        arms = [f"{pattern(shape, self._definitions)} as it => {store}", "_ => ()"]
+        return f"match {self._head(node.target)} {braces(arms)}"
 
     def _source(self, node: s.Expression) -> str:
         return self.value(node) if isinstance(node, s.Range) else self._operand(node)

@@ -1,5 +1,6 @@
 """How operators and library calls are written."""
 
+import re
 from collections.abc import Callable
 from typing import Literal as OneOf
 
@@ -19,6 +20,8 @@ def written(
         return literal(Literal(call.type, call.value))
     others: Place = "operand" if call.form in ("infix", "prefix", "index", "slice") else "argument"
     first: Place = "receiver" if call.form in ("method", "cascade", "index", "slice") else others
+    if call.form == "template":
+        return re.sub(r"\$", lambda _: next_operand("receiver"), call.text)
     args = [written(arg, next_operand, others if at else first) for at, arg in enumerate(call.arguments)]
     match call.form:
         case "operand":

@@ -38,11 +38,13 @@ def _destructure(node: s.Destructure, definitions: Definitions) -> str:
         named = [f"{field.label}: {pattern(p, definitions)}" for field, p in pairs if not isinstance(p, s.Wildcard)]
         named = named or [f"{pairs[0][0].label}: _"]
         return f"{{ {', '.join(named + ['..'] * (len(named) < len(pairs)))} }}"
-    return constructor(node, [(field, pattern(inner, definitions)) for field, inner in pairs])
+    return constructor(node, [(field, pattern(inner, definitions)) for field, inner in pairs], definitions)
 
 
-def constructor(node: s.Construct | s.Destructure, fields: list[tuple[s.Field, str]]) -> str:
+def constructor(node: s.Construct | s.Destructure, fields: list[tuple[s.Field, str]], definitions: Definitions) -> str:
     name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
+    if node.variant and definitions.types[node.type.name].is_exported:
+        name = f"{node.type.name}::{name}"
     return name + (listed(f"{f.label}={text}" if f.label else text for f, text in fields) if fields else "")
 
 

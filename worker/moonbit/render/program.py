@@ -1,72 +1,59 @@
-"""How definitions, and a whole program, are written."""
+"""How a whole program is written: as one file, or as a library and a `main` that uses it."""
 
+from collections.abc import Iterator, Sequence
+
+from broker.programs import MAIN_FILE, Package, Program, one_file
 from worker.moonbit import syntax as s
-from worker.moonbit.definitions import Definitions
+from worker.moonbit.definitions import Definitions, name_of
+from worker.moonbit.render.declarations import code, type_definition
 from worker.moonbit.render.dialect import Dialect
-from worker.moonbit.render.expressions import Renderer
-from worker.moonbit.render.layout import braces, listed
-from worker.moonbit.render.types import enclosed, result_clause, spelled
+from worker.moonbit.render.expressions import RUN_ASYNC, Renderer
+from worker.moonbit.render.packages import LIBRARY, split
+from worker.moonbit.tree import mentions
+
+# The language's documentation gives this as the way to start `async` code without a runtime.
+DECLARES_RUN_ASYNC = f'fn {RUN_ASYNC}(f : async () -> Unit noraise) = "%async.run"\n'
 
 
 def render(program: s.Program, dialect: Dialect = ()) -> str:
-    renderer = Renderer(Definitions(program.definitions), dialect)
+    return as_program(program, dialect).listing
+
+
+def as_program(program: s.Program, dialect: Dialect = ()) -> Program:
+    library, rest = split(program.definitions)
+    renderer = Renderer(Definitions([*library, *rest]), dialect)
+    used = set(mentions(s.Program(tuple(rest), program.main))) if library else set()
+
+    def written(definitions: Sequence[s.Definition], *, is_library: bool) -> list[str]:
+        others = (each for each in definitions if not isinstance(each, s.TypeDefinition))
+        return [code(each, renderer, dialect, is_public=is_library and _is_public(each, used)) for each in others]
+
+    def with_types(definitions: Sequence[s.Definition], lines: list[str]) -> str:
+        types = (each for each in definitions if isinstance(each, s.TypeDefinition))
+        return "\n".join([*(type_definition(each, renderer.assigned_fields, dialect) for each in types), *lines]) + "\n"
+
     # The code first: whether a field is `mut` depends on it.
-    code = [
-        _code(d, renderer, "fn " if "method-fn" in dialect else "")
-        for d in program.definitions
-        if not isinstance(d, s.TypeDefinition)
-    ]
-    code.append(f"fn main {renderer.block(program.main)}")
-    types = [
-        _type(d, renderer.assigned_fields, dialect) for d in program.definitions if isinstance(d, s.TypeDefinition)
-    ]
-    return "\n".join(types + code) + "\n"
+    library_code = written(library, is_library=True)
+    main = with_types(rest, [*written(rest, is_library=False), f"fn main {renderer.block(program.main)}"])
+    main = DECLARES_RUN_ASYNC * (f"{RUN_ASYNC}(" in main) + main
+    if not library:
+        return one_file(main)
+    using = f"using @{LIBRARY} {{{', '.join(_imported(library, used))}}}\n"
+    files = {f"{LIBRARY}/{LIBRARY}.mbt": with_types(library, library_code), MAIN_FILE: using + main}
+    imports = {LIBRARY: f"{one_file(main).module}/{LIBRARY}"}
+    return Program(files=files, packages=(Package(folder=LIBRARY), Package(is_main=True, imports=imports)))
 
 
-def _code(node: s.Global | s.Function | s.Trait | s.Implementation, renderer: Renderer, before_method: str) -> str:
-    match node:
-        case s.Global():
-            keyword = "const" if node.is_constant else "let"
-            return f"{keyword} {node.name} : {spelled(node.value.type)} = {renderer.value(node.value)}"
-        case s.Function():
-            generics = ", ".join(v.name + (f" : {bound}" if bound else "") for v, bound in node.bounds.items())
-            owner = f"{node.parameters[0].binder.type.name}::" if node.is_method else ""
-            head = f"fn{f'[{generics}]' if generics else ''} {owner}{node.name}"
-            head = f"{node.attribute}\n{head}".lstrip()
-            return f"{head}{renderer.parameters(node)} {renderer.block(node.body)}"
-        case s.Trait():
-            methods = [
-                before_method + m.name + listed(map(enclosed, m.signature.parameters)) + result_clause(m.signature)
-                for m in node.methods
-            ]
-            return f"trait {node.name} {braces(methods)}"
-        case s.Implementation():
-            head = f"impl {node.trait} for {spelled(node.owner)} with"
-            return "\n".join(
-                f"{head} {before_method}{f.name}{listed(binder.name for binder in f.binders)} {renderer.block(f.body)}"
-                for f in node.functions
-            )
+def _is_public(definition: s.Definition, used: set[str]) -> bool:
+    """A function or a global that only the library uses stays private."""
+    return not isinstance(definition, s.Function | s.Global) or definition.name in used
 
 
-def _type(node: s.TypeDefinition, assigned_fields: set[tuple[str, int]], dialect: Dialect) -> str:
-    fields = node.variants[0].fields
-    if node.form != "struct":
-        body = f" {{ {'; '.join(map(_variant, node.variants))} }}"
-    elif fields[0].label:
-        written = (
-            "mut " * ((node.type.name, index) in assigned_fields) + f"{field.label} : {enclosed(field.type)}"
-            for index, field in enumerate(fields)
-        )
-        body = f" {{ {'; '.join(written)} }}"
-    else:
-        body = listed(enclosed(field.type) for field in fields)
-    text = f"{node.form} {spelled(node.type)}{body}"
-    if node.derives:
-        derive = f"derive{listed(node.derives)}"
-        text = f"#{derive}\n{text}" if "derive-attribute" in dialect else f"{text} {derive}"
-    return "#valtype\n" * node.is_valtype + text
-
-
-def _variant(variant: s.Variant) -> str:
-    fields = [f"{field.label}~ : " * bool(field.label) + enclosed(field.type) for field in variant.fields]
-    return variant.name + (listed(fields) if fields else "")
+def _imported(library: Sequence[s.Definition], used: set[str]) -> Iterator[str]:
+    for each in library:
+        if (
+            isinstance(each, s.Named)
+            and name_of(each) in used
+            and not (isinstance(each, s.Function) and each.is_method)
+        ):
+            yield "type " * isinstance(each, s.TypeDefinition) + "trait " * isinstance(each, s.Trait) + name_of(each)

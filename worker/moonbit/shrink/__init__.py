@@ -25,6 +25,7 @@ STAGES = (
     (whole(extract.keep_some_statements),),
     tuple(whole(partial(extract.drop_statements, count=count)) for count in (8, 4, 2)),
     (
+        whole(spelling.declare_plainly),
         whole(extract.make_it_main),
         everywhere(expressions.replace_by_value),
         everywhere(expressions.replace_by_part),

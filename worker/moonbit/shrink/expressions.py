@@ -50,7 +50,7 @@ def keep_only_effects(node: Any, facts: Facts) -> Iterator[s.Node | None]:
     """One part, evaluated and dropped, and then a plain value. The plainest effect is a printed 0."""
     if not _is_compound(node) or size(node) < 3 or (result := facts.plainest(node)) is None:
         return
-    if any(isinstance(inner, s.Primitive | s.Call | s.Apply | s.Assign | s.Jump) for inner in walk(node)):
+    if any(isinstance(inner, s.Primitive | s.Call | s.Apply | s.Writing | s.Jump) for inner in walk(node)):
         yield then(println(integer(0)), result)
     yield then(as_statement(node), result)
     for inner in subexpressions(node):

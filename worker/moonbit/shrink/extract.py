@@ -6,7 +6,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, block, println, then
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.shrink.scoping import free_variables, subexpressions
-from worker.moonbit.tree import size
+from worker.moonbit.tree import size, walk
 from worker.moonbit.types import PRINTABLE, UNIT, variables_in
 
 _SMALL = 12
@@ -43,7 +43,12 @@ def make_it_main(facts: Facts) -> Iterator[s.Program]:
     for _, node in sorted(worthwhile, key=lambda pair: abs(pair[0] - total // 3)):
         if not variables_in(node.type) and not isinstance(node, s.Jump):
             main = println(node) if node.type in PRINTABLE else then(node, NOTHING)
-            yield s.Program(facts.program.definitions, _closed(main, facts))
+            yield s.Program(facts.program.definitions, _started(_closed(main, facts), facts))
+
+
+def _started(main: s.Expression, facts: Facts) -> s.Expression:
+    called = (facts.definitions.functions[node.function] for node in walk(main) if isinstance(node, s.Call))
+    return s.Async(UNIT, main) if any(function.is_async for function in called) else main
 
 
 def _all_expressions(node: s.Node) -> Iterator[s.Expression]:

@@ -10,8 +10,7 @@ from worker.moonbit.build import then
 from worker.moonbit.library import overload_of
 from worker.moonbit.shrink.passes import Facts
 from worker.moonbit.shrink.scoping import substituted, uses
-from worker.moonbit.shrink.tidy import mentions
-from worker.moonbit.tree import retyped, rewrite, size
+from worker.moonbit.tree import mentions, retyped, rewrite, size
 from worker.moonbit.types import BOOL, Type, unify
 
 

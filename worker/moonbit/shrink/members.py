@@ -23,7 +23,8 @@ def drop_methods(facts: Facts) -> Iterator[s.Program]:
 
 def _drop_method(trait: str, name: str, node: s.Node) -> s.Node:
     if isinstance(node, s.Trait) and node.name == trait:
-        return replace(node, methods=tuple(method for method in node.methods if method.name != name))
+        defaults = tuple(function for function in node.defaults if function.name != name)
+        return replace(node, methods=tuple(m for m in node.methods if m.name != name), defaults=defaults)
     if isinstance(node, s.Implementation) and node.trait == trait:
         return replace(node, functions=tuple(function for function in node.functions if function.name != name))
     return node
@@ -53,7 +54,8 @@ def _drop_parameter(name: str, index: int, node: s.Node) -> s.Node:
 def _drop_method_parameter(trait: str, method: s.Method, index: int, node: s.Node) -> s.Node:
     if isinstance(node, s.Trait) and node.name == trait:
         narrower = s.Method(method.name, _narrower(method.signature, index))
-        return replace(node, methods=tuple(narrower if each == method else each for each in node.methods))
+        methods = tuple(narrower if each == method else each for each in node.methods)
+        return map_children(replace(node, methods=methods), partial(_drop_parameter, method.name, index))
     if isinstance(node, s.Implementation) and node.trait == trait:
         return map_children(node, partial(_drop_parameter, method.name, index))
     if isinstance(node, s.TraitCall) and (node.trait, node.method) == (trait, method.name):
@@ -102,6 +104,8 @@ def _drop_field(owner: Type, variant: str, index: int, node: s.Node) -> s.Node:
             return replace(node, args=without(node.args, index))
         case s.Destructure() if is_owner(node.type) and node.variant == variant:
             return replace(node, fields=without(node.fields, index))
+        case s.SetPayload() if node.variant == variant and node.index > index:
+            return replace(node, index=node.index - 1)
         case s.Project(target=whole) | s.Update(base=whole) if is_owner(whole.type) and node.index > index:
             return replace(node, index=node.index - 1)
         case _:

@@ -10,6 +10,7 @@ from worker.moonbit.build import NOTHING, then
 from worker.moonbit.operations import IGNORE
 from worker.moonbit.plain import zero
 from worker.moonbit.shrink.passes import Facts
+from worker.moonbit.tree import rewrite, with_child
 from worker.moonbit.types import CHAR, ERROR, UNIT
 
 
@@ -35,9 +36,14 @@ def use_plain_form(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
             yield replace(node, raises=None)
             yield replace(node, raises=node.raises and ERROR)
             yield replace(node, attribute="")
+            yield replace(node, is_async=False)
             yield replace(node, generics=tuple(s.Generic(generic.variable) for generic in node.generics))
             yield replace(node, is_method=False)
             yield replace(node, result=UNIT, body=then(node.body, NOTHING))
+        case s.Defer():
+            yield replace(node, is_for_errors=False)
+        case s.Trait():
+            yield replace(node, parent=None)
         case s.Field():
             yield s.Field(node.type)
         case s.Variant():
@@ -51,6 +57,29 @@ def use_plain_form(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:
             yield node.first
         case _:
             pass
+
+
+def declare_plainly(facts: Facts) -> Iterator[s.Program]:
+    """In one package, with no alias, and with no `async`: all at once, and then one definition at a time."""
+    program = facts.program
+    edits = (_in_one_package, _without_alias, _without_async)
+    yield from (plain for edit in edits if (plain := rewrite(program, edit)) != program)
+    for at, definition in enumerate(program.definitions):
+        yield from (with_child(program, at, new) for edit in edits[:2] if (new := edit(definition)) != definition)
+
+
+def _in_one_package(node: s.Node) -> s.Node:
+    return replace(node, is_exported=False) if isinstance(node, s.Named) else node
+
+
+def _without_alias(node: s.Node) -> s.Node:
+    return replace(node, is_aliased=False) if isinstance(node, s.Function | s.TypeDefinition) else node
+
+
+def _without_async(node: s.Node) -> s.Node:
+    if isinstance(node, s.Async):
+        return node.body
+    return replace(node, is_async=False) if isinstance(node, s.Function) else node
 
 
 def lower_literal(node: s.Node, facts: Facts) -> Iterator[s.Node | None]:

@@ -1,16 +1,14 @@
 """Make a roughly edited program whole again."""
 
-from collections.abc import Iterator
-from functools import lru_cache
 
 from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check import IllTyped, check
-from worker.moonbit.definitions import Definitions
+from worker.moonbit.definitions import Definitions, name_of
 from worker.moonbit.plain import plainest
-from worker.moonbit.tree import held, map_children, sites, walk
-from worker.moonbit.types import Type, parts, variables_in
+from worker.moonbit.tree import map_children, mentions, sites
+from worker.moonbit.types import variables_in
 
 _MAX_REPAIRS = 12
 
@@ -38,19 +36,6 @@ def _without_unused_generics(node: s.Node) -> s.Node:
     return node
 
 
-def mentions(root: s.Node) -> Iterator[str]:
-    """Every name in it."""
-    for node in walk(root):
-        yield from held(node, str)
-        for type_ in held(node, Type):
-            yield from _names_in(type_)
-
-
-@lru_cache(maxsize=4096)
-def _names_in(type_: Type) -> list[str]:
-    return [named.name for part in parts(type_) for named in (part, part.raises) if named]
-
-
 def without_unused(program: s.Program) -> s.Program:
     used, kept = set(mentions(program.main)), set[int]()
     while needed := [at for at, d in enumerate(program.definitions) if at not in kept and _is_needed(d, used)]:
@@ -62,4 +47,4 @@ def without_unused(program: s.Program) -> s.Program:
 def _is_needed(definition: s.Definition, used: set[str]) -> bool:
     if isinstance(definition, s.Implementation):
         return {definition.trait, definition.owner.name} <= used
-    return (definition.type.name if isinstance(definition, s.TypeDefinition) else definition.name) in used
+    return name_of(definition) in used

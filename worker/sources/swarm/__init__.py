@@ -14,11 +14,12 @@ from worker.sources.dice import Dice
 from worker.sources.swarm.builder import Builder
 from worker.sources.swarm.features import FEATURES
 from worker.sources.swarm.focus import leaned_on
+from worker.sources.swarm.giants import giant
 from worker.sources.swarm.leaves import leaf
 from worker.sources.swarm.names import Names
 from worker.sources.swarm.probes import probe
 
-REVISION = 6
+REVISION = 7
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1600
@@ -51,6 +52,10 @@ def swarm(seed: int, settings: Generation) -> tuple[s.Program, tuple[str, ...], 
         elif made and len(made[1]) <= _MAX_PROBE_OUTPUT and (own := size(made[0])) <= _MAX_PROBE_NODES:
             probes.append(made[0])
             nodes, printed = nodes + own, printed + len(made[1])
+    if "giants" in features and calls_in(last := giant(Builder(dice, allowed, names, leaf))).isdisjoint(
+        settings.avoid_calls
+    ):
+        probes.append(last)
     return joined(probes), features, expansions
 
 

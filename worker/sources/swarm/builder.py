@@ -71,7 +71,7 @@ class Builder:
         self.made: list[s.Definition] = []
         self.palette: list[Type] = [INT, BOOL]
         """A few types, so that values flow from one place to another."""
-        self.error: Type | None = None
+        self.errors: list[Type] = []
         self.expansions = 0
         self._leaf = leaf
         self._literals: dict[Type, list[s.Literal]] = {}

@@ -10,8 +10,11 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
         "uint", "int64", "uint64", "int16", "uint16", "byte", "float", "double", "bigint", "division", "bits",
         "conversions", "rounding", "formatting",
     ),
-    "text": ("char", "string", "bytes", "interpolation", "string-library"),
-    "data-types": ("tuples", "structs", "tuple-structs", "enums", "valtype", "option", "result", "derive"),
+    "text": ("char", "string", "bytes", "interpolation", "string-library", "lexmatch", "regex", "json"),
+    "data-types": (
+        "tuples", "structs", "tuple-structs", "enums", "valtype", "option", "result", "derive", "aliases",
+        "mutable-payloads",
+    ),
     "collections": (
         "arrays", "fixed-arrays", "readonly-arrays", "views", "spreads", "comprehensions", "array-library",
         "iterators", "maps",
@@ -23,10 +26,12 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
     "loops": ("while", "for", "for-in", "range-loops", "loop", "jumps"),
     "calls": (
         "functions", "closures", "local-functions", "recursion", "methods", "labelled-arguments", "pipes", "inlining",
-        "higher-order",
+        "higher-order", "async",
     ),
-    "polymorphism": ("generics", "traits", "trait-objects", "operators"),
-    "error-handling": ("errors", "defer", "raising-callbacks", "panics"),
+    "polymorphism": (
+        "generics", "traits", "trait-objects", "operators", "default-methods", "super-traits", "generic-impls",
+    ),
+    "error-handling": ("errors", "defer", "raising-callbacks", "panics", "error-types", "errdefer"),
 }  # fmt: skip
 
 # Without these, a feature has nowhere to appear.
@@ -37,7 +42,11 @@ _NEEDS: dict[Feature, tuple[Feature, ...]] = {
     **dict.fromkeys(("operators", "derive"), ("structs",)),
     "array-patterns": ("match", "arrays"),
     "bit-patterns": ("match", "array-patterns", "bytes"),
-    "trait-objects": ("traits",),
+    **dict.fromkeys(("trait-objects", "default-methods", "super-traits", "generic-impls"), ("traits",)),
+    **dict.fromkeys(("packages", "aliases", "async"), ("functions",)),
+    **dict.fromkeys(("error-types", "errdefer"), ("errors",)),
+    **dict.fromkeys(("lexmatch", "regex", "json"), ("string",)),
+    "mutable-payloads": ("enums",),
     "methods": ("functions", "structs"),
     "jumps": ("while", "for"),
     "interpolation": ("string",),

@@ -28,6 +28,7 @@ def _parameter_types(b: Builder, scope: Scope) -> list[Type]:
 @rule("functions", 4, least_size=4)
 def call(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
     usable = [f for f in b.definitions.functions.values() if scope.may_raise(f.raises) and unify(f.result, type_, {})]
+    usable = [function for function in usable if scope.is_async or not function.is_async]
     if usable and (size < 8 or b.dice.chance(0.3)):
         function = b.dice.pick(usable)
     else:
@@ -49,6 +50,12 @@ def call(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | Non
     return replace(node, style="reordered") if b.has("labelled-arguments", 0.5) else node
 
 
+@rule("async", 8, least_size=3)
+def async_call(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    """Each splits its caller in two, wherever it stands."""
+    return call(b, type_, scope, size) if scope.is_async else None
+
+
 def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> s.Function:
     types, trait = _parameter_types(b, caller), None
     if not variables_in(result, *types) and b.has("generics", 0.3):
@@ -66,13 +73,15 @@ def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> s.Funct
         parameters.append(_parameter(b, type_, scope, is_last=len(parameters) == len(types) - 1))
         scope = scope.binding_all(parameters[-1].binder)
     raises = None
-    if b.error and caller.raises and b.dice.chance(0.7):
-        raises = b.dice.pick((caller.raises, b.error))
-    body = b.expression(result, scope.in_function(result, raises), size)
+    if b.errors and caller.raises and b.dice.chance(0.7):
+        raises = b.dice.pick((caller.raises, *filter(caller.may_raise, b.errors)))
+    is_async = caller.is_async and b.dice.chance(0.8)
+    body = b.expression(result, scope.in_function(result, raises, is_async=is_async), size)
     is_receiver = bool(types) and parameters[0].passing == "positional" and b.definitions.is_own(types[0])
     function = s.Function(
         b.names.fresh("f"), tuple(parameters), result, body, raises, generics, is_receiver and b.has("methods")
     )
+    function = replace(function, is_async=is_async)
     if b.has("inlining", 0.5):
         function = replace(function, attribute=b.dice.pick(("#inline", "#inline", "#inline(never)")))
     b.define(function)

@@ -2,6 +2,7 @@
 
 from worker.moonbit import syntax as s
 from worker.moonbit.build import then
+from worker.moonbit.check.errors import may_catch
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.types import ERROR, UNIT, Type
 from worker.sources.swarm import functions, patterns
@@ -9,13 +10,15 @@ from worker.sources.swarm.builder import Builder, rule
 
 
 def _jump(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
-    ways = ["raise"] * 2 * bool(b.error and scope.raises)
+    errors = list(filter(scope.may_raise, b.errors))
+    ways = ["raise"] * 2 * bool(errors)
     if b.has("jumps"):
         ways += ["return"] * bool(scope.returns) + ["loop"] * 3 * bool(scope.loops)
     match b.dice.pick(ways) if ways else None:
-        case "raise" if b.error:
-            name, fields = b.dice.pick(list(b.definitions.variants(b.error).items()))
-            return s.Raise(type_, s.Construct(b.error, name, b.expressions([f.type for f in fields], scope, size)))
+        case "raise":
+            error = b.dice.pick(errors)
+            name, fields = b.dice.pick(list(b.definitions.variants(error).items()))
+            return s.Raise(type_, s.Construct(error, name, b.expressions([f.type for f in fields], scope, size)))
         case "return" if scope.returns:
             return s.Return(type_, b.expression(scope.returns, scope, size))
         case "loop":
@@ -43,7 +46,7 @@ def jump(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | Non
 
 @rule("errors", 2.5, least_size=6)
 def attempt(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
-    if b.error is None:
+    if not b.errors:
         return None
     has_noraise = b.dice.chance(0.35)
     body_type = b.any_type(scope) if has_noraise else type_
@@ -57,10 +60,12 @@ def attempt(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | 
     def result(within: Scope, share: int) -> s.Expression:
         return b.expression(type_, within, share)
 
-    caught = [
-        arm for arm in patterns.arms(b, b.error, scope, size // 4, result) if isinstance(arm.pattern, s.Destructure)
-    ]
-    handlers = (*caught[: b.dice.between(0, 2)], s.Arm(s.Wildcard(ERROR), None, result(scope, size // 6)))
+    caught: list[s.Arm] = []
+    for error in b.errors:
+        arms = patterns.arms(b, error, scope, size // 4, result)
+        more = [arm for arm in arms if isinstance(arm.pattern, s.Destructure)][: b.dice.between(0, 2)]
+        caught += more if may_catch(caught + more, body, b.definitions) else []
+    handlers = (*caught, s.Arm(s.Wildcard(ERROR), None, result(scope, size // 6)))
     if not has_noraise:
         return s.Try(type_, body, handlers, style="postfix" if b.dice.chance(0.4) else "try")
     noraise = patterns.arms(b, body_type, scope, size // 4, result)

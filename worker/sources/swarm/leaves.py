@@ -2,8 +2,7 @@
 
 from worker.moonbit import syntax as s
 from worker.moonbit.check.scope import Scope
-from worker.moonbit.operations import VIEW
-from worker.moonbit.plain import viewed_type
+from worker.moonbit.plain import made_from
 from worker.moonbit.types import ARRAYS, SCALARS, Type, is_function, is_object
 from worker.sources.swarm.builder import Builder, T
 
@@ -27,8 +26,9 @@ def leaf(b: Builder, type_: Type, scope: Scope, nesting: int) -> s.Expression:
 def fresh_value(b: Builder, type_: Type, scope: Scope, nesting: int = 0) -> s.Expression:
     if type_ in SCALARS:
         return b.literal(type_)
-    if whole := viewed_type(type_):
-        return s.Primitive(type_, VIEW, (leaf(b, whole, scope, nesting),))
+    if made := made_from(type_):
+        call, whole = made
+        return s.Primitive(type_, call, (leaf(b, whole, scope, nesting),))
     if type_.name in ARRAYS:
         length = b.dice.pick((0, 1, 2, 2, 3, 3) if nesting < _MAX_NESTING else (0, 1))
         return s.Collection(type_, tuple(leaf(b, type_.args[0], scope, nesting + 1) for _ in range(length)))

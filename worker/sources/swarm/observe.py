@@ -4,6 +4,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, block, integer, println
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.operations import method
+from worker.moonbit.plain import made_from
 from worker.moonbit.types import (
     DOUBLE,
     ERROR,
@@ -34,6 +35,8 @@ def observe(b: Builder, value: s.Expression, scope: Scope, depth: int = 0) -> s.
         return println(s.Primitive(STRING, method("to_string"), (value,)))
     if depth >= _MAX_DEPTH or type_ == UNIT or variables_in(type_):
         return block([value])
+    if type_.name in ("Map", "Iter") and (made := made_from(type_)):
+        return observe(b, s.Primitive(made[1], method("to_array"), (value,)), scope, depth - 1)
     if item := element(type_):
         whole, binder = b.binder(type_), b.binder(item)
         loop = s.ForIn(

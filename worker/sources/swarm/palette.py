@@ -6,6 +6,7 @@ from functools import lru_cache
 from worker.moonbit import syntax as s
 from worker.moonbit.check.program import MAX_VALTYPE_FIELDS, UNBOXED, fits_valtype_struct
 from worker.moonbit.features import Feature
+from worker.moonbit.library.held import MAP_KEYS
 from worker.moonbit.types import BYTES, BYTES_VIEW, ERROR, SCALARS, STRING, STRING_VIEW, Type, object_of, of, parts
 from worker.sources.swarm import traits
 from worker.sources.swarm.builder import Builder, T
@@ -23,6 +24,8 @@ _FEATURE_OF: dict[str, Feature] = {
     **{type_.name: feature for type_ in SCALARS for feature in FEATURES if feature == type_.name.lower()},
     **dict.fromkeys(("ArrayView", STRING_VIEW.name, BYTES_VIEW.name), "views"),
     "Result": "result",
+    "Map": "maps",
+    "Iter": "iterators",
 }
 _MAX_PARTS = 7
 
@@ -43,8 +46,9 @@ def choose(b: Builder) -> None:
         if len(list(parts(type_))) <= _MAX_PARTS:
             b.palette += [type_] * b.dice.between(1, 2)
     if b.has("errors", 0.6):
-        b.error = Type(b.names.plain("X"))
-        b.define(s.TypeDefinition("suberror", b.error, _variants(b, b.palette, 3)))
+        b.errors = [Type(b.names.plain("X")) for _ in range(1 + b.has("error-types", 0.7))]
+    for error in b.errors:
+        b.define(s.TypeDefinition("suberror", error, _variants(b, b.palette, 3)))
 
 
 def _pick(b: Builder) -> Type:
@@ -66,8 +70,10 @@ def _closure(b: Builder) -> Type:
 
 
 def _variants(b: Builder, types: list[Type], most: int) -> tuple[s.Variant, ...]:
+    odds = 0.6 if b.has("mutable-payloads", 0.5) else 0.2
+
     def field() -> s.Field:
-        return s.Field(b.dice.pick(types), b.names.fresh("a") if b.dice.chance(0.2) else None)
+        return s.Field(b.dice.pick(types), b.names.fresh("a") if b.dice.chance(odds) else None)
 
     return tuple(
         s.Variant(b.names.fresh("C"), tuple(field() for _ in range(b.dice.pick((0, 0, 1, 1, 1, 2, 3)))))
@@ -130,6 +136,8 @@ _MAKERS: tuple[tuple[Feature, Callable[[Builder], Type]], ...] = (
     ("tuples", lambda b: Type("Tuple", tuple(_pick(b) for _ in range(b.dice.between(2, 3))))),
     ("result", lambda b: of("Result", _pick(b), _pick(b))),
     ("views", _view),
+    ("maps", lambda b: of("Map", b.dice.pick([key for key in MAP_KEYS if is_allowed(key, b.features)]), _pick(b))),
+    ("iterators", _container("Iter")),
     ("closures", _closure),
     ("structs", _struct),
     ("tuple-structs", _tuple_struct),

@@ -1,5 +1,7 @@
 """One probe: a small program of its own, which shares nothing with the others."""
 
+from msgspec.structs import replace
+
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, block
 from worker.moonbit.check.scope import Scope
@@ -26,12 +28,28 @@ def probe(b: Builder) -> tuple[s.Program, str] | None:
     """With its output. None if it could not be rid of behaviour that the language leaves open."""
     palette.choose(b)
     body = _table(b) if b.has("library-tables", 0.3) else _computation(b)
-    return _defined(s.Program(tuple(b.made), body))
+    return _defined(s.Program(_declared(b), body))
+
+
+def _declared(b: Builder) -> tuple[s.Definition, ...]:
+    """Neither an alias nor a package changes what a definition means."""
+    may_export, may_alias = b.has("packages", 0.7), b.has("aliases", 0.5)
+
+    def marked(definition: s.Definition) -> s.Definition:
+        if may_export and isinstance(definition, s.Named) and b.dice.chance(0.4):
+            definition = replace(definition, is_exported=True)
+        if isinstance(definition, s.TypeDefinition) and definition.is_tuple_struct:
+            return definition
+        if may_alias and isinstance(definition, s.Function | s.TypeDefinition) and b.dice.chance(0.5):
+            definition = replace(definition, is_aliased=True)
+        return definition
+
+    return tuple(map(marked, b.made))
 
 
 def _computation(b: Builder) -> s.Expression:
     """Some variables, some work on them, and then all of them printed."""
-    scope, bindings = Scope(returns=UNIT if b.dice.chance(0.15) else None), []
+    scope, bindings = Scope(returns=UNIT if b.dice.chance(0.15) else None, is_async=b.has("async", 0.4)), []
     for _ in range(b.dice.between(0, 3)):
         binder = b.binder(b.dice.pick(b.palette))
         bindings.append((binder, b.expression(binder.type, scope, b.dice.pick((1, 1, 4, 10)))))
@@ -43,7 +61,7 @@ def _computation(b: Builder) -> s.Expression:
     body = block([*steps, *(observe(b, use(binder), scope, 1) for binder, _ in bindings if b.dice.chance(0.6))])
     for binder, value in reversed(bindings):
         body = s.Let(UNIT, binder, value, body)
-    return body
+    return s.Async(UNIT, body) if scope.is_async else body
 
 
 def _table(b: Builder) -> s.Expression:

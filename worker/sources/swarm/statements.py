@@ -4,7 +4,7 @@ from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, integer, println, then
 from worker.moonbit.check.scope import Scope
 from worker.moonbit.operations import IGNORE, INDEX
-from worker.moonbit.types import NUMBERS, UNIT, Type
+from worker.moonbit.types import ERROR, NUMBERS, UNIT, Type
 from worker.sources.swarm import patterns
 from worker.sources.swarm.builder import Builder, T, rule
 from worker.sources.swarm.data import library_call, usable_overloads
@@ -79,6 +79,21 @@ def assignment(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression
     return s.Assign(UNIT, target, b.dice.pick(("+", "-", "*")) if is_compound else "", value)
 
 
+@rule("mutable-payloads", 4)
+def set_payload(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    places = [
+        (s.Variable(own, name), variant, index, field.type)
+        for name, own in scope.variables.items()
+        for variant in b.definitions.variants(own)
+        for index, field in b.definitions.mutable_payload(own, variant).items()
+    ]
+    if not places:
+        return None
+    target, variant, index, wanted = b.dice.pick(places)
+    store = s.SetPayload(UNIT, target, variant, index, b.expression(wanted, scope, size // 2))
+    return then(store, b.expression(type_, scope, size // 2))
+
+
 @rule("array-library", 2)
 def mutation(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
     owned = {own.name for own in scope.variables.values()}
@@ -105,3 +120,10 @@ def defer(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression:
     action = statement(b, scope.sealed(), size // 3)
     action = println(integer(b.expansions)) if action == NOTHING else action
     return s.Defer(type_, action, b.expression(type_, scope, size * 2 // 3))
+
+
+@rule("errdefer", 2, least_size=5)
+def errdefer(b: Builder, type_: Type, scope: Scope, size: int) -> s.Expression | None:
+    if scope.raises != ERROR:
+        return None
+    return s.Defer(type_, println(integer(b.expansions)), b.expression(type_, scope, size), is_for_errors=True)

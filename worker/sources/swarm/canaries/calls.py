@@ -11,8 +11,8 @@ from worker.moonbit.check.scope import Scope
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.features import Feature
 from worker.moonbit.library import OVERLOADS, Overload
-from worker.moonbit.operations import PRINT, VIEW
-from worker.moonbit.plain import viewed_type
+from worker.moonbit.operations import PRINT
+from worker.moonbit.plain import made_from
 from worker.moonbit.render import Dialect, render
 from worker.moonbit.shrink import right_output
 from worker.moonbit.types import (
@@ -100,8 +100,9 @@ def _call(row: Overload, turn: int) -> s.Expression:
 def _value(type_: Type, pick: int) -> s.Expression:
     if type_ in SCALARS:
         return s.Literal(type_, _VALUES[type_][pick % len(_VALUES[type_])])
-    if whole := viewed_type(type_):
-        return s.Primitive(type_, VIEW, (_value(whole, pick),))
+    if made := made_from(type_):
+        call, whole = made
+        return s.Primitive(type_, call, (_value(whole, pick),))
     if item := element(type_):
         return s.Collection(type_, tuple(_value(item, pick + at) for at in range(3)))
     if is_function(type_):

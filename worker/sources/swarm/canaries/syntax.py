@@ -8,9 +8,10 @@ from string import Template
 from broker.settings import Spelling
 from worker.moonbit.features import Feature
 from worker.moonbit.render import Dialect
+from worker.moonbit.render.program import DECLARES_RUN_ASYNC
 from worker.sources.canaries import Canary
 
-NEWER: tuple[Spelling, ...] = ("derive-attribute", "method-fn", "guard-bang", "to-owned")
+NEWER: tuple[Spelling, ...] = ("derive-attribute", "method-fn", "guard-bang", "to-owned", "errdefer")
 """Each is used wherever it works."""
 FALLBACKS: tuple[Spelling, ...] = ("try-catch", "qualified-calls")
 """Each stands in for a form that is on its way out. While a compiler has that form, it is worth hunting in."""
@@ -21,6 +22,11 @@ _SPELLINGS: dict[Spelling, tuple[str, ...]] = {
     "method-fn": ("T::m(1)", "2", "trait T { ${fn}m(Self) -> Int }\nimpl T for Int with ${fn}m(x) { x + 1 }"),
     "guard-bang": ("{ $guard Some(1) is Some(x); x }", "1"),
     "to-owned": ('"a" + "b"[:].$to_owned()', "ab"),
+    "errdefer": (
+        "try { undone(0) + undone(1) } catch { _ => 3 }",
+        "7\n3",
+        "suberror Undo { Now }\nfn undone(n : Int) -> Int raise {\n  $with_undo\n}",
+    ),
     "try-catch": ("($result_of_risky) is Err(Y(1))", "true", _RAISING),
     "qualified-calls": (
         "$called",
@@ -109,6 +115,47 @@ _FEATURES: dict[Feature, tuple[str, ...]] = {
     "interpolation": ('"a\\{1 + 1}"', "a2"),
     "panics": _SPELLINGS["guard-bang"],
     "inlining": ("one() + two()", "3", "#inline\nfn one() -> Int { 1 }\n#inline(never)\nfn two() -> Int { 2 }"),
+    "async": (
+        "{ run_async(async fn() -> Unit noraise { println(later(1)) }); 3 }",
+        "2\n3",
+        f"{DECLARES_RUN_ASYNC}async fn later(n : Int) -> Int noraise {{ n + 1 }}",
+    ),
+    "default-methods": (
+        "D::d(1)",
+        "4",
+        "trait D { ${fn}d(Self) -> Int = _ }\nimpl D with ${fn}d(_) { 4 }\nimpl D for Int",
+    ),
+    "super-traits": (
+        "Up::up(1 as &Down)",
+        "1",
+        "trait Up { ${fn}up(Self) -> Int }\ntrait Down : Up { ${fn}down(Self) -> Int }\n"
+        "impl Up for Int with ${fn}up(x) { x }\nimpl Down for Int with ${fn}down(x) { x }",
+    ),
+    "generic-impls": (
+        "I::i(Ref::{ val: 1 })",
+        "2",
+        "trait I { ${fn}i(Self) -> Int }\nimpl I for Int with ${fn}i(x) { x }\n"
+        "impl[T : I] I for Ref[T] with ${fn}i(x) { I::i(x.val) + 1 }",
+    ),
+    "error-types": (
+        "try { if true { raise Late }; raise Early } catch { Early => 1; Late => 2; _ => 3 }",
+        "2",
+        "suberror First { Early }\nsuberror Second { Late }",
+    ),
+    "errdefer": _SPELLINGS["errdefer"],
+    "aliases": (
+        "nick(Nick(1))",
+        "1",
+        "struct Real(Int)\ntype Nick = Real\n#alias(nick)\nfn real(n : Nick) -> Int { n.0 }",
+    ),
+    "mutable-payloads": (
+        "{ let p = Full(n=1); match p { Full(n=_) as it => it.n = 2 }; p is Full(n=2) }",
+        "true",
+        "enum Pot { Full(mut n~ : Int) }",
+    ),
+    "lexmatch": ('(lexmatch "aab" with longest { ("a+", rest) => rest.length(); _ => 0 })', "1"),
+    "regex": ('"abc" =~ (re"b", before~, after~) && before.length() == after.length()', "true"),
+    "json": ('({ "a": [null] } : Json) is { "a": [Null], .. }', "true"),
 }
 
 
@@ -129,6 +176,9 @@ def _canary(name: str, dialect: Dialect, expression: str, prints: str, definitio
         "guard": "guard!" if "guard-bang" in dialect else "guard",
         "to_owned": "to_owned" if "to-owned" in dialect else "to_string",
         "result_of_risky": "try Ok(risky(1)) catch { e => Err(e) }" if "try-catch" in dialect else "try? risky(1)",
+        "with_undo": "errdefer println(7)\n  if n > 0 { raise Now } else { n }"
+        if "errdefer" in dialect
+        else "try { if n > 0 { raise Now } else { n } } catch { error => { println(7); raise (error : Error) } }",
         "called": "T::m(P(1))" if "qualified-calls" in dialect else "P(1).m()",
     }
     body = Template(f"{{ println({expression}) }}").substitute(words)
