@@ -63,8 +63,8 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Its name in a group of equivalent programs."""
     judged_after: Literal["run", "link", "check"] = "run"
     """After `link`, an engine must accept what was built, and what it then does is ignored. `check` builds nothing."""
-    subject: str | None = None
-    """The library function that it puts to the test."""
+    subjects: tuple[str, ...] = ()
+    """The library function that it puts to the test and, if the fault needs one, the call that went before."""
 
     @property
     def is_one_file(self) -> bool:

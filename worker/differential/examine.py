@@ -75,8 +75,8 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
 
 def _sighted(made: Made, results: Sequence[Result]) -> tuple[Symptom, ...]:
     def with_constructs(symptom: Symptom) -> Symptom:
-        if subject := made.programs[0].subject:
-            return replace(symptom, signature=replace(of_function(symptom.signature, subject), essence=()))
+        if subjects := made.programs[0].subjects:
+            return replace(symptom, signature=replace(of_function(symptom.signature, subjects), essence=()))
         text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else made.programs[0].listing
         return replace(symptom, signature=sighted(symptom.signature, text))
 

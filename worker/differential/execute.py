@@ -39,14 +39,19 @@ class Runner:
     toolchain: Toolchain
     plan: Plan
 
-    def run_all(self, programs: Programs, rigour: Rigour) -> tuple[Result, ...]:
+    def run_all(self, programs: Programs, rigour: Rigour, strictly: Collection[str] = ()) -> tuple[Result, ...]:
+        """`strictly` names configurations that take no shortcut, whatever the others do."""
+
+        def rigour_on(configuration: str) -> Rigour:
+            return Rigour.STRICT if configuration in strictly else rigour
+
         runs: Runs = [
-            (program, self.run_one(program, configuration, rigour))
+            (program, self.run_one(program, configuration, rigour_on(configuration)))
             for program in programs
             for configuration in self.plan.configurations
         ]
         if doubts := in_doubt(programs[0], [result for _, result in runs]):
-            runs = self.repeated(runs, _ROUNDS[rigour], doubts)
+            runs = self.repeated(runs, _ROUNDS[Rigour.STRICT if strictly else rigour], doubts)
         views = views_of([result for _, result in runs])
         terminates = should_end(programs[0], views.pop(None))
         ending = {test for test, seen in views.items() if should_end(as_subject(programs[0], test), seen)}
@@ -55,7 +60,7 @@ class Runner:
             # One proven hang makes the finding; proving it again on each backend would only cost time.
             is_open = result.status == "timed-out" and all(other.status != "hang" for other in results)
             if is_open and (terminates or result.run is None):
-                result = self._retry_patiently(program, result, rigour)
+                result = self._retry_patiently(program, result, rigour_on(result.configuration))
             results.append(self._retry_late_tests(program, result, ending))
         return tuple(results)
 

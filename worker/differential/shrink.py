@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from broker.errors import stop_if_spoiled
 from broker.messages import Checkpoint, MoonBitWork, Reduce, Reduced
 from broker.programs import Program, Programs
-from broker.records import Confirmation, Reduction, Result, Symptom, Trial, hashes
+from broker.records import REFERENCE, Confirmation, Reduction, Result, Symptom, Trial, hashes, split_name
 from worker.context import Context
 from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
@@ -17,7 +17,7 @@ from worker.differential.execute import Runner, runners_for
 from worker.differential.judge import host_error
 from worker.differential.saving import EXPECTED, attempt_files, listing_name
 from worker.differential.shrinker import Shrinker
-from worker.differential.target import still_shows
+from worker.differential.target import still_shows, with_one_control
 from worker.differential.trimming import fitted
 from worker.identity import title, trigger, unfinished
 from worker.sources import source_named
@@ -56,7 +56,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     if is_minimal and shrinker.is_among(job.known):
         stop_reason = "already-known"
     else:
-        strict_results = runner.run_all(programs, Rigour.STRICT)
+        strict_results = runner.run_all(programs, Rigour.VERDICT, strictly=_witnesses(target, shown))
         stop_if_spoiled(_trouble(target, strict_results))
         strict = gather(runner, programs, strict_results, "confirmation")
         confirmation = Confirmation(strict.folder, still_shows(target, shown, strict_results))
@@ -99,6 +99,12 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
         source=work.generation.generator,
     )
     return Reduced(reduction=reduction, files=files)
+
+
+def _witnesses(target: Symptom, program: Program) -> set[str]:
+    """The configurations whose word makes the finding: one that fails and, if no right output is known, another."""
+    others = () if program.expected is not None else (target.against, *with_one_control(target).controls[:1])
+    return {split_name(name)[1] for name in (target.result, *others) if name and name != REFERENCE}
 
 
 def _trouble(target: Symptom, results: Sequence[Result]) -> str | None:

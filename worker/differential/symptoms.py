@@ -41,7 +41,7 @@ def _of_subject(views: Sequence[Result], program: Program, test: str | None) -> 
     subject = as_subject(program, test)
 
     def among(results: Sequence[Result]) -> list[Symptom]:
-        if program.subject and program.expected is None:
+        if program.subjects and program.expected is None:
             built = [result for result in results if result.status != "runtime-crash"]
             return [*_failures(built, subject), *_disagreement(results, with_traps=True)]
         return [*_failures(results, subject), *_wrong_outputs(results, subject), *_failed_test(results, subject)]
@@ -194,8 +194,10 @@ def signatures_of(target: Signature, results: Sequence[Result], program: Program
     )
     if own is None or own.message == INJECTED:
         return [own or target]
-    if program.subject:
-        return [of_function(own, program.subject)]
+    if program.subjects:
+        failing = {name for each in tests for name in each.configurations}
+        in_order = tuple(name for name in _configurations(results) if name in failing)
+        return [of_function(replace(own, configurations=in_order), program.subjects)]
     others = (each for each, test in tests.items() if each != own and test == tests[own])
     views = [view(result, tests[own]) for result in results]
     return identify([own, *others], program.listing, as_subject(program, tests[own]).expected, views)

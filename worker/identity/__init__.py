@@ -14,7 +14,7 @@ from worker.identity.release_1 import from_release_1
 from worker.identity.sameness import (
     closest,
     explains,
-    faulty_function,
+    faulty_functions,
     finding_id,
     is_misbehaviour,
     is_same_bug,
@@ -33,7 +33,7 @@ __all__ = [
     "constructs",
     "explains",
     "failure_message",
-    "faulty_function",
+    "faulty_functions",
     "finding_id",
     "from_release_1",
     "identify",

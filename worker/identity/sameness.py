@@ -25,9 +25,9 @@ def finding_id(signature: Signature) -> str:
     return sha256("\n".join((*_symptom(signature), *signature.essence)))[:10]
 
 
-def faulty_function(signature: Signature) -> str | None:
-    """The library function that its program puts to the test."""
-    return next((code.removeprefix(FUNCTION) for code in signature.constructs if code.startswith(FUNCTION)), None)
+def faulty_functions(signature: Signature) -> set[str]:
+    """The library functions that its program puts to the test."""
+    return {code.removeprefix(FUNCTION) for code in signature.constructs if code.startswith(FUNCTION)}
 
 
 def family(signature: Signature) -> str:
@@ -47,8 +47,8 @@ def is_misbehaviour(signature: Signature) -> bool:
 
 def explains(known: Signature, seen: Signature) -> bool:
     """Whether a reduced bug accounts for a failure that is not reduced: it fails alike, and has all the same parts."""
-    if faulty_function(known) or faulty_function(seen):
-        return faulty_function(known) == faulty_function(seen)
+    if faulty_functions(known) or faulty_functions(seen):
+        return bool(faulty_functions(known) & faulty_functions(seen))
     return (
         (known.kind, known.message) == (seen.kind, seen.message)
         and (not is_misbehaviour(known) or known.configurations == seen.configurations)
@@ -58,8 +58,8 @@ def explains(known: Signature, seen: Signature) -> bool:
 
 def is_same_bug(one: Signature, other: Signature) -> bool:
     """Of two reduced programs."""
-    if faulty_function(one) or faulty_function(other):
-        return faulty_function(one) == faulty_function(other)
+    if faulty_functions(one) or faulty_functions(other):
+        return bool(faulty_functions(one) & faulty_functions(other))
     if is_syntax_error(one) and is_syntax_error(other) and one.message != other.message:
         # A parser names the place where it gave up, which may be well after the fault.
         shared = [code for code in one.constructs if code in other.constructs and rank(code) > Rank.SCAFFOLDING]
@@ -103,7 +103,7 @@ def _likeness(one: Signature, other: Signature) -> float:
 
 
 def _symptom(signature: Signature) -> tuple[str, ...]:
-    if faulty_function(signature):
+    if faulty_functions(signature):
         return ()
     if not signature.essence:
         return (signature.kind, signature.message, *(() if signature.message else signature.configurations))

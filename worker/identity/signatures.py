@@ -15,7 +15,7 @@ from worker.identity.messages import (
     manner,
     names_its_bug,
 )
-from worker.identity.sameness import family, faulty_function, is_misbehaviour
+from worker.identity.sameness import family, faulty_functions, is_misbehaviour
 
 _DISCARDING = {"unused-value", "field", "index", f"{CALL}length"}
 
@@ -25,11 +25,12 @@ def sighted(signature: Signature, text: str) -> Signature:
     return replace(signature, constructs=constructs(text)) if _needs_constructs(signature) else signature
 
 
-def of_function(bare: Signature, name: str) -> Signature:
+def of_function(bare: Signature, names: Sequence[str]) -> Signature:
     """All that goes wrong when one library function runs is one bug."""
     if bare.message == INJECTED or names_its_bug(bare):
         return bare
-    return replace(bare, constructs=(FUNCTION + name,), essence=(FUNCTION + name,))
+    codes = tuple(FUNCTION + name for name in names)
+    return replace(bare, constructs=codes, essence=codes)
 
 
 def identify(shown: Sequence[Signature], text: str, expected: str | None, results: Sequence[Result]) -> list[Signature]:
@@ -58,7 +59,7 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
 
 def blames_library(signature: Signature) -> bool:
     """Whether all that is telling in a reduced program is a library call, which misbehaves when it runs."""
-    if faulty_function(signature):
+    if faulty_functions(signature):
         return is_misbehaviour(signature) or signature.kind == "wrong-output"
     calls = {code for code in signature.essence if code.startswith(CALL) and rank(code) >= Rank.RARE}
     return is_misbehaviour(signature) and bool(calls) and set(signature.essence) <= calls | owners(signature.essence)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from broker.programs import EVERYTHING, Program, Programs, Protocol
+from broker.programs import EVERYTHING, Programs, Protocol
 from broker.records import GenerationFacts, sha256
 from broker.settings import Generation
 from worker.moonbit import measure
@@ -22,8 +22,8 @@ from worker.moonbit.shrink.tidy import without_unused
 from worker.moonbit.types import INT
 from worker.moonbit.variants import equivalents
 from worker.reduce.search import Space
+from worker.sources.as_text import tidied
 from worker.sources.protocol import Form, Made, Source
-from worker.syntax.layout import laid_out
 
 
 class Tree(NamedTuple):
@@ -72,11 +72,9 @@ class TypedSource(Source):
             return sha256(render(tree))[:16]
 
         space = Space(((keep_failing_probe,), *STAGES), group_cost, admit)
-        return Form(start, space, lambda tree: _programs(tree, protocol, is_group, settings.dialect), COST_MODEL, _tidy)
-
-
-def _tidy(program: Program) -> Program:
-    return replace(program, files={path: laid_out(text).replace("///|\n", "") for path, text in program.files.items()})
+        return Form(
+            start, space, lambda tree: _programs(tree, protocol, is_group, settings.dialect), COST_MODEL, tidied
+        )
 
 
 def _only(tree: s.Program, probe: str) -> s.Program:

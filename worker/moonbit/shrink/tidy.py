@@ -1,6 +1,5 @@
 """Make a roughly edited program whole again."""
 
-
 from msgspec.structs import replace
 
 from worker.moonbit import syntax as s

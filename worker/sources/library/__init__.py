@@ -12,7 +12,7 @@ from broker.messages import Examine, MoonBitWork
 from broker.programs import EVERYTHING, Program, Programs, one_file
 from broker.records import GenerationFacts, Signature, sha256
 from broker.settings import Generation
-from worker.identity import explains, faulty_function, sighted
+from worker.identity import explains, faulty_functions, sighted
 from worker.moonbit.probes import outputs_by_probe
 from worker.moonbit.types import BYTE, INT, INT64, UINT16, is_function
 from worker.reduce.search import Space
@@ -20,6 +20,7 @@ from worker.sources.dice import Dice
 from worker.sources.library.arguments import NO_ANSWER, Arguments
 from worker.sources.library.cases import CALLBACKS, TRAP, Case, all_shown
 from worker.sources.library.catalogue import Catalogue, catalogue_of, filled_in
+from worker.sources.library.choosing import likeliest
 from worker.sources.library.screening import Screened, screen
 from worker.sources.library.shapes import family
 from worker.sources.library.shrinking import company_needed, shrunk
@@ -32,7 +33,6 @@ _CALLS, _CALLS_ON_COLLECTIONS = 60, 20
 # Most of these trap, and each trap starts the program again.
 _CALLS_WITH_NO_ANSWER = 6
 _SCALES = (8, 8, 8, 8, 40, 70, 300, 1100)
-_CONSTANT_CALLS = 12
 _PROBE = re.compile(r"^fn (probe_\d+)\(\) -> Unit (\{\n.*?^\}\n)", re.MULTILINE | re.DOTALL)
 
 
@@ -41,7 +41,7 @@ class Library(Screening):
 
     def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
         dice = Dice(job.seed)
-        catalogue = catalogue_of(lab.library, frozenset(filter(None, map(faulty_function, job.known))))
+        catalogue = catalogue_of(lab.library, frozenset(name for bug in job.known for name in faulty_functions(bug)))
         cases = list(draw_cases(catalogue, dice))
         screened = screen(cases, lab, one_for_each_target(lab.configurations, dice))
         called = {each.function.name for case in screened.outputs for each in calls_in(case.call)}
@@ -53,12 +53,12 @@ class Library(Screening):
             called=tuple(sorted(called & catalogue.public)),
             public_functions=len(catalogue.public),
         )
-        return Made((_likeliest(screened, lab, dice, job.known),), facts)
+        return Made((likeliest(screened, lab, dice, job.known),), facts)
 
     def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[Any] | None:
         """A faulty call was made small when it was found. Of the constant calls, one is kept."""
         (start,) = saved
-        if not (start.subject or _PROBE.search(start.listing)):
+        if not (start.subjects or _PROBE.search(start.listing)):
             return None
 
         def keep_one_probe(current: Program, _position: int) -> Iterator[tuple[int, Program]]:
@@ -95,41 +95,3 @@ def _cases_of(function: Function, arguments: Arguments, catalogue: Catalogue, is
         if len(answered) == most:
             break
     return [*answered, *list(open_ended)[: _CALLS_WITH_NO_ANSWER if answered else most // 2]]
-
-
-def _likeliest(screened: Screened, lab: Lab, dice: Dice, known: Sequence[Signature]) -> Program:
-    """A faulty call, or a batch that broke the compiler, or else some of the same calls with constant arguments."""
-    if faulty := [case for case in screened.outputs if screened.wrong_on(case)]:
-        name = dice.pick(sorted({case.call.function.name for case in faulty}))
-        own = (case for case in faulty if case.call.function.name == name)
-        case = min(own, key=lambda each: (each.expected is None, len("".join(each.body))))
-        where = screened.wrong_on(case)[: 2 if case.expected is None else 1]
-        if screen([case], lab, where).wrong_on(case):
-            return shrunk(case, lab, where).as_program()
-        # Alone it is right, so the fault is the compiler's, and takes some other call in the same program.
-        company = [each for each in screened.outputs if _is_whole(each) and not screened.wrong_on(each)]
-        if _is_whole(case) and (needed := company_needed(case, company, lab, where)):
-            return _as_probes([*needed, case], "part")
-    for program, result in screened.unbuilt:
-        failure = build_failure(result)
-        if failure and not any(explains(each, sighted(failure, program.listing)) for each in known):
-            return program
-    sound = [case for case, outputs in screened.outputs.items() if case.is_compared and TRAP not in outputs.values()]
-    if answered := [case for case in sound if _is_whole(case) and not screened.wrong_on(case)]:
-        return _as_probes(dice.some(answered, _CONSTANT_CALLS))
-    if not sound:
-        raise FarmError("no call of the library could be run", "run `farm doctor --self-test` on the worker's machine")
-    return dice.pick(sound).as_program()
-
-
-def _as_probes(cases: Sequence[Case], name: str = "probe") -> Program:
-    bodies = ["".join(f"  {line}\n" for line in case.body) for case in cases]
-    parts = "".join(f"fn {name}_{at}() -> Unit {{\n{body}}}\n" for at, body in enumerate(bodies))
-    calls = "".join(f'  println("== {name}_{at}")\n  {name}_{at}()\n' for at in range(len(cases)))
-    expected = "".join(f"== {name}_{at}\n{case.output}" for at, case in enumerate(cases))
-    return replace(one_file(f"{parts}fn main {{\n{calls}}}\n"), expected=expected, known=EVERYTHING)
-
-
-def _is_whole(case: Case) -> bool:
-    """Whether its output is known, and it needs nothing outside its own function."""
-    return case.output is not None and CALLBACKS not in case.shown

@@ -1,6 +1,7 @@
 """A case is one call, and what is printed of it: its result, the arguments that it may change, and its callbacks'."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from worker.sources.library.catalogue import Catalogue
 from worker.sources.library.literals import term_for
 from worker.sources.library.models.contract import Near, Raises, Unalike, Undecided
 from worker.sources.library.printing import Printer
-from worker.sources.library.shapes import is_mutable, is_unordered
+from worker.sources.library.shapes import as_type, family, is_mutable, is_unordered
 from worker.sources.library.signatures import Function
 from worker.sources.library.terms import Call, World, Writer, apply, calls_in, evaluate
 from worker.sources.library.undefined import is_compared, needs_a_model
@@ -22,6 +23,12 @@ from worker.sources.library.undefined import is_compared, needs_a_model
 RESULT, CALLBACKS = -1, -2
 TRAP = "\0trap"
 _RAISED, _DONE = "raised", "done"
+
+
+def program_of(lines: Sequence[str], output: str | None) -> Program:
+    body = "".join(f"  {line}\n" for line in lines)
+    text = f"{SEEN}\n" * ("seen" in body) + f"fn main {{\n{body}}}\n"
+    return replace(one_file(text), expected=output, known=Known(is_valid=True) if output is None else EVERYTHING)
 
 
 def all_shown(function: Function) -> tuple[int, ...]:
@@ -107,10 +114,29 @@ class Case:
         return self.expected
 
     def as_program(self) -> Program:
-        body = "".join(f"  {line}\n" for line in self.body)
-        text = f"{SEEN}\n" * ("seen" in body) + f"fn main {{\n{body}}}\n"
-        known = Known(is_valid=True) if self.output is None else EVERYTHING
-        return replace(one_file(text), expected=self.output, known=known, subject=self.call.function.name)
+        return replace(program_of(self.body, self.output), subjects=self._subjects)
+
+    def as_comparison(self, printed: str) -> Program:
+        """For a wrong answer of mathematics: a round number that lies between it and every right answer."""
+        assert isinstance(self.expected, Near)
+        got, (right, tolerance) = math.nan if printed == TRAP else float(printed), self.expected
+        low, high = (right + 2 * tolerance, got) if got > right else (got, right - 2 * tolerance)
+        ends = [each for each in (low, high) if math.isfinite(each)]
+        marks = [0.0, *(float(f"{each:.{digits}g}") for digits in range(1, 17) for each in (sum(ends) / 2, *ends))]
+        exact = (as_type(mark, self.call.type) for mark in marks)
+        if (mark := next((each for each in exact if each < high and not each <= low), None)) is None:
+            return self.as_program()
+        writer = Writer()
+        call, limit = writer.value(self.call), writer.value(term_for(mark, self.call.type, self.catalogue))
+        test = f"println({call} {'<' if got > right else '>'} {limit})"
+        return replace(program_of([*writer.lines, test], "true\n"), subjects=self._subjects)
+
+    @property
+    def _subjects(self) -> tuple[str, ...]:
+        """If a collection's history could not be taken away, its first step may be what spoiled it."""
+        steps = [each for arg in self.call.args for each in calls_in(arg) if family(each.type)]
+        history = [each.function.name for each in steps if any(arg.type == each.type for arg in each.args)]
+        return tuple(dict.fromkeys([self.call.function.name, *history[-1:]]))
 
     def _near(self, call: str, near: Near) -> list[str]:
         right, slack = (Writer().value(term_for(each, self.call.type, self.catalogue)) for each in near)

@@ -79,7 +79,9 @@ def _fitted(function: Function, scheme: Type, type_: Type) -> Function | None:
         return None
     needs_more = any(each in _FOR_A_BOUND for traits in function.bounds.values() for each in traits)
     is_nested = any(each.args for each in found.values()) and any(function.bounds.values())
-    return None if needs_more or is_nested else filled_in(function, found)
+    # The models order items as Python does, which is right only for integers.
+    is_ordered = any("Compare" in function.bounds.get(name, ()) and own not in BOUNDS for name, own in found.items())
+    return None if needs_more or is_nested or is_ordered else filled_in(function, found)
 
 
 def _is_step(function: Function, type_: Type) -> bool:

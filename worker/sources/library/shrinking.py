@@ -14,7 +14,7 @@ from worker.sources.library.shapes import Value, as_characters, as_type, as_unit
 from worker.sources.library.terms import Call, Term, World, calls_in, evaluate
 from worker.sources.protocol import Lab
 
-_MOST_ROUNDS = 7
+_MOST_ROUNDS = 12
 _MOST_CANDIDATES = 60
 _MOST_COMPANY = 2
 _LONGEST_LITERAL = 40

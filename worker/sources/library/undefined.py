@@ -51,7 +51,7 @@ RULES = (
     Rule("Hash values", "The seed may differ from run to run.", r"Hasher::.*", "not compared"),
     Rule(
         "`unsafe`, `unchecked` and raw conversions", "Outside their bounds they may do anything.",
-        r".*(unsafe|unchecked).*|Char::from_int|UInt64::trunc_double", "only where the model knows the answer",
+        r".*(unsafe|unchecked).*|Char::from_int|UInt(64)?::trunc_double", "only where the model knows the answer",
     ),
     Rule(
         "A binary search of what is not sorted", "The documentation leaves it open.",

@@ -5,7 +5,7 @@ from functools import cache
 
 from worker.moonbit.types import BIGINT, BOUNDS, FLOAT, Type
 from worker.sources.library.models.contract import Models, Unalike, also, given, sign
-from worker.sources.library.models.floats import from_bits, nearest_float32, truncated
+from worker.sources.library.models.floats import from_bits, nearest_float32
 
 _DIGITS = string.digits + string.ascii_lowercase
 _LARGEST_POWER_BITS = 4000
@@ -103,7 +103,6 @@ def models(owner: Type, result: Type) -> Models:
         "to_le_bytes": lambda a: list((a & mask).to_bytes(width // 8, "little")),
         "reinterpret_as_double": lambda a: from_bits(a & mask, width),
         "reinterpret_as_float": lambda a: from_bits(a & mask, width),
-        "UInt::trunc_double": lambda x: truncated(x, owner),
         "trunc_double": lambda x: int(given(0 <= x <= high, x)),
         "until": _until,
         "to_char": lambda a: a if _is_character(a) else None,
