@@ -47,6 +47,7 @@ bench: need-redis .venv/.installed
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
 	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.coverage
 
 need-redis:
 	@command -v redis-server >/dev/null || { \

@@ -3,19 +3,23 @@
 import os
 import platform
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 import psutil
 
 from worker.settings import default_jobs
 
+FIRST_RELEASE = "6a4c06c"
 _SAMPLING_SECONDS = 0.05
 
 
@@ -66,6 +70,18 @@ def own_redis() -> Iterator[tuple[str, psutil.Process]]:
             yield f"redis://:{password}@127.0.0.1:{port}", psutil.Process(server.pid)
         finally:
             server.kill()
+
+
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """Its source, from this clone's history. `python -m farm` in that folder runs it."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "release.zip")
+        command = ["git", "archive", "--output", str(archive), FIRST_RELEASE]
+        if subprocess.run(command, cwd=Path(__file__).parents[1], check=False).returncode:
+            raise click.ClickException(f"this clone lacks commit {FIRST_RELEASE}; run `git fetch --unshallow`")
+        shutil.unpack_archive(archive, folder)
+        yield Path(folder)
 
 
 def resident_by_slot(coordinator: psutil.Process) -> dict[int, int]:

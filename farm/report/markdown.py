@@ -169,7 +169,9 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
 
 
 def _yield_of(source: SourceCounts) -> str:
-    found = f"{plural(source.findings, 'finding')} in {clock(source.busy_ms / 1000)} of the slots' time"
-    tried = f", which tried {source.tried:,} programs or calls" if source.tried > source.samples else ""
-    called = source.public_functions and f"; it called {share(source.functions_called, source.public_functions)}"
-    return f"{found}, from {plural(source.samples, 'sample')}{tried}" + (f"{called} public functions" if called else "")
+    said = f"{plural(source.findings, 'finding')} in {clock(source.busy_ms / 1000)} of the slots' time"
+    said += f", from {plural(source.samples, 'sample')}"
+    if source.public_functions:
+        called = f"{source.functions_called:,} of {source.public_functions:,} public functions"
+        return f"{said}; {source.tried:,} calls, of {called} ({source.functions_called / source.public_functions:.0%})"
+    return f"{said}; {source.tried:,} mutants" if source.tried > source.samples else said

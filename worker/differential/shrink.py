@@ -1,5 +1,6 @@
 """The job of reducing one symptom of a sample, and confirming the result."""
 
+import dataclasses
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -21,7 +22,7 @@ from worker.differential.target import still_shows, with_one_control
 from worker.differential.trimming import fitted
 from worker.identity import title, trigger, unfinished
 from worker.sources import source_named
-from worker.sources.as_text import text_form
+from worker.sources.as_text import text_form, tidied
 from worker.toolchains.protocol import Rigour
 
 
@@ -29,7 +30,8 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     started, target = time.monotonic(), job.symptom
     runner, baseline = runners_for(work, context)
     source = source_named(work.generation.generator, work.revision)
-    form = source.form(job.programs, job.seed, work.generation, target.probe) or text_form(job.programs, target)
+    form = source.form(job.programs, job.seed, work.generation, target.probe)
+    form = form or dataclasses.replace(text_form(job.programs, target), tidy=tidied)
 
     def save(best: Program, trials: Sequence[Trial]) -> None:
         context.save_checkpoint(Checkpoint(attempt_files(best), tuple(trials)))

@@ -1,6 +1,5 @@
 """Shrink any program by its text. Nothing is known of a program once it has been edited."""
 
-
 from msgspec.structs import replace
 
 from broker.programs import Known, Program, Programs
@@ -18,9 +17,10 @@ def text_form(saved: Programs, target: Symptom) -> Form[Draft]:
     def programs(draft: Draft) -> Programs:
         return saved if draft is start else (replace(draft.program, expected=None, known=Known()),)
 
-    return Form(start, space if len(saved) == 1 else Space([], space.cost, space.admit), programs, COST_MODEL, tidied)
+    return Form(start, space if len(saved) == 1 else Space([], space.cost, space.admit), programs, COST_MODEL)
 
 
 def tidied(program: Program) -> Program:
     """Laid out for a bug report, which has no use for the formatter's marks between declarations."""
-    return replace(program, files={path: laid_out(text).replace("///|\n", "") for path, text in program.files.items()})
+    code = {path: laid_out(text).replace("///|\n", "") for path, text in program.files.items() if path.endswith(".mbt")}
+    return replace(program, files=program.files | code)

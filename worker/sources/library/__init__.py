@@ -1,32 +1,30 @@
 """`library`: call the toolchain's own public functions, and judge each answer by a model or by the other backends."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
-from broker.errors import FarmError
 from broker.messages import Examine, MoonBitWork
 from broker.programs import EVERYTHING, Program, Programs, one_file
-from broker.records import GenerationFacts, Signature, sha256
+from broker.records import GenerationFacts, sha256
 from broker.settings import Generation
-from worker.identity import explains, faulty_functions, sighted
+from worker.identity import faulty_functions
 from worker.moonbit.probes import outputs_by_probe
 from worker.moonbit.types import BYTE, INT, INT64, UINT16, is_function
 from worker.reduce.search import Space
 from worker.sources.dice import Dice
 from worker.sources.library.arguments import NO_ANSWER, Arguments
-from worker.sources.library.cases import CALLBACKS, TRAP, Case, all_shown
+from worker.sources.library.cases import Case, all_shown
 from worker.sources.library.catalogue import Catalogue, catalogue_of, filled_in
 from worker.sources.library.choosing import likeliest
-from worker.sources.library.screening import Screened, screen
+from worker.sources.library.screening import screen
 from worker.sources.library.shapes import family
-from worker.sources.library.shrinking import company_needed, shrunk
 from worker.sources.library.signatures import Function
 from worker.sources.library.terms import Call, calls_in
-from worker.sources.protocol import Form, Lab, Made, Screening, build_failure, one_for_each_target
+from worker.sources.protocol import Form, Lab, Made, Screening, one_for_each_target
 
 _GROUPS, _FUNCTIONS_OF_A_GROUP = 4, 14
 _CALLS, _CALLS_ON_COLLECTIONS = 60, 20

@@ -1,5 +1,6 @@
 """Our end of `node/helper.cjs`, the process that hosts the compiler."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -83,10 +84,10 @@ class Reply(msgspec.Struct):
 class Helper:
     """Raises what a Service does, and msgspec.DecodeError for a garbled reply."""
 
-    def __init__(self, node: Node, release: Path, *, is_tuned: bool = True) -> None:
+    def __init__(self, node: Node, release: Path, *, is_tuned: bool = True, flags: Sequence[str] = ()) -> None:
         tuning = (*_ROOMY_HEAP, *_LATE_OPTIMISING.get(node.version.partition(".")[0], ())) if is_tuned else ()
         script = str(NODE_SCRIPTS / "helper.cjs")
-        command = (node.path, "--stack-size=7000", *tuning, script, str(release / COMPILER_SCRIPT))
+        command = (node.path, "--stack-size=7000", *tuning, *flags, script, str(release / COMPILER_SCRIPT))
         self._service = Service(command, minimal_environment())
 
     def load(self, target: str, shortcuts: Shortcuts) -> Reply:

@@ -1,5 +1,6 @@
 """The `npm` toolchain: which helper, which library and which engine each rigour gets."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from importlib import metadata
 
@@ -29,14 +30,15 @@ Built = list[tuple[Entry, Build]]
 class NpmToolchain:
     configurations = NPM_CONFIGURATIONS
 
-    def __init__(self, version: str, progress: Progress | None = None) -> None:
+    def __init__(self, version: str, progress: Progress | None = None, node_flags: Sequence[str] = ()) -> None:
+        """`node_flags` are for the warm compiler's process."""
         self._node = find_node()
         release = prepare(version, self._node, progress or (lambda step, done, total: None))
         self._folder = release.folder
         self.library = release.folder / LIBRARY_SOURCE
         known = PINS[version].compiler_version if version in PINS else None
         self.compiler = Compiler(f"npm@{version}", known, release.compiler_sha256)
-        self._helper = Helper(self._node, self._folder)
+        self._helper = Helper(self._node, self._folder, flags=node_flags)
         self._engines = Engines(self._node)
         self._last: dict[str, tuple[Program, Built]] = {}
 
