@@ -3,7 +3,7 @@ import pytest
 from broker.records import Signature
 from tests.worker.differential.results import printed, unbuilt
 from tests.worker.identity.programs import JS, WASM, reduced
-from worker.identity import closest, explains, finding_id, identify, is_same_bug, manner, names_its_bug, sighted
+from worker.identity import closest, explains, finding_id, identify, is_same_bug, manner, names_its_bug, of_function, sighted
 
 DOWN = "fn main { for a in 0U>..0U { println(a) } }"
 DEFERRING = DOWN.replace("println", "defer println")
@@ -172,3 +172,10 @@ def test_an_injected_fault_stays_as_it_is():
 )
 def test_an_aotjit_signature_and_one_from_the_first_release_keep_their_ids(stored, known_id):
     assert finding_id(stored) == known_id
+
+
+def test_all_that_goes_wrong_in_one_library_function_is_one_bug():
+    wrong, trap = Signature("wrong-output", ("js-debug",)), Signature("runtime-crash", ("wasm-debug",), "wasm trap")
+    assert is_same_bug(of_function(wrong, ["Array::fill"]), of_function(trap, ["Array::fill"]))
+    assert not is_same_bug(of_function(wrong, ["Array::fill"]), of_function(wrong, ["Array::repeat"]))
+    assert is_same_bug(of_function(wrong, ["T::iter", "T::concat"]), of_function(trap, ["T::fold", "T::concat"]))

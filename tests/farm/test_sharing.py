@@ -1,0 +1,54 @@
+"""How `all` shares the time."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from broker.settings import Generation
+from farm.evidence.sources import Lately
+from farm.kinds.moonbit.sharing import LEAST_SHARE, next_source, shares
+
+ALL = Generation(generator="all")
+NAMES = ("swarm", "library", "mutate")
+RECORDS = st.builds(Lately, seconds=st.floats(0, 1e7), findings=st.floats(0, 1e3))
+
+
+@given(RECORDS, RECORDS, RECORDS)
+def test_no_source_is_starved(swarm, library, mutate):
+    found = shares(NAMES, dict(zip(NAMES, (swarm, library, mutate), strict=True)))
+    assert sum(found) == pytest.approx(1)
+    assert min(found) >= LEAST_SHARE
+
+
+def test_the_source_that_has_lately_found_most_gets_most():
+    lately = {name: Lately() for name in NAMES}
+    lately["swarm"].add(0, 600_000, findings=30)
+    lately["mutate"].add(0, 600_000, findings=5)
+    swarm, _, mutate = shares(NAMES, lately)
+    assert swarm > mutate
+    lately["swarm"].add(3_600_000, 600_000)
+    lately["mutate"].add(3_600_000, 600_000, findings=5)
+    swarm, _, mutate = shares(NAMES, lately)
+    assert swarm < mutate
+
+
+def test_it_is_time_that_is_shared_and_not_seeds():
+    seconds = dict(zip(NAMES, (1, 4, 10), strict=True))
+    lately = {name: Lately(samples=1000 / each, seconds=1000) for name, each in seconds.items()}
+    drawn = Counter(next_source(ALL, seed, lately) for seed in range(4000))
+    spent = [drawn[name] * seconds[name] for name in NAMES]
+    assert max(spent) < 1.2 * min(spent)
+
+
+def test_the_order_of_the_records_does_not_matter():
+    events, forwards, backwards = [(0, 5000), (200_000, 7000), (900_000, 1000)], Lately(), Lately()
+    for lately, order in ((forwards, events), (backwards, events[::-1])):
+        for at, elapsed in order:
+            lately.add(at, elapsed)
+    assert forwards.seconds == pytest.approx(backwards.seconds)
+
+
+def test_a_focus_goes_to_the_source_that_has_features():
+    assert {next_source(Generation(generator="all", focus=("loops",)), seed, {}) for seed in range(20)} == {"swarm"}
