@@ -30,6 +30,8 @@ _VOLATILE = (
     (re.compile(r"\s+"), " "),
 )
 _BARE_EXCEPTION = re.compile(r'(\w+: )?[A-Z][\w.]*(\([A-Z][\w.]*\)[\w.]*)*(\(("?(NAME|N|_)"?(, )?)+\))?')
+# One that the compiler has defined for one purpose. OCaml's own have one or two words, as `Not_found` does.
+_OWN_EXCEPTION = re.compile(r"(\w+: )?(?!.*(?i:not_found|End_of_file|Division_by_zero))[A-Z][a-z]+(_[a-z]+){2,}")
 _KEY = re.compile(r'\("?(NAME|N)"?\)$')
 _STOCK_PHRASES = (
     "exited with status", "moonc failed without", "index out of bounds", "unexpected situation", "call stack size",
@@ -66,7 +68,8 @@ def names_its_bug(signature: Signature) -> bool:
     """Whether its message is enough: a place in the compiler, or the rule of JavaScript that the output breaks."""
     if signature.kind == "compiler-crash":
         is_stock = any(phrase in signature.message for phrase in _STOCK_PHRASES)
-        return not (is_stock or _BARE_EXCEPTION.fullmatch(signature.message))
+        is_bare = _BARE_EXCEPTION.fullmatch(signature.message) and not _OWN_EXCEPTION.fullmatch(signature.message)
+        return not (is_stock or is_bare)
     return is_syntax_error(signature)
 
 

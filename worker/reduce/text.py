@@ -91,6 +91,7 @@ def _from_the_end(edits: Callable[[str], Iterable[Edit]]) -> Pass[str]:
     return shrink
 
 
+cut_lines_and_brackets = _from_the_end(lambda text: (*drop_lines(text, 1), *simplify_brackets(text)))
 STAGES = (
     tuple(_from_the_end(partial(drop_lines, size=size)) for size in _CHUNK_SIZES),
     (tidy_space, _from_the_end(simplify_brackets), _from_the_end(drop_tokens)),

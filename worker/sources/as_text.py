@@ -12,7 +12,8 @@ from worker.trim import COST_MODEL, Draft, bold_space
 
 def text_form(saved: Programs, target: Symptom) -> Form[Draft]:
     """A group is left as it is, since edited members would no longer be equivalent."""
-    start, space = Draft(saved[0]), bold_space(target)
+    is_malformed = saved[0].judged_after != "run" and target.signature.message.startswith("build: ")
+    start, space = Draft(saved[0]), bold_space(target, may_be_malformed=is_malformed)
 
     def programs(draft: Draft) -> Programs:
         return saved if draft is start else (replace(draft.program, expected=None, known=Known()),)

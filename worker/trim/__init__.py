@@ -6,9 +6,10 @@ from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
-from broker.programs import Program
+from broker.programs import MAIN_FILE, Program
 from broker.records import Symptom, sha256, to_json
 from worker.reduce.search import Pass, Space
+from worker.reduce.text import cut_lines_and_brackets
 from worker.syntax.layout import laid_out
 from worker.syntax.tokens import tokenize
 from worker.trim import blocks, careful, coarse, inlining, members, merging, values
@@ -25,7 +26,7 @@ _FILE, _PACKAGE = 4, 20
 _LARGEST_LAID_OUT = 200_000
 
 
-def bold_space(target: Symptom) -> Space[Draft]:
+def bold_space(target: Symptom, *, may_be_malformed: bool = False) -> Space[Draft]:
     """For a failure that shows itself: a crash, or configurations that disagree."""
     wholes = [afresh(partial(coarse.only_test, target.test)), afresh(coarse.fewer_entries)]
     wholes += [afresh(coarse.no_entries)] if target.status in ("compiler-crash", "rejected") else []
@@ -51,7 +52,15 @@ def bold_space(target: Symptom) -> Space[Draft]:
         editing(values.fewer_clauses),
     ]
     merges = _merges(target)
-    return _space([[*wholes, merges[0]], parts, [merges[1], *details], [afresh(shorter_names), afresh(_lay_out)]])
+    last = [*[_cut_blindly] * may_be_malformed, afresh(shorter_names), afresh(_lay_out)]
+    return _space([[*wholes, merges[0]], parts, [merges[1], *details], last])
+
+
+def _cut_blindly(draft: Draft, position: int) -> Iterator[tuple[int, Draft]]:
+    """By lines and brackets, since the other passes cannot see into broken syntax."""
+    if draft.program.is_one_file:
+        for at, new in cut_lines_and_brackets(draft.program.listing, position):
+            yield at, Draft(replace(draft.program, files={MAIN_FILE: new}))
 
 
 def careful_space(target: Symptom, claim: Claim | None) -> Space[Draft]:

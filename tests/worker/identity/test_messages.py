@@ -63,3 +63,11 @@ def test_an_exception_from_a_functor_or_a_signal_names_no_bug(message):
 def test_a_reduction_may_change_the_key_of_a_bare_exception_but_not_the_exception():
     assert are_one_message('link: Key_not_found("NAME")', "link: Key_not_found(N)")
     assert not are_one_message("link: Not_found", "link: Key_not_found(N)")
+
+
+@pytest.mark.parametrize(
+    ("message", "names_it"),
+    [("build: Unresolved_type_variable", True), ("link: Not_found", False), ("link: Division_by_zero", False)],
+)
+def test_an_exception_of_the_compilers_own_names_its_bug(message, names_it):
+    assert names_its_bug(Signature("compiler-crash", ("js-debug",), message)) == names_it

@@ -3,7 +3,17 @@ import pytest
 from broker.records import Signature
 from tests.worker.differential.results import printed, unbuilt
 from tests.worker.identity.programs import JS, WASM, reduced
-from worker.identity import closest, explains, finding_id, identify, is_same_bug, manner, names_its_bug, of_function, sighted
+from worker.identity import (
+    closest,
+    explains,
+    finding_id,
+    identify,
+    is_same_bug,
+    manner,
+    names_its_bug,
+    of_function,
+    sighted,
+)
 
 DOWN = "fn main { for a in 0U>..0U { println(a) } }"
 DEFERRING = DOWN.replace("println", "defer println")

@@ -1,5 +1,6 @@
 """The real compiler accepts what `swarm` writes. It may still crash on it: that is what the farm is for."""
 
+import re
 from contextlib import closing
 from itertools import islice
 
@@ -12,13 +13,15 @@ from tests.worker.moonbit.trees import tree_of
 from worker.context import Context
 from worker.differential.survey import survey
 from worker.identity import constructs
+from worker.moonbit import syntax as s
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.probes import calling_only
-from worker.moonbit.render import render
+from worker.moonbit.render import as_program, render
 from worker.moonbit.shrink import STAGES
 from worker.moonbit.shrink.tidy import without_unused
 from worker.sources.swarm.canaries.syntax import FALLBACKS, NEWER
 from worker.sources.swarm.features import FEATURES
+from worker.sources.swarm.focus import leaned_on
 from worker.toolchains import DEFAULT_NPM, open_toolchain
 from worker.toolchains.protocol import Limits, Rigour
 
@@ -26,8 +29,14 @@ FEBRUARY = "npm@0.1.202602253"
 LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
 
 
-def rejection(toolchain, source):
-    execution = toolchain.execute(one_file(source), "js-debug", LIMITS, Rigour.SEARCH)
+@pytest.fixture(scope="module")
+def npm():
+    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
+        yield toolchain
+
+
+def rejection(toolchain, program):
+    execution = toolchain.execute(program, "js-debug", LIMITS, Rigour.SEARCH)
     assert execution.build.status == "exited", execution.build.stderr
     diagnosis = execution.diagnosis
     return diagnosis.message if diagnosis and diagnosis.kind == "rejected" else None
@@ -41,9 +50,11 @@ def test_a_release_accepts_what_its_survey_has_left_in(release):
         plan = Plan(toolchain=release, configurations=("js-debug", "js-release"))
         generation = survey(MoonBitWork(generation=asked, plan=plan), context).work.generation
         assert len(generation.avoid) < len(FEATURES) / 4
-        assert rejection(context.toolchain(release), 'fn main { println(1 + "a") }') is not None
+        assert rejection(context.toolchain(release), one_file('fn main { println(1 + "a") }')) is not None
         for seed in range(3):
-            assert rejection(context.toolchain(release), render(tree_of(seed, generation), generation.dialect)) is None
+            assert (
+                rejection(context.toolchain(release), as_program(tree_of(seed, generation), generation.dialect)) is None
+            )
 
 
 def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
@@ -66,7 +77,7 @@ def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers():
     offers = [offer for stage in STAGES for shrink in stage for p in probes for _, offer in islice(shrink(p, 0), 1)]
     assert len(offers) > 15
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        assert [rejection(toolchain, render(offer)) for offer in offers] == [None] * len(offers)
+        assert [rejection(toolchain, as_program(offer)) for offer in offers] == [None] * len(offers)
 
 
 def test_every_dialect_prints_the_same():
@@ -80,7 +91,7 @@ def test_every_dialect_prints_the_same():
             assert ran.stdout == evaluate(program)
 
 
-@pytest.mark.parametrize("spelling", NEWER)
+@pytest.mark.parametrize("spelling", [each for each in NEWER if each != "errdefer"])
 def test_a_newer_spelling_changes_the_text_but_no_bugs_identity(spelling):
     generation = Generation(generator="swarm", focus=("derive", "traits", "panics", "string-library", "option"))
     probes = (
@@ -90,3 +101,28 @@ def test_a_newer_spelling_changes_the_text_but_no_bugs_identity(spelling):
     assert changed
     for probe in changed:
         assert constructs(render(probe, [spelling])) == constructs(render(probe))
+
+
+@pytest.mark.parametrize(
+    ("feature", "sign"),
+    [
+        ("packages", "using @lib"), ("async", "async fn f"), ("default-methods", " = _"), ("json", "to_json"),
+        ("generic-impls", r"impl\["), ("error-types", r"(?s)suberror.*suberror"), ("errdefer", "error : Error"),
+        ("aliases", "_real"), ("mutable-payloads", " as it "), ("lexmatch", "lexmatch"), ("regex", "=~"),
+        ("super-traits", r"trait \w+ :"), ("maps", r"Map\["), ("iterators", r"Iter\["), ("giants", r"(?s)\A.{2500}"),
+    ],
+)  # fmt: skip
+def test_the_evaluator_and_the_compiler_agree_on_each_larger_feature(npm, feature, sign):
+    calm = {"string", "arrays", "tuples", "option", "structs", "enums", "functions", "effects", *leaned_on([feature])}
+    generation = Generation(generator="swarm", focus=(feature,), avoid=tuple(sorted(FEATURES.keys() - calm)))
+    trees = (tree_of(seed, generation) for seed in range(20))
+    probes = (
+        without_unused(calling_only(tree, each.name))
+        for tree in trees
+        for each in reversed(tree.definitions)
+        if isinstance(each, s.Function) and each.name.startswith("probe_")
+    )
+    having = list(islice((probe for probe in probes if re.search(sign, render(probe))), 2))
+    assert len(having) == 2
+    for probe in having:
+        assert npm.execute(as_program(probe), "wasm-debug", LIMITS, Rigour.SEARCH).run.stdout == evaluate(probe)

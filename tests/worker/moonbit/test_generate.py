@@ -40,6 +40,12 @@ SIGNS = {
     "guard": lambda node: isinstance(node, s.Guard),
     "loop": lambda node: isinstance(node, s.Loop),
     "globals": lambda node: isinstance(node, s.Global),
+    "async": lambda node: isinstance(node, s.Async),
+    "packages": lambda node: isinstance(node, s.Named) and node.is_exported,
+    "mutable-payloads": lambda node: isinstance(node, s.SetPayload),
+    "super-traits": lambda node: isinstance(node, s.Trait) and node.parent,
+    "default-methods": lambda node: isinstance(node, s.Trait) and node.defaults,
+    "generic-impls": lambda node: isinstance(node, s.Implementation) and node.owner.args,
     "double": of_type(DOUBLE),
     "int64": of_type(INT64),
 }

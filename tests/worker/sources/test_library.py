@@ -78,7 +78,9 @@ def test_a_trap_costs_one_call_and_is_no_fault_where_every_backend_traps(lab, ca
 
 
 def test_where_only_some_backends_trap_no_side_is_called_right(lab, catalogue):
-    program = likeliest(screen([case_of(catalogue, "Array::repeat", [4, 5], -1)], lab, lab.configurations), lab, Dice(0), ())
+    program = likeliest(
+        screen([case_of(catalogue, "Array::repeat", [4, 5], -1)], lab, lab.configurations), lab, Dice(0), ()
+    )
     assert (program.subjects, program.expected) == (("Array::repeat",), None)
 
 
@@ -109,14 +111,16 @@ def test_a_wrong_answer_of_mathematics_becomes_a_comparison_that_only_it_fails(c
 
 
 def test_a_list_that_the_compiler_stores_wrongly_is_not_blamed_on_the_function_that_takes_it(lab, catalogue):
-    case = case_of(catalogue, "ReadOnlyArray::rev_iter", [2, 5, 6], item=UINT16)
+    case = case_of(catalogue, "ReadOnlyArray::iter", [2, 5, 6], item=UINT16)
     screened = screen([case], lab, ["wasm-release"])
     assert screened.wrong_on(case)
     program = likeliest(screened, lab, Dice(0), ())
-    assert (program.subjects, "rev_iter" in program.listing) == ((), False)
+    assert (program.subjects, ".iter()" in program.listing) == ((), False)
 
 
-@pytest.mark.parametrize(("name", "values"), [("Int::div", (1, 0)), ("Int::shl", (1, 32)), ("Double::compare", (math.nan, 1.0))])
+@pytest.mark.parametrize(
+    ("name", "values"), [("Int::div", (1, 0)), ("Int::shl", (1, 32)), ("Double::compare", (math.nan, 1.0))]
+)
 def test_what_the_library_leaves_open_is_not_called(catalogue, name, values):
     with pytest.raises(Unalike):
         _ = case_of(catalogue, name, *values).expected

@@ -65,7 +65,8 @@ def test_a_persons_own_files_are_among_the_parents(lab):
 
 def test_foreign_code_is_only_checked(lab, tmp_path):
     mark = tmp_path / "ran"
-    text = f"extern \"js\" fn touch() -> Unit = \"() => require('fs').writeFileSync('{mark}', '')\"\nfn main {{ touch() }}\n"
+    code = f"() => require('fs').writeFileSync('{mark}', '')"
+    text = f'extern "js" fn touch() -> Unit = "{code}"\nfn main {{ touch() }}\n'
     assert (as_program(text).judged_after, as_program(SOUND).judged_after) == ("check", "link")
     assert lab.run(as_program(text), "js-release").status == "valid"
     assert not mark.exists()
@@ -87,6 +88,10 @@ def test_one_link_serves_many_and_the_one_that_breaks_it_is_found(lab):
 
 def test_a_known_crash_is_passed_over(lab):
     batch = _Batch(lab, "js-release")
-    assert [batch.check(each, each) for each in (SOUND, CRASHES_THE_CHECKER, "fn {")] == ["accepted", "failed", "refused"]
+    assert [batch.check(each, each) for each in (SOUND, CRASHES_THE_CHECKER, "fn {")] == [
+        "accepted",
+        "failed",
+        "refused",
+    ]
     known = sighted(build_failure(lab.check(one_file(CRASHES_THE_CHECKER), "js-release")), CRASHES_THE_CHECKER)
     assert (batch.likeliest(()).listing, batch.likeliest([known]).listing) == (CRASHES_THE_CHECKER, SOUND)

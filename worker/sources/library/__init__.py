@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from broker.messages import Examine, MoonBitWork
-from broker.programs import EVERYTHING, Program, Programs, one_file
+from broker.programs import Program, Programs, one_file
 from broker.records import GenerationFacts, sha256
 from broker.settings import Generation
 from worker.identity import faulty_functions
@@ -17,7 +17,7 @@ from worker.moonbit.types import BYTE, INT, INT64, UINT16, is_function
 from worker.reduce.search import Space
 from worker.sources.dice import Dice
 from worker.sources.library.arguments import NO_ANSWER, Arguments
-from worker.sources.library.cases import Case, all_shown
+from worker.sources.library.cases import ANSWERED, Case, all_shown
 from worker.sources.library.catalogue import Catalogue, catalogue_of, filled_in
 from worker.sources.library.choosing import likeliest
 from worker.sources.library.screening import screen
@@ -62,7 +62,7 @@ class Library(Screening):
         def keep_one_probe(current: Program, _position: int) -> Iterator[tuple[int, Program]]:
             outputs = outputs_by_probe(current.expected or "")
             for label, body in sorted(_PROBE.findall(current.listing), key=lambda each: each[0] != probe):
-                yield 0, replace(one_file(f"fn main {body}"), expected=outputs[label], known=EVERYTHING)
+                yield 0, replace(one_file(f"fn main {body}"), expected=outputs[label], known=ANSWERED)
 
         space = Space([[keep_one_probe]], lambda each: (len(each.listing),), lambda each: sha256(each.listing)[:16])
         return Form(start, space, lambda program: (program,), ("characters",))

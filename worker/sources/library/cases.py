@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from broker.programs import EVERYTHING, Known, Program, one_file
+from broker.programs import Known, Program, one_file
 from worker.moonbit.render.types import spelled
 from worker.moonbit.types import INT, UNIT, Type, is_function, of, parts
 from worker.sources.library.callbacks import SEEN
@@ -22,13 +22,15 @@ from worker.sources.library.undefined import is_compared, needs_a_model
 
 RESULT, CALLBACKS = -1, -2
 TRAP = "\0trap"
+ANSWERED = Known(ends=True, is_deterministic=True)
+"""It is not known to be valid: among constants, a call may lack the context that tells its types."""
 _RAISED, _DONE = "raised", "done"
 
 
 def program_of(lines: Sequence[str], output: str | None) -> Program:
     body = "".join(f"  {line}\n" for line in lines)
     text = f"{SEEN}\n" * ("seen" in body) + f"fn main {{\n{body}}}\n"
-    return replace(one_file(text), expected=output, known=Known(is_valid=True) if output is None else EVERYTHING)
+    return replace(one_file(text), expected=output, known=Known() if output is None else ANSWERED)
 
 
 def all_shown(function: Function) -> tuple[int, ...]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.programs import EVERYTHING, Program, one_file
+from broker.programs import Program, one_file
 from broker.records import Signature
 from worker.identity import explains, sighted
 from worker.moonbit.types import BOUNDS, INT, Type, parts
 from worker.moonbit.values import show
 from worker.sources.dice import Dice
-from worker.sources.library.cases import CALLBACKS, TRAP, Case, program_of
+from worker.sources.library.cases import ANSWERED, CALLBACKS, TRAP, Case, program_of
 from worker.sources.library.models.contract import Near
 from worker.sources.library.screening import Screened, screen
 from worker.sources.library.shrinking import company_needed, shrunk
@@ -19,6 +19,7 @@ from worker.sources.library.terms import calls_in
 from worker.sources.protocol import Lab, build_failure
 
 _CONSTANT_CALLS = 12
+_MOST_DRAWS = 3
 
 
 def likeliest(screened: Screened, lab: Lab, dice: Dice, known: Sequence[Signature]) -> Program:
@@ -34,7 +35,11 @@ def likeliest(screened: Screened, lab: Lab, dice: Dice, known: Sequence[Signatur
     sound = [case for case, outputs in screened.outputs.items() if case.is_compared and TRAP not in outputs.values()]
     # Lists of other items are constants already, in the batch itself.
     if answered := [case for case in sound if _is_whole(case) and not (screened.wrong_on(case) or _other_items(case))]:
-        return _as_probes(dice.some(answered, _CONSTANT_CALLS))
+        probes = (_as_probes(dice.some(answered, _CONSTANT_CALLS)) for _ in range(_MOST_DRAWS))
+        if accepted := next(
+            (each for each in probes if lab.check(each, lab.configurations[0]).status != "rejected"), None
+        ):
+            return accepted
     if not sound:
         raise FarmError("no call of the library could be run", "run `farm doctor --self-test` on the worker's machine")
     return dice.pick(sound).as_program()
@@ -77,7 +82,7 @@ def _as_probes(cases: Sequence[Case], name: str = "probe") -> Program:
     parts = "".join(f"fn {name}_{at}() -> Unit {{\n{body}}}\n" for at, body in enumerate(bodies))
     calls = "".join(f'  println("== {name}_{at}")\n  {name}_{at}()\n' for at in range(len(cases)))
     expected = "".join(f"== {name}_{at}\n{case.output}" for at, case in enumerate(cases))
-    return replace(one_file(f"{parts}fn main {{\n{calls}}}\n"), expected=expected, known=EVERYTHING)
+    return replace(one_file(f"{parts}fn main {{\n{calls}}}\n"), expected=expected, known=ANSWERED)
 
 
 def _is_whole(case: Case) -> bool:

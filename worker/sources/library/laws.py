@@ -72,6 +72,7 @@ def _of_trait(trait: str, type_: Type, others: set[str]) -> Iterator[Function]:
 def _function(owner: Type, name: str, template: str, types: list[Type], result: Type, raises: bool = False) -> Function:
     parameters = tuple(Parameter("self" if at == 0 else "other", each) for at, each in enumerate(types))
     wraps = frozenset(word for word in ("to_string", "from_string", "stringify") if word in template)
+    wraps |= {"concat", "append", "union"} if name in ("add", "plus") and family(owner) else set()
     # A hash, an order and a round trip through JSON all lean on what is equal.
     wraps |= {"equal"} if name in ("hash", "compare") or name.endswith(ROUND_TRIP) else set()
     return Function(f"{owner.name}::{name}", parameters, result, raises, wraps=wraps, template=template)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from worker.moonbit.types import BIGINT, BOUNDS, FLOATS, Type, is_function
-from worker.sources.library.arguments import NO_ANSWER
+from worker.sources.library.arguments import NO_ANSWER, SAMENESS
 from worker.sources.library.cases import Case, all_shown
 from worker.sources.library.catalogue import Catalogue
 from worker.sources.library.literals import term_for
@@ -14,8 +14,8 @@ from worker.sources.library.shapes import Value, as_characters, as_type, as_unit
 from worker.sources.library.terms import Call, Term, World, calls_in, evaluate
 from worker.sources.protocol import Lab
 
-_MOST_ROUNDS = 12
-_MOST_CANDIDATES = 60
+_MOST_ROUNDS = 16
+_MOST_CANDIDATES = 70
 _MOST_COMPANY = 2
 _LONGEST_LITERAL = 40
 _LONGEST_FULL_OUTPUT = 120
@@ -25,17 +25,18 @@ def shrunk(case: Case, lab: Lab, configurations: Sequence[str]) -> Case:
     for _ in range(_MOST_ROUNDS):
         # What went into a call is judged before the call is.
         inner = [each for each in _inner(case) if _can_run(each)]
-        smaller = sorted((each for each in _smaller(case) if _is_like(each, case)), key=_cost)
-        candidates = [
-            *inner,
-            *smaller[: _MOST_CANDIDATES // 2],
-            *smaller[_MOST_CANDIDATES // 2 :][-_MOST_CANDIDATES // 2 :],
-        ]
+        smaller = sorted((each for each in dict.fromkeys(_smaller(case)) if _is_like(each, case)), key=_cost)
+        candidates = [*inner, *_spread(smaller)]
         screened = screen(candidates, lab, configurations) if candidates else None
         if not (screened and (wrong := [each for each in candidates if screened.wrong_on(each)])):
             break
         case = min([each for each in wrong if each in inner] or wrong, key=_cost)
     return _with_reader_cleared(case, lab, configurations)
+
+
+def _spread(candidates: Sequence[Case]) -> Sequence[Case]:
+    """Bold ones and timid ones alike."""
+    return candidates[:: len(candidates) // _MOST_CANDIDATES + 1]
 
 
 def company_needed(case: Case, others: Sequence[Case], lab: Lab, configurations: Sequence[str]) -> Sequence[Case]:
@@ -93,6 +94,12 @@ def _smaller(case: Case) -> Iterator[Case]:
     with suppress(*NO_ANSWER):
         yield replace(case, call=replace(call, args=tuple(_flat(each, case.catalogue) for each in call.args)))
     yield from (replace(case, call=each) for each in _with_a_simpler_argument(call, case.catalogue))
+    if call.function.bare_name in SAMENESS and len(call.args) == 2:
+        # Two values that must be equal can only shrink together.
+        for simpler in _simpler(call.args[0], case.catalogue):
+            with suppress(*NO_ANSWER):
+                twin = term_for(evaluate(simpler, World()), simpler.type, case.catalogue)
+                yield replace(case, call=replace(call, args=(simpler, twin)))
 
 
 def _flat(term: Term, catalogue: Catalogue) -> Term:
@@ -139,7 +146,7 @@ def _parts(items: list[Value]) -> list[list[Value]]:
     without_one = (
         [items[:at] + items[at + 1 :] for at in range(len(items))] if len(items) < 6 else [items[1:], items[:-1]]
     )
-    return [[], items[:1], items[-1:], items[:half], items[half:], *without_one]
+    return [[], items[:1], items[-1:], items[:half], items[half:], items[:_LONGEST_LITERAL], *without_one]
 
 
 def _with_reader_cleared(case: Case, lab: Lab, configurations: Sequence[str]) -> Case:

@@ -60,7 +60,8 @@ def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> s.Funct
     types, trait = _parameter_types(b, caller), None
     if not variables_in(result, *types) and b.has("generics", 0.3):
         hidden = b.dice.pick([*parts(result), b.dice.pick(b.palette)])
-        result = result if is_object(hidden) else substitute(result, {hidden: T})
+        is_a_key = any(part.name == "Map" and part.args[0] == hidden for part in parts(result))
+        result = result if is_object(hidden) or is_a_key else substitute(result, {hidden: T})
         types = [b.dice.pick(b.generic_types()) if b.dice.chance(0.5) else type_ for type_ in types]
         bounds = ["Eq", "Compare", *(t.name for t in b.made if isinstance(t, s.Trait))]
         bounds = [name for name in bounds if b.definitions.implements(hidden, name)]
