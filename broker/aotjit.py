@@ -1,5 +1,7 @@
 """An AOT/JIT request and its rows. The JSON names are those of the `aotjit_compare` tool, which users have today."""
 
+import re
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -7,6 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 Word = Annotated[str, Meta(pattern=r"^[^\x00]*\Z", description="a string with no NUL")]
 Name = Annotated[str, Meta(pattern=r"^[^\x00]+\Z", description="a string that is not empty")]
 Variable = Annotated[str, Meta(pattern=r"^[^\x00=]+\Z")]
+Placeholder = Annotated[str, Meta(pattern=r"^(?!(seed|source|exe|dir|passes)\Z)\w+\Z")]
 Command = Annotated[tuple[Word, ...], Meta(min_length=1)]
 TimeoutMs = Annotated[int, Meta(ge=1, le=3_600_000)]
 OutputBytes = Annotated[int, Meta(ge=64, le=64 * 2**20)]
@@ -15,6 +18,7 @@ FileName = Annotated[str, Meta(pattern=r"^\w[\w .+-]{0,99}\Z", description="a fi
 DEFAULT_TIMEOUT_MS = 120_000
 DEFAULT_OUTPUT_BYTES = 2**20
 SIDES = ("aot", "jit")
+PASSES = "{passes}"
 DLL_NOT_FOUND = 0xC0000135
 
 
@@ -94,12 +98,32 @@ class Suite(Request, frozen=True, kw_only=True):
     sources: tuple[Name, ...] = ()
     source: FileName | None = None
     generate: Command | None = None
+    generator: Literal["mlir"] | None = None
+    """One that ships with the farm."""
+    passes: tuple[Name, ...] = ()
+    """Each seed draws a few, for the word `{passes}`."""
+    toolchain: Name | None = None
+    toolchains: dict[Name, dict[Placeholder, Word]] = {}
+    """For each toolchain that needs them, further placeholders."""
     build: tuple[Command, ...] = ()
     validate: Annotated[tuple[Word | Command, ...], Meta(min_length=1)] | None = None
     """One command, or a list of them."""
     build_timeout_ms: TimeoutMs = DEFAULT_TIMEOUT_MS
     max_memory_bytes: Annotated[int, Meta(ge=0, le=2**50)] = 4 * 2**30
     parallel: bool = False
+
+    def spelled(self, word: str) -> str:
+        """With the toolchain's placeholders filled in."""
+        values = {"toolchain": self.toolchain} | self.toolchains.get(self.toolchain, {}) if self.toolchain else {}
+        return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), word)
+
+    def words(self, command: Sequence[str], passes: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self.spelled(each) for word in command for each in (passes if word == PASSES else [word]))
+
+    @property
+    def commands(self) -> tuple[tuple[str, ...], ...]:
+        """Those that build a case and run it."""
+        return (*self.build, (self.aot_exe or "", *self.aot_args), (self.jit_spec.cmd, *self.jit_spec.args))
 
     @property
     def validators(self) -> tuple[tuple[str, ...], ...]:
@@ -115,6 +139,9 @@ class Specimen(Struct, frozen=True, kw_only=True):
     file_name: FileName | None = None
     """The source's name in the sample's folder. None for a listed case."""
     seed: int = 0
+    passes: tuple[str, ...] = ()
+    expected: str | None = None
+    """The right output, if its generator told it."""
 
 
 class Shown(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -203,6 +230,8 @@ class Row(Shown, frozen=True, kw_only=True):
     error: Problem | None = None
     trimmed: bool | UnsetType = UNSET
     """In a campaign: its outputs or diffs were cut after they were compared, so that it would fit in a message."""
+    wrong: tuple[str, ...] | UnsetType = UNSET
+    """If the right output is known: the sides that crashed, or printed another."""
 
     @property
     def verdict(self) -> Literal["consistent", "difference", "incomplete"]:
@@ -210,4 +239,4 @@ class Row(Shown, frozen=True, kw_only=True):
         kinds = {diff.kind for diff in self.diffs}
         if kinds & {"spawn", "timeout"} or kinds == {"truncated"}:
             return "incomplete"
-        return "difference" if kinds else "consistent"
+        return "difference" if kinds or self.wrong else "consistent"

@@ -24,7 +24,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 9
+MESSAGE_VERSION = 10
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -54,6 +54,11 @@ class PairWork(Tagged, frozen=True, kw_only=True):
     programs: dict[str, str] = {}
     """Their hashes by name, set by the survey. A worker that has other programs declines the order."""
     compiler: Compiler | None = None
+    revision: int | None = None
+    """Of a generator that ships with the farm."""
+    baseline: str | None = None
+    """In a gate, the `toolchain` that each failure is also tried on."""
+    baseline_compiler: Compiler | None = None
 
 
 Work = MoonBitWork | PairWork

@@ -10,7 +10,6 @@ from farm.text import one_line, printable
 
 CANNOT_TELL = 125
 _subject = click.argument("subject", metavar="ID|PATH")
-_check_name = options.checked_as("execution.toolchain")
 _EVERY_CONFIGURATION = "execution.configurations=all"
 
 
@@ -18,7 +17,7 @@ def _toolchains(context: click.Context, option: click.Parameter, listed: str) ->
     names = [name.strip() for name in listed.split(",")]
     if len(set(names)) < max(len(names), 2):
         raise click.BadParameter("name two or more, each once, with commas between them")
-    return [str(_check_name(context, option, name)) for name in names]
+    return names
 
 
 @click.command(
@@ -26,6 +25,7 @@ def _toolchains(context: click.Context, option: click.Parameter, listed: str) ->
 Examples:
   farm bisect 3f9a1c07be --toolchains moon@0.9.2,moon@0.10.4,moon@nightly
   farm bisect bug.mbt --expect bug.out --toolchains npm@0.1.202602253,npm@0.1.202602255
+  farm bisect 7be03f9a1c --toolchains 16,19    (an AOT/JIT finding)
 
 \b
 Exit status: 0 if the bug showed on one of them, 3 if on none, 1 an error."""
@@ -65,8 +65,6 @@ def bisect(
     check_usable(db)
     path = _path_of(subject, expect, should_pass)
     with open_place(options.where(broker, None, moon)) as place:
-        for name in names:
-            place.offers(name)  # So that a missing one stops it now, not an hour from now.
         flags = [_EVERY_CONFIGURATION, *overrides] if path else overrides
         bisector = Bisector(db, place, names, flags, lambda name: say(f"trying {name}"))
         if path:
@@ -100,9 +98,7 @@ Example, in the compiler's repository:
 Exit status: 0 good, 1 bad, and 125 if it cannot tell, as after a rejection or any error. Nothing is recorded.""",
 )
 @_subject
-@click.option(
-    "--toolchain", metavar="NAME", default="auto", show_default=True, callback=_check_name, help="A name, or a path."
-)
+@click.option("--toolchain", metavar="NAME", default="auto", show_default=True, help="A name, or a path.")
 @click.option("--fixed", is_flag=True, help="Look for the fix: exit 0 while the bug is there, and 1 once it is gone.")
 @options.expect
 @options.should_pass
@@ -125,20 +121,20 @@ def bisect_run(
     from farm.findings.register import Register
     from farm.replay import open_path, open_place
     from farm.report.terminal import replay_summary
-    from farm.triage.bisect import on_toolchain
     from farm.triage.recheck import judged
 
-    flags = [on_toolchain(toolchain), *overrides]
     with open_place(options.where(None, None, moon)) as place:
         if path := _path_of(subject, expect, should_pass):
-            done = open_path(path, expect, should_pass).rerun([_EVERY_CONFIGURATION, *flags], place)
+            saved = open_path(path, expect, should_pass)
+            done = saved.rerun([_EVERY_CONFIGURATION, saved.on_toolchain(toolchain, place), *overrides], place)
             is_right = done.comparison.verdict == "consistent"
             outcome = "fails" if done.finding else "passes" if is_right else "could not check"
         else:
             with reading(db) as database:
                 lead = Register(database).find(subject).lead
                 recorded = stored_exhibit(database, lead)
-            done = recorded.saved(None).rerun(flags, place)
+            saved = recorded.saved(None)
+            done = saved.rerun([saved.on_toolchain(toolchain, place), *overrides], place)
             outcome, _ = judged(lead, recorded, done)
     click.echo(printable("\n".join((*replay_summary(done), f"{done.compiler.toolchain}: {outcome}"))))
     if outcome == "could not check":
@@ -148,6 +144,12 @@ def bisect_run(
 
 def _path_of(subject: str, expect: Path | None, should_pass: bool) -> Path | None:
     """None for a finding's id."""
+    from farm import kinds
+    from farm.config.campaign import DEFAULT_KIND
+
+    record = next((each for name in ("case.json", "attempt.json") if (each := Path(subject, name)).is_file()), None)
+    if record and (kind := kinds.of_record(record)) is not kinds.named(DEFAULT_KIND):
+        raise FarmError(f"{subject} is {kind.label} case", "give its finding's id, which `farm findings list` shows")
     if Path(subject).exists():
         return Path(subject)
     if expect or should_pass or not subject.replace("-", "").isalnum():

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -22,24 +22,24 @@ if TYPE_CHECKING:
 @options.moon
 @options.findings_database
 def export(directory: Path, names: tuple[str, ...], broker: str | None, moon: Path | None, db: Path) -> None:
-    """Write a module with a regression test for each finding. With no ID, all that are not ignored."""
+    """Write a folder with a regression test for each finding. With no ID, all that are not ignored."""
+    from broker.records import to_json
+    from farm import kinds
     from farm.findings.database import reading
     from farm.findings.programs import stored_exhibit
     from farm.findings.register import Register, Tracked
-    from farm.kinds.moonbit.export import exported, module_of
-    from farm.kinds.moonbit.saved import ProgramExhibit
+    from farm.kinds.exhibit import Exhibit
+    from farm.kinds.export import INDEX
     from farm.replay import open_place
     from farm.report.notices import say
     from farm.triage.handover import check_output, write_module
 
-    chosen: list[tuple[Tracked, ProgramExhibit]] = []
+    chosen: list[tuple[Tracked, Exhibit[Any]]] = []
     with reading(db) as database:
         register = Register(database)
         for tracked in {each.row.id: each for each in map(register.find, names or register.findings)}.values():
             exhibit = stored_exhibit(database, tracked.lead)
-            if not isinstance(exhibit, ProgramExhibit):
-                say(f"skipped {tracked.row.id}: it is no MoonBit program")
-            elif not names and (tracked.state == "ignored" or not tracked.history.is_confirmed):
+            if not names and (tracked.state == "ignored" or not tracked.history.is_confirmed):
                 say(f"skipped {tracked.row.id}: it is {'ignored' if tracked.state == 'ignored' else 'not confirmed'}")
             else:
                 chosen.append((tracked, exhibit))
@@ -49,28 +49,34 @@ def export(directory: Path, names: tuple[str, ...], broker: str | None, moon: Pa
     done = []
     with open_place(options.where(broker, None, moon)) as place:
         for tracked, own in chosen:
-            done.append(exported(tracked.row.id, tracked.lead.title, tracked.lead.kind, own, place))
+            lead = tracked.lead
+            done.append(kinds.of_suite(lead.suite).exported(tracked.row.id, lead.title, lead.kind, own, place))
             click.echo(one_line(f"{done[-1].entry.folder}: {done[-1].remark}"))
-    write_module(directory, module_of(done))
+    files = {path: text for each in done for path, text in each.files.items()}
+    write_module(directory, files | {INDEX: to_json([each.entry for each in done])})
     click.echo(one_line(f"{plural(len(done), 'finding')}. Run them all: {command_line('farm', 'replay', directory)}"))
 
 
 def is_export(path: Path) -> bool:
-    from farm.kinds.moonbit.export import INDEX
+    from farm.kinds.export import INDEX
 
-    return (path / INDEX).is_file() and (path / "moon.mod").is_file()
+    return (path / INDEX).is_file() and ((path / "moon.mod").is_file() or (path / "pairs").is_dir())
 
 
 def replay_export(root: Path, overrides: Sequence[str], place: "Place", as_json: bool) -> int:
     """Each finding by itself, so that a crash in one stops no other."""
     from broker.records import to_json
+    from farm import kinds
     from farm.evidence.summary import exit_status
     from farm.kinds.exhibit import RIGHT
-    from farm.kinds.moonbit.export import entries_of, rerun
+    from farm.kinds.export import entries_of, outcome_of
+    from farm.triage.recheck import check_overrides, own_overrides
 
+    check_overrides(overrides)
     runs, listed = [], []
     for entry in entries_of(root):
-        outcome, done = rerun(root, entry, overrides, place)
+        kind = kinds.of_export(root / entry.folder)
+        outcome = outcome_of(done := kind.rerun_exported(root, entry, own_overrides(kind, overrides), place))
         wrong = [name for name, cell in done.exhibit.cells().items() if cell != RIGHT]
         runs.append(done)
         answer = {"id": entry.id, "title": entry.title, "folder": entry.folder, "outcome": outcome, "failing": wrong}

@@ -62,7 +62,7 @@ class Campaign(Section, frozen=True, kw_only=True):
     seed_start: Seed | None = None
     sample_count: Annotated[int, Meta(ge=1, le=2**32)] | None = None
     duration: Duration | None = None
-    baseline: ToolchainName | None = None
+    baseline: Name | None = None
     generation: Generation = Generation()
     execution: ExecutionSettings = ExecutionSettings()
     aotjit: Suite = Suite()

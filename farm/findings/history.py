@@ -22,9 +22,10 @@ class Change:
 
 
 def newness(compiler: CompilerRow) -> tuple[tuple[int, ...], int]:
-    """By its `npm` release or else its own version, and then by when it was first seen."""
-    release = compiler.toolchain if toolchain_family(compiler.toolchain) == "npm" else None
-    numbers = re.search(r"\d+(\.\d+)+", release or compiler.version or "")
+    """By its release's name or else its own version, and then by when it was first seen."""
+    is_named = toolchain_family(compiler.toolchain) != "moon" and "@" in compiler.toolchain
+    numbers = re.search(r"(?<=@)\d+(\.\d+)*", compiler.toolchain) if is_named else None
+    numbers = numbers or re.search(r"\d+(\.\d+)+", compiler.version or "")
     return tuple(map(int, numbers[0].split("."))) if numbers else (), compiler.id
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from broker.messages import Work
 from farm.config.campaign import DEFAULT_KIND
 from farm.evidence import folder
+from farm.kinds.aotjit.export import RECORD as PAIR_RECORD
 from farm.kinds.aotjit.kind import AotJit
 from farm.kinds.aotjit.suite import with_compare_spelled_out
 from farm.kinds.moonbit import project, saved
@@ -31,6 +32,10 @@ def of_work(work: Work) -> Kind[Any]:
 
 def of_record(path: Path) -> Kind[Any]:
     return named(folder.kind_of(path))
+
+
+def of_export(entry: Path) -> Kind[Any]:
+    return KINDS["aotjit" if (entry / PAIR_RECORD).exists() else "moonbit"]
 
 
 def of_suite(suite: str | None) -> Kind[Any]:

@@ -1,5 +1,6 @@
 """A program that has run, and running it again, in words that fit every kind of campaign."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from broker.records import (
     to_json,
 )
 from broker.routing import Needs, Offer
+from farm.config.load import FIELDS
+from farm.config.schema import check_value
 from farm.evidence.summary import exit_status
 from worker.identity import is_reduced
 
@@ -166,6 +169,12 @@ class Saved(ABC):
 
     @abstractmethod
     def rerun(self, overrides: Sequence[str], place: Place) -> Rerun: ...
+
+    def on_toolchain(self, name: str, place: Place) -> str:
+        """The override that runs it there. Raises FarmError if there is no such toolchain."""
+        check_value("execution.toolchain", name, FIELDS["execution.toolchain"], "a toolchain's name")
+        place.offers(name)
+        return f"execution.toolchain={json.dumps(name, ensure_ascii=False)}"
 
     def vouched_for(self) -> "Saved":
         """The same, with the claim that a compiler must accept it."""

@@ -7,13 +7,14 @@ from typing import Any, Protocol, TypeVar
 
 from broker.messages import Examine, Reduce, Work
 from broker.observations import Compiler
-from broker.records import Reduction, Sample, Signature
+from broker.records import FindingKind, Reduction, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign
 from farm.evidence.sources import Lately
 from farm.evidence.summary import Summary, Tally
 from farm.evidence.task import Task
-from farm.kinds.exhibit import AnyAttempt, Exhibit, Saved
+from farm.kinds.exhibit import AnyAttempt, Exhibit, Place, Rerun, Saved
+from farm.kinds.export import Entry, Exported
 from farm.ledger.cases import CaseAudit
 
 W = TypeVar("W", bound=Work)
@@ -93,6 +94,11 @@ class Kind(Protocol[W]):
 
     def open_saved(self, case: Path, record: Path | None) -> Saved:
         """The attempt or group that has this record or, with none, the case's original."""
+
+    def exported(self, name: str, title: str, kind: FindingKind, exhibit: Any, place: Place) -> Exported:
+        """A finding as a regression test. The exhibit is this kind's own."""
+
+    def rerun_exported(self, root: Path, entry: Entry, overrides: Sequence[str], place: Place) -> Rerun: ...
 
     # In words.
 

@@ -1,6 +1,5 @@
 """Find the toolchain that brought a bug, and the one that fixed it."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -38,10 +37,6 @@ class Bisection:
     fixed_in: str | None
     toolchains: list[Step]
     """Those that were tried, oldest first."""
-
-
-def on_toolchain(name: str) -> str:
-    return f"execution.toolchain={json.dumps(name, ensure_ascii=False)}"
 
 
 def bounds(seen: dict[int, Outcome], count: int) -> tuple[int, int, int, int] | None:
@@ -98,10 +93,13 @@ class Bisector:
         return Bisection(None, None, None, [_step(runs(at), seen[at], _trouble(runs(at))) for at in sorted(seen)])
 
     def _runs(self, saved: Saved) -> Run:
+        # Now, so that a missing one does not stop it an hour from now.
+        flags = [saved.on_toolchain(name, self.place) for name in self.toolchains]
+
         @cache
         def run(at: int) -> Rerun:
             self.on_run(self.toolchains[at])
-            return saved.rerun([*self.overrides, on_toolchain(self.toolchains[at])], self.place)
+            return saved.rerun([*self.overrides, flags[at]], self.place)
 
         return run
 
@@ -135,8 +133,9 @@ class Bisector:
         if found := bounds({at: each.outcome for at, each in steps.items()}, count):
             introduced = steps[found[1]].toolchain if found[0] >= 0 else None
             fixed = steps[found[3]].toolchain if found[3] < count else None
-        if fixed and len(tracked.reproducers) > 1:
-            Rechecker(self.database, self.place, [*self.overrides, on_toolchain(fixed)]).recheck(tracked)
+        if found and fixed and len(tracked.reproducers) > 1:
+            there = recorded.saved(None).on_toolchain(self.toolchains[found[3]], self.place)
+            Rechecker(self.database, self.place, [*self.overrides, there]).recheck(tracked)
         return Bisection(tracked.row.id, introduced, fixed, [steps[at] for at in sorted(steps)])
 
 

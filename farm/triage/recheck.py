@@ -18,6 +18,7 @@ from farm.findings.programs import stored_exhibit
 from farm.findings.register import Tracked
 from farm.findings.rows import Check, CheckOutcome, Reproducer
 from farm.kinds.exhibit import RIGHT, Exhibit, Place, Rerun
+from farm.kinds.protocol import Kind
 from worker.identity import is_misbehaviour, is_reduced
 
 _ONE_COMPUTATION: set[FindingKind] = {"wrong-output", "runtime-crash", "hang"}
@@ -51,10 +52,9 @@ class Rechecker:
                     break
 
     def _run(self, tracked: Tracked, reproducer: Reproducer, recorded: Exhibit[Any]) -> Check:
-        section = f"{kinds.of_suite(reproducer.suite).replay_section}."
-        own_overrides = [flag for flag in self.overrides if flag.strip().startswith(section)]
+        overrides = own_overrides(kinds.of_suite(reproducer.suite), self.overrides)
         try:
-            done = recorded.saved(self.tonight).rerun(own_overrides, self.place)
+            done = recorded.saved(self.tonight).rerun(overrides, self.place)
         except BrokerDown:
             raise
         except FarmError as error:
@@ -84,6 +84,10 @@ class Rechecker:
             is_confirmation=True,
             is_nightly=self.tonight is not None,
         )
+
+
+def own_overrides(kind: Kind[Any], overrides: Sequence[str]) -> list[str]:
+    return [flag for flag in overrides if flag.strip().startswith(f"{kind.replay_section}.")]
 
 
 def check_overrides(overrides: Sequence[str]) -> None:

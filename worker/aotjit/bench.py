@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,6 +17,7 @@ from broker.observations import Observation
 from broker.records import sha256
 from worker import host
 from worker.aotjit import programs, repeats, trouble
+from worker.aotjit.diffs import with_wrong_sides
 from worker.aotjit.identity import PLACEHOLDER
 from worker.aotjit.pair import Pair, isolation_root, new_run_id, prepare, run_pair
 from worker.aotjit.permission import Permission
@@ -45,16 +47,18 @@ class Bench:
     suite: Suite
     index: int
 
-    def with_source(self, specimen: Specimen) -> Specimen:
-        if self.suite.generate is None or specimen.source is not None:
-            return specimen
+    def generated(self, specimen: Specimen) -> str:
+        """What the `generate` command prints."""
         with self._private_folder(specimen) as folder:
-            seen = self._tool(self.suite.generate, specimen, folder, prints_source=True)
+            seen = self._tool(self.suite.generate or (), specimen, folder, prints_source=True)
         if not seen.succeeded:
             ending = f"printed over {MAX_SOURCE_BYTES} bytes" if seen.status == "output-limit" else seen.status
             said = f"{ending} {'' if seen.code is None else seen.code} {seen.stderr.strip()[:300]}".strip()
             raise FarmError(f"`aotjit.generate` failed: {said}", "run that command by hand, with this seed")
-        return replace(specimen, source=seen.stdout.replace("\r\n", "\n"))
+        return seen.stdout.replace("\r\n", "\n")
+
+    def on(self, toolchain: str) -> "Bench":
+        return Bench(self.context, replace(self.suite, toolchain=toolchain), self.index)
 
     def is_legal(self, specimen: Specimen) -> bool:
         if not self.suite.validators or specimen.source is None:
@@ -71,12 +75,15 @@ class Bench:
                 builds.append(self._tool(command, specimen, folder))
                 if not builds[-1].succeeded:
                     return _checked(tuple(builds), None, specimen.source)
-            return _checked(tuple(builds), self._run_built(specimen, folder), specimen.source)
+            row = with_wrong_sides(self._run_built(specimen, folder), specimen.expected, self.suite)
+            return _checked(tuple(builds), row, specimen.source)
 
     def repeated(self, specimen: Specimen, first: Ran, times: int) -> Ran:
         """A difference, run again. The sides take turns, so a clock that ticked between them ticks within one too."""
         if first.error or first.row is None or first.row.verdict != "difference":
             return first
+        if first.row.wrong:
+            return first  # A program with one right output does not vary, unless by a fault.
         for _ in range(times):
             if (again := self.run(specimen)).error:
                 return again
@@ -94,16 +101,19 @@ class Bench:
 
     def _run_listed(self, specimen: Specimen) -> Row:
         work_dir, watched = self._work_dir, self.suite.side_effects
-        pair = prepare(self.suite, specimen.case, work_dir, work_dir, host.minimal_environment())
+        pair = prepare(
+            _with_sides(self.suite, partial(self.suite.words, passes=())),
+            specimen.case,
+            work_dir,
+            work_dir,
+            host.minimal_environment(),
+        )
         is_private = self.suite.parallel or (watched and watched.isolate)
         with _one_at_a_time([] if is_private else [pair.aot.cwd, pair.jit.cwd]):
             return self._run_pair(pair, self._permission, work_dir)
 
     def _run_built(self, specimen: Specimen, folder: Path) -> Row:
-        suite, jit = self.suite, self.suite.jit_spec
-        exe, cmd = _filled((suite.aot_exe or "", jit.cmd), specimen, folder)
-        jit = replace(jit, cmd=cmd, args=_filled(jit.args, specimen, folder))
-        suite = replace(suite, aot_exe=exe, aot_args=_filled(suite.aot_args, specimen, folder), jit_spec=jit)
+        suite = _with_sides(self.suite, partial(_filled, self.suite, specimen, folder))
         pair = prepare(suite, specimen.case, self._work_dir, folder, host.minimal_environment())
         return self._run_pair(pair, self._permission.with_folder(folder), folder)
 
@@ -118,7 +128,7 @@ class Bench:
         self, command: Sequence[str], specimen: Specimen, folder: Path, *, prints_source: bool = False
     ) -> Observation:
         self.context.stop_if_abandoned()
-        name, *arguments = _filled(command, specimen, folder)
+        name, *arguments = _filled(self.suite, specimen, folder, command)
         program = programs.command(name, self._work_dir, "COMMAND_NOT_FOUND")
         self._permission.with_folder(folder).check_program(program)
         return host.observe(
@@ -148,14 +158,22 @@ def _checked(builds: tuple[Observation, ...], row: Row | None, source: str, *fol
     return Ran(builds, row, said or trouble.of_folders(used))
 
 
-def _filled(words: Sequence[str], specimen: Specimen, folder: Path) -> tuple[str, ...]:
+def _with_sides(suite: Suite, fill: Callable[[Sequence[str]], tuple[str, ...]]) -> Suite:
+    aot, jit = map(fill, suite.commands[-2:])
+    jit_spec = replace(suite.jit_spec, cmd=jit[0], args=jit[1:])
+    return replace(suite, aot_exe=aot[0] or None, aot_args=aot[1:], jit_spec=jit_spec)
+
+
+def _filled(suite: Suite, specimen: Specimen, folder: Path, command: Sequence[str]) -> tuple[str, ...]:
     values = {
         "seed": str(specimen.seed),
         "source": str(folder / str(specimen.file_name)),
         "exe": str(folder / ("aot.exe" if os.name == "nt" else "aot")),
         "dir": str(folder),
     }
-    return tuple(PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words)
+    return tuple(
+        PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in suite.words(command, specimen.passes)
+    )
 
 
 @contextmanager

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from broker.aotjit import Diff, Normalize, Request, Side
+from msgspec.structs import replace
+
+from broker.aotjit import SIDES, Diff, Normalize, Request, Row, Side
 from worker.aotjit.normalise import first_different_line, normalised
 
 StreamName = Literal["stdout", "stderr"]
@@ -32,6 +34,22 @@ def differences(aot: Side, jit: Side, request: Request) -> Iterator[Diff]:
     if compare.stderr != "off":
         rules = request.normalize if compare.stderr == "normalized" else Normalize(crlf=request.normalize.crlf)
         yield from _stream_difference("stderr", aot, jit, rules)
+
+
+def with_wrong_sides(row: Row, expected: str | None, request: Request) -> Row:
+    """A side that was cut off, or never started, is not known to be wrong."""
+    if expected is None:
+        return row
+
+    def is_wrong(side: Side) -> bool:
+        if side.timed_out or side.spawn_error or side.stdout_truncated:
+            return False
+        printed, right = (normalised(text, request.normalize) for text in (side.stdout, expected))
+        return side.has_crashed or (request.compare.stdout and printed != right)
+
+    return replace(
+        row, wrong=tuple(name for name, side in zip(SIDES, (row.aot, row.jit), strict=True) if is_wrong(side))
+    )
 
 
 def _timeout(aot: Side, jit: Side) -> Diff:

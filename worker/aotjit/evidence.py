@@ -15,6 +15,7 @@ from worker.aotjit import judge, trouble
 from worker.aotjit.bench import Bench, Ran
 from worker.aotjit.identity import compiler_of
 
+EXPECTED = "expected.out"
 # A side that tosses a coin gets past a sample once in 64 times, and past a confirmation once in 65,536.
 _REPEATS: dict[Purpose, int] = {"original": 6, "replay": 6, "best": 0, "confirmation": 16}
 _PATIENCE = 5
@@ -58,11 +59,11 @@ def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose:
         again = dataclasses.replace(bench, suite=patient).run(specimen)
         ran, retry = dataclasses.replace(ran, error=again.error), again.row
     name, text = subject_file("main", specimen, bench.suite)
-    doubt = _doubt(ran)
+    own, doubt = {name: text} | expected_file(specimen), _doubt(ran)
     record = PairAttempt(
         purpose=purpose,
         worker=bench.context.worker,
-        compiler=compiler_of(programs),
+        compiler=compiler_of(programs, bench.suite.toolchain),
         versions=dict(programs),
         suite=bench.suite,
         specimen=replace(specimen, source=None),
@@ -75,12 +76,15 @@ def attempt(bench: Bench, specimen: Specimen, programs: dict[str, str], purpose:
         error=ran.error,
         comparison=judge.comparison(ran.row, doubt),
         finding=None if doubt else judge.finding(ran.builds, ran.row, retry),
-        files=hashes({name: text}),
+        files=hashes(own),
     )
     folder = f"attempts/run-{new_id()}"
-    return Evidence(
-        folder, record, f"{folder}/{name}", {f"{folder}/{name}": text, f"{folder}/attempt.json": to_json(record)}
-    )
+    files = {f"{folder}/{path}": content for path, content in (own | {"attempt.json": to_json(record)}).items()}
+    return Evidence(folder, record, f"{folder}/{name}", files)
+
+
+def expected_file(specimen: Specimen) -> Files:
+    return {} if specimen.expected is None else {EXPECTED: specimen.expected}
 
 
 def _doubt(ran: Ran) -> str | None:

@@ -34,19 +34,25 @@ def identify(suite: Suite, cases: Iterable[CaseSpec], permission: Permission) ->
         raise Unfit(f"cannot read {error.filename}: {error.strerror}", "let the worker's user read it") from None
 
 
-def compiler_of(hashes: dict[str, str]) -> Compiler:
+def compiler_of(hashes: dict[str, str], toolchain: str | None) -> Compiler:
     digest = sha256("\n".join(hashes.values()))
-    return Compiler("aotjit", digest[:12], digest)
+    if toolchain is None:
+        return Compiler("aotjit", digest[:12], digest)
+    return Compiler(f"aotjit@{toolchain}", f"{toolchain} ({digest[:12]})", sha256(f"{toolchain}\n{digest}"))
 
 
 def _find(suite: Suite, cases: tuple[CaseSpec, ...]) -> dict[str, Path]:
     work_dir = programs.folder(suite.work_dir, Path.cwd())
     tools = [command[0] for command in (suite.generate, *suite.build, *suite.validators) if command]
-    executables = dict.fromkeys(case.aot_exe or suite.aot_exe for case in cases or [CaseSpec(name="any")])
-    paths = {name: programs.command(name, work_dir, "COMMAND_NOT_FOUND") for name in tools if _is_fixed(name)}
+    executables = dict.fromkeys(case.aot_exe or suite.aot_exe or "" for case in cases or [CaseSpec(name="any")])
+    paths = {
+        name: programs.command(suite.spelled(name), work_dir, "COMMAND_NOT_FOUND") for name in tools if _is_fixed(name)
+    }
     if _is_fixed(suite.jit_spec.cmd):
-        paths[suite.jit_spec.cmd] = programs.command(suite.jit_spec.cmd, work_dir)
-    return paths | {name or "": programs.aot_program(name, work_dir) for name in executables if _is_fixed(name or "")}
+        paths[suite.jit_spec.cmd] = programs.command(suite.spelled(suite.jit_spec.cmd), work_dir)
+    return paths | {
+        name: programs.aot_program(suite.spelled(name), work_dir) for name in executables if _is_fixed(name)
+    }
 
 
 def _is_fixed(name: str) -> bool:

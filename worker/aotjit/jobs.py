@@ -8,8 +8,10 @@ from broker.aotjit import SIDES, Specimen
 from broker.errors import FarmError, Unfit
 from broker.layout import case_path
 from broker.messages import Examine, Examined, PairReplayed, PairWork, Reduce, Reduced, ReplayPair, Surveyed
-from broker.records import PairCase, ResultDigest, Sample, hashes, to_json
-from worker.aotjit import evidence, judge
+from broker.observations import Compiler
+from broker.records import PairCase, ResultDigest, Sample, hashes, sha256, to_json
+from worker.aotjit import evidence, generators, judge, naming
+from worker.aotjit.baseline import verdict_of
 from worker.aotjit.bench import Bench
 from worker.aotjit.identity import compiler_of, identify
 from worker.aotjit.permission import Permission
@@ -19,23 +21,37 @@ from worker.context import Context
 
 def survey(work: PairWork, context: Context) -> Surveyed:
     programs = identify(work.suite, work.suite.cases, Permission(context.allowed))
-    settled = PairWork(suite=replace(work.suite, cases=()), programs=programs, compiler=compiler_of(programs))
+    source = generators.shipped(work.suite)
+    settled = PairWork(
+        suite=replace(work.suite, cases=()),
+        programs=programs,
+        compiler=compiler_of(programs, work.suite.toolchain),
+        revision=source.revision if source else None,
+        baseline=work.baseline,
+        baseline_compiler=_baseline_compiler(work, context),
+    )
     return Surveyed(work=settled, versions=dict(programs))
 
 
 def examine(job: Examine, work: PairWork, context: Context) -> Examined:
     started = time.monotonic()
     bench, specimen = _admitted(job, work, context)
-    specimen = bench.with_source(specimen)
+    specimen = generators.completed(specimen, bench)
     seen = evidence.attempt(bench, specimen, work.programs, "original")
     attempt, row, case = seen.attempt, seen.attempt.row, case_path(job.index)
 
     name, text = evidence.subject_file("original", specimen, work.suite)
-    record = PairCase(specimen=replace(specimen, source=None), subject=name, files=hashes({name: text}))
+    own = {name: text} | evidence.expected_file(specimen)
+    record = PairCase(specimen=replace(specimen, source=None), subject=name, files=hashes(own))
     is_kept = job.keep_consistent or attempt.comparison.verdict != "consistent"
-    files = {name: text, "case.json": to_json(record)} | seen.files if is_kept else {}
+    files = own | {"case.json": to_json(record)} | seen.files if is_kept else {}
     sides = dict(zip(SIDES, (row.aot, row.jit), strict=True)) if row else {}
     results = tuple(ResultDigest(name, judge.side_status(side), side.stdout_sha256) for name, side in sides.items())
+    symptoms = tuple(
+        replace(each, signature=naming.sighted(each.signature, specimen, work.suite))
+        for each in judge.symptoms_of_pair(attempt, specimen)
+    )
+    baseline = bench.on(work.baseline) if work.baseline else None
     sample = Sample(
         index=job.index,
         seed=job.seed,
@@ -46,7 +62,9 @@ def examine(job: Examine, work: PairWork, context: Context) -> Examined:
         build_failure=judge.build_failure(attempt.builds),
         pair=attempt.comparison.pair,
         finding=attempt.finding,
-        symptoms=judge.symptoms_of_pair(attempt, specimen),
+        symptoms=symptoms,
+        on_baseline=tuple(verdict_of(baseline, specimen, each.signature.message) for each in symptoms if baseline),
+        reference_sha256=None if specimen.expected is None else sha256(specimen.expected),
         planned_results=len(SIDES),
         valid_results=sum(result.status == "valid" for result in results),
         results=results,
@@ -61,7 +79,7 @@ def examine(job: Examine, work: PairWork, context: Context) -> Examined:
 
 
 def reduce(job: Reduce, work: PairWork, context: Context) -> Reduced:
-    return shrink(job, *_admitted(job, work, context), work.programs)
+    return shrink(job, *_admitted(job, work, context), work)
 
 
 def replay(job: ReplayPair, context: Context) -> PairReplayed:
@@ -79,4 +97,14 @@ def _admitted(job: Examine | Reduce, work: PairWork, context: Context) -> tuple[
                 f"has another `{name}` ({digest[:12]}) than the campaign began with",
                 "give every worker the same programs",
             )
+    generators.shipped(work.suite, work.revision)
+    if work.baseline and job.specimen.file_name and _baseline_compiler(work, context) != work.baseline_compiler:
+        raise Unfit("has another baseline than the campaign began with", "give every worker the same programs")
     return Bench(context, work.suite, job.index), job.specimen
+
+
+def _baseline_compiler(work: PairWork, context: Context) -> Compiler | None:
+    if work.baseline is None:
+        return None
+    suite = replace(work.suite, toolchain=work.baseline)
+    return compiler_of(identify(suite, suite.cases, Permission(context.allowed)), work.baseline)

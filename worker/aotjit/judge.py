@@ -5,7 +5,17 @@ from pathlib import PurePath
 
 from broker.aotjit import DLL_NOT_FOUND, SIDES, Row, Side, Specimen, is_crash_code
 from broker.observations import CONTROL_C_EXIT, KILLING_SIGNALS, Observation
-from broker.records import Comparison, FindingKind, PairAttempt, ResultStatus, Signature, Symptom, sha256
+from broker.records import (
+    REFERENCE,
+    Comparison,
+    FindingKind,
+    OnBaseline,
+    PairAttempt,
+    ResultStatus,
+    Signature,
+    Symptom,
+    sha256,
+)
 from worker.identity import normalise
 
 _CRASH_REPORT = re.compile(
@@ -18,8 +28,9 @@ _NUMBERED_NAME = re.compile(r"[^\W\d]\w*_\d+")
 
 
 def comparison(row: Row | None, doubt: str | None) -> Comparison:
-    verdict = row.verdict if row and not doubt else "incomplete"
-    return Comparison(verdict, SIDES if verdict == "difference" else None)
+    if row is None or doubt or row.verdict != "difference":
+        return Comparison(row.verdict if row and not doubt else "incomplete")
+    return Comparison("difference", SIDES if row.diffs else (REFERENCE, SIDES[0]))
 
 
 def _was_cut_short(builds: tuple[Observation, ...], row: Row | None) -> bool:
@@ -40,6 +51,8 @@ def failure(builds: tuple[Observation, ...], row: Row | None) -> tuple[FindingKi
         crash = _build_crash(builds[-1])
         return ("compiler-crash", crash) if crash else None
     endings = f"AOT {row.aot.ending}, JIT {row.jit.ending}"
+    if row.verdict == "difference" and all(diff.kind == "truncated" for diff in row.diffs):
+        return "runtime-crash" if row.aot.has_crashed else "wrong-output", f"both sides are wrong ({endings})"
     if row.verdict == "difference":
         field = next(diff.field for diff in row.diffs if diff.kind != "truncated")
         is_crash = field == "exit" and (row.aot.has_crashed or row.jit.has_crashed)
@@ -61,6 +74,14 @@ def signature(kind: FindingKind, message: str, specimen: Specimen, row: Row | No
         message = f"{specimen.case.name}: {message}"
     digest = sha256("\n".join((kind, message, canonical(specimen.source or ""))))[:16]
     return Signature(kind, _culprits(kind, row), message, constructs=(digest,))
+
+
+def on_baseline(message: str, specimen: Specimen, builds: tuple[Observation, ...], row: Row | None) -> OnBaseline:
+    """It is unknown if the baseline fails in some other way, which may hide this one."""
+    if row and row.verdict == "consistent":
+        return "passes"
+    found = failure(builds, row)
+    return "fails" if found and signature(*found, specimen, row).message == message else "unknown"
 
 
 def side_status(side: Side) -> ResultStatus:
@@ -98,6 +119,8 @@ def canonical(source: str) -> str:
 def _culprits(kind: FindingKind, row: Row | None) -> tuple[str, ...]:
     if row is None:
         return ("aot",)
+    if row.wrong and kind == "wrong-output":
+        return row.wrong
     sides = zip(SIDES, (row.aot, row.jit), strict=True)
     return tuple(name for name, side in sides if kind == "wrong-output" or side.has_crashed or side.timed_out)
 

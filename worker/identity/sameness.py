@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from broker.records import Signature, sha256
 from worker.identity.constructs import FUNCTION, Rank, is_code, owners, rank
 from worker.identity.messages import DISAGREEMENT, LOST_EFFECT, is_syntax_error, names_its_bug
+from worker.identity.words import has_words, have_one_cause
 
 _MISBEHAVIOUR = "misbehaviour"
 _NUMBER = re.compile(r"\d+")
@@ -51,7 +52,7 @@ def explains(known: Signature, seen: Signature) -> bool:
         return bool(faulty_functions(known) & faulty_functions(seen))
     return (
         (known.kind, known.message) == (seen.kind, seen.message)
-        and (not is_misbehaviour(known) or known.configurations == seen.configurations)
+        and (not (is_misbehaviour(known) or has_words(known)) or known.configurations == seen.configurations)
         and (is_syntax_error(known) or set(known.constructs) <= set(seen.constructs))
     )
 
@@ -60,6 +61,8 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
     """Of two reduced programs."""
     if faulty_functions(one) or faulty_functions(other):
         return bool(faulty_functions(one) & faulty_functions(other))
+    if has_words(one) or has_words(other):
+        return has_words(one) and has_words(other) and have_one_cause(one, other)
     if is_syntax_error(one) and is_syntax_error(other) and one.message != other.message:
         # A parser names the place where it gave up, which may be well after the fault.
         shared = [code for code in one.constructs if code in other.constructs and rank(code) > Rank.SCAFFOLDING]
@@ -105,6 +108,8 @@ def _likeness(one: Signature, other: Signature) -> float:
 def _symptom(signature: Signature) -> tuple[str, ...]:
     if faulty_functions(signature):
         return ()
+    if has_words(signature):
+        return (signature.kind, signature.message, *signature.configurations)
     if not signature.essence:
         return (signature.kind, signature.message, *(() if signature.message else signature.configurations))
     if is_misbehaviour(signature) or signature.kind == "wrong-output" or is_code(signature.essence[0]):

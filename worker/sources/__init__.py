@@ -17,14 +17,16 @@ SOURCES = {
     "mutate": "worker.sources.mutate:Mutate",
     "all": "worker.sources.every:Every",
 }
+PAIR_SOURCES = {"mlir": "worker.sources.mlir:Mlir"}
+"""Those that `aotjit.generator` names."""
 
 
-def source_named(name: str, revision: int | None = None) -> "Source":
+def source_named(name: str, revision: int | None = None, table: dict[str, str] = SOURCES) -> "Source":
     """Raises Unfit if this release lacks it, or has only an older revision of it."""
     cure = "run one release of moonfarm everywhere"
-    if name not in SOURCES:
+    if name not in table:
         raise Unfit(f"has no generator `{name}`", cure)
-    source: Source = resolve_name(SOURCES[name])()
+    source: Source = resolve_name(table[name])()
     if (source.revision or 0) < (revision or 0):
         raise Unfit(f"has revision {source.revision} of {name}, but the campaign began with revision {revision}", cure)
     return source

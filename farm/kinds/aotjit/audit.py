@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from broker.aotjit import SIDES, Row, Suite
@@ -11,7 +12,7 @@ from farm.kinds.aotjit.rows import sides_of
 from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
 from worker.aotjit import judge
-from worker.aotjit.diffs import differences
+from worker.aotjit.diffs import differences, with_wrong_sides
 
 
 class PairAudit(CaseAudit[PairWork, Evidence]):
@@ -33,6 +34,9 @@ class PairAudit(CaseAudit[PairWork, Evidence]):
             return None
         if attempt.row:
             books.expect(VERDICTS, file, attempt.row, _of_row(attempt.row, attempt.suite))
+        if attempt.row and not attempt.row.trimmed:
+            right = with_wrong_sides(replace(attempt.row, wrong=UNSET), attempt.specimen.expected, attempt.suite)
+            books.expect(VERDICTS, file, attempt.row, {"wrong": right.wrong})
         books.expect(VERDICTS, file, attempt, _of_attempt(attempt))
         return Evidence(file, attempt, attempt.files[attempt.subject])
 

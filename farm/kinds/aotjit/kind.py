@@ -1,7 +1,9 @@
 """The orders of an AOT/JIT campaign. Each carries its own case, so a worker needs no copy of the suite."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,19 +11,23 @@ from broker.aotjit import CaseSpec, Specimen
 from broker.errors import FarmError
 from broker.layout import case_path
 from broker.messages import Examine, PairWork, Reduce
-from broker.records import PairAttempt, PairCase, Sample
+from broker.observations import Compiler
+from broker.records import FindingKind, PairAttempt, PairCase, Sample
 from broker.routing import Needs, Offer, why_none_fits
 from farm.config.campaign import Campaign
 from farm.evidence import folder
 from farm.evidence.summary import Summary, Tally
 from farm.evidence.task import Task
+from farm.kinds.aotjit import export
 from farm.kinds.aotjit.audit import PairAudit
 from farm.kinds.aotjit.rows import difference_line, row_lines
 from farm.kinds.aotjit.saved import PairExhibit, SavedPair, with_source
-from farm.kinds.aotjit.suite import check_suite, find_sources, needs_of, with_one_seed_for_each
-from farm.kinds.exhibit import Saved
+from farm.kinds.aotjit.suite import check_suite, check_toolchain, find_sources, needs_of, with_one_seed_for_each
+from farm.kinds.exhibit import Place, Rerun, Saved
+from farm.kinds.export import Entry, Exported
 from farm.kinds.protocol import Kind, SoFar
 from farm.text import clipped, one_line
+from worker.aotjit.generators import shipped
 
 _MOST_DIFFS = 5
 
@@ -60,7 +66,7 @@ class _Rows(Tally):
             first_build_failure=f"{unbuilt.name}, where {unbuilt.build_failure}" if unbuilt else None,
             all_match=summary.consistent == summary.sample_count,
             first_mismatch_case=first.name if first else None,
-            first_mismatch_field=(first.row.first_mismatch if first.row else "build") if first else None,
+            first_mismatch_field=(first.row.first_mismatch or "stdout" if first.row else "build") if first else None,
             first_mismatch_diffs=first.row.diffs[:_MOST_DIFFS] if first and first.row else (),
             errors=(self._start_error,) if self._start_error and self.none_started else summary.errors,
         )
@@ -74,12 +80,10 @@ class AotJit(Kind[PairWork]):
     work, attempt, exhibit, audit, tally = PairWork, PairAttempt, PairExhibit, PairAudit, _Rows
     label, replay_section = "an AOT/JIT", "aotjit"
 
-    def check_fields(self, campaign: Campaign) -> None:
-        if campaign.baseline:
-            raise FarmError("`baseline` names a MoonBit toolchain, and this campaign has none", "leave it out")
-
     def with_sources(self, campaign: Campaign, base_of: Callable[[str], Path]) -> tuple[Campaign, dict[str, Path]]:
         check_suite(campaign.aotjit)
+        if campaign.baseline:
+            check_toolchain(campaign.aotjit, campaign.baseline)
         sources = find_sources(campaign.aotjit, base_of("aotjit.sources"))
         count = len(sources or campaign.aotjit.cases)
         return with_one_seed_for_each(campaign, count) if count else campaign, sources
@@ -104,7 +108,7 @@ class AotJit(Kind[PairWork]):
         distinct = {(case.aot_exe, *case.env.items()): case for case in suite.cases}.values()
         cases = tuple(CaseSpec(name="survey", aot_exe=case.aot_exe, env=case.env) for case in distinct)
         aot_exe = suite.aot_exe or ("{exe}" if suite.build else None)
-        return PairWork(suite=replace(suite, aot_exe=aot_exe, cases=cases, sources=()))
+        return PairWork(suite=replace(suite, aot_exe=aot_exe, cases=cases, sources=()), baseline=campaign.baseline)
 
     def needs_of(self, work: PairWork) -> Needs:
         return needs_of(work.suite)
@@ -112,6 +116,12 @@ class AotJit(Kind[PairWork]):
     def in_force(self, campaign: Campaign, work: PairWork) -> Campaign:
         sources = ("sources/*/*",) if campaign.aotjit.sources else ()
         return replace(campaign, aotjit=replace(work.suite, cases=campaign.aotjit.cases, sources=sources))
+
+    def gated_against(self, work: PairWork) -> Compiler | None:
+        return work.baseline_compiler
+
+    def revision(self, work: PairWork) -> int | None:
+        return work.revision
 
     def to_examine(self, job: Examine, work: PairWork, root: Path, task: Task, so_far: SoFar) -> Examine:
         specimen = _fresh(job, root, task)
@@ -130,12 +140,15 @@ class AotJit(Kind[PairWork]):
         for path in [record] if record else sorted(case.glob("attempts/*/attempt.json")):
             attempt = folder.load(path, PairAttempt)
             if record or attempt.purpose == "original":
-                return SavedPair(
-                    replace(attempt, specimen=_saved_specimen(path.parent, attempt)),
-                    case=case,
-                    versions=attempt.versions,
-                )
+                saved = SavedPair.of(attempt, _saved_specimen(path.parent, attempt))
+                return dataclasses.replace(saved, case=case, versions=attempt.versions)
         raise FarmError(f"{case} has lost its original attempt", "the folder is damaged: copy it again")
+
+    def exported(self, name: str, title: str, kind: FindingKind, exhibit: Any, place: Place) -> Exported:
+        return export.exported(name, title, kind, exhibit)
+
+    def rerun_exported(self, root: Path, entry: Entry, overrides: Sequence[str], place: Place) -> Rerun:
+        return export.rerun(root / entry.folder, overrides, place)
 
     def runs_with(self, work: PairWork, version: str) -> str:
         return one_line(f"programs: {clipped(', '.join(work.programs), 200)} ({version})")
@@ -168,9 +181,8 @@ def _fresh(job: Examine, root: Path, task: Task) -> Specimen:
     if suite.cases:
         return Specimen(case=suite.cases[job.index], seed=job.seed)
     if not task.sources:
-        return Specimen(case=CaseSpec(name=f"seed {job.seed}"), file_name=suite.source or "case", seed=job.seed)
+        name = suite.source or (source.file_name if (source := shipped(suite)) else "case")
+        return Specimen(case=CaseSpec(name=f"seed {job.seed}"), file_name=name, seed=job.seed)
     name, path = task.sources[job.index]
-    source = folder.verified_text(root, path, task.files.get(path))
-    return Specimen(
-        case=CaseSpec(name=name), source=source, file_name=suite.source or PurePath(path).name, seed=job.seed
-    )
+    text = folder.verified_text(root, path, task.files.get(path))
+    return Specimen(case=CaseSpec(name=name), source=text, file_name=suite.source or PurePath(path).name, seed=job.seed)

@@ -31,6 +31,8 @@ def difference_line(diff: Diff) -> str:
 
 def row_lines(row: Row) -> Iterator[str]:
     yield one_line(f"[{row.index}] {row.case}: {'match' if row.match else f'MISMATCH in {row.first_mismatch}'}")
+    if row.wrong:
+        yield f"    wrong, by the right output: {' and '.join(side.upper() for side in row.wrong)}"
     yield from (f"    {difference_line(diff)}" for diff in row.diffs[:_MOST_DIFFS_SHOWN])
     if (more := len(row.diffs) - _MOST_DIFFS_SHOWN) > 0:
         yield f"    and {more} more"

@@ -1,12 +1,13 @@
 """An AOT/JIT case that has run: what a report says of it, and running it again."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from broker.aotjit import SIDES, Specimen
+from broker.aotjit import SIDES, Specimen, Suite
 from broker.messages import PairReplayed, PairWork, ReplayPair, Work
 from broker.records import FindingKind, PairAttempt, Signature
 from farm.kinds.aotjit.rows import difference_line, row_lines, sides_of
@@ -14,6 +15,7 @@ from farm.kinds.aotjit.suite import needs_of, override_suite
 from farm.kinds.exhibit import Behaviour, Dossier, Exhibit, Place, Rerun, Saved, refusal
 from farm.text import command_line, one_line
 from worker.aotjit.judge import failure, side_status, signature
+from worker.aotjit.naming import reduced
 from worker.aotjit.repeats import repeats_a_side
 
 _MOST_DIFFS = 10
@@ -21,13 +23,20 @@ _MOST_DIFFS = 10
 
 @dataclass(frozen=True)
 class SavedPair(Saved):
-    attempt: PairAttempt
-    """Its specimen has its source."""
+    suite: Suite
+    specimen: Specimen
+    index: int = 0
+
+    @classmethod
+    def of(cls, attempt: PairAttempt, specimen: Specimen) -> "SavedPair":
+        return cls(attempt.suite, specimen, attempt.row.index - 1 if attempt.row else 0)
+
+    def on_toolchain(self, name: str, place: Place) -> str:
+        return f"aotjit.toolchain={json.dumps(name, ensure_ascii=False)}"
 
     def rerun(self, overrides: Sequence[str], place: Place) -> Rerun:
-        then, suite = self.attempt, override_suite(self.attempt.suite, overrides)
-        job = ReplayPair(suite=suite, specimen=then.specimen, index=then.row.index - 1 if then.row else 0)
-        answer = place.perform(job, needs_of(suite))
+        suite = override_suite(self.suite, overrides)
+        answer = place.perform(ReplayPair(suite=suite, specimen=self.specimen, index=self.index), needs_of(suite))
         if not isinstance(answer, PairReplayed):
             raise refusal(answer)
         attempt, row = answer.attempt, answer.attempt.row
@@ -40,7 +49,7 @@ class SavedPair(Saved):
                 {"configuration": name, "status": side_status(s), "stdout": s.stdout} for name, s in sides_of(row)
             ),
             error=attempt.error or (row.error.message if row and row.error else None),
-            exhibit=PairExhibit(attempt, then.specimen.source or "", None),
+            exhibit=PairExhibit(attempt, self.specimen.source or "", self.specimen.expected),
             evidence=answer.evidence,
             files=answer.files,
             details=(one_line(doubt),) if doubt else tuple(row_lines(row)) if row else (),
@@ -52,7 +61,7 @@ class PairExhibit(Exhibit[PairAttempt]):
     def dossier(self, failing_configuration: str) -> Dossier:
         attempt = self.attempt
         suite, name = attempt.suite, attempt.specimen.file_name
-        commands = [*suite.build, (str(suite.aot_exe), *suite.aot_args), (suite.jit_spec.cmd, *suite.jit_spec.args)]
+        commands = [suite.words(command, attempt.specimen.passes) for command in suite.commands]
         values = {"{source}": str(name), "{exe}": "./aot", "{dir}": ".", "{seed}": str(attempt.specimen.seed)}
 
         def filled(word: str) -> str:
@@ -64,7 +73,7 @@ class PairExhibit(Exhibit[PairAttempt]):
         return Dossier(
             source=self.source,
             language=PurePath(attempt.subject).suffix.removeprefix("."),
-            expected=None,
+            expected=attempt.specimen.expected,
             behaviours=tuple(_behaviours(attempt)),
             notes=(
                 f"Programs, by SHA-256: {hashes}.",
@@ -83,7 +92,8 @@ class PairExhibit(Exhibit[PairAttempt]):
             return dict.fromkeys(SIDES, "varies" if self.attempt.variation else "host-error")
         if row is None:
             return {"aot": finding or "rejected"}
-        return {name: "differs" if finding == "wrong-output" else side_status(side) for name, side in sides_of(row)}
+        suspects = (row.wrong or SIDES) if finding == "wrong-output" else ()
+        return {name: "differs" if name in suspects else side_status(side) for name, side in sides_of(row)}
 
     def failures_like(self, known: Signature, kinds: set[FindingKind]) -> list[Signature]:
         """The same field and exits, or the same crash of the build. Another failure may only hide this one."""
@@ -93,12 +103,16 @@ class PairExhibit(Exhibit[PairAttempt]):
 
     def repeats_good_side(self, recorded: Exhibit[PairAttempt]) -> bool:
         then, now = recorded.attempt.row, self.attempt.row
-        # Where the build crashed, no side has a result to repeat.
-        return now is not None and (then is None or repeats_a_side(then, now, self.attempt.suite))
+        # Where the build crashed, no side has a result to repeat. Where the right output is known, none is needed.
+        return now is not None and (then is None or now.wrong == () or repeats_a_side(then, now, self.attempt.suite))
+
+    def signatures(self, like: Signature | None = None) -> list[Signature]:
+        """The first release knew a reduced source only by its digest."""
+        return [reduced(like, self._specimen, self.attempt.suite)] if like and like.essence else [like] if like else []
 
     def saved(self, tonight: Work | None) -> SavedPair:
         suite = tonight.suite if isinstance(tonight, PairWork) else self.attempt.suite
-        return SavedPair(replace(self.attempt, suite=suite, specimen=self._specimen))
+        return SavedPair.of(replace(self.attempt, suite=suite), self._specimen)
 
     @property
     def _specimen(self) -> Specimen:
@@ -122,5 +136,5 @@ def _behaviours(attempt: PairAttempt) -> Iterator[Behaviour]:
             (name,),
             side.stdout,
             None if side.exit_code == 0 else trouble,
-            role="reference" if name == "aot" else "suspect",
+            role="suspect" if name in (attempt.row.wrong or SIDES[1:]) else "reference",
         )

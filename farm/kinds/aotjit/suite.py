@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from broker.aotjit import Suite
+from broker.aotjit import PASSES, Suite
 from broker.errors import FarmError
 from broker.routing import Needs
 from farm.config.campaign import Campaign
@@ -21,10 +21,10 @@ from worker.aotjit.request import check, spelled_out
 
 
 def check_suite(suite: Suite) -> None:
-    given = [name for name in ("cases", "sources", "generate") if getattr(suite, name)]
+    given = [name for name in ("cases", "sources", "generate", "generator") if getattr(suite, name)]
     if len(given) != 1:
         cause = f"`aotjit` has both `{given[0]}` and `{given[1]}`" if given else "NO_CASES: `aotjit` has no cases"
-        raise FarmError(cause, "give exactly one of `cases`, `sources` and `generate`")
+        raise FarmError(cause, "give exactly one of `cases`, `sources`, `generate` and `generator`")
     if suite.cases and (suite.build or suite.validate or suite.source):
         raise FarmError(
             "`aotjit.build`, `validate` and `source` are for a case that has a source",
@@ -32,7 +32,32 @@ def check_suite(suite: Suite) -> None:
         )
     if len({isinstance(each, str) for each in suite.validate or ()}) > 1:
         raise FarmError("`aotjit.validate` mixes words and commands", "give one command, or a list of commands")
+    words = [word for command in suite.commands for word in command]
+    if bool(suite.passes) != (PASSES in words) or (suite.passes and suite.cases):
+        raise FarmError(
+            "`aotjit.passes` and the word `{passes}` go together, for cases that have a source",
+            'list the passes, and put "{passes}" by itself in one command',
+        )
+    check_toolchain(suite, suite.toolchain)
     check(suite)
+
+
+def check_toolchain(suite: Suite, name: str | None) -> None:
+    """Each placeholder that some toolchain fills must be filled by this one, and it must change something."""
+    words, own = [word for command in suite.commands for word in command], replace(suite, toolchain=name)
+    placeholders = [
+        f"{{{each}}}" for each in ("toolchain", *(key for table in suite.toolchains.values() for key in table))
+    ]
+    if unfilled := next((each for each in placeholders for word in words if each in own.spelled(word)), None):
+        raise FarmError(
+            f"the toolchain `{name}` gives no `{unfilled}`" if name else f"nothing fills `{unfilled}`",
+            f"add it to the table `aotjit.toolchains.{name}`" if name else "set `aotjit.toolchain`",
+        )
+    if name and all(own.spelled(word) == word for word in words):
+        raise FarmError(
+            f"the toolchain `{name}` changes none of this campaign's commands",
+            'write `{toolchain}` where a version or a folder goes, as in "mlir-opt-{toolchain}"',
+        )
 
 
 def find_sources(suite: Suite, base: Path) -> dict[str, Path]:
@@ -66,6 +91,7 @@ def _matches(pattern: str, base: Path) -> Iterator[str]:
 def override_suite(saved: Suite, overrides: Sequence[str]) -> Suite:
     kept = dict(leaves_of({"aotjit": msgspec.to_builtins(saved)}, FIELDS))
     suite = assemble(kept | flags_within(("aotjit",), overrides)).aotjit
+    check_toolchain(suite, suite.toolchain)
     check(suite)
     return suite
 

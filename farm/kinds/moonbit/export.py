@@ -1,45 +1,23 @@
 """Findings as a module of regression tests, and running such a module again."""
 
-import dataclasses
-import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
-import msgspec
 from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.programs import MAIN_FILE, Known, Package, Program
-from broker.records import Files, FindingKind, to_json
+from broker.records import FindingKind
 from farm.config.campaign import ExecutionSettings
 from farm.kinds.exhibit import RIGHT, Place, Rerun
+from farm.kinds.export import Entry, Exported
 from farm.kinds.moonbit.saved import ProgramExhibit, Replayable, open_program
-from farm.text_files import read_text
 from worker.differential.regression import as_test
 from worker.differential.saving import EXPECTED, module_files
 
-INDEX = "findings.json"
-_MODULE = "moonfarm/regressions"
+_MANIFEST = 'name = "moonfarm/regressions"\nversion = "0.0.0"\n'
 # Any other kind stops `moon test` before it comes to the next package.
 _HARMLESS: tuple[FindingKind, ...] = ("wrong-output", "runtime-crash")
-
-Outcome = Literal["fails", "passes", "could not check"]
-
-
-class Entry(msgspec.Struct, frozen=True, kw_only=True):
-    id: str
-    title: str
-    kind: FindingKind
-    folder: str
-    should_pass: bool
-
-
-@dataclasses.dataclass(frozen=True)
-class Exported:
-    entry: Entry
-    files: Files
-    remark: str
 
 
 def exported(name: str, title: str, kind: FindingKind, exhibit: ProgramExhibit, place: Place) -> Exported:
@@ -57,35 +35,14 @@ def exported(name: str, title: str, kind: FindingKind, exhibit: ProgramExhibit, 
     else:
         folder, files = f"apart/{name}", module_files(program)
     entry = Entry(id=name, title=title, kind=kind, folder=folder, should_pass=program.known.passes_its_tests)
-    return Exported(entry, {f"{folder}/{path}": text for path, text in files.items()}, remark)
+    return Exported(entry, {f"{folder}/{path}": text for path, text in files.items()} | {"moon.mod": _MANIFEST}, remark)
 
 
-def module_of(findings: Sequence[Exported]) -> Files:
-    files = {path: text for each in findings for path, text in each.files.items()}
-    manifest = f'name = {json.dumps(_MODULE)}\nversion = "0.0.0"\n'
-    return files | {"moon.mod": manifest, INDEX: to_json([each.entry for each in findings])}
-
-
-def entries_of(root: Path) -> list[Entry]:
-    try:
-        entries = msgspec.json.decode(read_text(root / INDEX), type=list[Entry])
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise FarmError(f"cannot read {root / INDEX}: {error}", "mend it, or export the findings again") from None
-    if not entries:
-        raise FarmError(f"{root / INDEX} lists no finding", "export the findings again")
-    for entry in entries:
-        if not ((root / entry.folder).is_dir() and (root / entry.folder).resolve().is_relative_to(root.resolve())):
-            raise FarmError(f"{root} has no folder {entry.folder}", f"restore it, or take its entry out of {INDEX}")
-    return entries
-
-
-def rerun(root: Path, entry: Entry, overrides: Sequence[str], place: Place) -> tuple[Outcome, Rerun]:
+def rerun(root: Path, entry: Entry, overrides: Sequence[str], place: Place) -> Rerun:
     expect = root / entry.folder / EXPECTED
     (program,) = open_program(root / entry.folder, expect if expect.exists() else None).programs
     program = replace(program, known=_claims(entry.kind, should_pass=entry.should_pass))
-    done = Replayable((program,), ExecutionSettings(configurations="all"), is_strict=False).rerun(overrides, place)
-    is_right = done.comparison.verdict == "consistent"
-    return "fails" if done.finding else "passes" if is_right else "could not check", done
+    return Replayable((program,), ExecutionSettings(configurations="all"), is_strict=False).rerun(overrides, place)
 
 
 def _claims(kind: FindingKind, *, should_pass: bool) -> Known:

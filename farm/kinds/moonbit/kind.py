@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from broker.messages import Examine, MoonBitWork, Reduce
 from broker.observations import Compiler
 from broker.programs import MAIN_FILE
-from broker.records import Attempt, Group, Sample, Signature
+from broker.records import Attempt, FindingKind, Group, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign, ExecutionSettings
+from farm.config.load import FIELDS
+from farm.config.schema import check_value
 from farm.evidence import folder
 from farm.evidence.task import Task
+from farm.kinds.exhibit import Place, Rerun
+from farm.kinds.export import Entry, Exported
+from farm.kinds.moonbit import export
 from farm.kinds.moonbit.audit import ProgramAudit
 from farm.kinds.moonbit.corpus import found_folders, some_files
 from farm.kinds.moonbit.plan import check_configurations, check_generation, plan_needs, settle, settle_gate
@@ -32,6 +38,8 @@ class MoonBit(Kind[MoonBitWork]):
 
     def check_fields(self, campaign: Campaign) -> None:
         check_generation(campaign.generation, campaign.execution)
+        if campaign.baseline:
+            check_value("baseline", campaign.baseline, FIELDS["execution.toolchain"], "--baseline")
         check_configurations(campaign.execution)
 
     def with_sources(self, campaign: Campaign, base_of: Callable[[str], Path]) -> tuple[Campaign, dict[str, Path]]:
@@ -90,6 +98,12 @@ class MoonBit(Kind[MoonBitWork]):
 
     def unreduced_title(self, signature: Signature, work: MoonBitWork) -> str:
         return f"{title([signature], (), work.plan.configurations)} (not reduced)"
+
+    def exported(self, name: str, title: str, kind: FindingKind, exhibit: Any, place: Place) -> Exported:
+        return export.exported(name, title, kind, exhibit, place)
+
+    def rerun_exported(self, root: Path, entry: Entry, overrides: Sequence[str], place: Place) -> Rerun:
+        return export.rerun(root, entry, overrides, place)
 
     def runs_with(self, work: MoonBitWork, version: str) -> str:
         return f"toolchain: {work.plan.toolchain} ({version}) on {', '.join(work.plan.configurations)}"

@@ -33,7 +33,12 @@ from worker.sources.swarm.observe import observe
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SPACE = Space(STAGES, cost, lambda program: None if right_output(program) is None else render(program))
-IDIOMS = [row for rows in OVERLOADS.values() for row in rows if row.unfold or row.operation.has_idiom and row.operation.form != "template"]
+IDIOMS = [
+    row
+    for rows in OVERLOADS.values()
+    for row in rows
+    if row.unfold or (row.operation.has_idiom and row.operation.form != "template")
+]
 
 
 def showing(row):

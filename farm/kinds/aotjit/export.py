@@ -1,0 +1,51 @@
+"""An AOT/JIT finding as a regression test: its source, its right output, and the commands that show it."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from broker.aotjit import Specimen, Suite
+from broker.errors import FarmError
+from broker.records import FindingKind
+from farm.kinds.aotjit.saved import PairExhibit, SavedPair, with_source
+from farm.kinds.exhibit import Place, Rerun
+from farm.kinds.export import Entry, Exported
+from farm.text_files import read_text
+from worker.aotjit.evidence import EXPECTED, expected_file
+
+RECORD = "pair.json"
+
+
+class _Pair(msgspec.Struct, frozen=True):
+    suite: Suite
+    specimen: Specimen
+    """Its source and its right output are in files of their own."""
+
+
+def exported(name: str, title: str, kind: FindingKind, exhibit: PairExhibit) -> Exported:
+    specimen, folder = exhibit.attempt.specimen, f"pairs/{name}"
+    # The folder of the machine that found it would mean nothing on another.
+    suite = msgspec.structs.replace(exhibit.attempt.suite, work_dir=None)
+    given, usual = msgspec.to_builtins(suite), msgspec.to_builtins(Suite())
+    record = {
+        "suite": {field: value for field, value in given.items() if value != usual[field]},
+        "specimen": msgspec.to_builtins(msgspec.structs.replace(specimen, expected=None)),
+    }
+    files = {RECORD: json.dumps(record, indent=1, ensure_ascii=False) + "\n"} | expected_file(specimen)
+    files |= {specimen.file_name: exhibit.source} if specimen.file_name else {}
+    entry = Entry(id=name, title=title, kind=kind, folder=folder, should_pass=False)
+    return Exported(entry, {f"{folder}/{path}": text for path, text in files.items()}, "with its commands")
+
+
+def rerun(folder: Path, overrides: Sequence[str], place: Place) -> Rerun:
+    try:
+        pair = msgspec.json.decode(read_text(folder / RECORD), type=_Pair)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise FarmError(f"cannot read {folder / RECORD}: {error}", "mend it, or export the findings again") from None
+    specimen = with_source(
+        pair.specimen, read_text(folder / pair.specimen.file_name) if pair.specimen.file_name else ""
+    )
+    expected = read_text(folder / EXPECTED) if (folder / EXPECTED).exists() else None
+    return SavedPair(pair.suite, msgspec.structs.replace(specimen, expected=expected)).rerun(overrides, place)

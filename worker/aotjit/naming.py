@@ -1,0 +1,50 @@
+"""An AOT/JIT finding's identity and title, from what is left of its case. Pure."""
+
+from msgspec.structs import replace
+
+from broker.aotjit import SIDES, Specimen, Suite
+from broker.records import Signature
+from worker.aotjit.generators import shipped
+from worker.identity.words import OPERATION, PASS, WORD, names_in, operators_in
+
+_MOST_WORDS = 4
+_EFFECTS = {"wrong-output": "gives a wrong result", "runtime-crash": "crashes at run time", "hang": "never ends"}
+
+
+def sighted(signature: Signature, specimen: Specimen, suite: Suite) -> Signature:
+    """A shipped generator uses few operations in a program, so a known bug can be told before it is reduced."""
+    return replace(signature, constructs=_codes(specimen, suite)) if suite.generator else signature
+
+
+def reduced(signature: Signature, specimen: Specimen, suite: Suite) -> Signature:
+    """With no word to go by, it is known by its digest."""
+    codes = _codes(specimen, suite) or signature.constructs
+    # Its digest, so that it is taken only for the very same source until another is reduced too.
+    return replace(signature, constructs=codes if suite.generator else signature.constructs, essence=codes)
+
+
+def title(signature: Signature, specimen: Specimen, suite: Suite, *, is_blame_known: bool) -> str:
+    source = shipped(suite)
+    words = [code.partition(":")[2] for code in signature.essence if code.startswith((OPERATION, WORD))]
+    # A name says more than an operator does.
+    telling = sorted(set(words) - (source.scaffolding if source else set()), key=lambda w: (not w[0].isalpha(), w))
+    if not words:
+        return signature.message if specimen.source is None else f"{specimen.case.name}: {signature.message}"
+    first, *others = [f"`{word}`" for word in telling[:_MOST_WORDS]] or ["a program"]
+    cause = f"{first} with {', '.join(others)}" if others else first
+    passes = f" after {' '.join(specimen.passes)}" if specimen.passes else ""
+    if signature.kind == "compiler-crash":
+        return f"{cause}{passes}: {signature.message}"
+    if signature.configurations == SIDES and not is_blame_known and signature.kind == "wrong-output":
+        return f"AOT and JIT disagree on {cause}{passes}"
+    sides = " and ".join(side.upper() for side in signature.configurations)
+    return f"{sides}: {cause}{passes} {_EFFECTS[signature.kind]}"
+
+
+def _codes(specimen: Specimen, suite: Suite) -> tuple[str, ...]:
+    text = specimen.source or ""
+    if suite.generator:
+        found = {OPERATION + name for name in names_in(text) if "." in name}
+    else:
+        found = {WORD + word for word in names_in(text) | operators_in(text)}
+    return tuple(sorted(found | {PASS + each for each in specimen.passes})) if found else ()

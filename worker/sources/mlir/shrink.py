@@ -1,0 +1,112 @@
+"""Smaller programs to try. Each is evaluated afresh, and one with undefined behaviour gets no trial."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from broker.records import sha256
+from worker.reduce.search import Pass, Space
+from worker.sources.mlir.evaluate import output_of
+from worker.sources.mlir.generate import printable
+from worker.sources.mlir.syntax import CALL, CONSTANT, FOR, OPAQUE, VARIABLE, Node, Tree, Undefined, Value, walk
+
+COST_MODEL = ("operations", "opaque values", "digits")
+
+
+def _fewer_prints(tree: Tree) -> Iterator[Tree]:
+    if len(tree) > 1:
+        yield from (tree[: len(tree) // 2], tree[len(tree) // 2 :])
+
+
+def _without_one_print(tree: Tree) -> Iterator[Tree]:
+    yield from (tree[:at] + tree[at + 1 :] for at in range(len(tree)) if len(tree) > 1)
+
+
+def _print_a_part(tree: Tree) -> Iterator[Tree]:
+    parts = {repr(part): part for node in tree for part in walk(node) if part.args}
+    yield from ((printable(part),) for part in sorted(parts.values(), key=lambda part: cost((part,))))
+
+
+def _simpler_parts(tree: Tree) -> Iterator[Tree]:
+    seen: dict[Node, Value] = {}
+    output_of(tree, seen)
+    for old in dict.fromkeys(part for node in tree for part in walk(node)):
+        for new in _simpler(old, seen):
+            yield tuple(_replaced(node, old, new) for node in tree)
+
+
+def _simpler(node: Node, seen: dict[Node, Value]) -> Iterator[Node]:
+    type_, zero = node.type, 0.0 if node.type.kind == "f" else 0
+    value = seen.get(node, (zero,) * type_.lanes or zero)
+    yield Node(CONSTANT, type_, detail=value)
+    if not type_.lanes:
+        yield Node(OPAQUE, type_, detail=value)
+    yield from (part for part in islice(walk(node), 1, None) if part.args and part.type == type_)
+    yield from (arg for arg in node.args if not arg.args and arg.type == type_)
+    if node.name == CALL:
+        body = node.args[-1]
+        for name, arg in zip(node.detail, node.args, strict=False):
+            body = _replaced(body, Node(VARIABLE, arg.type, detail=name), arg)
+        yield body
+
+
+def _plainer_values(tree: Tree) -> Iterator[Tree]:
+    for old in dict.fromkeys(part for node in tree for part in walk(node) if part.name in (CONSTANT, OPAQUE)):
+        plain = (0.0, 1.0) if old.type.kind == "f" else map(old.type.wrapped, (0, 1, -1, 2))
+        for value in plain:
+            yield tuple(_replaced(node, old, old._replace(detail=(value,) * old.type.lanes or value)) for node in tree)
+
+
+def _one_lane(tree: Tree) -> Iterator[Tree]:
+    def scalar(node: Node, lane: int) -> Node:
+        if node.name == "vector.broadcast":
+            return node.args[0]
+        detail = node.detail[lane] if node.name == CONSTANT and node.type.lanes else node.detail
+        return Node(node.name, node.type.scalar, tuple(scalar(arg, lane) for arg in node.args), detail)
+
+    parts = [part for node in tree for part in walk(node)]
+    if all(part.name == "vector.broadcast" or not part.name.startswith("vector.") for part in parts):
+        yield from (tuple(scalar(node, at) for node in tree) for at in range(max(part.type.lanes for part in parts)))
+
+
+def _replaced(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else node._replace(args=tuple(_replaced(arg, old, new) for arg in node.args))
+
+
+def _is_closed(node: Node, bound: frozenset[str] = frozenset()) -> bool:
+    if node.name not in (FOR, CALL):
+        return (node.name != VARIABLE or node.detail in bound) and all(_is_closed(arg, bound) for arg in node.args)
+    inner = frozenset(node.detail) | (bound if node.name == FOR else frozenset())
+    return all(_is_closed(arg, bound) for arg in node.args[:-1]) and _is_closed(node.args[-1], inner)
+
+
+def cost(tree: Tree) -> tuple[int, int, int]:
+    parts = [part for node in tree for part in walk(node)]
+    values = [part for part in parts if part.name in (CONSTANT, OPAQUE)]
+    return len(parts), sum(part.name == OPAQUE for part in values), sum(len(str(part.detail)) for part in values)
+
+
+def _admit(tree: Tree) -> str | None:
+    try:
+        return sha256(repr(tree))[:16] if all(map(_is_closed, tree)) and output_of(tree) else None
+    except Undefined:
+        return None
+
+
+def _from_a_position(edit: Callable[[Tree], Iterator[Tree]]) -> Pass[Tree]:
+    return lambda tree, position: islice(enumerate(edit(tree)), position, None)
+
+
+def _afresh(edit: Callable[[Tree], Iterator[Tree]]) -> Pass[Tree]:
+    return lambda tree, _: ((0, new) for new in edit(tree))
+
+
+SPACE = Space(
+    (
+        (_afresh(_fewer_prints),),
+        (_from_a_position(_without_one_print),),
+        (_afresh(_print_a_part), _afresh(_one_lane), _from_a_position(_simpler_parts)),
+        (_from_a_position(_plainer_values),),
+    ),
+    cost,
+    _admit,
+)

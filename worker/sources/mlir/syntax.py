@@ -1,0 +1,66 @@
+"""An MLIR program as trees of operations, each of which is printed. Equal subtrees become one SSA value."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+Value = Any
+"""A signed int, a float, or for a vector a tuple of those."""
+
+
+class Undefined(Exception):
+    """Undefined behaviour, poison, a NaN, or anything else that MLIR's documentation leaves open."""
+
+
+class Type(NamedTuple):
+    kind: Literal["i", "f", "index"]
+    width: int
+    lanes: int = 0
+    """0 for a scalar."""
+
+    def __str__(self) -> str:
+        scalar = "index" if self.kind == "index" else f"{self.kind}{self.width}"
+        return f"vector<{self.lanes}x{scalar}>" if self.lanes else scalar
+
+    @property
+    def scalar(self) -> "Type":
+        return self._replace(lanes=0)
+
+    @property
+    def lowest(self) -> int:
+        return -(1 << self.width - 1)
+
+    def wrapped(self, number: int) -> int:
+        return (number - self.lowest) % (1 << self.width) + self.lowest
+
+    def unsigned(self, number: int) -> int:
+        return number % (1 << self.width)
+
+
+BOOL, INDEX = Type("i", 1), Type("index", 64)
+CONSTANT, OPAQUE, VARIABLE = "arith.constant", "opaque", "variable"
+IF, FOR, CALL, MEMORY = "scf.if", "scf.for", "func.call", "memref.alloca"
+
+
+class Node(NamedTuple):
+    name: str
+    """A row of `operations`, or one of the names above."""
+    type: Type
+    args: tuple["Node", ...] = ()
+    """IF has a condition and two branches. FOR has its start, end, step, first value and body. CALL has its
+    arguments and then its body. MEMORY has a position, and the values to store."""
+    detail: Value = None
+    """A constant's value, a variable's name, the names that a body may use, or an operation's attribute."""
+
+
+Tree = tuple[Node, ...]
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    for arg in node.args:
+        yield from walk(arg)
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise Undefined
