@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import tomli_w
 from broker.address import Address
 from broker.link import Link
 from tests.end_to_end.driver import SMALL_CAMPAIGN, Farm, TaskFolder, finish, flags, is_alive, wait_until
+from tests.end_to_end.test_aotjit import EXAMPLES, needs_mlir
+from tests.windows.relay import CLIENT, mlir_relay
 from tests.windows.wine import Windows, Wine, windows_path
 
 pytestmark = pytest.mark.windows
@@ -115,3 +118,25 @@ def test_submit_and_replay_on_windows_with_no_broker(wine):
     evidence = wine.folder / "local" / ran.json["task"] / ran.json["findings"][0]["evidence"]
     with wine.start("replay", windows_path(evidence), "--json") as process:
         assert finish(process).json["finding"] == "wrong-output"
+
+
+@needs_mlir
+def test_a_windows_worker_generates_compares_and_reduces_a_case_of_the_mlir_generator(wine, farm, redis_url):
+    python = windows_path(wine.python[-1])
+    passes = tomllib.loads((EXAMPLES / "mlir/hunt.toml").read_text())["aotjit"]["passes"]
+    worker = ("worker", "--jobs", 1, "--name", "windows", "--allow", python)
+    with (
+        mlir_relay() as port,
+        wine.start(*worker, FARM_BROKER_URL=f"{redis_url}?socket_keepalive=false") as windows,
+        Link(Address.of_redis(redis_url)) as link,
+    ):
+        relayed = ["-S", "-c", CLIENT, str(port), "{source}"]
+        table = {"generator": "mlir", "platform": "windows", "passes": passes, "aotExe": python}
+        table |= {"aotArgs": [*relayed, "{passes}"], "jitSpec": {"cmd": python, "args": relayed}}
+        farm.write("mlir.toml", tomli_w.dumps({"kind": "aotjit", "seed_start": 794821703, "aotjit": table}))
+        wait_until(lambda: link.offers() or windows.poll() is not None, "the worker is there")
+        ran = farm("submit", "mlir.toml", "--json", "--broker", redis_url)
+    (finding,) = ran.json["findings"]
+    assert (finding["title"], finding["worker"]) == ("AOT: `scf.for` after --sccp gives a wrong result", "windows")
+    assert finding["confirmed"]
+    assert (farm.task.root / finding["reproducer"]).read_text().count("\n") <= 15

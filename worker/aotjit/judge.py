@@ -18,6 +18,7 @@ from broker.records import (
 )
 from worker.identity import normalise
 
+BOTH_WRONG = "both sides are wrong"
 _CRASH_REPORT = re.compile(
     r"(internal compiler error|Assertion .* failed|UNREACHABLE executed|LLVM ERROR|PLEASE submit a bug report).*", re.I
 )
@@ -52,7 +53,7 @@ def failure(builds: tuple[Observation, ...], row: Row | None) -> tuple[FindingKi
         return ("compiler-crash", crash) if crash else None
     endings = f"AOT {row.aot.ending}, JIT {row.jit.ending}"
     if row.verdict == "difference" and all(diff.kind == "truncated" for diff in row.diffs):
-        return "runtime-crash" if row.aot.has_crashed else "wrong-output", f"both sides are wrong ({endings})"
+        return "runtime-crash" if row.aot.has_crashed else "wrong-output", f"{BOTH_WRONG} ({endings})"
     if row.verdict == "difference":
         field = next(diff.field for diff in row.diffs if diff.kind != "truncated")
         is_crash = field == "exit" and (row.aot.has_crashed or row.jit.has_crashed)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from broker.aotjit import SIDES, Specimen, Suite
 from broker.records import Signature
 from worker.aotjit.generators import shipped
+from worker.aotjit.judge import BOTH_WRONG
 from worker.identity.words import OPERATION, PASS, WORD, names_in, operators_in
 
 _MOST_WORDS = 4
@@ -18,23 +19,25 @@ def sighted(signature: Signature, specimen: Specimen, suite: Suite) -> Signature
 
 def reduced(signature: Signature, specimen: Specimen, suite: Suite) -> Signature:
     """With no word to go by, it is known by its digest."""
+    if signature.message.startswith(BOTH_WRONG) and not suite.generator:
+        return replace(signature, essence=(BOTH_WRONG,))  # Its text could not be cut, so its words say nothing.
     codes = _codes(specimen, suite) or signature.constructs
-    # Its digest, so that it is taken only for the very same source until another is reduced too.
+    # Any other source keeps its digest, so that no later failure is taken for it without a reduction.
     return replace(signature, constructs=codes if suite.generator else signature.constructs, essence=codes)
 
 
-def title(signature: Signature, specimen: Specimen, suite: Suite, *, is_blame_known: bool) -> str:
-    source = shipped(suite)
+def title(signature: Signature, specimen: Specimen, *, is_blame_known: bool) -> str:
     words = [code.partition(":")[2] for code in signature.essence if code.startswith((OPERATION, WORD))]
     # A name says more than an operator does.
-    telling = sorted(set(words) - (source.scaffolding if source else set()), key=lambda w: (not w[0].isalpha(), w))
+    telling = sorted(words, key=lambda word: (not word[0].isalpha(), word))
     if not words:
         return signature.message if specimen.source is None else f"{specimen.case.name}: {signature.message}"
-    first, *others = [f"`{word}`" for word in telling[:_MOST_WORDS]] or ["a program"]
+    first, *others = [f"`{word}`" for word in telling[:_MOST_WORDS]]
     cause = f"{first} with {', '.join(others)}" if others else first
     passes = f" after {' '.join(specimen.passes)}" if specimen.passes else ""
     if signature.kind == "compiler-crash":
-        return f"{cause}{passes}: {signature.message}"
+        said = signature.message.partition(": ")[2]
+        return f"{cause}{passes} crashes the build" + f": {said}" * ("PLEASE submit" not in said)
     if signature.configurations == SIDES and not is_blame_known and signature.kind == "wrong-output":
         return f"AOT and JIT disagree on {cause}{passes}"
     sides = " and ".join(side.upper() for side in signature.configurations)
@@ -43,8 +46,8 @@ def title(signature: Signature, specimen: Specimen, suite: Suite, *, is_blame_kn
 
 def _codes(specimen: Specimen, suite: Suite) -> tuple[str, ...]:
     text = specimen.source or ""
-    if suite.generator:
-        found = {OPERATION + name for name in names_in(text) if "." in name}
+    if source := shipped(suite):
+        found = {OPERATION + name for name in names_in(text) - source.scaffolding if "." in name}
     else:
         found = {WORD + word for word in names_in(text) | operators_in(text)}
     return tuple(sorted(found | {PASS + each for each in specimen.passes})) if found else ()

@@ -25,7 +25,7 @@ _TRIAL_REPEATS = 3
 
 def shrink(job: Reduce, bench: Bench, specimen: Specimen, work: PairWork) -> Reduced:
     started, target, programs = time.monotonic(), job.symptom.signature, work.programs
-    shrinking = shrinking_of(specimen, bench.suite)
+    shrinking = shrinking_of(specimen, bench.suite, needs_right_output=target.message.startswith(judge.BOTH_WRONG))
     baseline = bench.on(work.baseline) if work.baseline else None
 
     def shows(ran: Ran, candidate: Specimen) -> bool:
@@ -107,7 +107,7 @@ def shrink(job: Reduce, bench: Bench, specimen: Specimen, work: PairWork) -> Red
         best=best.folder,
         confirmation=confirmation,
         signature=signature,
-        title=naming.title(signature, smallest, bench.suite, is_blame_known=specimen.expected is not None),
+        title=naming.title(signature, smallest, is_blame_known=smallest.expected is not None),
         reproducer=best.reproducer,
         reproducer_bytes=len(files[best.reproducer].encode()),
         expected=None if smallest.expected is None else f"{best.folder}/{evidence.EXPECTED}",

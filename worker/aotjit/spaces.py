@@ -28,7 +28,8 @@ class Shrinking:
     cost_model: tuple[str, ...]
 
 
-def shrinking_of(original: Specimen, suite: Suite) -> Shrinking:
+def shrinking_of(original: Specimen, suite: Suite, *, needs_right_output: bool) -> Shrinking:
+    """If only the right output shows the failure, a text must stay whole."""
     form = own_form(original, suite)
     body = form.start if form else original.case.stdin if original.source is None else original.source
     inner = form.space if form else text.space_around(body)
@@ -62,6 +63,7 @@ def shrinking_of(original: Specimen, suite: Suite) -> Shrinking:
 
     boldest, *others = ([lifted(each) for each in stage] for stage in inner.stages)
     stages = [[_fewer("args")], boldest, [_fewer("passes")], *others]
+    stages = [[_fewer("passes")]] if needs_right_output and not form else stages
     cost_model = (*(form.cost_model if form else text.COST_MODEL), *("passes", "their places") * bool(suite.passes))
     start = Candidate(body, original.case.args, original.passes)
     return Shrinking(start, Space([*stages, (earlier_passes,)], cost, admit), specimen, cost_model)

@@ -40,6 +40,8 @@ _IN_CODE = {
     "labelled-argument": (Rank.EXOTIC, r"^[a-z_]\S* \( (?:.* )?\w+ [~?] :"),
     "pipe-into-constructor": (Rank.EXOTIC, r" \|> [A-Z]\w*+(?! ::)"),
     "narrow-readonly-array": (Rank.EXOTIC, rf"^ReadOnlyArray \[ {_NARROW}$"),
+    "async": (Rank.EXOTIC, r" async "),
+    "regex": (Rank.RARE, r" lexmatch\b| =~ "),
     "range-up": (Rank.RARE, r" \.\.(?:<=?|=) "),
     "range-down": (Rank.RARE, r" >=?\.\. "),
     "defer": (Rank.RARE, r" defer "),
@@ -128,6 +130,11 @@ def trigger(text: str) -> tuple[str, ...]:
     return tuple(found) if any(rank(code) >= Rank.CONTROL for code in found) else ()
 
 
+def call_code(name: str) -> str:
+    """Conversions to and from integers of any width are one call."""
+    return CALL + _CONVERSION.sub(r"\1_int", name)
+
+
 def is_code(name: str) -> bool:
     return name in RANKS or name.startswith((CALL, NAME, FUNCTION, "@"))
 
@@ -160,7 +167,7 @@ def _from_names(code: str, patterns: str) -> Iterator[str]:
     bound = {*_BINDER.findall(patterns), *_PARAMETER.findall("\n".join(_ARGUMENTS.findall(code)))} - KEYWORDS
     own = {*bound, *_CALLED.findall(patterns), *(name for names in _DEFINED.findall(code) for name in names)}
     for name in set(_CALLED.findall(code)) - own - set(_METHOD.findall(code)) - _NOT_CALLS:
-        yield CALL + _CONVERSION.sub(r"\1_int", name)
+        yield call_code(name)
     for name in filter(_RESERVED.fullmatch, own):
         yield from ("reserved-name", NAME + name)  # Each clashes with something else, so each is a bug of its own.
     if not (code + patterns).isascii():

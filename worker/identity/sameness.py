@@ -5,11 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from broker.records import Signature, sha256
-from worker.identity.constructs import FUNCTION, Rank, is_code, owners, rank
+from worker.identity.constructs import CALL, FUNCTION, Rank, call_code, is_code, owners, rank
 from worker.identity.messages import DISAGREEMENT, LOST_EFFECT, is_syntax_error, names_its_bug
 from worker.identity.words import has_words, have_one_cause
 
 _MISBEHAVIOUR = "misbehaviour"
+_OWNER_CODES = {
+    **dict.fromkeys(("Double", "Float", "@double", "@float"), "float"),
+    "BigInt": "bigint", "String": "text", "Bytes": "bytes",
+}  # fmt: skip
 _NUMBER = re.compile(r"\d+")
 
 
@@ -60,7 +64,7 @@ def explains(known: Signature, seen: Signature) -> bool:
 def is_same_bug(one: Signature, other: Signature) -> bool:
     """Of two reduced programs."""
     if faulty_functions(one) or faulty_functions(other):
-        return bool(faulty_functions(one) & faulty_functions(other))
+        return not _calls_at_fault(one).isdisjoint(_calls_at_fault(other))
     if has_words(one) or has_words(other):
         return has_words(one) and has_words(other) and have_one_cause(one, other)
     if is_syntax_error(one) and is_syntax_error(other) and one.message != other.message:
@@ -98,6 +102,14 @@ def closest(known: Iterable[AnyKnown], signatures: Sequence[Signature]) -> AnyKn
     readings = signatures if own.message == DISAGREEMENT else [own, *filter(names_its_bug, signatures)]
     alike = (bug for bug in known if any(is_same_bug(one, other) for one in bug.signatures for other in readings))
     return max(alike, key=lambda bug: _likeness(bug.signatures[0], own), default=None)
+
+
+def _calls_at_fault(signature: Signature) -> set[tuple[str, str]]:
+    """Each with its owner, so that `library` and `swarm` can meet the same faulty function."""
+    if names := [re.split(r"::|\.(?=\w+$)", name) for name in faulty_functions(signature)]:
+        return {(_OWNER_CODES.get(each[0], each[0]), call_code(each[-1])) for each in names}
+    calls = [code for code in signature.essence if code.startswith(CALL) and is_misbehaviour(signature)]
+    return {(owner, call) for owner in owners(signature.essence) for call in calls}
 
 
 def _likeness(one: Signature, other: Signature) -> float:

@@ -19,6 +19,7 @@ _MOST_CONSTRUCTS = 3
 WORDS = {
     LOST_EFFECT: "loses a side effect", REORDERED_EFFECTS: "reorders side effects",
     "valtype": "a `#valtype`", "valtype-struct": "a `#valtype` struct", "valtype-enum": "a `#valtype` enum",
+    "async": "`async` code", "regex": "a regular expression",
     "text": "a string", "bytes": "bytes",
     "trait-object": "a trait object", "labelled-argument": "a labelled argument",
     "pipe-into-constructor": "a pipe into a constructor", "narrow-readonly-array": "a `ReadOnlyArray` of a narrow type",
@@ -49,7 +50,10 @@ def title(
     codes = [*sorted(own.essence, key=rank, reverse=True), *sorted(telling - set(own.essence))]
     if text and not codes:
         # Its message names the bug, so its signature has no constructs. The title still says what sets it off.
-        codes = sorted(code for code in most_telling(constructs(text)) if rank(code) > Rank.SCAFFOLDING)
+        # In a program that may be ill typed, a name that is left is seldom the cause.
+        is_unchecked = own.message.startswith("build: ")
+        found = [code for code in constructs(text) if not (is_unchecked and code.startswith((CALL, "non-ascii")))]
+        codes = sorted(code for code in most_telling(found) if rank(code) > Rank.SCAFFOLDING)
     first, *others = [*map(_words, codes[:_MOST_CONSTRUCTS])] or ["a program"]
     cause = f"{first} with {_listed(others)}" if others else first
     if own.message == DISAGREEMENT:

@@ -30,4 +30,7 @@ def have_one_cause(one: Signature, other: Signature) -> bool:
     """A reducer that knows no language leaves some words that the bug does not need."""
     smaller, larger = sorted((set(one.essence), set(other.essence)), key=len)
     is_part = smaller <= larger and all(code.startswith(WORD) for code in larger - smaller)
-    return is_part and (one.kind, one.message, one.configurations) == (other.kind, other.message, other.configurations)
+    # A fault of a shared step may spoil one side in one program, and both in the next.
+    are_alike = one.message == other.message or (one.kind == "wrong-output" and smaller == larger)
+    fail_together = not set(one.configurations).isdisjoint(other.configurations)
+    return is_part and one.kind == other.kind and are_alike and fail_together

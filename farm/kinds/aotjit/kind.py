@@ -151,7 +151,7 @@ class AotJit(Kind[PairWork]):
         return export.rerun(root / entry.folder, overrides, place)
 
     def runs_with(self, work: PairWork, version: str) -> str:
-        return one_line(f"programs: {clipped(', '.join(work.programs), 200)} ({version})")
+        return one_line(f"programs: {clipped(', '.join(map(work.suite.spelled, work.programs)), 200)} ({version})")
 
     def summary_lines(self, summary: Summary) -> Iterator[str]:
         if summary.first_mismatch_case:

@@ -69,7 +69,9 @@ class PairExhibit(Exhibit[PairAttempt]):
                 word = word.replace(placeholder, value)
             return word
 
-        hashes = ", ".join(f"{program} {str(digest)[:12]}" for program, digest in attempt.versions.items())
+        hashes = ", ".join(
+            f"{suite.spelled(program)} {str(digest)[:12]}" for program, digest in attempt.versions.items()
+        )
         return Dossier(
             source=self.source,
             language=PurePath(attempt.subject).suffix.removeprefix("."),

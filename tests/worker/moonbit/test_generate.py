@@ -27,7 +27,10 @@ from worker.sources.swarm.features import FEATURES
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SWARM = Generation(generator="swarm")
 # Saved seeds mean these programs. Add a revision, and never edit one.
-GOLDEN = {6: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"}}
+GOLDEN = {
+    6: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"},
+    7: {(): "660934d99fdf360c", ("arrays", "closures", "match"): "a372fb2c299d249d"},
+}
 
 
 def of_type(wanted):

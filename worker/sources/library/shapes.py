@@ -1,5 +1,6 @@
 """What kind of thing each type of the library is. A collection's model is a list, in the order of its iterator."""
 
+from functools import cache
 from typing import Any
 
 from worker.moonbit.types import BOUNDS, BYTE, FLOAT, Type, of
@@ -21,6 +22,7 @@ def bare(type_: Type | str) -> str:
     return (type_ if isinstance(type_, str) else type_.name).rpartition(".")[2]
 
 
+@cache
 def family(type_: Type | str) -> str | None:
     name = bare(type_)
     if name in _SETS or name in _MAPS:
@@ -56,7 +58,10 @@ def as_type(value: Value, type_: Type) -> Value:
     if kind is None:
         return value
     inner = element(type_)
-    items = list(value) if inner in BOUNDS else [as_type(each, inner) for each in value]
+    if inner.name == "Tuple" and all(each in BOUNDS for each in inner.args):
+        items: list[Value] = list(map(tuple, value))  # The same as below, at a hundredth of the cost for a large map.
+    else:
+        items = list(value) if inner in BOUNDS else [as_type(each, inner) for each in value]
     if kind in ("set", "map") and len(items) > 1:
         items = list(dict(items).items() if kind == "map" else dict.fromkeys(items))
     return sorted(items, reverse=kind == "heap") if kind != "sequence" and is_sorted else items

@@ -10,21 +10,13 @@ from worker.sources.mlir.shrink import COST_MODEL, SPACE
 from worker.sources.mlir.syntax import Tree
 from worker.sources.protocol import Form, Made, Source
 
+_SCAFFOLDING = "func.func func.call arith.constant arith.bitcast scf.yield vector.print memref.get_global memref.load"
+
 
 class Mlir(Source):
     revision = 1
     file_name = "case.mlir"
-    scaffolding = frozenset(
-        (
-            "func.func",
-            "func.call",
-            "arith.constant",
-            "vector.print",
-            "memref.global",
-            "memref.get_global",
-            "memref.load",
-        )
-    )
+    scaffolding = frozenset(_SCAFFOLDING.split())
 
     def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Made:
         return Made(_programs(generate(seed)), GenerationFacts(seed=seed, settings=settings, revision=self.revision))

@@ -7,9 +7,28 @@ from broker.records import sha256
 from worker.reduce.search import Pass, Space
 from worker.sources.mlir.evaluate import output_of
 from worker.sources.mlir.generate import printable
-from worker.sources.mlir.syntax import CALL, CONSTANT, FOR, OPAQUE, VARIABLE, Node, Tree, Undefined, Value, walk
+from worker.sources.mlir.render import render
+from worker.sources.mlir.syntax import (
+    BOOL,
+    CALL,
+    CONSTANT,
+    FOR,
+    IF,
+    INDEX,
+    MEMORY,
+    OPAQUE,
+    VARIABLE,
+    Node,
+    Tree,
+    Type,
+    Undefined,
+    Value,
+    walk,
+)
 
-COST_MODEL = ("operations", "opaque values", "digits")
+COST_MODEL = ("lines", "operations", "digits")
+_I32 = Type("i", 32)
+_PASSING = (CONSTANT, OPAQUE, VARIABLE, IF, FOR, CALL, MEMORY, "arith.select")
 
 
 def _fewer_prints(tree: Tree) -> Iterator[Tree]:
@@ -68,6 +87,23 @@ def _one_lane(tree: Tree) -> Iterator[Tree]:
         yield from (tuple(scalar(node, at) for node in tree) for at in range(max(part.type.lanes for part in parts)))
 
 
+def _as_i32(tree: Tree) -> Iterator[Tree]:
+    """Where values only pass through, their type is seldom the point."""
+
+    def retyped(node: Node) -> Node:
+        args = tuple(map(retyped, node.args))
+        if node.type != old:
+            return node._replace(args=args)
+        is_value = node.name in (CONSTANT, OPAQUE)
+        return Node(node.name, _I32, args, values.index(node.detail) if is_value else node.detail)
+
+    root = tree[0].args[0] if tree[0].name == "arith.bitcast" else tree[0]
+    old, parts = root.type, list(walk(root))
+    values = [part.detail for part in parts if part.type == old and part.name in (CONSTANT, OPAQUE)]
+    if len(tree) == 1 and old not in (BOOL, INDEX) and all(part.name in _PASSING for part in parts) and not old.lanes:
+        yield (retyped(root),)
+
+
 def _replaced(node: Node, old: Node, new: Node) -> Node:
     return new if node == old else node._replace(args=tuple(_replaced(arg, old, new) for arg in node.args))
 
@@ -82,7 +118,7 @@ def _is_closed(node: Node, bound: frozenset[str] = frozenset()) -> bool:
 def cost(tree: Tree) -> tuple[int, int, int]:
     parts = [part for node in tree for part in walk(node)]
     values = [part for part in parts if part.name in (CONSTANT, OPAQUE)]
-    return len(parts), sum(part.name == OPAQUE for part in values), sum(len(str(part.detail)) for part in values)
+    return render(tree).count("\n"), len(parts), sum(len(str(part.detail)) for part in values)
 
 
 def _admit(tree: Tree) -> str | None:
@@ -104,7 +140,7 @@ SPACE = Space(
     (
         (_afresh(_fewer_prints),),
         (_from_a_position(_without_one_print),),
-        (_afresh(_print_a_part), _afresh(_one_lane), _from_a_position(_simpler_parts)),
+        (_afresh(_print_a_part), _afresh(_one_lane), _afresh(_as_i32), _from_a_position(_simpler_parts)),
         (_from_a_position(_plainer_values),),
     ),
     cost,
