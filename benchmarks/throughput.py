@@ -27,7 +27,7 @@ from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.entries import entries_of
-from worker.toolchains.npm.helper import BuildProgram, Helper
+from worker.toolchains.npm.helper import BuildProgram, Helper, Tuning
 from worker.toolchains.npm.running import run_entries
 from worker.toolchains.npm.toolchain import NpmToolchain
 from worker.toolchains.protocol import Limits
@@ -53,13 +53,13 @@ def farm_rate(settings: Sequence[str], samples: int, jobs: int) -> tuple[float, 
     return samples / measured.seconds, peaks[0]
 
 
-def _helper(*, is_tuned: bool = True) -> closing[Helper]:
-    return closing(Helper(find_node(), prepare(VERSION, find_node(), lambda *_: None).folder, is_tuned=is_tuned))
+def _helper(tuning: Tuning = "many builds") -> closing[Helper]:
+    return closing(Helper(find_node(), prepare(VERSION, find_node(), lambda *_: None).folder, tuning=tuning))
 
 
 def cold_rate(programs: Sequence[Program]) -> float:
     """One build after another, each in a new compiler process."""
-    helper, engines = _helper(is_tuned=False), closing(Engines(find_node()))
+    helper, engines = _helper("none"), closing(Engines(find_node()))
     started = time.monotonic()
     for program in programs:
         for configuration in PLAN.configurations:

@@ -37,6 +37,8 @@ class Collector:
         self.sources = Sources()
         self.search_ms = 0.0
         self.reduction_ms = 0.0
+        self.repeat_ms = 0.0
+        """Of the reductions that ended in a bug that the campaign had already."""
         self._batch = folder.Batch()
         self._staged: deque[Sample] = deque()
 
@@ -73,6 +75,8 @@ class Collector:
         self.timeline.add(reduction.recorded_ms, reduction.elapsed_ms, samples=0)
         self._tally.add_reduction(reduction)
         bug = self.buckets.reduced(index, ordinal, reduction, signatures)
+        if len(bug.reductions) > 1:
+            self.repeat_ms += reduction.elapsed_ms
         self.sources.add_reduction(reduction, is_new=len(bug.reductions) == 1, is_known=bug.known is not None)
         return bug
 
@@ -136,8 +140,8 @@ class Collector:
         case = self.root / case_path(sample.index)
         # Without its record a case was never part of the campaign: this one was cut off while being saved.
         folder.remove(case)
-        for name, text in files.items():
-            self._batch.add(case / name, text)
+        if files:
+            self._batch.add_folder(case, files)
         self._batch.add(self.root / sample_path(sample.index), to_json(sample))
         self._staged.append(sample)
 

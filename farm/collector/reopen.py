@@ -45,8 +45,8 @@ def reopen(collector: Collector) -> Backlog:
     backlog = Backlog(sent=max(begun) + 1)
     reduced: list[tuple[Sighting, Reduction]] = []
     unreduced: list[Sighting] = []
-    for draft in (*root.glob(folder.DRAFTS), *root.glob(f"samples/{folder.DRAFTS}")):
-        draft.unlink()
+    for draft in [each for place in ("", "samples/", "cases/") for each in root.glob(place + folder.DRAFTS)]:
+        folder.discard(draft)
     for index in range(backlog.sent):
         if not (root / sample_path(index)).exists():
             backlog.unanswered.append(index)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 _REDUCTION_SHARE = 2 / 3
+_REPEATS_SHARE = 0.03
 _LONGEST_REDUCTION = 90.0
 # Any less would hand in a long program, whose signature says little.
 _SHORTEST_REDUCTION = 10.0
@@ -16,6 +17,11 @@ _MOST_LATE = 110.0
 def is_within_share(reducing: float, searching: float) -> bool:
     """Whether another reduction may start while seeds remain, given the slots' time spent on each so far."""
     return reducing <= _REDUCTION_SHARE * (reducing + searching)
+
+
+def may_spot_check(repeating: float, busy: float) -> bool:
+    """Whether a known bug's look-alike may be reduced, given the time that reductions have spent on known bugs."""
+    return repeating <= _REPEATS_SHARE * busy
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from farm.collector.buckets import Bug, Sighting
 from farm.collector.collector import Collector
 from farm.collector.reopen import Backlog
 from farm.collector.vetting import is_sound
-from farm.coordinator.budget import Timetable, is_within_share
+from farm.coordinator.budget import Timetable, is_within_share, may_spot_check
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
 from farm.kinds.protocol import SoFar
@@ -125,8 +125,12 @@ class Coordinator:
         self._is_searching = False
 
     def _order_reductions(self) -> None:
-        while self._may_reduce() and (sighting := self._collector.buckets.take(with_doubted=self._is_searching)):
+        while self._may_reduce() and (sighting := self._collector.buckets.take(with_doubted=self._may_spot_check())):
             self._order_reduction(sighting)
+
+    def _may_spot_check(self) -> bool:
+        busy_ms = self._collector.search_ms + self._collector.reduction_ms
+        return self._is_searching and (not self._timetable or may_spot_check(self._collector.repeat_ms, busy_ms))
 
     def _may_reduce(self) -> bool:
         """Reduction is a hunt's bottleneck, so it may take every slot for as long as it is within its share."""

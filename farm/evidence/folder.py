@@ -60,24 +60,38 @@ class Batch:
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path] = {}
+        self._written: list[Path] = []
 
     def add(self, path: Path, content: str | bytes, *, replace: bool = False) -> None:
         with self._undone_on_failure(path):
             if not replace and path.exists():
                 raise FileExistsError(0, "it exists already")
-            if not self._drafts or next(reversed(self._drafts)).parent != path.parent:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._drafts[path] = path.with_name(f".{path.name}{_DRAFT}")
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft = self._drafts[path] = _draft_of(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._write(draft, content)
+
+    def add_folder(self, path: Path, files: Mapping[str, str]) -> None:
+        """A new folder, which appears with one rename."""
+        with self._undone_on_failure(path):
+            draft = self._drafts[path] = _draft_of(path)
+            for inner in sorted({name.rpartition("/")[0] for name in files}):
+                (draft / inner).mkdir(parents=True, exist_ok=True)
+            for name, content in files.items():
+                self._write(draft / name, content)
+
+    def _write(self, path: Path, content: str | bytes) -> None:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        self._written.append(path)
 
     def commit(self) -> None:
         if not self._drafts:
             return
         with self._undone_on_failure(next(reversed(self._drafts))):
-            _flush(list(self._drafts.values()))
+            _flush(self._written)
             for path, draft in self._drafts.items():
                 draft.replace(path)
         self._drafts.clear()
+        self._written.clear()
 
     @contextmanager
     def _undone_on_failure(self, path: Path) -> Iterator[None]:
@@ -85,10 +99,22 @@ class Batch:
             with saving(path):
                 yield
         except BaseException:
+            self._written.clear()
             while self._drafts:
                 with suppress(OSError):
-                    self._drafts.popitem()[1].unlink()
+                    discard(self._drafts.popitem()[1])
             raise
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}{_DRAFT}")
+
+
+def discard(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft)
+    else:
+        draft.unlink(missing_ok=True)
 
 
 def _flush(files: list[Path]) -> None:
@@ -106,7 +132,7 @@ def _flush(files: list[Path]) -> None:
 @contextmanager
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yields a draft to fill, which becomes `path`."""
-    draft = path.with_name(f".{path.name}{_DRAFT}")
+    draft = _draft_of(path)
     try:
         with saving(path):
             draft.mkdir(parents=True)

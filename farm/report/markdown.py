@@ -160,7 +160,7 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Time", f"{clock(seconds)}, {summary.attempted / seconds:.1f} samples a second"
     for name, source in summary.sources.items():
         if len(summary.sources) > 1 or source.tried > source.samples:
-            yield "Source", f"{name}: {_yield_of(source)}"
+            yield "Generator", f"{name}: {_yield_of(source)}"
     for name, counts in summary.workers.items():
         yield (
             "Worker",

@@ -46,7 +46,7 @@ def pairs(tmp_path_factory):
     return replayed(team.farm)
 
 
-@pytest.fixture(params=["healthy", "injected", "groups", "pairs"])
+@pytest.fixture(params=["healthy", "injected", pytest.param("groups", marks=pytest.mark.full), "pairs"])
 def root(request, tmp_path):
     made = request.getfixturevalue(request.param)
     return shutil.copytree(made.task.root if hasattr(made, "task") else made, tmp_path / "task")

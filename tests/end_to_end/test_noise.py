@@ -1,5 +1,7 @@
 """Programs that print the time, on the real compiler."""
 
+import pytest
+
 from tests.end_to_end.driver import CASES, flags
 
 JS = flags(
@@ -16,6 +18,7 @@ def test_output_that_varies_is_no_finding(farm):
     assert "finding" not in ran.stdout
 
 
+@pytest.mark.full
 def test_a_reduction_keeps_the_bug_beside_the_clock_and_drops_the_clock(farm):
     ran = farm("reduce", CASES / "users/slip-to-clock.mbt", *JS)
     assert ran.status == 0, ran.stderr

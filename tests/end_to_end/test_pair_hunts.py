@@ -10,7 +10,7 @@ from tests.end_to_end.test_aotjit import EXAMPLES, needs_mlir
 
 # Its program for a seed is some words, and its right output is the same words.
 GENERATE = 'printf "padding()\\nword$1()\\n=== right output ===\\npadding()\\nword$1()\\n"'
-RELEASES = {"1": {"edit": "s/word11/wrong/"}, "2": {"edit": "s/word1[12]/wrong/"}, "3": {"edit": ""}}
+RELEASES = {"1": {"edit": "s/word11()/wrong/"}, "2": {"edit": "s/word1[12]()/wrong/"}, "3": {"edit": ""}}
 SCRIPTS = {
     "generate": ["sh", "-c", GENERATE, "generate", "{seed}"],
     "aotExe": shutil.which("cat"),

@@ -56,6 +56,7 @@ def test_a_rightful_refusal_or_a_small_stack_is_no_finding(farm, name):
     assert "farm doctor" not in ran.stderr
 
 
+@pytest.mark.full
 def test_a_fault_that_all_backends_share_shrinks_with_its_expectation(farm):
     program = USERS / "json-long-integer.mbt"
     ran = farm("reduce", program, "--expect", program.with_suffix(".out"), *JS)
@@ -64,6 +65,7 @@ def test_a_fault_that_all_backends_share_shrinks_with_its_expectation(farm):
     assert '"2e16"' not in ran.stdout
 
 
+@pytest.mark.full
 def test_unreachable_functions_that_call_each_other_go_at_once(farm):
     ran = farm("reduce", USERS / "dead-mutual-recursion.mbt", *JS)
     assert ran.status == 0, ran.stderr
@@ -112,6 +114,7 @@ def test_each_kind_of_test_runs_where_its_file_is_built(farm):
     assert sorted(passed) == sorted([*everywhere, ("js", "js-debug")])
 
 
+@pytest.mark.full
 def test_a_test_on_which_backends_disagree_is_named_and_becomes_a_main(farm):
     tests = 'test "fine" { assert_eq(1, 1) }\ntest "halves" { assert_eq(0.49999999999999994.round(), 0.0) }\n'
     ran = farm("reduce", write_module(farm, {"moon.pkg": "", "round_test.mbt": tests}), *MIXED)

@@ -90,6 +90,7 @@ def test_doctor_does_not_call_a_damaged_cache_usable(farm, tmp_path):
     assert f"delete {release}" in said
 
 
+@pytest.mark.full
 def test_a_worker_runs_a_project_but_foreign_code_only_if_its_operator_allows(farm, tmp_path, redis_url):
     plan = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "js-release"]')
     host, foreign, cluster = Farm(tmp_path / "host"), CASES / "users/js-only-extern.mbt", ("--broker", redis_url)

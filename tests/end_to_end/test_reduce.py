@@ -30,6 +30,7 @@ fn padding(n : Int) -> Int {
 PADDED = PADDING + BUG.replace("fn main {", "fn main {\n  println(padding(2))\n ")
 
 
+@pytest.mark.full
 def test_a_padded_bug_comes_out_no_larger_than_it_went_in_and_still_fails(farm):
     ran = farm("reduce", farm.write("padded.mbt", PADDED), *PLAN)
     assert ran.status == 0, ran.stderr

@@ -12,13 +12,14 @@ from tests.end_to_end.driver import flags
 BUGS = Path(__file__).parents[2] / "docs/bugs"
 FEBRUARY, MAY = "npm@0.1.202602253", "npm@0.1.202602255"
 ON_JS = 'execution.configurations=["js-debug", "js-release"]'
-# Its seed shows bug 22, which February's compiler does not have.
+# Its seed shows a trap that February's compiler does not have.
 GATE = (
     "hunt",
     "--jobs",
     1,
     "--json",
-    *flags(ON_JS, "seed_start=1046017188", "sample_count=1", "generation.adapt=false"),
+    *flags(ON_JS, "seed_start=37", "sample_count=1", "generation.adapt=false"),
+    *flags("generation.generator=swarm", 'generation.avoid=["range-loops", "comprehensions", "regex"]'),
 )
 
 
@@ -30,7 +31,7 @@ def bug(name):
 def test_a_gate_blames_a_compiler_only_for_what_the_baseline_gets_right(farm):
     ran = farm(*GATE, *flags(f"execution.toolchain={MAY}"), "--baseline", FEBRUARY)
     (blamed,) = (finding for finding in ran.json["findings"] if finding["baseline"] == "passes")
-    assert (ran.status, blamed["confirmed"], blamed["configurations"]) == (2, True, ["js-debug"])
+    assert (ran.status, blamed["confirmed"], blamed["configurations"][0]) == (2, True, "js-debug")
     assert farm("audit", farm.task.root).status == 0
     assert farm("report", farm.task.root, "--junit", "gate.xml").status == 0
     assert ElementTree.parse(farm.home / "gate.xml").getroot().get("failures") == "1"

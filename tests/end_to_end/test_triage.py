@@ -12,13 +12,15 @@ pytestmark = pytest.mark.full
 BUGS = Path(__file__).parents[2] / "docs/bugs"
 NAMES = ("variable-named-undefined", "float-round")
 PLAN = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "wasm-debug"]')
+# Its program leaves an unused `#valtype` value on wasm's stack.
+SEED = flags("generation.generator=swarm", 'generation.avoid=["range-loops"]', "seed_start=13", "sample_count=1")
 
 
 @pytest.fixture(scope="module")
 def overview(tmp_path_factory):
     """The page's address, and its findings' ids by name. A campaign found the first."""
     farm = Farm(tmp_path_factory.mktemp("triage"))
-    hunted = farm("hunt", "--json", "--jobs", 1, *PLAN, *flags("seed_start=1046017150", "sample_count=1")).json
+    hunted = farm("hunt", "--json", "--jobs", 1, *PLAN, *SEED).json
     ids = {"hunted": hunted["findings"][0]["id"]}
     long = farm.write("long.mbt", "// filler\n" * 2500 + (BUGS / "pipe-into-tuple-struct.mbt").read_text())
     for name, *given in (("long", long), *((n, BUGS / f"{n}.mbt", "--expect", BUGS / f"{n}.out") for n in NAMES)):

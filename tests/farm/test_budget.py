@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from broker.errors import FarmError
 from farm.cluster.leases import Leases
 from farm.config.load import LAST_SEED, seed_range
-from farm.coordinator.budget import Timetable, is_within_share
+from farm.coordinator.budget import Timetable, is_within_share, may_spot_check
 from farm.submission import load
 
 
@@ -64,3 +64,7 @@ def test_a_long_order_goes_before_seeds_but_never_behind_another_long_one():
     assert (first.job, seed.job) == ("first", "seed")
     leases.finish(first.id)
     assert [lease.job for lease in leases.assign({"a": 1})] == ["second"]
+
+
+def test_spot_checks_pause_while_known_bugs_have_had_over_three_percent_of_the_time():
+    assert [may_spot_check(repeating, 1000) for repeating in (0, 30, 31)] == [True, True, False]

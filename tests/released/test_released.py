@@ -116,7 +116,12 @@ def test_a_half_finished_campaign_resumes_as_before(farm, name):
 
 # Other programs than those of the saved campaigns, which meet one of the same bugs.
 AGAIN = {
-    "swarm": {"seed_start": 297656243, "sample_count": 1, "execution": plan("wasm-release", "js-debug")},
+    "swarm": {
+        "seed_start": 13,
+        "sample_count": 1,
+        "generation": {"generator": "swarm", "avoid": ["range-loops"]},
+        "execution": plan("wasm-release", "js-debug"),
+    },
     "aotjit": {"aotjit": CAMPAIGNS["aotjit"]["aotjit"] | {"cases": [{"name": "nine", "stdin": "3\n9\n4\n"}]}},
 }
 

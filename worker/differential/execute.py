@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from msgspec.structs import replace
 
 from broker.messages import MoonBitWork
 from broker.observations import Execution, Tested
-from broker.programs import Program, Programs
+from broker.programs import EVERYTHING, Program, Programs
 from broker.records import Result
 from broker.settings import Plan
 from worker.context import Context
@@ -45,11 +46,11 @@ class Runner:
         def rigour_on(configuration: str) -> Rigour:
             return Rigour.STRICT if configuration in strictly else rigour
 
-        runs: Runs = [
-            (program, self.run_one(program, configuration, rigour_on(configuration)))
-            for program in programs
-            for configuration in self.plan.configurations
-        ]
+        runs: Runs = []
+        for program, configuration in product(programs, self.plan.configurations):
+            # If the first time-out turns out to be no hang, each later one gets its patient retry below.
+            is_hasty = any(result.status == "timed-out" and result.run for _, result in runs)
+            runs = [*runs, (program, self.run_one(program, configuration, rigour_on(configuration), is_hasty=is_hasty))]
         if doubts := in_doubt(programs[0], [result for _, result in runs]):
             runs = self.repeated(runs, _ROUNDS[Rigour.STRICT if strictly else rigour], doubts)
         views = views_of([result for _, result in runs])
@@ -93,8 +94,11 @@ class Runner:
         rigour: Rigour,
         tests: frozenset[str] | None = None,
         start: int | None = None,
+        *,
+        is_hasty: bool = False,
     ) -> Result:
-        limits = Limits(self._build_ms(program), self.plan.run_timeout_ms, tests, start)
+        is_hasty = program.known == EVERYTHING and (is_hasty or rigour is Rigour.SEARCH)
+        limits = Limits(self._build_ms(program), self.plan.run_timeout_ms, tests, start, is_hasty)
         execution = self._execute(program, configuration, limits, rigour)
         run = execution.run
         injected = configuration == self.plan.inject_fault and run is not None and run.succeeded

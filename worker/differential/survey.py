@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from broker.records import NoticeKind, Result, ResultStatus
 from worker.context import Context
 from worker.differential.execute import Runner, runners_for
 from worker.differential.judge import last_step
+from worker.differential.remembered import Remembered
 from worker.moonbit.probes import outputs_by_probe
 from worker.sources import source_named
 from worker.sources.canaries import Canary, Failure, together
@@ -32,9 +34,10 @@ class Seen(NamedTuple):
     """What it printed if it is valid, and otherwise the complaint."""
 
 
-def survey(work: MoonBitWork, context: Context) -> Surveyed:
+def survey(work: MoonBitWork, context: Context, cache: Path | None = None) -> Surveyed:
+    """With no `cache`, every canary is run."""
     runner, baseline = runners_for(work, context)
-    benches = [Bench.of(each) for each in (runner, baseline) if each]
+    benches = [Bench.of(each, cache) for each in (runner, baseline) if each]
 
     def attempt(canaries: Sequence[Canary]) -> list[Failure]:
         failures: dict[str, Failure] = {}
@@ -61,22 +64,26 @@ class Bench:
     """Puts canaries to one compiler, many in one program."""
 
     runner: Runner
+    cache: Path | None
 
     @classmethod
-    def of(cls, runner: Runner) -> "Bench":
+    def of(cls, runner: Runner, cache: Path | None) -> "Bench":
         plan = replace(
             runner.plan,
             build_timeout_ms=max(runner.plan.build_timeout_ms, _LEAST_BUILD_MS),
             run_timeout_ms=max(runner.plan.run_timeout_ms, _LEAST_RUN_MS),
             inject_fault=None,
         )
-        return cls(Runner(runner.context, runner.toolchain, plan))
+        return cls(Runner(runner.context, runner.toolchain, plan), cache)
 
     def failures(self, canaries: Sequence[Canary]) -> Iterator[Failure]:
         """One configuration runs them all. Those that fail there are tried on every other that the machine has."""
         plan, toolchain = self.runner.plan, self.runner.toolchain
         first = plan.baseline or plan.configurations[0]
-        at_first = {each: seen for each, seen in self.run(canaries, first) if seen != Seen("valid", each.prints)}
+        remembered = Remembered(self.cache, toolchain, first)
+        untried = remembered.untried(canaries)
+        at_first = {each: seen for each, seen in self.run(untried, first) if seen != Seen("valid", each.prints)}
+        remembered.add(each for each in untried if each not in at_first)
         changed = [each for each, seen in at_first.items() if seen.status in ("valid", "runtime-crash")]
         for configuration in (name for name in toolchain.configurations if name != first):
             changed = [each for each, seen in self.run(changed, configuration) if _are_alike(seen, at_first[each])]

@@ -39,6 +39,8 @@ class Limits:
     """The tests that matter, if not all do. A toolchain may run others too."""
     start: int | None = None
     """What `moonfarm_start()` gives a program of one file, so that it can carry on past a trap."""
+    is_hasty: bool = False
+    """The program ends at once or never. A toolchain that can time it apart from its start may give up early."""
 
 
 def host_error(timeout_ms: int, why: str) -> Observation:

@@ -32,11 +32,12 @@ class PairAudit(CaseAudit[PairWork, Evidence]):
         if attempt.subject not in attempt.files:
             books.note(FILES, "names_no_source", file)
             return None
-        if attempt.row:
-            books.expect(VERDICTS, file, attempt.row, _of_row(attempt.row, attempt.suite))
-        if attempt.row and not attempt.row.trimmed:
-            right = with_wrong_sides(replace(attempt.row, wrong=UNSET), attempt.specimen.expected, attempt.suite)
-            books.expect(VERDICTS, file, attempt.row, {"wrong": right.wrong})
+        if row := attempt.row:
+            right = _of_row(row, attempt.suite)
+            if not row.trimmed:
+                judged = with_wrong_sides(replace(row, wrong=UNSET), attempt.specimen.expected, attempt.suite)
+                right["wrong"] = judged.wrong
+            books.expect(VERDICTS, file, row, right)
         books.expect(VERDICTS, file, attempt, _of_attempt(attempt))
         return Evidence(file, attempt, attempt.files[attempt.subject])
 

@@ -31,7 +31,7 @@ def reduced(tmp_path):
             tally.unlink()
             armed.touch()
             job = Reduce(work=PairWork(suite=suite), index=0, seed=0, ordinal=0, symptom=symptom, limit=100)
-            answer = shrink(job, bench, specimen, {})
+            answer = shrink(job, bench, specimen, job.work)
         return answer.reduction.confirmed, answer.files[answer.reduction.reproducer]
 
     return reduced

@@ -121,3 +121,18 @@ def test_avoid_takes_only_the_features_of_swarm():
     with pytest.raises(FarmError) as refusal:
         load(None, ["generation.generator=swarm", 'generation.avoid=["tupels"]'])
     assert refusal.value.cure == "did you mean `tuples`?"
+
+
+def test_a_second_survey_runs_only_the_canaries_that_failed_and_says_the_same(may, tmp_path):
+    built = []
+
+    def edit(text, _):
+        built.append(text)
+        return re.sub(r"(true|false)\.to_int16", r"\1.gone", text)
+
+    context, work = Context("lab", _open={DEFAULT_NPM: Changed(may, edit)}), MoonBitWork(generation=SMALL, plan=PLAN)
+    first = survey(work, context, tmp_path)
+    before = sum(map(len, built))
+    built.clear()
+    assert first.notices and survey(work, context, tmp_path) == first
+    assert 0 < sum(map(len, built)) < before / 10

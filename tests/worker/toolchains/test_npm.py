@@ -1,5 +1,6 @@
 """The real compiler: what it gets wrong is diagnosed, and no shortcut changes the answer."""
 
+import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -191,3 +192,21 @@ def test_late_or_killed_processes_are_replaced_and_none_outlives_close():
 @pytest.mark.parametrize("configuration", ["wasm-gc-release", "js-debug"])
 def test_a_program_of_several_packages_runs(npm, configuration, rigour):
     assert result(npm.execute(THREE_PACKAGES, configuration, LIMITS, rigour)) == ("6\n", None)
+
+
+def test_damaged_bytecode_is_made_again_and_changes_no_result(tmp_path):
+    node, program = find_node(), one_file("fn main {\n  println(7)\n}\n")
+    release = shutil.copytree(prepare(DEFAULT_NPM.removeprefix("npm@"), node, lambda *_: None).folder, tmp_path / "npm")
+    shutil.rmtree(release / "bytecode", ignore_errors=True)
+    (entry,) = entries_of(program, "js-debug")
+
+    def built():
+        with closing(Helper(node, release)) as helper:
+            return build(helper, BuildProgram.of(entry.units, "js-debug", "none"), 120_000).artifact
+
+    first = built()
+    (kept,) = (release / "bytecode").iterdir()
+    damaged = kept.read_bytes()[:-1000] + bytes(1000)
+    kept.write_bytes(damaged)
+    assert first and built() == first
+    assert kept.read_bytes() != damaged

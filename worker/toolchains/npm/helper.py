@@ -11,6 +11,7 @@ from worker.host import Service, minimal_environment
 from worker.toolchains.readiness import Node
 
 COMPILER_SCRIPT = "moonc-worker.js"
+_BYTECODE = "bytecode"
 NODE_SCRIPTS = Path(__file__).with_name("node")
 
 # The compiler makes short-lived garbage very fast, so a large young generation halves its time.
@@ -28,6 +29,8 @@ _LOAD_TIMEOUT_MS = 120_000
 
 Shortcuts = Literal["none", "decoded", "pruned"]
 """Each adds to the last: the library is decoded once; it is pruned."""
+Tuning = Literal["none", "one build", "many builds"]
+"""What Node's flags are chosen for."""
 
 
 class Load(msgspec.Struct, tag="load"):
@@ -84,14 +87,24 @@ class Reply(msgspec.Struct):
 class Helper:
     """Raises what a Service does, and msgspec.DecodeError for a garbled reply."""
 
-    def __init__(self, node: Node, release: Path, *, is_tuned: bool = True, flags: Sequence[str] = ()) -> None:
-        tuning = (*_ROOMY_HEAP, *_LATE_OPTIMISING.get(node.version.partition(".")[0], ())) if is_tuned else ()
+    def __init__(self, node: Node, release: Path, *, tuning: Tuning = "many builds", flags: Sequence[str] = ()) -> None:
+        late = _LATE_OPTIMISING.get(node.version.partition(".")[0], ())
+        tuned = {"none": (), "one build": _ROOMY_HEAP, "many builds": (*_ROOMY_HEAP, *late)}[tuning]
         script = str(NODE_SCRIPTS / "helper.cjs")
-        command = (node.path, "--stack-size=7000", *tuning, *flags, script, str(release / COMPILER_SCRIPT))
-        self._service = Service(command, minimal_environment())
+        command = (node.path, "--stack-size=7000", *tuned, *flags, script, str(release / COMPILER_SCRIPT))
+        # A flag may ask V8 to count calls, which it cannot do in bytecode that it has loaded.
+        bytecode = () if flags or tuning == "none" else (str(release / _BYTECODE),)
+        self._service = Service((*command, *bytecode), minimal_environment())
+        self._loaded: dict[tuple[str, Shortcuts], int | None] = {}
+        """The process in which each library was loaded."""
 
     def load(self, target: str, shortcuts: Shortcuts) -> Reply:
-        return self.ask(Load(target, shortcuts), _LOAD_TIMEOUT_MS)
+        if self._service.pid and self._loaded.get((target, shortcuts)) == self._service.pid:
+            return Reply("loaded")
+        reply = self.ask(Load(target, shortcuts), _LOAD_TIMEOUT_MS)
+        if reply.outcome == "loaded":
+            self._loaded[target, shortcuts] = self._service.pid
+        return reply
 
     def ask(self, request: Load | BuildProgram | BuildPackage, timeout_ms: int) -> Reply:
         line = self._service.ask(msgspec.json.encode(request), timeout_ms)

@@ -14,6 +14,8 @@ from worker.toolchains.npm.entries import FAILURE_MARK, Entry, is_runnable
 from worker.toolchains.outcomes import failure_words, gravest, joined, judged, unfinished
 from worker.toolchains.protocol import Limits
 
+# A generated program that ends needs a few milliseconds.
+_HASTY_MS = 200
 _UNSUPPORTED_OPTIONS = {
     "native-stub": "its native stubs were not built",
     "pre-build": "its `pre-build` commands were not run",
@@ -49,9 +51,8 @@ def _run_entry(entry: Entry, build: Build, engine: Engine, limits: Limits) -> Ex
     if not (build.observation.succeeded and entry.units[-1].is_main):
         return Execution(build.observation, None, build.diagnosis)
     if not entry.tests:
-        return Execution(
-            build.observation, *engine.run(build.artifact, limits.run_timeout_ms, chosen=limits.start or 0)
-        )
+        timeout_ms = min(limits.run_timeout_ms, _HASTY_MS) if limits.is_hasty else limits.run_timeout_ms
+        return Execution(build.observation, *engine.run(build.artifact, timeout_ms, chosen=limits.start or 0))
     tests: list[Tested] = []
     for at, test in enumerate(entry.tests):
         if limits.tests is None or test.name in limits.tests:

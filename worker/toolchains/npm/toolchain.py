@@ -40,10 +40,11 @@ class NpmToolchain:
         self.compiler = Compiler(f"npm@{version}", known, release.compiler_sha256)
         self._helper = Helper(self._node, self._folder, flags=node_flags)
         self._engines = Engines(self._node)
+        self._versions = {"moonc": self.compiler.version, **_engine_versions(self._node)}
         self._last: dict[str, tuple[Program, Built]] = {}
 
     def versions(self) -> dict[str, str | None]:
-        return {"moonc": self.compiler.version, **_engine_versions(self._node)}
+        return self._versions
 
     def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
         if configuration not in NPM_CONFIGURATIONS:
@@ -70,7 +71,8 @@ class NpmToolchain:
         if rigour is Rigour.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
             return run(last[1], self._engines)
         if rigour is Rigour.STRICT:
-            with closing(Helper(self._node, self._folder)) as helper, closing(Engines(self._node)) as engines:
+            fresh = Helper(self._node, self._folder, tuning="one build")
+            with closing(fresh) as helper, closing(Engines(self._node)) as engines:
                 return on(helper, engines, "none")
         execution = on(self._helper, self._engines, "pruned")
         if rigour is not Rigour.SEARCH and _has_no_usable_artifact(execution):

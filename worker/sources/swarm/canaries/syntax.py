@@ -144,7 +144,7 @@ _FEATURES: dict[Feature, tuple[str, ...]] = {
     ),
     "errdefer": _SPELLINGS["errdefer"],
     "aliases": (
-        "nick(Nick(1))",
+        "nick(Real(1))",
         "1",
         "struct Real(Int)\ntype Nick = Real\n#alias(nick)\nfn real(n : Nick) -> Int { n.0 }",
     ),

@@ -1,11 +1,12 @@
 // Hosts the vendor's compiler, which expects to be a web worker that speaks comlink.
 'use strict';
 const fs = require('node:fs');
-const vm = require('node:vm');
+const { CachedScript } = require('./bytecode.cjs');
 
 const TRANSCRIPT_LIMIT = 1 << 16;
 
 class Compiler {
+  #script;
   #instantiate;
   #hooks;
   #listener = null;
@@ -14,13 +15,15 @@ class Compiler {
   transcript = '';
 
   /** `hooks` is in scope for the script as `$farm`. */
-  constructor(script, hooks) {
+  constructor(script, hooks, bytecodeFolder) {
     this.#hooks = hooks;
-    this.#instantiate = vm.compileFunction(
-      script,
-      ['require', 'console', '$farm'],
-      { filename: 'moonc-worker.js' },
-    );
+    const source = `(function (require, console, $farm) {${script}\n})`;
+    this.#script = new CachedScript(source, 'moonc-worker.js', bytecodeFolder);
+    this.#instantiate = this.#script.run();
+  }
+
+  saveBytecode() {
+    this.#script.save();
   }
 
   get isLoaded() {

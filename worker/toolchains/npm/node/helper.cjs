@@ -1,4 +1,4 @@
-// Answers build requests with one warm compiler: node helper.cjs RELEASE/moonc-worker.js
+// Answers build requests with one warm compiler: node helper.cjs RELEASE/moonc-worker.js [BYTECODE_FOLDER]
 'use strict';
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
@@ -17,7 +17,7 @@ let phase = 'load';
 
 /** The first request decides whether this process runs the compiler's script as published. */
 function open({ shortcuts = 'none' }) {
-  return (workshop ??= new Workshop(process.argv[2], shortcuts !== 'none'));
+  return (workshop ??= new Workshop(process.argv[2], shortcuts !== 'none', process.argv[3]));
 }
 
 function load({ target, shortcuts }) {
@@ -85,6 +85,7 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     sources: {},
     stopOnMain: false,
   });
+  workshop.compiler.saveBytecode();
   return { outcome: 'built', artifact: Buffer.from(linked.result).toString('base64') };
 }
 

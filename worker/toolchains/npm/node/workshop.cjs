@@ -13,12 +13,12 @@ class Workshop {
   #hooks = {};
   #libraries = new Map();
 
-  constructor(scriptPath, mayInstrument) {
+  constructor(scriptPath, mayInstrument, bytecodeFolder) {
     const script = fs.readFileSync(scriptPath, 'utf8');
     const instrumented = mayInstrument ? instrument(script) : null;
     if (instrumented) this.#compilerStrings = namesIn(script);
     this.#folder = path.dirname(scriptPath);
-    this.compiler = new Compiler(instrumented ?? script, this.#hooks);
+    this.compiler = new Compiler(instrumented ?? script, this.#hooks, bytecodeFolder);
   }
 
   get isInstrumented() {

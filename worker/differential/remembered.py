@@ -1,0 +1,36 @@
+"""The canaries that have passed on a compiler, kept on disk so that the next campaign need not run them again."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from broker.records import sha256
+from worker.sources.canaries import Canary
+from worker.toolchains.protocol import Toolchain
+
+
+class Remembered:
+    """Failures are not kept, since each one needs its message. A cache that cannot be used only costs time."""
+
+    def __init__(self, folder: Path | None, toolchain: Toolchain, configuration: str) -> None:
+        # A `moon` can be given another library, and keep the same hash.
+        has_own_library = toolchain.compiler.toolchain.startswith("npm@")
+        name = sha256(repr((toolchain.compiler.sha256, toolchain.versions(), configuration)))
+        self._file = folder / name if folder and has_own_library else None
+
+    def untried(self, canaries: Sequence[Canary]) -> list[Canary]:
+        passed: set[str] = set()
+        with suppress(OSError):
+            passed = set(self._file.read_text(encoding="latin-1").split()) if self._file else passed
+        return [each for each in canaries if _digest(each) not in passed]
+
+    def add(self, passed: Iterable[Canary]) -> None:
+        if self._file and (lines := "".join(f"{_digest(each)}\n" for each in passed)):
+            with suppress(OSError):
+                self._file.parent.mkdir(exist_ok=True)
+                with self._file.open("a", encoding="latin-1") as file:
+                    file.write(lines)
+
+
+def _digest(canary: Canary) -> str:
+    return sha256(f"{canary.text}\0{canary.prints}")[:24]
