@@ -48,6 +48,8 @@ bench: need-redis .venv/.installed
 	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.coverage
+	$(BIN)/python -m benchmarks.hunts
+	$(BIN)/python -m benchmarks.fidelity
 
 need-redis:
 	@command -v redis-server >/dev/null || { \

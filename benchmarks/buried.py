@@ -29,7 +29,7 @@ from worker.syntax.declarations import declarations, located
 from worker.syntax.expressions import body_of
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.npm.cache import prepare
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 from worker.toolchains.readiness import find_node
 
 BUGS = Path(__file__).parent.parent / "docs" / "bugs"
@@ -99,7 +99,7 @@ def by_shrink_ray(command: str, root: Path, seconds: float) -> int:
     started = time.monotonic()
     with closing(Context("benchmark")) as context:
         runner = Runner(context, context.toolchain(PLAN.toolchain), PLAN)
-        target = with_one_control(symptoms_of(runner.run_all((program,), Rigour.VERDICT), program)[0])
+        target = with_one_control(symptoms_of(runner.run_all((program,), Strictness.VERDICT), program)[0])
         if target.status in ("compiler-crash", "invalid-artifact"):
             target = replace(target, controls=())
         must_check = runner.is_well_typed(program, target.configuration)
@@ -110,7 +110,7 @@ def by_shrink_ray(command: str, root: Path, seconds: float) -> int:
             new = _from_listing(text, program)
             if not new.files or (must_check and not runner.is_well_typed(new, target.configuration)):
                 return False
-            is_kept = outcome(target, new, lambda name: runner.run_one(new, name, Rigour.SEARCH, tests)) == "kept"
+            is_kept = outcome(target, new, lambda name: runner.run_one(new, name, Strictness.SEARCH, tests)) == "kept"
             smallest = min(smallest, len(text.encode())) if is_kept else smallest
             return is_kept
 

@@ -31,7 +31,7 @@ from worker.sources.dice import Dice
 from worker.sources.protocol import build_failure
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
 from worker.toolchains.npm.toolchain import NpmToolchain
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 _PLAN = Plan(toolchain=DEFAULT_NPM, configurations=NPM_CONFIGURATIONS, run_timeout_ms=100)
 _SOURCES = ("swarm", "library", "mutate")
@@ -113,7 +113,7 @@ def reach_of(name: str, seconds: int, release: Path) -> Reach:
                 job = Examine(work=work, index=seed, seed=seed, keep_consistent=False, corpus=corpus)
                 (program,) = source_named(work.generation.generator).search(job, work, lab).programs
             for configuration in _PLAN.configurations:
-                runner.run_one(program, configuration, Rigour.SEARCH)
+                runner.run_one(program, configuration, Strictness.SEARCH)
             lab.read()
         return lab.reach
 

@@ -1,48 +1,80 @@
-"""Whether the warm compiler's shortcuts change any result: each seed again in fresh processes, on the whole library."""
+"""Whether the farm's shortcuts change any result: each program again in fresh processes, on the whole library."""
 
+from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
+from typing import NamedTuple
 
 import click
 
 from benchmarks.measure import show
-from broker.observations import Execution
-from broker.settings import Generation
-from worker.differential.judge import status_of
+from broker.messages import Examine, MoonBitWork
+from broker.programs import Program
+from broker.records import Result
+from broker.settings import Generation, Plan
+from worker.context import Context
+from worker.differential.execute import Runner
+from worker.differential.lab import RunnerLab
 from worker.identity import normalise
 from worker.settings import default_jobs
 from worker.sources import source_named
-from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
-from worker.toolchains.protocol import Limits, Rigour
+from worker.sources.dice import Dice
+from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
+from worker.toolchains.protocol import Strictness
 
-LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=1000)
-
-
-def _result(execution: Execution) -> tuple[str, str | None, str | None]:
-    status, run, diagnosis = status_of(execution, "text-v1"), execution.run, execution.diagnosis
-    stdout = run.stdout if run and status != "timed-out" else None
-    return status, stdout, normalise(diagnosis.message) if diagnosis else None
+PLAN = Plan(toolchain=DEFAULT_NPM, configurations=NPM_CONFIGURATIONS, build_timeout_ms=120_000, run_timeout_ms=1000)
+SOURCES = ("swarm", "library", "mutate", "template-rules-v2")
 
 
-def compare(seeds: range, each: int) -> list[tuple[str, bool, bool]]:
-    """For each result: its name, whether both ways agree, and whether it is a failure."""
-    results = []
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        for seed in seeds:
-            generation = Generation(generator="swarm" if seed % 2 else "template-rules-v2")
-            (program,) = source_named(generation.generator).make(seed, generation).programs
-            fast = {name: toolchain.execute(program, name, LIMITS, Rigour.VERDICT) for name in NPM_CONFIGURATIONS}
-            for turn in range(seed // 2, seed // 2 + each):
-                name = NPM_CONFIGURATIONS[turn % len(NPM_CONFIGURATIONS)]
-                fresh = _result(toolchain.execute(program, name, LIMITS, Rigour.STRICT))
-                results.append((f"seed {seed} on {name}", _result(fast[name]) == fresh, fresh[0] != "valid"))
-    return results
+class Compared(NamedTuple):
+    source: str
+    name: str
+    agrees: bool
+    is_failure: bool
+
+
+class _RecordingLab(RunnerLab):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__(runner)
+        self.runs: list[tuple[Program, int | None, Result]] = []
+
+    def run(self, program: Program, configuration: str, start: int | None = None) -> Result:
+        self.runs.append((program, start, result := super().run(program, configuration, start)))
+        return result
+
+
+def _what_counts(result: Result) -> tuple[str, str | None, str | None]:
+    if result.status in ("timed-out", "hang"):
+        return "timed-out", None, None
+    return result.status, result.stdout, normalise(result.diagnosis.message) if result.diagnosis else None
+
+
+def _compare_seed(runner: Runner, seed: int, each: int) -> Iterator[Compared]:
+    """The sample's program and, for a source that tries many, one of the batches that it ran."""
+    source, lab = SOURCES[seed % len(SOURCES)], _RecordingLab(runner)
+    work = MoonBitWork(generation=Generation(generator=source), plan=PLAN)
+    job = Examine(work=work, index=seed, seed=seed, keep_consistent=False)
+    (program,) = source_named(source).search(job, work, lab).programs
+    results = runner.run_all((program,), Strictness.VERDICT)
+    turns = range(seed // len(SOURCES), seed // len(SOURCES) + each)
+    chosen: list[tuple[Program, int | None, Result]] = [(program, None, results[at % len(results)]) for at in turns]
+    for text, start, fast in chosen + Dice(seed).some(lab.runs, 1):
+        fresh = runner.run_one(text, fast.configuration, Strictness.STRICT, start=start)
+        agrees = _what_counts(fast) == _what_counts(fresh)
+        yield Compared(source, f"{source} seed {seed} on {fast.configuration}", agrees, fresh.status != "valid")
+
+
+def compare(seeds: range, each: int) -> list[Compared]:
+    with closing(Context("benchmark")) as context:
+        runner = Runner(context, context.toolchain(DEFAULT_NPM), PLAN)
+        return [compared for seed in seeds for compared in _compare_seed(runner, seed, each)]
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--samples", type=click.IntRange(1), default=500, help="Odd seeds are of swarm, even ones of templates.")
-@click.option("--each", type=click.IntRange(1, 6), default=6, help="Configurations checked for each, in rotation.")
+@click.option("--samples", type=click.IntRange(1), default=80, help="The four sources take turns.")
+@click.option("--each", type=click.IntRange(1, 6), default=1, help="Configurations checked for each, in rotation.")
 @click.option("--jobs", type=click.IntRange(1), default=default_jobs())
 def main(samples: int, each: int, jobs: int) -> None:
     """Exits 1 if any status, output or message differs."""
@@ -50,9 +82,10 @@ def main(samples: int, each: int, jobs: int) -> None:
     shares = [range(samples)[first : first + share] for first in range(0, samples, share)]
     with ProcessPoolExecutor(jobs) as pool:
         results = [result for part in pool.map(partial(compare, each=each), shares) for result in part]
-    changed = [name for name, agrees, _ in results if not agrees]
-    failures = sum(is_failure for _, _, is_failure in results)
-    show({"results": f"{len(results)} of {samples} samples, {failures} of them failures", "changed": changed or 0})
+    totals, failures = Counter(r.source for r in results), Counter(r.source for r in results if r.is_failure)
+    changed = [result.name for result in results if not result.agrees]
+    figures = {source: f"{total} results, {failures[source]} of them failures" for source, total in totals.items()}
+    show({**figures, "changed": changed or 0})
     if changed:
         raise click.ClickException("a shortcut changed a result")
 

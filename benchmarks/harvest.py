@@ -59,22 +59,30 @@ def shortened(result: Result, expected: str) -> ShortResult:
     return ShortResult(result.configuration, result.status, stdout, result.diagnosis)
 
 
-def harvest(task: Path) -> Iterator[Reproducer]:
-    """Those whose reduction ran to its end, in the order in which they were found."""
+def reductions_of(task: Path) -> list[tuple[Path, Reduction]]:
+    """Each with its case folder, in the order in which they ended."""
     paths = task.glob("cases/*/attempts/*/reduction*.json")
-    reductions = {path: msgspec.json.decode(path.read_bytes(), type=Reduction) for path in paths}
-    for path, reduction in sorted(reductions.items(), key=lambda item: item[1].recorded_ms):
+    found = [(path.parents[2], msgspec.json.decode(path.read_bytes(), type=Reduction)) for path in paths]
+    return sorted(found, key=lambda each: each[1].recorded_ms)
+
+
+def reproducer_of(case: Path, reduction: Reduction) -> Reproducer:
+    attempt = msgspec.json.decode((case / reduction.best / "attempt.json").read_bytes(), type=Attempt)
+    expected = (case / str(reduction.expected)).read_bytes().decode()
+    return Reproducer(
+        seed=msgspec.json.decode((case / "case.json").read_bytes(), type=Case).generation.seed,
+        source=(case / reduction.reproducer).read_bytes().decode(),
+        expected=expected,
+        target=Target(reduction.target.signature.kind, reduction.target.result),
+        results=tuple(shortened(result, expected) for result in attempt.results),
+    )
+
+
+def harvest(task: Path) -> Iterator[Reproducer]:
+    """Those whose reduction ran to its end, and whose right output is known."""
+    for case, reduction in reductions_of(task):
         if reduction.stop_reason in ("minimal", "already-known") and reduction.expected:
-            case = path.parents[2]
-            attempt = msgspec.json.decode((case / reduction.best / "attempt.json").read_bytes(), type=Attempt)
-            expected = (case / reduction.expected).read_bytes().decode()
-            yield Reproducer(
-                seed=msgspec.json.decode((case / "case.json").read_bytes(), type=Case).generation.seed,
-                source=(case / reduction.reproducer).read_bytes().decode(),
-                expected=expected,
-                target=Target(reduction.target.signature.kind, reduction.target.result),
-                results=tuple(shortened(result, expected) for result in attempt.results),
-            )
+            yield reproducer_of(case, reduction)
 
 
 @click.command()

@@ -39,11 +39,15 @@ def run_farm(
     watch: Callable[[psutil.Process], None] = lambda _: None,
     pause: float = _SAMPLING_SECONDS,
     statuses: tuple[int, ...] = (0, 2, 3),
+    cwd: Path | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> Measured:
     environment = {name: value for name, value in os.environ.items() if name != "FARM_BROKER_URL"}
     command = [sys.executable, "-m", "farm", *map(str, arguments)]
     started, peak, cpu = time.monotonic(), 0, 0.0
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as farm:
+    with subprocess.Popen(
+        command, env={**environment, **(variables or {})}, cwd=cwd, stdout=subprocess.DEVNULL
+    ) as farm:
         process = psutil.Process(farm.pid)
         while farm.poll() is None:
             with suppress(psutil.Error):

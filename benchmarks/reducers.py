@@ -29,7 +29,7 @@ from worker.reduce.search import Search
 from worker.reduce.text import solid_bytes
 from worker.sources import source_named
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 PLAN = Plan(toolchain=DEFAULT_NPM, configurations=NPM_CONFIGURATIONS)
 SOURCE, SETTINGS = source_named("swarm"), Generation(generator="swarm")
@@ -74,7 +74,7 @@ class Predicate:
 
 
 def try_text(runner: Runner, symptom: Symptom, text: str) -> Outcome:
-    return outcome(symptom, one_file(text), lambda name: runner.run_one(one_file(text), name, Rigour.SEARCH))
+    return outcome(symptom, one_file(text), lambda name: runner.run_one(one_file(text), name, Strictness.SEARCH))
 
 
 def failures(runner: Runner, seed_start: int) -> Iterator[Failure]:
@@ -83,7 +83,7 @@ def failures(runner: Runner, seed_start: int) -> Iterator[Failure]:
     for seed in itertools.count(seed_start):
         programs = SOURCE.make(seed, SETTINGS).programs
         source = programs[0].listing
-        for found in symptoms_of(runner.run_all((one_file(source),), Rigour.VERDICT), one_file(source)):
+        for found in symptoms_of(runner.run_all((one_file(source),), Strictness.VERDICT), one_file(source)):
             # One message on other backends is most likely the same bug.
             signature = replace(found.signature, configurations=()) if found.signature.message else found.signature
             symptom = replace(found, controls=found.controls[:1])

@@ -6,15 +6,15 @@ from broker.records import Reduction, Sample
 from farm import kinds
 from farm.evidence.summary import Finding, Summary, told_by
 from farm.evidence.task import Task
-from farm.ledger.books import CONFIRMATIONS, COUNTS, Books
+from farm.ledger.inspection import CONFIRMATIONS, COUNTS, Inspection
 from worker.identity import finding_id
 
 FILE = "summary.json"
 
 
 class Totals:
-    def __init__(self, books: Books, task: Task, summary: Summary, seeds: range) -> None:
-        self._books = books
+    def __init__(self, inspection: Inspection, task: Task, summary: Summary, seeds: range) -> None:
+        self._inspection = inspection
         self._task = task
         self._summary = summary
         self._seeds = seeds
@@ -32,12 +32,12 @@ class Totals:
             self._tally.add_reduction(reduction)
             self._reduced_seeds[path] = sample.seed
             if (finding := self._by_reduction.get(path)) is None:
-                self._books.note(COUNTS, "in_no_finding", FILE, reduction=path)
+                self._inspection.note(COUNTS, "in_no_finding", FILE, reduction=path)
             elif finding.reduction == path:
                 self._check_exemplar(finding, str(sample.case), reduction)
 
     def check(self) -> None:
-        summary, work, books = self._summary, self._task.work, self._books
+        summary, work, inspection = self._summary, self._task.work, self._inspection
         right: dict[str, object] = asdict(self._tally.counts) | {
             "name": self._task.campaign.name,
             "kind": self._task.campaign.kind,
@@ -48,28 +48,28 @@ class Totals:
         }
         completed = self._tally.complete(summary)
         right |= {name: getattr(completed, name) for name in summary.__struct_fields__ if "match" in name}
-        books.expect(COUNTS, FILE, summary, right)
+        inspection.expect(COUNTS, FILE, summary, right)
         if bool(summary.errors) != bool(
             summary.operation_errors or summary.reduction_errors or self._tally.none_started
         ):
-            books.note(COUNTS, "does_not_follow", FILE, field="errors")
+            inspection.note(COUNTS, "does_not_follow", FILE, field="errors")
         findings = (*summary.findings, *summary.injected)
         listed = {seed for finding in findings for seed in finding.seeds}.union(summary.unreduced_seeds)
         if amiss := listed ^ self._failing:
-            books.note(COUNTS, "findings_do_not_cover_the_failing_seeds", FILE, seed=min(amiss))
+            inspection.note(COUNTS, "findings_do_not_cover_the_failing_seeds", FILE, seed=min(amiss))
         for finding in findings:
             reduced = {self._reduced_seeds.get(path) for path in finding.reductions}
             matched = tuple(seed for seed in sorted(set(finding.seeds)) if seed not in reduced)
-            books.expect(COUNTS, FILE, finding, {"matched_seeds": matched}, finding=finding.id)
+            inspection.expect(COUNTS, FILE, finding, {"matched_seeds": matched}, finding=finding.id)
             if not reduced <= set(finding.seeds):
-                books.note(COUNTS, "lacks_a_reduced_seed", FILE, finding=finding.id)
+                inspection.note(COUNTS, "lacks_a_reduced_seed", FILE, finding=finding.id)
             if finding.confirmed and finding.reduction not in finding.reductions:
-                books.note(CONFIRMATIONS, "confirmed_without_a_reduction", FILE, finding=finding.id)
+                inspection.note(CONFIRMATIONS, "confirmed_without_a_reduction", FILE, finding=finding.id)
 
     def _check_exemplar(self, finding: Finding, case: str, reduction: Reduction) -> None:
         facts = {"finding": finding.id, "reduction": finding.reduction}
         told = told_by(reduction, case)
         right = {"id": finding_id(reduction.signature), "kind": reduction.signature.kind}
         right |= {name: told[name] for name in ("signature", "title", "reproducer", "evidence", "baseline")}
-        self._books.expect(COUNTS, FILE, finding, right, **facts)
-        self._books.expect(CONFIRMATIONS, FILE, finding, {"confirmed": reduction.confirmed}, **facts)
+        self._inspection.expect(COUNTS, FILE, finding, right, **facts)
+        self._inspection.expect(CONFIRMATIONS, FILE, finding, {"confirmed": reduction.confirmed}, **facts)

@@ -1,1 +1,1 @@
-"""Numbered grids over saved evidence, under one verdict rule. Nothing here writes to what it checks."""
+"""Numbered checks of saved evidence, which together give one verdict. Nothing here writes to what it checks."""

@@ -17,7 +17,7 @@ from broker.records import (
     Seal,
     Symptom,
 )
-from farm.ledger.books import CONFIRMATIONS, FILES, SOURCES, VERDICTS, Books
+from farm.ledger.inspection import CONFIRMATIONS, FILES, SOURCES, VERDICTS, Inspection
 
 Fields = dict[str, object]
 
@@ -39,8 +39,8 @@ E = TypeVar("E", bound=Evidence)
 class CaseAudit(ABC, Generic[W, E]):
     """Each kind of campaign fills in how its own records are read and judged."""
 
-    def __init__(self, books: Books, work: W, sample: Sample) -> None:
-        self._books = books
+    def __init__(self, inspection: Inspection, work: W, sample: Sample) -> None:
+        self._inspection = inspection
         self._work = work
         self._sample = sample
         self._sample_file = sample_path(sample.index)
@@ -70,60 +70,60 @@ class CaseAudit(ABC, Generic[W, E]):
 
     def run(self, *, is_finished: bool) -> dict[str, Reduction]:
         """Returns its reductions, by their paths from the task folder."""
-        books, sample = self._books, self._sample
-        books.expect(FILES, self._sample_file, sample, {"case": self._case})
-        books.verify(FILES, self._sample_file, "", sample.files)
+        inspection, sample = self._inspection, self._sample
+        inspection.expect(FILES, self._sample_file, sample, {"case": self._case})
+        inspection.verify(FILES, self._sample_file, "", sample.files)
         for record, read in self._readers().items():
-            for name in sorted(books.names_in(f"{self._case}/{record}s")):
+            for name in sorted(inspection.names_in(f"{self._case}/{record}s")):
                 path = f"{self._case}/{record}s/{name}"
                 file = f"{path}/{record}.json"
-                if (is_finished or books.exists(file)) and (evidence := read(path, file)):
+                if (is_finished or inspection.exists(file)) and (evidence := read(path, file)):
                     self._evidence[f"{record}s/{name}"] = evidence
         original = self._named_by(self._sample_file, str(sample.evidence).removeprefix(f"{self._case}/"), "original")
         if original:
             self._check_original(original, f"{self._case}/case.json")
         paths = (f"{sample.evidence}/{reduction_name(ordinal)}" for ordinal in range(len(sample.symptoms)))
-        loaded = {path: books.load(FILES, path, Reduction) for path in paths if books.exists(path)}
+        loaded = {path: inspection.load(FILES, path, Reduction) for path in paths if inspection.exists(path)}
         reductions = {path: reduction for path, reduction in loaded.items() if reduction}
         for path, reduction in reductions.items():
             self._check_reduction(path, reduction)
-        for name in sorted(books.names_in(f"{self._case}/replays")):
-            if entry := books.load(FILES, file := f"{self._case}/replays/{name}", Seal):
-                books.verify(FILES, file, self._case, entry.files)
+        for name in sorted(inspection.names_in(f"{self._case}/replays")):
+            if entry := inspection.load(FILES, file := f"{self._case}/replays/{name}", Seal):
+                inspection.verify(FILES, file, self._case, entry.files)
         self._check_the_rest(is_finished=is_finished and len(reductions) == len(loaded))
         return reductions
 
     def _named_by(self, owner: str, folder: str, purpose: str) -> E | None:
         self._named.add(folder)
         if evidence := self._evidence.get(folder):
-            self._books.expect(SOURCES, evidence.file, evidence.record, {"purpose": purpose}, named_by=owner)
-        elif not self._books.exists(f"{self._case}/{folder}"):
-            self._books.note(FILES, "missing", f"{self._case}/{folder}", recorded_in=owner)
+            self._inspection.expect(SOURCES, evidence.file, evidence.record, {"purpose": purpose}, named_by=owner)
+        elif not self._inspection.exists(f"{self._case}/{folder}"):
+            self._inspection.note(FILES, "missing", f"{self._case}/{folder}", recorded_in=owner)
         return evidence
 
     def _check_case(self, file: str, hashes: Hashes, source_name: str, original: E) -> None:
-        self._books.verify(FILES, file, self._case, hashes)
+        self._inspection.verify(FILES, file, self._case, hashes)
         if not {file, original.file} <= self._sample.files.keys():
-            self._books.note(FILES, "holds_no_hash_of_its_case", self._sample_file)
+            self._inspection.note(FILES, "holds_no_hash_of_its_case", self._sample_file)
         if hashes.get(source_name) != original.source:
-            self._books.note(SOURCES, "ran_another_source", original.file, case=file)
+            self._inspection.note(SOURCES, "ran_another_source", original.file, case=file)
 
     def _check_sample(self, original: E, right: Fields) -> None:
         right = {"finding": original.record.finding} | right
-        self._books.expect(VERDICTS, self._sample_file, self._sample, right, evidence=original.file)
+        self._inspection.expect(VERDICTS, self._sample_file, self._sample, right, evidence=original.file)
 
     def _check_reduction(self, file: str, reduction: Reduction) -> None:
-        books = self._books
-        books.verify(FILES, file, self._case, reduction.files)
+        inspection = self._inspection
+        inspection.verify(FILES, file, self._case, reduction.files)
         best = self._named_by(file, reduction.best, "best")
-        if (reproducer := books.read(FILES, f"{self._case}/{reduction.reproducer}", recorded_in=file)) is not None:
-            books.expect(SOURCES, file, reduction, {"reproducer_bytes": len(reproducer)})
+        if (reproducer := inspection.read(FILES, f"{self._case}/{reduction.reproducer}", recorded_in=file)) is not None:
+            inspection.expect(SOURCES, file, reduction, {"reproducer_bytes": len(reproducer)})
         if reduction.confirmation is None:
-            books.expect(CONFIRMATIONS, file, reduction, {"stop_reason": "already-known"})
+            inspection.expect(CONFIRMATIONS, file, reduction, {"stop_reason": "already-known"})
         elif best and (again := self._named_by(file, reduction.confirmation.evidence, "confirmation")):
             if again.source != best.source:
-                books.note(CONFIRMATIONS, "confirms_another_source", again.file, reduction=file)
-            books.expect(
+                inspection.note(CONFIRMATIONS, "confirms_another_source", again.file, reduction=file)
+            inspection.expect(
                 CONFIRMATIONS, file, reduction, {"confirmed": self._shows(reduction, again)}, evidence=again.file
             )
 
@@ -135,14 +135,14 @@ class CaseAudit(ABC, Generic[W, E]):
             self._check_origin(evidence, is_campaigns=not (is_replay or is_stray))
             if is_replay:
                 path = f"{self._case}/{folder}"
-                if folder not in self._named and (seal := self._books.load(FILES, f"{path}/seal.json", Seal)):
-                    self._books.verify(FILES, f"{path}/seal.json", path, seal.files)
+                if folder not in self._named and (seal := self._inspection.load(FILES, f"{path}/seal.json", Seal)):
+                    self._inspection.verify(FILES, f"{path}/seal.json", path, seal.files)
                     if seal.entry:
-                        self._books.read(FILES, f"{self._case}/{seal.entry}", recorded_in=f"{path}/seal.json")
+                        self._inspection.read(FILES, f"{self._case}/{seal.entry}", recorded_in=f"{path}/seal.json")
                 if evidence.source not in own and not self._may_differ(evidence):
-                    self._books.note(SOURCES, "ran_another_source", evidence.file)
+                    self._inspection.note(SOURCES, "ran_another_source", evidence.file)
             elif is_stray:
-                self._books.note(SOURCES, "named_by_no_record", evidence.file)
+                self._inspection.note(SOURCES, "named_by_no_record", evidence.file)
 
 
 def with_constructs_of(sample: Sample, symptoms: Sequence[Symptom]) -> tuple[Symptom, ...]:

@@ -1,4 +1,4 @@
-"""A grid is one numbered check. What cannot be shown is never a pass."""
+"""Numbered checks, which the output calls grids. What cannot be shown is never a pass."""
 
 import json
 import re

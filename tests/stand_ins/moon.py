@@ -50,13 +50,13 @@ def read_module():
     return read_program(Path())
 
 
-def on_npm(program, target: str, mode: str, rigour: str = "SEARCH", tests=frozenset()):
+def on_npm(program, target: str, mode: str, strictness: str = "SEARCH", tests=frozenset()):
     from worker.toolchains import DEFAULT_NPM, open_toolchain
-    from worker.toolchains.protocol import Limits, Rigour
+    from worker.toolchains.protocol import Limits, Strictness
 
     borrowed = "wasm-gc" if target == "native" else target
     with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        return npm.execute(program, f"{borrowed}-{mode}", Limits(600_000, 1000, tests), Rigour[rigour])
+        return npm.execute(program, f"{borrowed}-{mode}", Limits(600_000, 1000, tests), Strictness[strictness])
 
 
 def complain_of(execution, program) -> int:

@@ -12,14 +12,16 @@ from worker.differential.judge import host_error
 from worker.differential.symptoms import symptoms_of
 from worker.identity import is_same_failure
 from worker.moonbit.probes import outputs_by_probe
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 
-def run_on_baseline(baseline: Runner, programs: Programs, symptoms: Iterable[Symptom], rigour: Rigour) -> list[Result]:
+def run_on_baseline(
+    baseline: Runner, programs: Programs, symptoms: Iterable[Symptom], strictness: Strictness
+) -> list[Result]:
     """Only the configurations that failed. The machine's trouble is raised, or a gate would pass for want of it."""
     members = {program.member: program for program in programs}
     wanted = dict.fromkeys((each.member, name) for each in symptoms for name in each.signature.configurations)
-    results = [baseline.run_one(members[member], name, rigour) for member, name in wanted]
+    results = [baseline.run_one(members[member], name, strictness) for member, name in wanted]
     if error := host_error(results):
         raise FarmError(f"the baseline could not be run: {error}", "run `farm doctor` on the worker's machine")
     return results

@@ -31,7 +31,7 @@ from worker.differential.symptoms import symptoms_of
 from worker.identity import of_function, sighted
 from worker.sources import source_named
 from worker.sources.protocol import Made
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 
 def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
@@ -40,10 +40,10 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     runner, baseline = runners_for(work, context)
     made = source.search(job, work, RunnerLab(runner))
     program = made.programs[0]
-    results = runner.run_all(made.programs, Rigour.VERDICT)
+    results = runner.run_all(made.programs, Strictness.VERDICT)
     evidence = gather(runner, made.programs, results, "original")
     symptoms = _sighted(made, results)
-    there = run_on_baseline(baseline, made.programs, symptoms, Rigour.VERDICT) if baseline else []
+    there = run_on_baseline(baseline, made.programs, symptoms, Strictness.VERDICT) if baseline else []
 
     is_kept = job.keep_consistent or evidence.comparison.verdict != "consistent"
     files = _case_files(work, made.facts, program) | evidence.files if is_kept else {}

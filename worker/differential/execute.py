@@ -18,7 +18,7 @@ from worker.differential.symptoms import as_subject
 from worker.differential.views import view, views_of
 from worker.moonbit.outputs import altered
 from worker.toolchains.outcomes import NOTHING_RAN
-from worker.toolchains.protocol import Limits, Rigour, Toolchain
+from worker.toolchains.protocol import Limits, Strictness, Toolchain
 
 # A busy machine is slow, but not this slow.
 _PATIENCE = 5
@@ -28,7 +28,7 @@ _LEAST_PATIENT_RUN_MS = 5_000
 _MUTANT_BUILD_MS = 6_000
 _LOADING_MS = 250
 # An output with few possible values repeats itself by chance, so a report takes many runs.
-_ROUNDS = {Rigour.VERDICT: 3, Rigour.STRICT: 12}
+_ROUNDS = {Strictness.VERDICT: 3, Strictness.STRICT: 12}
 _ENDINGS = ("passed", "failed", "trapped")
 
 Runs = Sequence[tuple[Program, Result]]
@@ -40,19 +40,22 @@ class Runner:
     toolchain: Toolchain
     plan: Plan
 
-    def run_all(self, programs: Programs, rigour: Rigour, strictly: Collection[str] = ()) -> tuple[Result, ...]:
+    def run_all(self, programs: Programs, strictness: Strictness, strictly: Collection[str] = ()) -> tuple[Result, ...]:
         """`strictly` names configurations that take no shortcut, whatever the others do."""
 
-        def rigour_on(configuration: str) -> Rigour:
-            return Rigour.STRICT if configuration in strictly else rigour
+        def strictness_on(configuration: str) -> Strictness:
+            return Strictness.STRICT if configuration in strictly else strictness
 
         runs: Runs = []
         for program, configuration in product(programs, self.plan.configurations):
             # If the first time-out turns out to be no hang, each later one gets its patient retry below.
             is_hasty = any(result.status == "timed-out" and result.run for _, result in runs)
-            runs = [*runs, (program, self.run_one(program, configuration, rigour_on(configuration), is_hasty=is_hasty))]
+            runs = [
+                *runs,
+                (program, self.run_one(program, configuration, strictness_on(configuration), is_hasty=is_hasty)),
+            ]
         if doubts := in_doubt(programs[0], [result for _, result in runs]):
-            runs = self.repeated(runs, _ROUNDS[Rigour.STRICT if strictly else rigour], doubts)
+            runs = self.repeated(runs, _ROUNDS[Strictness.STRICT if strictly else strictness], doubts)
         views = views_of([result for _, result in runs])
         terminates = should_end(programs[0], views.pop(None))
         ending = {test for test, seen in views.items() if should_end(as_subject(programs[0], test), seen)}
@@ -61,12 +64,12 @@ class Runner:
             # One proven hang makes the finding; proving it again on each backend would only cost time.
             is_open = result.status == "timed-out" and all(other.status != "hang" for other in results)
             if is_open and (terminates or result.run is None):
-                result = self._retry_patiently(program, result, rigour_on(result.configuration))
+                result = self._retry_patiently(program, result, strictness_on(result.configuration))
             results.append(self._retry_late_tests(program, result, ending))
         return tuple(results)
 
     def is_well_typed(self, program: Program, configuration: str) -> bool:
-        return self.run_one(program, configuration, Rigour.CHECK).build.succeeded
+        return self.run_one(program, configuration, Strictness.CHECK).build.succeeded
 
     def repeated(self, runs: Runs, rounds: int, doubts: Collection[str | None]) -> Runs:
         """In turns, so that a clock which ticked between two configurations also ticks between the runs of one."""
@@ -79,7 +82,7 @@ class Runner:
         is_main_in_doubt = None in doubts and has_finished(view(result, None))
         if not (ended or is_main_in_doubt) or result.injected:
             return result
-        again = self.run_one(program, result.configuration, Rigour.AGAIN, ended)
+        again = self.run_one(program, result.configuration, Strictness.AGAIN, ended)
         if again.status == "host-error":
             return again
         if is_main_in_doubt and differs(result.run, again.run):
@@ -91,15 +94,15 @@ class Runner:
         self,
         program: Program,
         configuration: str,
-        rigour: Rigour,
+        strictness: Strictness,
         tests: frozenset[str] | None = None,
         start: int | None = None,
         *,
         is_hasty: bool = False,
     ) -> Result:
-        is_hasty = program.known == EVERYTHING and (is_hasty or rigour is Rigour.SEARCH)
+        is_hasty = program.known == EVERYTHING and (is_hasty or strictness is Strictness.SEARCH)
         limits = Limits(self._build_ms(program), self.plan.run_timeout_ms, tests, start, is_hasty)
-        execution = self._execute(program, configuration, limits, rigour)
+        execution = self._execute(program, configuration, limits, strictness)
         run = execution.run
         injected = configuration == self.plan.inject_fault and run is not None and run.succeeded
         if run and injected:
@@ -131,21 +134,21 @@ class Runner:
         late = frozenset(test.name for test in result.tests if test.outcome == "timed-out" and test.name in ending)
         if not late:
             return result
-        retry = self._execute(program, result.configuration, self._patient_limits(program, late), Rigour.AGAIN)
+        retry = self._execute(program, result.configuration, self._patient_limits(program, late), Strictness.AGAIN)
         retried = (test for test in retry.tests if test.name in late)
         return _with_tests(result, [replace(t, outcome="hung") if t.outcome == "timed-out" else t for t in retried])
 
-    def _retry_patiently(self, program: Program, result: Result, rigour: Rigour) -> Result:
-        retry = self._execute(program, result.configuration, self._patient_limits(program, frozenset()), rigour)
+    def _retry_patiently(self, program: Program, result: Result, strictness: Strictness) -> Result:
+        retry = self._execute(program, result.configuration, self._patient_limits(program, frozenset()), strictness)
         status = status_of(Execution(result.build, result.run), program.protocol, retry)
         return replace(result, status=status, patient_retry=retry)
 
-    def _execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def _execute(self, program: Program, configuration: str, limits: Limits, strictness: Strictness) -> Execution:
         self.context.stop_if_abandoned()
         if program.judged_after == "run":
-            return self.toolchain.execute(program, configuration, limits, rigour)
+            return self.toolchain.execute(program, configuration, limits, strictness)
         limits = Limits(limits.build_timeout_ms, min(limits.run_timeout_ms, _LOADING_MS))
-        return _as_unrun(self.toolchain.execute(program, configuration, limits, rigour))
+        return _as_unrun(self.toolchain.execute(program, configuration, limits, strictness))
 
 
 def _as_unrun(execution: Execution) -> Execution:

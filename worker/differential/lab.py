@@ -9,7 +9,7 @@ from broker.errors import FarmError
 from broker.programs import Program
 from broker.records import Result
 from worker.differential.execute import Runner
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 
 class RunnerLab:
@@ -30,7 +30,9 @@ class RunnerLab:
         return folder
 
     def check(self, program: Program, configuration: str) -> Result:
-        return self._runner.run_one(program, configuration, Rigour.CHECK)
+        return self._runner.run_one(program, configuration, Strictness.CHECK)
 
     def run(self, program: Program, configuration: str, start: int | None = None) -> Result:
-        return self._runner.run_one(program, configuration, Rigour.AGAIN if start else Rigour.SEARCH, start=start)
+        return self._runner.run_one(
+            program, configuration, Strictness.AGAIN if start else Strictness.SEARCH, start=start
+        )

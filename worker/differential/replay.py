@@ -8,14 +8,14 @@ from broker.records import Result
 from worker.context import Context
 from worker.differential.evidence import gather
 from worker.differential.execute import Runner
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 
 def replay(job: Replay, context: Context) -> Replayed:
     runner = Runner(context, context.toolchain(job.plan.toolchain), job.plan)
     # A project has a link for each package's tests, and each would take seconds in a cold compiler.
-    rigour = Rigour.STRICT if job.is_strict and len(job.programs[0].files) == 1 else Rigour.VERDICT
-    return replayed(runner, job.programs, runner.run_all(job.programs, rigour))
+    strictness = Strictness.STRICT if job.is_strict and len(job.programs[0].files) == 1 else Strictness.VERDICT
+    return replayed(runner, job.programs, runner.run_all(job.programs, strictness))
 
 
 def replayed(runner: Runner, programs: Programs, results: Sequence[Result]) -> Replayed:

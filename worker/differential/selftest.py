@@ -13,7 +13,7 @@ from worker.differential.judge import last_step
 from worker.differential.survey import survey
 from worker.differential.symptoms import finding_of
 from worker.sources import source_named
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 _SAMPLES = 3
 _TESTS = 'test "right" {\n  assert_eq(1, 1)\n}\n\ntest "wrong" {\n  assert_eq(1, 2)\n}\n'
@@ -56,7 +56,7 @@ def self_test(name: str, context: Context) -> SelfTest:
     generation, samples = surveyed.work.generation, dict[int, str]()
     for seed in range(_SAMPLES):
         programs = source_named(generation.generator).make(seed, generation).programs
-        results = Runner(context, toolchain, plan).run_all(programs, Rigour.VERDICT)
+        results = Runner(context, toolchain, plan).run_all(programs, Strictness.VERDICT)
         is_whole = all(result.status == "valid" for result in results)
         samples[seed] = finding_of(results, programs[0]) or ("consistent" if is_whole else "incomplete")
     return SelfTest(name, toolchain.versions(), checks, generation.dialect, surveyed.notices, samples)
@@ -65,7 +65,7 @@ def self_test(name: str, context: Context) -> SelfTest:
 def _checks(runner: Runner) -> Iterator[Checked]:
     for configuration in runner.plan.configurations:
         for check, (source, is_right) in _CHECKS.items():
-            result = runner.run_one(one_file(source), configuration, Rigour.VERDICT)
+            result = runner.run_one(one_file(source), configuration, Strictness.VERDICT)
             step = last_step(result)
             said = result.diagnosis.message if result.diagnosis else (step.stderr or step.stdout).strip()[:300]
             yield Checked(configuration, check, None if is_right(result) else f"{result.status}: {said}")

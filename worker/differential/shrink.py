@@ -23,7 +23,7 @@ from worker.differential.trimming import fitted
 from worker.identity import title, trigger, unfinished
 from worker.sources import source_named
 from worker.sources.as_text import text_form, tidied
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 
 def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
@@ -58,7 +58,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     if is_minimal and shrinker.is_among(job.known):
         stop_reason = "already-known"
     else:
-        strict_results = runner.run_all(programs, Rigour.VERDICT, strictly=_witnesses(target, shown))
+        strict_results = runner.run_all(programs, Strictness.VERDICT, strictly=_witnesses(target, shown))
         stop_if_spoiled(_trouble(target, strict_results))
         strict = gather(runner, programs, strict_results, "confirmation")
         confirmation = Confirmation(strict.folder, still_shows(target, shown, strict_results))
@@ -67,7 +67,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     verdict, there = None, []
     if baseline:
         last = replace(target, signature=replace(target.signature, configurations=signature.configurations))
-        there = run_on_baseline(baseline, programs, [last], Rigour.VERDICT)
+        there = run_on_baseline(baseline, programs, [last], Strictness.VERDICT)
         verdict = on_baseline(last, shown, there)
         if verdict == "passes" and confirmation and not confirmation.confirmed:
             verdict = "unknown"
@@ -117,4 +117,4 @@ def _trouble(target: Symptom, results: Sequence[Result]) -> str | None:
 def _is_still_new(baseline: Runner, target: Symptom, programs: Programs) -> bool:
     """Or the reduction of a regression might slide to an old bug that fails in the same way."""
     here = replace(target, signature=replace(target.signature, configurations=(target.configuration,)))
-    return on_baseline(here, programs[0], run_on_baseline(baseline, programs, [here], Rigour.SEARCH)) == "passes"
+    return on_baseline(here, programs[0], run_on_baseline(baseline, programs, [here], Strictness.SEARCH)) == "passes"

@@ -18,7 +18,7 @@ from worker.differential.target import Observe, outcome, still_shows
 from worker.differential.views import view
 from worker.sources.as_text import text_form
 from worker.sources.protocol import Form
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 from worker.trim import COST_MODEL, Claim, Draft, careful_space
 
 _SELF_EVIDENT = ("compiler-crash", "invalid-artifact")
@@ -33,7 +33,7 @@ def reduce_given(job: ReduceGiven, context: Context) -> GivenReduced:
     with _runners(job, context) as (runner, *others):
         claim, form = None, text_form((program,), target)
         if is_careful and not target.test:
-            printed = runner.run_one(program, target.configuration, Rigour.SEARCH, frozenset()).stdout
+            printed = runner.run_one(program, target.configuration, Strictness.SEARCH, frozenset()).stdout
             claim = Claim(_lines(program.expected), _lines(printed))
         if is_careful:
             # What is expected of a part is worked out from what it prints.
@@ -56,7 +56,7 @@ def reduce_given(job: ReduceGiven, context: Context) -> GivenReduced:
         )
         stop_reason = shrinker.run()
         best = _with_expectation(shrinker.shown, target, claim, shrinker.results)
-        results = runner.run_all((best,), Rigour.STRICT if len(best.files) == 1 else Rigour.VERDICT)
+        results = runner.run_all((best,), Strictness.STRICT if len(best.files) == 1 else Strictness.VERDICT)
         return GivenReduced(
             program=best,
             replayed=replayed(runner, (best,), results),

@@ -20,7 +20,7 @@ from worker.identity import is_same_bug, manner
 from worker.moonbit.probes import outputs_by_probe
 from worker.reduce.search import Search
 from worker.sources.protocol import Form
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 _TRIAL_ROUNDS = 2
 
@@ -109,10 +109,10 @@ class Shrinker(Generic[T]):
 
     def _search(self, stricter: Test | None = None) -> StopReason:
         stop_reason = self.search.run(partial(self._try, stricter) if stricter else None)
-        self.results = self._runner.run_all(self.best, Rigour.VERDICT)
+        self.results = self._runner.run_all(self.best, Strictness.VERDICT)
         if self._tidy and not self._shows(with_one_control(self._target)):
             self._tidy = None  # The bug may turn on the layout.
-            self.results = self._runner.run_all(self.best, Rigour.VERDICT)
+            self.results = self._runner.run_all(self.best, Strictness.VERDICT)
         return stop_reason
 
     def _try(self, test: Test, candidate: T) -> Outcome:
@@ -133,11 +133,11 @@ class Shrinker(Generic[T]):
         def observe(name: str) -> Result:
             member, configuration = split_name(name)
             if name not in seen:
-                seen[name] = runner.run_one(members[member], configuration, Rigour.SEARCH, tests)
+                seen[name] = runner.run_one(members[member], configuration, Strictness.SEARCH, tests)
                 if seen[name].status == "host-error":
                     # If the best still runs, the trouble has passed or is the candidate's own.
-                    stop_if_spoiled(host_error([runner.run_one(self.shown, configuration, Rigour.SEARCH, tests)]))
-                    seen[name] = runner.run_one(members[member], configuration, Rigour.SEARCH, tests)
+                    stop_if_spoiled(host_error([runner.run_one(self.shown, configuration, Strictness.SEARCH, tests)]))
+                    seen[name] = runner.run_one(members[member], configuration, Strictness.SEARCH, tests)
             return seen[name]
 
         first = test(programs[0], observe)
@@ -164,6 +164,6 @@ class Shrinker(Generic[T]):
         def part(output: str | None) -> str:
             return outputs_by_probe(output or "").get(probe, "") if probe else output or ""
 
-        result = self._runner.run_one(program, self._target.configuration, Rigour.SEARCH)
+        result = self._runner.run_one(program, self._target.configuration, Strictness.SEARCH)
         run = result.run and replace(result.run, stdout=part(result.stdout))
         return manner(replace(result, run=run), part(program.expected))

@@ -20,7 +20,7 @@ from worker.differential.remembered import Remembered
 from worker.moonbit.probes import outputs_by_probe
 from worker.sources import source_named
 from worker.sources.canaries import Canary, Failure, together
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 # The campaign's own limits are for one sample on a warm compiler.
 _LEAST_BUILD_MS, _LEAST_RUN_MS = 120_000, 5_000
@@ -97,10 +97,12 @@ class Bench:
         pending = [canaries[at : at + _AT_ONCE] for at in range(0, len(canaries), _AT_ONCE)]
         while pending:
             program, starts = together(group := pending.pop(0))
-            result = self.runner.run_one(program, configuration, Rigour.SEARCH if len(group) > 1 else Rigour.VERDICT)
+            result = self.runner.run_one(
+                program, configuration, Strictness.SEARCH if len(group) > 1 else Strictness.VERDICT
+            )
             if result.status == "host-error" or result.build.status == "timed-out":
                 raise FarmError(
-                    f"the generator's canaries could not be run: {_words(result)}",
+                    f"the test programs that show what the compiler accepts could not be run: {_words(result)}",
                     "run `farm doctor` on the worker's machine",
                 )
             if result.status == "valid":

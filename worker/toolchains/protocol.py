@@ -15,7 +15,7 @@ PROCESS_MEMORY = 1536 << 20
 """For an engine and its program. Since Node 24, V8 reserves over 500 MB of this before it runs anything."""
 
 
-class Rigour(Enum):
+class Strictness(Enum):
     """Which shortcuts a toolchain may take."""
 
     CHECK = auto()
@@ -75,7 +75,7 @@ class Toolchain(Protocol):
     def versions(self) -> dict[str, str | None]:
         """The compiler, the engines and the system, by name. None where the probe failed."""
 
-    def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def execute(self, program: Program, configuration: str, limits: Limits, strictness: Strictness) -> Execution:
         """Build, then run. Never raises: a fault of ours or of the machine is a host error."""
 
     def close(self) -> None:

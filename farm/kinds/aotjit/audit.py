@@ -9,8 +9,8 @@ from broker.aotjit import SIDES, Row, Suite
 from broker.messages import PairWork
 from broker.records import PairAttempt, PairCase, Reduction, ResultDigest, Sample, sha256
 from farm.kinds.aotjit.rows import sides_of
-from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
+from farm.ledger.inspection import FILES, SOURCES, VERDICTS
 from worker.aotjit import judge
 from worker.aotjit.diffs import differences, with_wrong_sides
 
@@ -18,31 +18,31 @@ from worker.aotjit.diffs import differences, with_wrong_sides
 class PairAudit(CaseAudit[PairWork, Evidence]):
     def check_verdict(self) -> None:
         if row := self._sample.row:
-            self._books.expect(VERDICTS, self._sample_file, row, _of_row(row, self._work.suite))
-        self._books.expect(VERDICTS, self._sample_file, self._sample, _of_sample(self._sample))
+            self._inspection.expect(VERDICTS, self._sample_file, row, _of_row(row, self._work.suite))
+        self._inspection.expect(VERDICTS, self._sample_file, self._sample, _of_sample(self._sample))
 
     def _readers(self) -> dict[str, Callable[[str, str], Evidence | None]]:
         return {"attempt": self._read_attempt}
 
     def _read_attempt(self, path: str, file: str) -> Evidence | None:
-        books = self._books
-        if (attempt := books.load(FILES, file, PairAttempt)) is None:
+        inspection = self._inspection
+        if (attempt := inspection.load(FILES, file, PairAttempt)) is None:
             return None
-        books.verify(FILES, file, path, attempt.files)
+        inspection.verify(FILES, file, path, attempt.files)
         if attempt.subject not in attempt.files:
-            books.note(FILES, "names_no_source", file)
+            inspection.note(FILES, "names_no_source", file)
             return None
         if row := attempt.row:
             right = _of_row(row, attempt.suite)
             if not row.trimmed:
                 judged = with_wrong_sides(replace(row, wrong=UNSET), attempt.specimen.expected, attempt.suite)
                 right["wrong"] = judged.wrong
-            books.expect(VERDICTS, file, row, right)
-        books.expect(VERDICTS, file, attempt, _of_attempt(attempt))
+            inspection.expect(VERDICTS, file, row, right)
+        inspection.expect(VERDICTS, file, attempt, _of_attempt(attempt))
         return Evidence(file, attempt, attempt.files[attempt.subject])
 
     def _check_original(self, original: Evidence, case_file: str) -> None:
-        if case := self._books.load(FILES, case_file, PairCase):
+        if case := self._inspection.load(FILES, case_file, PairCase):
             self._check_case(case_file, case.files, case.subject, original)
             attempt, specimen = original.record, original.record.specimen
             symptoms = judge.symptoms_of_pair(attempt, replace(specimen, source="" if specimen.file_name else None))
@@ -55,7 +55,7 @@ class PairAudit(CaseAudit[PairWork, Evidence]):
         return again.record.finding == reduction.target.signature.kind and reduction.confirmed
 
     def _check_origin(self, evidence: Evidence, *, is_campaigns: bool) -> None:
-        self._books.expect(SOURCES, evidence.file, evidence.record.specimen, {"seed": self._sample.seed})
+        self._inspection.expect(SOURCES, evidence.file, evidence.record.specimen, {"seed": self._sample.seed})
 
     def _may_differ(self, replay: Evidence) -> bool:
         """A listed case's file is its request, which a replay's own settings change."""

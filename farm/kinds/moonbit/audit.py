@@ -19,8 +19,8 @@ from broker.records import (
     Sample,
     sha256,
 )
-from farm.ledger.books import FILES, SOURCES, VERDICTS
 from farm.ledger.cases import CaseAudit, Evidence, Fields, valid_count, with_constructs_of
+from farm.ledger.inspection import FILES, SOURCES, VERDICTS
 from worker.differential.judge import baseline_of, compare, host_error, judged, status_of
 from worker.differential.saving import EXPECTED, listing_name, restored
 from worker.differential.steadiness import differs
@@ -38,49 +38,51 @@ class _Judged(Evidence):
 
 class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
     def check_verdict(self) -> None:
-        self._books.expect(VERDICTS, self._sample_file, self._sample, of_sample(self._sample, self._work))
+        self._inspection.expect(VERDICTS, self._sample_file, self._sample, of_sample(self._sample, self._work))
 
     def _readers(self) -> dict[str, Callable[[str, str], _Judged | None]]:
         return {"attempt": self._read_attempt, "group": self._read_group}
 
     def _read_attempt(self, path: str, file: str) -> _Judged | None:
-        books = self._books
-        if (attempt := books.load(FILES, file, Attempt)) is None:
+        inspection = self._inspection
+        if (attempt := inspection.load(FILES, file, Attempt)) is None:
             return None
-        files = books.verify(FILES, file, path, attempt.files)
+        files = inspection.verify(FILES, file, path, attempt.files)
         if (listing := listing_name(attempt.program)) not in attempt.files:
-            books.note(FILES, "names_no_source", file)
+            inspection.note(FILES, "names_no_source", file)
             return None
         expected = files[EXPECTED].decode(errors="replace") if EXPECTED in files else None
         program = restored(attempt, files.get(listing, b"").decode(errors="replace"), expected)
         results = rejudged(attempt)
         for stated, result in zip(attempt.results, results, strict=True):
-            books.expect(VERDICTS, file, stated, {"status": result.status}, configuration=result.configuration)
-        books.expect(VERDICTS, file, attempt.execution, {"configurations": tuple(r.configuration for r in results)})
-        books.expect(VERDICTS, file, attempt, of_results(results, program))
+            inspection.expect(VERDICTS, file, stated, {"status": result.status}, configuration=result.configuration)
+        inspection.expect(
+            VERDICTS, file, attempt.execution, {"configurations": tuple(r.configuration for r in results)}
+        )
+        inspection.expect(VERDICTS, file, attempt, of_results(results, program))
         return _Judged(file, attempt, attempt.files[listing], results, program)
 
     def _read_group(self, _path: str, file: str) -> _Judged | None:
-        books = self._books
-        if (group := books.load(FILES, file, Group)) is None:
+        inspection = self._inspection
+        if (group := inspection.load(FILES, file, Group)) is None:
             return None
-        books.verify(FILES, file, self._case, group.files)
+        inspection.verify(FILES, file, self._case, group.files)
         members = {name: self._named_by(file, path, group.purpose) for name, path in group.members.items()}
         found = {name: member for name, member in members.items() if member}
         if not found or len(found) < len(members):
-            books.note(FILES, "lacks_a_member", file)
+            inspection.note(FILES, "lacks_a_member", file)
             return None
         first = next(iter(found.values()))
         attempts = ((name, member.record) for name, member in found.items() if isinstance(member.record, Attempt))
         results = [result for name, attempt in attempts for result in rejudged(attempt, name)]
-        books.expect(VERDICTS, file, group, of_results(results, first.program))
+        inspection.expect(VERDICTS, file, group, of_results(results, first.program))
         return _Judged(file, group, first.source, results, first.program)
 
     def _check_original(self, original: _Judged, case_file: str) -> None:
-        if case := self._books.load(FILES, case_file, Case):
+        if case := self._inspection.load(FILES, case_file, Case):
             self._check_case(case_file, case.files, listing_name(original.program, "original"), original)
-            self._books.expect(SOURCES, case_file, case, {"execution": self._work.plan})
-            self._books.expect(SOURCES, case_file, case.generation, {"seed": self._sample.seed})
+            self._inspection.expect(SOURCES, case_file, case, {"execution": self._work.plan})
+            self._inspection.expect(SOURCES, case_file, case.generation, {"seed": self._sample.seed})
             right = of_kept_sample(self._sample, original.results, original.program, self._work)
             self._check_sample(original, right | {"generation": case.generation})
 
@@ -94,7 +96,7 @@ class ProgramAudit(CaseAudit[MoonBitWork, _Judged]):
 
     def _check_origin(self, evidence: _Judged, *, is_campaigns: bool) -> None:
         if is_campaigns and isinstance(evidence.record, Attempt) and (compiler := self._work.compiler):
-            self._books.expect(SOURCES, evidence.file, evidence.record.compiler, {"sha256": compiler.sha256})
+            self._inspection.expect(SOURCES, evidence.file, evidence.record.compiler, {"sha256": compiler.sha256})
 
 
 def rejudged(attempt: Attempt, member: str | None = None) -> list[Result]:

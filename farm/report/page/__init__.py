@@ -60,8 +60,8 @@ class Page:
 def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Page:
     with reading(database_path) if database_path.exists() else nullcontext() as database:
         rows = database.select(CampaignRow, task=summary.task) if database else []
-        books = cards.Books(database, Register(database), rows[0]) if database and rows else None
-        shown = cards.of_campaign(root, summary, books)
+        tracking = cards.Tracking(database, Register(database), rows[0]) if database and rows else None
+        shown = cards.of_campaign(root, summary, tracking)
     distinct = sum(card.state != "injected" for card in shown)
     compiler = f"{summary.compiler.toolchain} ({summary.compiler.version})" if summary.compiler else None
     page = Page(
@@ -74,12 +74,12 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
             ("elapsed", clock(summary.elapsed_ms / 1000)),
             ("CPU time", clock(summary.busy_ms / 1000)),
         ],
-        changes=cards.changes_in(books.register, books.campaign) if books else [],
+        changes=cards.changes_in(tracking.register, tracking.campaign) if tracking else [],
         cards=shown,
         charts=charts.of_campaign(summary),
         totals=list(totals(summary)),
         errors=summary.errors or tuple(filter(None, [summary.unanswered])),
-        has_history=books is not None,
+        has_history=tracking is not None,
         verdict=summary.gate_verdict,
         notices=summary.notices,
     )

@@ -22,7 +22,7 @@ _ORDER = (*get_args(State), "confirmed", "unconfirmed", "injected")
 _MOST_OTHERS = 12
 
 
-class Books(NamedTuple):
+class Tracking(NamedTuple):
     """A campaign's place in the database."""
 
     database: Database
@@ -85,10 +85,10 @@ class Headline:
     title: str
 
 
-def of_campaign(root: Path, summary: Summary, books: Books | None) -> list[Card]:
+def of_campaign(root: Path, summary: Summary, tracking: Tracking | None) -> list[Card]:
     tracked_as: dict[str, Tracked] = {}
-    if books:
-        _, register, campaign = books
+    if tracking:
+        _, register, campaign = tracking
         own = sorted(
             (s for tracked in register.findings.values() for s in tracked.sightings if s.campaign == campaign.id),
             key=lambda sighting: -sighting.id,
@@ -97,12 +97,12 @@ def of_campaign(root: Path, summary: Summary, books: Books | None) -> list[Card]
     cards: dict[str, Card] = {}
     for finding in summary.findings:
         card = _own_card(root.resolve(), finding)
-        if books and (tracked := tracked_as.get(finding.id)):
+        if tracking and (tracked := tracked_as.get(finding.id)):
             if finding.tracked and not finding.reduction:
-                card = replace(card, dossier=stored_dossier(books.database, tracked.lead), path=None)
-            card = _with_history(card, tracked, books.database)
+                card = replace(card, dossier=stored_dossier(tracking.database, tracked.lead), path=None)
+            card = _with_history(card, tracked, tracking.database)
             if card.state in ("new", "known"):
-                card = replace(card, state="new" if tracked.first_campaign == books.campaign.id else "known")
+                card = replace(card, state="new" if tracked.first_campaign == tracking.campaign.id else "known")
         same = cards.get(card.id)  # A person has merged them.
         cards[card.id] = replace(same, count=same.count + card.count) if same else card
     injected = (replace(_own_card(root.resolve(), finding), state="injected") for finding in summary.injected)

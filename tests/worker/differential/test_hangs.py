@@ -11,7 +11,7 @@ from broker.settings import Plan
 from worker.context import Context
 from worker.differential.execute import Runner
 from worker.toolchains import DEFAULT_NPM
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 ENDLESS = one_file((Path(__file__).parents[3] / "docs/bugs/unsigned-range-down-to-zero.mbt").read_text())
 PLAN = Plan(toolchain=DEFAULT_NPM, configurations=("js-debug", "js-release"), run_timeout_ms=500)
@@ -24,11 +24,11 @@ def runner():
 
 
 def test_a_generated_programs_hang_is_waited_out_once(runner):
-    first, second = runner.run_all((replace(ENDLESS, known=EVERYTHING),), Rigour.VERDICT)
+    first, second = runner.run_all((replace(ENDLESS, known=EVERYTHING),), Strictness.VERDICT)
     assert (first.status, first.run.timeout_ms, first.patient_retry.run.timeout_ms) == ("hang", 500, 5000)
     assert (second.status, second.run.timeout_ms) == ("timed-out", 200)
 
 
 def test_any_other_program_gets_its_whole_limit_everywhere(runner):
-    results = runner.run_all((replace(ENDLESS, known=Known()),), Rigour.SEARCH)
+    results = runner.run_all((replace(ENDLESS, known=Known()),), Strictness.SEARCH)
     assert [result.run.timeout_ms for result in results] == [500, 500]

@@ -15,7 +15,7 @@ from worker.differential.symptoms import symptoms_of
 from worker.reduce.search import Space
 from worker.sources.protocol import Form
 from worker.toolchains import DEFAULT_NPM
-from worker.toolchains.protocol import Rigour
+from worker.toolchains.protocol import Strictness
 
 PLAN = Plan(toolchain=DEFAULT_NPM, configurations=("wasm-gc-debug", "js-debug"), build_timeout_ms=300_000)
 # Each statement with its right output. The first is wrong on wasm-gc, and the second everywhere.
@@ -41,7 +41,7 @@ def runner():
 
 def shrunk(runner, statements, known=(), searcher=None):
     start = programs(statements)
-    target = symptoms_of(runner.run_all(start, Rigour.VERDICT), start[0])[0]
+    target = symptoms_of(runner.run_all(start, Strictness.VERDICT), start[0])[0]
     form = Form(statements, Space([[drop_one]], lambda each: (len(each),), repr), programs, ("statements",))
     shrinker = Shrinker(searcher or runner, form, target, limit=100)
     assert shrinker.run(known) == "minimal"

@@ -35,9 +35,9 @@ class Changed:
     def __init__(self, real, edit):
         self.real, self.edit, self.compiler, self.versions = real, edit, real.compiler, real.versions
 
-    def execute(self, program, configuration, limits, rigour):
+    def execute(self, program, configuration, limits, strictness):
         edited = replace(program, files={"main.mbt": self.edit(program.listing, configuration)})
-        return self.real.execute(edited, configuration, limits, rigour)
+        return self.real.execute(edited, configuration, limits, strictness)
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ from worker.sources.swarm.canaries.syntax import FALLBACKS, NEWER
 from worker.sources.swarm.features import FEATURES
 from worker.sources.swarm.focus import leaned_on
 from worker.toolchains import DEFAULT_NPM, open_toolchain
-from worker.toolchains.protocol import Limits, Rigour
+from worker.toolchains.protocol import Limits, Strictness
 
 FEBRUARY = "npm@0.1.202602253"
 LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
@@ -36,7 +36,7 @@ def npm():
 
 
 def rejection(toolchain, program):
-    execution = toolchain.execute(program, "js-debug", LIMITS, Rigour.SEARCH)
+    execution = toolchain.execute(program, "js-debug", LIMITS, Strictness.SEARCH)
     assert execution.build.status == "exited", execution.build.stderr
     diagnosis = execution.diagnosis
     return diagnosis.message if diagnosis and diagnosis.kind == "rejected" else None
@@ -66,7 +66,7 @@ def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
             having = [program for program in programs if idiom in constructs(render(program))]
             assert having, idiom
             for program in having[:2]:
-                execution = toolchain.execute(one_file(render(program)), "js-release", LIMITS, Rigour.SEARCH)
+                execution = toolchain.execute(one_file(render(program)), "js-release", LIMITS, Strictness.SEARCH)
                 assert execution.run.stdout == evaluate(program), idiom
 
 
@@ -87,7 +87,7 @@ def test_every_dialect_prints_the_same():
         for spelling in FALLBACKS:
             programs = (tree_of(seed, generation) for seed in range(40))
             program = next(program for program in programs if render(program, [spelling]) != render(program))
-            ran = toolchain.execute(one_file(render(program, [spelling])), "js-release", LIMITS, Rigour.SEARCH).run
+            ran = toolchain.execute(one_file(render(program, [spelling])), "js-release", LIMITS, Strictness.SEARCH).run
             assert ran.stdout == evaluate(program)
 
 
@@ -125,4 +125,4 @@ def test_the_evaluator_and_the_compiler_agree_on_each_larger_feature(npm, featur
     having = list(islice((probe for probe in probes if re.search(sign, render(probe))), 2))
     assert len(having) == 2
     for probe in having:
-        assert npm.execute(as_program(probe), "wasm-debug", LIMITS, Rigour.SEARCH).run.stdout == evaluate(probe)
+        assert npm.execute(as_program(probe), "wasm-debug", LIMITS, Strictness.SEARCH).run.stdout == evaluate(probe)

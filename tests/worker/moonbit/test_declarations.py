@@ -15,7 +15,7 @@ from worker.moonbit.shrink import STAGES, cost, right_output
 from worker.moonbit.types import BOOL, ERROR, INT, SELF, function_of, object_of, variable
 from worker.reduce.search import Search, Space
 from worker.toolchains import DEFAULT_NPM, open_toolchain
-from worker.toolchains.protocol import Limits, Rigour
+from worker.toolchains.protocol import Limits, Strictness
 
 A, B, N = variable("A"), variable("B"), s.Variable(INT, "n")
 SHAPE = s.Trait(
@@ -54,7 +54,7 @@ def test_each_call_reaches_its_own_method_of_its_own_type():
     check(PROGRAM)
     with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
         limits = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
-        execution = toolchain.execute(one_file(render(PROGRAM)), "js-release", limits, Rigour.SEARCH)
+        execution = toolchain.execute(one_file(render(PROGRAM)), "js-release", limits, Strictness.SEARCH)
     assert execution.run.stdout == evaluate(PROGRAM) == "20\n18\n42\n"
 
 

@@ -16,7 +16,7 @@ from tests.worker.toolchains.packages import THREE_PACKAGES
 from worker.projects.manifests import manifests
 from worker.toolchains import availability, open_toolchain
 from worker.toolchains.moon.diagnostics import diagnose_build
-from worker.toolchains.protocol import Limits, Rigour
+from worker.toolchains.protocol import Limits, Strictness
 
 CASES = Path(__file__).parents[2] / "cases"
 HELLO = 'fn main {\n  println("hé")\n}\n'
@@ -42,7 +42,7 @@ def moon(request):
 def execute(moon, source, configuration):
     if configuration not in moon.configurations:
         pytest.skip(f"this machine cannot run {configuration}")
-    return moon.execute(one_file(source), configuration, Limits(120_000, 20_000), Rigour.VERDICT)
+    return moon.execute(one_file(source), configuration, Limits(120_000, 20_000), Strictness.VERDICT)
 
 
 @pytest.mark.parametrize("configuration", ["native-debug", "wasm-gc-release", "js-debug"])
@@ -144,7 +144,7 @@ def test_other_wordings_of_a_failed_build(stderr, expected):
 
 
 def test_a_program_of_several_packages_runs(moon):
-    assert moon.execute(THREE_PACKAGES, "js-debug", Limits(120_000, 20_000), Rigour.VERDICT).run.stdout == "6\n"
+    assert moon.execute(THREE_PACKAGES, "js-debug", Limits(120_000, 20_000), Strictness.VERDICT).run.stdout == "6\n"
 
 
 TESTS = """\
@@ -185,7 +185,7 @@ def test_a_crash_that_only_a_test_reaches_is_found(stand_in):
 
 @pytest.mark.parametrize(("source", "is_valid"), [(HELLO, True), ("fn main {\n  absent()\n}\n", False)])
 def test_check_runs_nothing(moon, source, is_valid):
-    execution = moon.execute(one_file(source), "js-debug", Limits(120_000, 20_000), Rigour.CHECK)
+    execution = moon.execute(one_file(source), "js-debug", Limits(120_000, 20_000), Strictness.CHECK)
     assert (execution.build.succeeded, execution.run) == (is_valid, None)
 
 
@@ -196,7 +196,7 @@ def test_a_segmentation_fault_is_a_crash_and_talk_ends_no_build(stand_in):
 
 def test_a_slot_keeps_its_build_folder_but_never_runs_an_old_artifact(stand_in):
     first, second = (execute(stand_in, source, "js-debug") for source in (HELLO, "fn helper() -> Unit {\n  ()\n}\n"))
-    strict = stand_in.execute(one_file(HELLO), "js-debug", Limits(120_000, 20_000), Rigour.STRICT)
+    strict = stand_in.execute(one_file(HELLO), "js-debug", Limits(120_000, 20_000), Strictness.STRICT)
     assert first.build.stdout == second.build.stdout != strict.build.stdout
     assert second.run.stdout == ""
     folder = Path(first.build.stdout.strip().partition(" in ")[2])
@@ -206,7 +206,7 @@ def test_a_slot_keeps_its_build_folder_but_never_runs_an_old_artifact(stand_in):
 
 
 def test_a_switch_makes_another_configuration_and_one_in_the_environment_is_recorded(stand_in, tmp_path, monkeypatch):
-    switched = stand_in.execute(one_file(HELLO), "native+c-debug", Limits(120_000, 20_000), Rigour.VERDICT)
+    switched = stand_in.execute(one_file(HELLO), "native+c-debug", Limits(120_000, 20_000), Strictness.VERDICT)
     assert (switched.build.stdout.split()[:2], switched.run.stdout) == (["MOONBIT_NEW_NATIVE", "0"], "hé\n")
     monkeypatch.setenv("MOONBIT_ALLOCATOR", "system")
     assert availability("moon", tmp_path / "moon").versions["MOONBIT_ALLOCATOR"] == "system"

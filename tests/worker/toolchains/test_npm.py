@@ -14,7 +14,7 @@ from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
 from worker.toolchains.npm.entries import entries_of
 from worker.toolchains.npm.helper import BuildProgram, Helper
-from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Rigour
+from worker.toolchains.protocol import OUTPUT_LIMIT, Limits, Strictness
 from worker.toolchains.readiness import find_node
 
 CASES = Path(__file__).parents[2] / "cases"
@@ -45,9 +45,9 @@ def npm():
         yield toolchain
 
 
-def outcomes(toolchain, name, rigour):
+def outcomes(toolchain, name, strictness):
     source, expected = (CASES / f"{name}.mbt").read_text(), (CASES / f"{name}.out").read_text()
-    executions = [toolchain.execute(one_file(source), each, LIMITS, rigour) for each in NPM_CONFIGURATIONS]
+    executions = [toolchain.execute(one_file(source), each, LIMITS, strictness) for each in NPM_CONFIGURATIONS]
     return [e.diagnosis.kind if e.diagnosis else RIGHT if e.run.stdout == expected else WRONG for e in executions]
 
 
@@ -61,17 +61,19 @@ def result(execution):
     return execution.run and execution.run.stdout, execution.diagnosis and execution.diagnosis.kind
 
 
-@pytest.mark.parametrize("rigour", [Rigour.SEARCH, Rigour.VERDICT])
+@pytest.mark.parametrize("strictness", [Strictness.SEARCH, Strictness.VERDICT])
 @pytest.mark.parametrize("name", KNOWN)
-def test_known_bugs_show_where_they_should(npm, name, rigour):
-    assert outcomes(npm, name, rigour) == KNOWN[name]
+def test_known_bugs_show_where_they_should(npm, name, strictness):
+    assert outcomes(npm, name, strictness) == KNOWN[name]
 
 
 def test_the_pruned_library_has_all_that_a_wide_program_needs(npm):
-    strict = npm.execute(one_file(WIDE.read_text()), "js-debug", LIMITS, Rigour.STRICT)
+    strict = npm.execute(one_file(WIDE.read_text()), "js-debug", LIMITS, Strictness.STRICT)
     assert strict.run.succeeded
     for configuration in NPM_CONFIGURATIONS:
-        assert result(npm.execute(one_file(WIDE.read_text()), configuration, LIMITS, Rigour.SEARCH)) == result(strict)
+        assert result(npm.execute(one_file(WIDE.read_text()), configuration, LIMITS, Strictness.SEARCH)) == result(
+            strict
+        )
 
 
 @pytest.mark.full
@@ -80,7 +82,9 @@ def test_no_shortcut_changes_a_result(release):
     with closing(open_toolchain(release)) as npm:
         for program in [*sorted(CASES.glob("*.mbt")), WIDE]:
             for configuration in NPM_CONFIGURATIONS:
-                results = {result(npm.execute(one_file(program.read_text()), configuration, LIMITS, r)) for r in Rigour}
+                results = {
+                    result(npm.execute(one_file(program.read_text()), configuration, LIMITS, r)) for r in Strictness
+                }
                 assert len(results) == 1, (program.name, configuration)
 
 
@@ -101,30 +105,30 @@ def test_a_warm_compiler_gives_the_bytes_of_a_new_one_whatever_it_built_before(r
 def test_february_has_a_crash_that_may_fixed():
     name = "catch-on-body-that-cannot-raise"
     with closing(open_toolchain(FEBRUARY)) as npm:
-        seen = {name: outcomes(npm, name, Rigour.SEARCH) for name in KNOWN}
+        seen = {name: outcomes(npm, name, Strictness.SEARCH) for name in KNOWN}
     assert seen == KNOWN | {name: [CRASH, RIGHT, CRASH, RIGHT, RIGHT, RIGHT]}
 
 
-@pytest.mark.parametrize(("rigour", "shortcuts"), [(Rigour.SEARCH, "pruned"), (Rigour.VERDICT, "decoded")])
-def test_a_crash_is_readable_and_a_verdict_has_it_from_the_whole_library(npm, rigour, shortcuts):
+@pytest.mark.parametrize(("strictness", "shortcuts"), [(Strictness.SEARCH, "pruned"), (Strictness.VERDICT, "decoded")])
+def test_a_crash_is_readable_and_a_verdict_has_it_from_the_whole_library(npm, strictness, shortcuts):
     source = (CASES / "release-ice-undeclared-constr.mbt").read_text()
-    execution = npm.execute(one_file(source), "wasm-release", LIMITS, rigour)
+    execution = npm.execute(one_file(source), "wasm-release", LIMITS, strictness)
     assert execution.diagnosis.message.startswith('link: Key_not_found("$_M0L6constrS')
     assert f"--shortcuts={shortcuts}" in execution.build.command
 
 
 def test_a_rejection_does_not_spoil_the_next_program(npm):
-    rejected = npm.execute(one_file("fn main { println(absent) }"), "js-debug", LIMITS, Rigour.SEARCH)
+    rejected = npm.execute(one_file("fn main { println(absent) }"), "js-debug", LIMITS, Strictness.SEARCH)
     assert (rejected.diagnosis.kind, rejected.run) == ("rejected", None)
     assert rejected.diagnosis.message == "The value identifier absent is unbound."
-    assert result(npm.execute(one_file(HELLO), "js-debug", LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+    assert result(npm.execute(one_file(HELLO), "js-debug", LIMITS, Strictness.SEARCH)) == ("hé😀\n", None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 @pytest.mark.parametrize("ending", ["panic()", "fn f(n : Int) -> Int { f(n + 1) + f(n) }; println(f(0))"])
 def test_a_trap_keeps_what_was_printed(npm, configuration, ending):
     execution = npm.execute(
-        one_file(f'fn main {{ println("before"); {ending} }}'), configuration, LIMITS, Rigour.SEARCH
+        one_file(f'fn main {{ println("before"); {ending} }}'), configuration, LIMITS, Strictness.SEARCH
     )
     assert result(execution) == ("before\n", "runtime-crash")
 
@@ -132,43 +136,48 @@ def test_a_trap_keeps_what_was_printed(npm, configuration, ending):
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_an_endless_program_times_out_and_the_next_runs(npm, configuration):
     source = 'fn main { println("before"); while true { } }'
-    execution = npm.execute(one_file(source), configuration, Limits(120_000, 500), Rigour.SEARCH)
+    execution = npm.execute(one_file(source), configuration, Limits(120_000, 500), Strictness.SEARCH)
     assert (execution.run.status, *result(execution)) == ("timed-out", "before\n", None)
-    assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+    assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Strictness.SEARCH)) == ("hé😀\n", None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_endless_output_is_cut(npm, configuration):
-    execution = npm.execute(one_file('fn main { while true { println("abc") } }'), configuration, LIMITS, Rigour.SEARCH)
+    execution = npm.execute(
+        one_file('fn main { while true { println("abc") } }'), configuration, LIMITS, Strictness.SEARCH
+    )
     assert (execution.run.status, *result(execution)) == ("output-limit", "abc\n" * (OUTPUT_LIMIT // 4), None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_a_program_that_hoards_memory_harms_only_itself(npm, configuration):
     source = "fn main { let all = []; while true { all.push(FixedArray::make(1000000, 1)) } }"
-    assert npm.execute(one_file(source), configuration, LIMITS, Rigour.SEARCH).run.status in ("exited", "host-error")
-    assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Rigour.SEARCH)) == ("hé😀\n", None)
+    assert npm.execute(one_file(source), configuration, LIMITS, Strictness.SEARCH).run.status in (
+        "exited",
+        "host-error",
+    )
+    assert result(npm.execute(one_file(HELLO), configuration, LIMITS, Strictness.SEARCH)) == ("hé😀\n", None)
 
 
 @pytest.mark.parametrize("configuration", ONE_OF_EACH)
 def test_a_large_array_fits_and_a_huge_one_is_known_for_a_lack_of_memory(npm, configuration):
     def made(count):
         source = f"fn main {{ let all = FixedArray::make({count}, 1); println(all.length()) }}"
-        return npm.execute(one_file(source), configuration, LIMITS, Rigour.SEARCH)
+        return npm.execute(one_file(source), configuration, LIMITS, Strictness.SEARCH)
 
-    assert result(npm.execute(one_file(LARGE), configuration, LIMITS, Rigour.SEARCH)) == ("100000000\n", None)
+    assert result(npm.execute(one_file(LARGE), configuration, LIMITS, Strictness.SEARCH)) == ("100000000\n", None)
     huge = made(200_000_000)
     assert huge.run.status == "host-error" or huge.diagnosis.is_exhaustion
 
 
 def test_overflowing_the_hosted_compilers_stack_is_our_fault(npm):
     source = f"fn main {{ println({'(' * 200_000}1{')' * 200_000}) }}"
-    execution = npm.execute(one_file(source), "js-debug", LIMITS, Rigour.SEARCH)
+    execution = npm.execute(one_file(source), "js-debug", LIMITS, Strictness.SEARCH)
     assert (execution.build.status, execution.diagnosis) == ("host-error", None)
 
 
 def test_native_is_a_host_error(npm):
-    assert npm.execute(one_file(HELLO), "native-debug", LIMITS, Rigour.SEARCH).build.status == "host-error"
+    assert npm.execute(one_file(HELLO), "native-debug", LIMITS, Strictness.SEARCH).build.status == "host-error"
 
 
 def test_late_or_killed_processes_are_replaced_and_none_outlives_close():
@@ -178,20 +187,20 @@ def test_late_or_killed_processes_are_replaced_and_none_outlives_close():
 
     before = set(psutil.Process().children())
     with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        late = npm.execute(one_file(HELLO), "js-debug", Limits(1, 1000), Rigour.SEARCH)
+        late = npm.execute(one_file(HELLO), "js-debug", Limits(1, 1000), Strictness.SEARCH)
         assert (late.build.status, late.diagnosis) == ("timed-out", None)
-        assert npm.execute(one_file(HELLO), "js-debug", LIMITS, Rigour.SEARCH).run.succeeded
+        assert npm.execute(one_file(HELLO), "js-debug", LIMITS, Strictness.SEARCH).run.succeeded
         helper, runner = started()
         helper.kill()
         runner.kill()
-        assert npm.execute(one_file(HELLO), "js-debug", LIMITS, Rigour.SEARCH).run.succeeded
+        assert npm.execute(one_file(HELLO), "js-debug", LIMITS, Strictness.SEARCH).run.succeeded
     assert started() == []
 
 
-@pytest.mark.parametrize("rigour", [Rigour.SEARCH, Rigour.STRICT])
+@pytest.mark.parametrize("strictness", [Strictness.SEARCH, Strictness.STRICT])
 @pytest.mark.parametrize("configuration", ["wasm-gc-release", "js-debug"])
-def test_a_program_of_several_packages_runs(npm, configuration, rigour):
-    assert result(npm.execute(THREE_PACKAGES, configuration, LIMITS, rigour)) == ("6\n", None)
+def test_a_program_of_several_packages_runs(npm, configuration, strictness):
+    assert result(npm.execute(THREE_PACKAGES, configuration, LIMITS, strictness)) == ("6\n", None)
 
 
 def test_damaged_bytecode_is_made_again_and_changes_no_result(tmp_path):

@@ -15,7 +15,7 @@ from broker.programs import one_file
 from tests.stand_ins.install import path_with, write_command
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, availability, open_toolchain
 from worker.toolchains.npm.cache import cache_root
-from worker.toolchains.protocol import Limits, Rigour
+from worker.toolchains.protocol import Limits, Strictness
 
 
 @pytest.fixture
@@ -73,7 +73,9 @@ def test_a_compiler_that_we_do_not_recognise_runs_the_plain_way(copied_release):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | changed))
     with closing(open_toolchain(DEFAULT_NPM)) as npm:
         rejected, accepted = (
-            npm.execute(one_file(f"fn main {{ println({value}) }}"), "js-debug", Limits(120_000, 20_000), Rigour.SEARCH)
+            npm.execute(
+                one_file(f"fn main {{ println({value}) }}"), "js-debug", Limits(120_000, 20_000), Strictness.SEARCH
+            )
             for value in ("absent", "1")
         )
     assert (rejected.diagnosis.kind, accepted.run.stdout) == ("rejected", "1\n")

@@ -14,7 +14,7 @@ from worker.projects.packages import entered, left_out
 from worker.projects.portability import foreign_part
 from worker.toolchains.moon.installation import find_installation
 from worker.toolchains.moon.workspace import Workspace
-from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported, with_start
+from worker.toolchains.protocol import Limits, Strictness, host_error, unsupported, with_start
 
 
 class MoonToolchain:
@@ -29,7 +29,7 @@ class MoonToolchain:
     def versions(self) -> dict[str, str | None]:
         return dict(self._installation.versions)
 
-    def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def execute(self, program: Program, configuration: str, limits: Limits, strictness: Strictness) -> Execution:
         plain, switches = Configuration.named(configuration).name, switches_of(configuration)
         if plain not in self.configurations:
             return Execution(host_error(limits.build_timeout_ms, f"this machine cannot run {configuration}"))
@@ -39,10 +39,10 @@ class MoonToolchain:
         if not entered(program, plain):
             return unsupported(limits.build_timeout_ms, "; ".join(skipped))
         try:
-            with self._folder_for(program, configuration, rigour) as folder:
+            with self._folder_for(program, configuration, strictness) as folder:
                 workspace = Workspace(self._installation, folder.resolve(), program, plain, limits, switches)
                 workspace.write()
-                if rigour is Rigour.CHECK or program.judged_after == "check":
+                if strictness is Strictness.CHECK or program.judged_after == "check":
                     return workspace.check()
                 return replace(workspace.build_and_run(), skipped=skipped)
         except (OSError, UnicodeError) as error:
@@ -54,9 +54,9 @@ class MoonToolchain:
         self._cleanup.close()
 
     @contextmanager
-    def _folder_for(self, program: Program, configuration: str, rigour: Rigour) -> Iterator[Path]:
+    def _folder_for(self, program: Program, configuration: str, strictness: Strictness) -> Iterator[Path]:
         """Only one file with no foreign code is sure to leave nothing behind that the next program could meet."""
-        if rigour is Rigour.STRICT or not program.is_one_file or foreign_part(program):
+        if strictness is Strictness.STRICT or not program.is_one_file or foreign_part(program):
             with scratch_folder() as folder:
                 yield folder
             return

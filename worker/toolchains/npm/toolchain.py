@@ -1,4 +1,4 @@
-"""The `npm` toolchain: which helper, which library and which engine each rigour gets."""
+"""The `npm` toolchain: it chooses the compiler process, the library and the engine for each build."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -19,7 +19,7 @@ from worker.toolchains.npm.helper import BuildProgram, Helper, Shortcuts
 from worker.toolchains.npm.releases import PINS
 from worker.toolchains.npm.running import run_entries, with_omissions
 from worker.toolchains.outcomes import gravest, joined
-from worker.toolchains.protocol import Limits, Rigour, host_error, unsupported, with_start
+from worker.toolchains.protocol import Limits, Strictness, host_error, unsupported, with_start
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_versions
 
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
@@ -46,7 +46,7 @@ class NpmToolchain:
     def versions(self) -> dict[str, str | None]:
         return self._versions
 
-    def execute(self, program: Program, configuration: str, limits: Limits, rigour: Rigour) -> Execution:
+    def execute(self, program: Program, configuration: str, limits: Limits, strictness: Strictness) -> Execution:
         if configuration not in NPM_CONFIGURATIONS:
             return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
 
@@ -60,22 +60,22 @@ class NpmToolchain:
             return with_omissions(run_entries(built, engine, limits), program, configuration)
 
         def on(helper: Helper, engines: Engines, shortcuts: Shortcuts) -> Execution:
-            if rigour is Rigour.CHECK or program.judged_after == "check":
+            if strictness is Strictness.CHECK or program.judged_after == "check":
                 return _check_all(entries, helper, configuration, shortcuts, limits)
             built = _build_all(entries, helper, configuration, shortcuts, limits)
             self._last[configuration] = program, built
             return run(built, engines)
 
-        if rigour is Rigour.CHECK:
+        if strictness is Strictness.CHECK:
             return on(self._helper, self._engines, "pruned")
-        if rigour is Rigour.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
+        if strictness is Strictness.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
             return run(last[1], self._engines)
-        if rigour is Rigour.STRICT:
+        if strictness is Strictness.STRICT:
             fresh = Helper(self._node, self._folder, tuning="one build")
             with closing(fresh) as helper, closing(Engines(self._node)) as engines:
                 return on(helper, engines, "none")
         execution = on(self._helper, self._engines, "pruned")
-        if rigour is not Rigour.SEARCH and _has_no_usable_artifact(execution):
+        if strictness is not Strictness.SEARCH and _has_no_usable_artifact(execution):
             return on(self._helper, self._engines, "decoded")
         return execution
 

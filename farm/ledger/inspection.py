@@ -1,4 +1,4 @@
-"""A task folder as an audit reads it: each thing that is wrong is noted under its grid, and the reading goes on."""
+"""Read a task folder for an audit. Each problem is noted under its check, and the reading goes on."""
 
 import hashlib
 import os
@@ -29,7 +29,7 @@ _LARGEST_FILE = 64 * 2**20
 _MOST_NAMED = 20
 
 
-class Books:
+class Inspection:
     def __init__(self, root: Path) -> None:
         self.checked = Counter[str]()
         self._root = str(root)
