@@ -77,6 +77,8 @@ class Examine(Tagged, frozen=True, kw_only=True):
     keep_consistent: bool
     source: str | None = None
     """Which part of a generator that has several."""
+    turn: int | None = None
+    """Rises by one with each order to the same source, so that it can go through its material in order."""
     known: tuple[Signature, ...] = ()
     """The bugs that a source should pass over."""
     corpus: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Drive a campaign: one order a seed, and reductions for what looks new."""
 
 import logging
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -55,6 +55,7 @@ class Coordinator:
         self._sent = len(collector.planned) if collector.planned else backlog.sent
         self._owed = deque([*backlog.unanswered, *range(backlog.sent, self._sent)])
         self._is_searching = True
+        self._turns = Counter[str | None]({name: each.samples for name, each in collector.sources.counts.items()})
         self._errors_in_a_row: list[str] = []
         self._reducing_since: dict[tuple[int, int], float] = {}
         self._trials: dict[tuple[int, int], tuple[Trial, ...]] = {}
@@ -117,7 +118,9 @@ class Coordinator:
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
         bugs = [(bug.sightings, bug.reduction) for bug in self._collector.buckets.bugs]
         so_far = SoFar(bugs, self._collector.sources.lately)
-        self._dispatcher.submit(self._collector.kind.to_examine(job, task.work, root, task, so_far))
+        job = self._collector.kind.to_examine(job, task.work, root, task, so_far)
+        self._dispatcher.submit(replace(job, turn=self._seeds.start + self._turns[job.source]))
+        self._turns[job.source] += 1
 
     def _end_search(self) -> None:
         if self._timetable and not self._collector.planned:

@@ -18,7 +18,7 @@ def listing_name(program: Program, stem: str = "main") -> str:
 
 def attempt_files(program: Program) -> Files:
     module = {} if program.is_one_file else program.files | manifests(program)
-    return module | _listing_files(program, "main")
+    return module | listing_files(program, "main")
 
 
 def module_files(program: Program) -> Files:
@@ -26,7 +26,7 @@ def module_files(program: Program) -> Files:
 
 
 def case_files(program: Program) -> Files:
-    return _listing_files(program, "original") | (manifests(program) if program.is_one_file else {})
+    return listing_files(program, "original") | (manifests(program) if program.is_one_file else {})
 
 
 def as_recorded(program: Program) -> Program:
@@ -40,6 +40,6 @@ def restored(attempt: Attempt, listing: str, expected: str | None) -> Program:
     return replace(attempt.program, files=files, expected=expected, protocol=attempt.result_protocol)
 
 
-def _listing_files(program: Program, stem: str) -> Files:
+def listing_files(program: Program, stem: str = "main") -> Files:
     expected = {} if program.expected is None else {EXPECTED: program.expected}
     return {listing_name(program, stem): program.listing} | expected

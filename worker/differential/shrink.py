@@ -16,7 +16,7 @@ from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
 from worker.differential.execute import Runner, runners_for
 from worker.differential.judge import host_error
-from worker.differential.saving import EXPECTED, attempt_files, listing_name
+from worker.differential.saving import EXPECTED, listing_files, listing_name
 from worker.differential.shrinker import Shrinker
 from worker.differential.target import still_shows, with_one_control
 from worker.differential.trimming import fitted
@@ -34,7 +34,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     form = form or dataclasses.replace(text_form(job.programs, target), tidy=tidied)
 
     def save(best: Program, trials: Sequence[Trial]) -> None:
-        context.save_checkpoint(Checkpoint(attempt_files(best), tuple(trials)))
+        context.save_checkpoint(Checkpoint(listing_files(best), tuple(trials)))
 
     shrinker = Shrinker(
         runner,

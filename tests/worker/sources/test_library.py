@@ -8,7 +8,7 @@ import pytest
 
 from worker.moonbit.types import DOUBLE, INT, STRING, UINT16, of
 from worker.sources.dice import Dice
-from worker.sources.library import draw_cases
+from worker.sources.library import draw_cases, functions_of
 from worker.sources.library.cases import TRAP, Case, all_shown
 from worker.sources.library.catalogue import Catalogue, catalogue_of, filled_in
 from worker.sources.library.choosing import likeliest
@@ -140,9 +140,14 @@ def test_a_known_fault_takes_its_wrappers_with_it(lab, catalogue):
 
 
 def test_a_seed_gives_the_same_calls_and_some_collections_have_a_history(catalogue):
-    cases = list(draw_cases(catalogue, Dice(1)))
-    assert [each.body for each in cases] == [each.body for each in draw_cases(catalogue, Dice(1))]
+    cases = list(draw_cases(catalogue, Dice(1), 1))
+    assert [each.body for each in cases] == [each.body for each in draw_cases(catalogue, Dice(1), 1)]
     assert max(len(list(calls_in(each.call))) for each in cases) > 4
+
+
+def test_28_turns_in_a_row_take_each_function_once(catalogue):
+    taken = [function.name for turn in range(1000, 1028) for function in functions_of(catalogue, turn)]
+    assert sorted(taken) == sorted(function.name for function in catalogue.functions)
 
 
 def test_the_page_lists_what_is_not_defined_alike():

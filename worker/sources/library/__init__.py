@@ -26,7 +26,7 @@ from worker.sources.library.signatures import Function
 from worker.sources.library.terms import Call, calls_in
 from worker.sources.protocol import Form, Lab, Made, Screening, one_for_each_target
 
-_GROUPS, _FUNCTIONS_OF_A_GROUP = 4, 14
+_GROUPS, _TURNS_OF_A_ROUND = 4, 28
 _CALLS, _CALLS_ON_COLLECTIONS = 60, 20
 # Most of these trap, and each trap starts the program again.
 _CALLS_WITH_NO_ANSWER = 6
@@ -40,7 +40,7 @@ class Library(Screening):
     def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
         dice = Dice(job.seed)
         catalogue = catalogue_of(lab.library, frozenset(name for bug in job.known for name in faulty_functions(bug)))
-        cases = list(draw_cases(catalogue, dice))
+        cases = list(draw_cases(catalogue, dice, job.seed if job.turn is None else job.turn))
         screened = screen(cases, lab, one_for_each_target(lab.configurations, dice))
         called = {each.function.name for case in screened.outputs for each in calls_in(case.call)}
         facts = GenerationFacts(
@@ -68,14 +68,18 @@ class Library(Screening):
         return Form(start, space, lambda program: (program,), ("characters",))
 
 
-def draw_cases(catalogue: Catalogue, dice: Dice) -> Iterator[Case]:
-    """A few runs of neighbouring functions, since those share the types of their arguments."""
-    scale, functions = dice.pick(_SCALES), sorted(catalogue.functions, key=lambda each: (each.owner, each.name))
+def functions_of(catalogue: Catalogue, turn: int) -> Iterator[Function]:
+    """A few runs of neighbours, since those share the types of their arguments. A round of turns has them all."""
+    functions, runs = sorted(catalogue.functions, key=lambda each: (each.owner, each.name)), _GROUPS * _TURNS_OF_A_ROUND
+    for run in range(turn % _TURNS_OF_A_ROUND, runs, _TURNS_OF_A_ROUND):
+        yield from functions[run * len(functions) // runs : (run + 1) * len(functions) // runs]
+
+
+def draw_cases(catalogue: Catalogue, dice: Dice, turn: int) -> Iterator[Case]:
+    scale = dice.pick(_SCALES)
     arguments = Arguments(catalogue, dice, scale)
     other_element = dice.pick((INT, INT, INT, BYTE, UINT16, INT64)) if scale == _SCALES[0] else INT
-    starts = [dice.below(len(functions)) for _ in range(_GROUPS)]
-    chosen = (functions[(start + at) % len(functions)] for start in starts for at in range(_FUNCTIONS_OF_A_GROUP))
-    for generic in dict.fromkeys(chosen):
+    for generic in functions_of(catalogue, turn):
         is_plain = family(generic.owner) and not any(is_function(each.type) for each in generic.parameters)
         function = filled_in(generic, {}, other_element if is_plain else INT)
         for variant in dict.fromkeys(arguments.with_some_options(function) for _ in range(2)):
