@@ -57,6 +57,8 @@ def program_of(exhibit: Exhibit[AnyAttempt], kind: str, suite: str | None) -> Pr
 def _reduction_note(reduction: Reduction | None) -> str:
     if reduction is None:
         return "not reduced"
+    if reduction.is_minimal and not reduction.trials:
+        return "nothing could be removed"
     before, after = reduction.cost_before[0], reduction.cost_after[0]
     return (
         f"{100 * (before - after) // max(before, 1)}% of {reduction.cost_model[0]} removed ({before} to {after})"

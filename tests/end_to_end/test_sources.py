@@ -24,6 +24,7 @@ def test_a_program_of_two_packages_is_run_reduced_saved_replayed_and_audited(red
         evidence = farm.task.root / finding["evidence"]
         on_the_worker = farm("replay", evidence, "--on", "host", "--broker", redis_url, "--json")
 
+    assert "does not fit its order" not in ran.stderr
     assert (finding["kind"], finding["confirmed"], finding["seeds"]) == ("compiler-crash", True, [11, 13])
     case = farm.task.root / farm.task.samples[1]["evidence"]
     assert {path.relative_to(case).as_posix() for path in case.rglob("*.mbt")} > {"lib/span.mbt", "cmd/main.mbt"}

@@ -16,7 +16,9 @@ _USUAL_SAMPLE_SECONDS = 4
 def shares(names: Sequence[str], lately: Mapping[str, Lately]) -> list[float]:
     records = [lately.get(name, Lately()) for name in names]
     rates = [(each.findings + _CREDIT.findings) / (each.seconds + _CREDIT.seconds) for each in records]
-    return [LEAST_SHARE + (1 - LEAST_SHARE * len(names)) * rate / sum(rates) for rate in rates]
+    # Squared, or a source that finds half as much would still get nearly as much time.
+    weights = [rate**2 for rate in rates]
+    return [LEAST_SHARE + (1 - LEAST_SHARE * len(names)) * weight / sum(weights) for weight in weights]
 
 
 def next_source(generation: Generation, seed: int, lately: Mapping[str, Lately]) -> str:

@@ -52,7 +52,7 @@ def define_all() -> None:
         test = f'$ =~ (re"{expression}", before~, after~)'
         search = _template("regex", f"(if {test} {{ {_ARM} * before.length() + after.length() }} else {{ -1 }})")
         define("regex", search, [STRING], INT, partial(_first, expression))
-    literal = '({ "a": $.to_json(), "b": [$.to_json(), null] } : Json)'
+    literal = '({ "a": $.to_json(), "b": [$.to_json(), Json::null()] } : Json)'
     define("json", _template("json", f"{literal}.stringify()"), [INT, BOOL], STRING, _as_json)
     by_key = f'(match {literal} {{ {{ "a": String(found), "b": [true, Null], "c"? : None, .. }} => found; _ => "" }})'
     define("json", _template("json", by_key), [STRING, BOOL], STRING, lambda text, flag: text if flag else "")
