@@ -5,7 +5,7 @@ import re
 from broker.records import Signature
 
 WORD, OPERATION, PASS = "word:", "op:", "pass:"
-"""A generator that ships with the farm leaves only what its bug needs, so its words are operations."""
+"""A generator that ships with the farm gives operations, such as `arith.addi`, in place of words."""
 
 _TEXT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\b\d[\w.]*(?:(?<=[eE])[-+]\d+)?""")
 _NAME = re.compile(r"(?<![\w.%@$])[^\W\d]\w*+(?:(?:\.[^\W\d]\w*+)+|(?=\s*\())")
@@ -27,10 +27,11 @@ def has_words(signature: Signature) -> bool:
 
 
 def have_one_cause(one: Signature, other: Signature) -> bool:
-    """A reducer that knows no language leaves some words that the bug does not need."""
+    """A reduction may leave words that only feed the bug its values. The passes must be the same."""
     smaller, larger = sorted((set(one.essence), set(other.essence)), key=len)
-    is_part = smaller <= larger and all(code.startswith(WORD) for code in larger - smaller)
-    # A fault of a shared step may spoil one side in one program, and both in the next.
-    are_alike = one.message == other.message or (one.kind == "wrong-output" and smaller == larger)
+    is_part = smaller <= larger and not any(code.startswith(PASS) for code in larger - smaller)
+    # One wrong computation may give a wrong value in one program, and a trap in the next.
+    are_runs = "compiler-crash" not in (one.kind, other.kind)
+    are_alike = (one.kind, one.message) == (other.kind, other.message) or (are_runs and smaller == larger)
     fail_together = not set(one.configurations).isdisjoint(other.configurations)
-    return is_part and one.kind == other.kind and are_alike and fail_together
+    return is_part and are_alike and fail_together

@@ -1,5 +1,7 @@
 """What an AOT/JIT finding is known by."""
 
+from msgspec.structs import replace
+
 from broker.aotjit import CaseSpec, Specimen, Suite
 from broker.records import Signature
 from worker.aotjit.naming import reduced, title
@@ -28,9 +30,13 @@ def test_another_call_or_another_pass_is_another_cause():
     assert not is_same_bug(one, named("print(math.min(a, b))", passes=("-O3",))[0])
 
 
-def test_all_that_a_shipped_generator_leaves_is_needed():
+def test_operations_that_only_feed_a_bug_do_not_split_it():
     lines = "%0 = arith.constant 1 : i8\n%1 = arith.divsi %0, %0 : i8\nvector.print %1 : i8\n"
     one, said = named(lines, sides=("aot",), passes=("--sccp",), generator="mlir")
     more, _ = named(lines + "%2 = arith.cmpi eq, %1, %1 : i8\n", sides=("aot",), passes=("--sccp",), generator="mlir")
     assert said == "AOT: `arith.divsi` after --sccp gives a wrong result"
-    assert not is_same_bug(one, more)
+    assert is_same_bug(one, more)
+    hidden, _ = named("memref.global @g1\n" + lines, sides=("aot",), passes=("--sccp",), generator="mlir")
+    assert finding_id(hidden) == finding_id(one)
+    assert is_same_bug(one, replace(one, kind="runtime-crash", message="exit differs"))
+    assert not is_same_bug(one, replace(one, kind="compiler-crash", message="mlir-opt signalled 8"))

@@ -10,7 +10,10 @@ from worker.sources.mlir.shrink import COST_MODEL, SPACE
 from worker.sources.mlir.syntax import Tree
 from worker.sources.protocol import Form, Made, Source
 
-_SCAFFOLDING = "func.func func.call arith.constant arith.bitcast scf.yield vector.print memref.get_global memref.load"
+_SCAFFOLDING = (
+    "func.func func.call arith.constant arith.bitcast scf.yield vector.print "
+    "memref.global memref.get_global memref.load"
+)
 
 
 class Mlir(Source):
