@@ -160,7 +160,7 @@ class Notice(Struct, frozen=True):
     @property
     def words(self) -> str:
         return {
-            "refused": f"{self.toolchain} refuses {self.subject}, so it is left out: {self.detail}",
+            "refused": f"{self.toolchain} refuses {self.subject}, so this run does not test it. It said: {self.detail}",
             "changed": f"{self.toolchain} has changed {self.subject} on every backend, so it is left out."
             f" Judge whether that is a bug: {self.detail}",
             "fails": f"{self.toolchain} has a bug in {self.subject}, which stays in the hunt: {self.detail}",

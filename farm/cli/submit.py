@@ -26,7 +26,7 @@ _baseline = click.option(
     "--baseline",
     metavar="TOOLCHAIN",
     callback=options.checked_as("baseline"),
-    help="Gate: exit 2 only for a failure that this toolchain gets right.",
+    help="Gate: exit 2 only for bugs that this older toolchain does not have.",
 )
 _monitor = click.option("--monitor", is_flag=True, help="Show it in Flower, on 127.0.0.1, while it runs.")
 

@@ -18,6 +18,8 @@ BLAME: dict[OnBaseline, str] = {
     "unknown": "no answer from the baseline",
 }
 
+_FEW_SAMPLES = 20
+
 
 class TrackedAs(Struct, frozen=True):
     """The finding that the database had for this bug before the campaign."""
@@ -173,6 +175,8 @@ class Summary(Record, frozen=True, kw_only=True):
         unknown = sum(finding.baseline == "unknown" for finding in self.findings)
         found = plural(len(self.regressions), "regression") if self.regressions else "No regression"
         doubt = f" The baseline gave no answer on {plural(unknown, 'finding')}." if unknown else ""
+        if self.attempted < _FEW_SAMPLES and not self.regressions:
+            doubt += " So few samples show little; a longer run would be safer."
         return f"{found} against {self.baseline_compiler.toolchain}, in {plural(self.attempted, 'sample')}.{doubt}"
 
     @property

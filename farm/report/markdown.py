@@ -15,6 +15,7 @@ from farm.text import clipped, clock, command_line, one_line, plural, printable,
 _MAX_BLOCK_CHARACTERS = 20_000
 _MAX_OUTPUT_BEFORE_TROUBLE = 400
 _MAX_SEEDS_SHOWN = 10
+_LINES_BEFORE_TROUBLE = 8
 _MOST_LINES_PRINTED = 80
 
 
@@ -65,7 +66,7 @@ def outcomes(dossier: Dossier) -> Iterator[str]:
     for seen in dossier.behaviours:
         where = escaped(", ".join(seen.where))
         if seen.trouble:
-            yield f"On {where}:\n\n{block(clipped(seen.output, _MAX_OUTPUT_BEFORE_TROUBLE) + seen.trouble)}"
+            yield f"On {where}:\n\n{block(_opening(seen.output) + seen.trouble)}"
         elif seen.output == dossier.expected:
             yield f"Right on {where}."
         else:
@@ -138,7 +139,8 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Samples", f"{summary.attempted} of {planned}, from seed {summary.seed_start}"
     yield "Consistent", share(summary.consistent, planned)
     yield "Differences", share(summary.differences, planned)
-    yield "Incomplete", share(summary.incomplete, planned)
+    why = ": a crash, a hang or a refusal left an output missing" if summary.incomplete else ""
+    yield "Incomplete", share(summary.incomplete, planned) + why
     yield "Operation errors", share(summary.operation_errors, planned)
     for doubt, count in sorted(summary.doubts.items()):
         yield "Not counted", f"{plural(count, 'sample')}: {doubt}"
@@ -151,13 +153,15 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
     if summary.rejected_features:
         yield "Features left out", f"{', '.join(summary.rejected_features)} (a compiler rejects them)"
     if summary.baseline_configuration:
-        yield f"Compiled for {summary.baseline_configuration}", share(summary.baseline_accepted, planned)
+        yield "Compiled", f"{share(summary.baseline_accepted, planned)}, counted on {summary.baseline_configuration}"
     if summary.unreduced_seeds:
         yield "Failing, not reduced", share(len(summary.unreduced_seeds), planned)
     for name, reason in summary.declined.items():
         yield "Took no part", f"{name} {reason}"
     seconds = summary.elapsed_ms / 1000
-    yield "Time", f"{clock(seconds)}, {summary.attempted / seconds:.1f} samples a second"
+    rate = summary.attempted / seconds
+    speed = f"{rate:.1f} samples a second" if rate >= 1 else f"{60 * rate:.1f} samples a minute"
+    yield "Time", f"{clock(seconds)}, {speed}"
     for name, source in summary.sources.items():
         if len(summary.sources) > 1 or source.tried > source.samples:
             yield "Generator", f"{name}: {_yield_of(source)}"
@@ -168,10 +172,17 @@ def totals(summary: Summary) -> Iterator[tuple[str, str]]:
         )
 
 
+def _opening(output: str) -> str:
+    """A program that never ends may have printed thousands of lines."""
+    lines = clipped(output, _MAX_OUTPUT_BEFORE_TROUBLE).splitlines()
+    shown = lines if len(lines) <= _LINES_BEFORE_TROUBLE else [*lines[:_LINES_BEFORE_TROUBLE], "..."]
+    return "".join(f"{line}\n" for line in shown)
+
+
 def _yield_of(source: SourceCounts) -> str:
-    said = f"{plural(source.findings, 'finding')} in {clock(source.busy_ms / 1000)} of the slots' time"
+    said = f"{plural(source.findings, 'finding')} in {clock(source.busy_ms / 1000)} of work"
     said += f", from {plural(source.samples, 'sample')}"
     if source.public_functions:
         called = f"{source.functions_called:,} of {source.public_functions:,} public functions"
         return f"{said}; {source.tried:,} calls, of {called} ({source.functions_called / source.public_functions:.0%})"
-    return f"{said}; {source.tried:,} mutants" if source.tried > source.samples else said
+    return f"{said}; {source.tried:,} altered programs" if source.tried > source.samples else said

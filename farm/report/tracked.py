@@ -122,7 +122,7 @@ def _finding_report(database: Database, tracked: Tracked) -> str:
     facts = [
         f"Finding {tracked.row.id}: {tracked.state}" + f" ({tracked.remark})" * bool(tracked.remark),
         *([f"Seen in {plural(tracked.count, 'sample')}, {dates}"] if tracked.count else []),
-        f"Reproducer {lead.id}" + ("" if lead.seed is None else f", from seed {lead.seed}"),
+        f"The program above is its reproducer {lead.id}" + ("" if lead.seed is None else f", from seed {lead.seed}"),
         *([f"Upstream: {tracked.row.upstream}"] if tracked.row.upstream else []),
     ]
     parts = [

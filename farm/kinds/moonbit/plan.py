@@ -121,9 +121,10 @@ def check_generation(generation: Generation, execution: ExecutionSettings) -> No
         )
     given = given or ("adapt" if generation.adapt and not source.needs_a_compiler else None)
     if not (features := source.features) and given:
+        off = "false" if given == "adapt" else "[]"
         raise FarmError(
             f"`generation.{given}` needs a generator with features, but the generator is {generation.generator}",
-            "add --set generation.generator=swarm, or remove that field",
+            f"add --set 'generation.{given}={off}', or use --set generation.generator=swarm",
         )
     for name in generation.avoid:
         if name not in features:

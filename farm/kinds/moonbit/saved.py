@@ -130,7 +130,7 @@ class ProgramExhibit(Exhibit[Attempt]):
             behaviours=grouped([view(result, test) if test else result for result in attempt.results]),
             notes=(
                 *([f"The test that shows it is {test}."] if test else []),
-                f"With moon alone: save the program {saving}, and run:",
+                f"To reproduce it without moonfarm, save the program {saving}, and run:",
             ),
             recipe=tuple(f"{switches}moon {command} --target {target} --{mode}" for command in commands),
             reduction_note=self.note,
