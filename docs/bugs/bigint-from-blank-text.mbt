@@ -1,0 +1,3 @@
+fn main {
+  println(@bigint.BigInt::from_string(" "))
+}

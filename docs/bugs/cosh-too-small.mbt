@@ -1,0 +1,3 @@
+fn main {
+  println(@math.cosh(22.0) > 900000000.0)
+}

@@ -1,0 +1,1 @@
+extern "wasm" fn f(x : &Int) -> Int64 = abort

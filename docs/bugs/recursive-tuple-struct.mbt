@@ -1,0 +1,3 @@
+struct S(S?)
+
+struct T(S?)

@@ -1,0 +1,4 @@
+fn main {
+  for v in [0].repeat(-1) { println(v) }
+  println("done")
+}

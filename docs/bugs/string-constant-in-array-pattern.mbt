@@ -1,0 +1,7 @@
+const A : String = -1U
+
+fn f -> Int {
+  match s {
+    [.. A, _, _] => 0
+  }
+}

@@ -1,0 +1,2 @@
+#visibility(change_to="readonly", Spot, "soon")
+struct S
