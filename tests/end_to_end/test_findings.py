@@ -42,6 +42,7 @@ def test_a_finding_that_does_not_fail_every_time_is_flaky_and_shows_its_rate(tea
     assert "failed 1 of 2 confirmations" in team.farm("findings", "list", "--state", "flaky").stdout
 
 
+@pytest.mark.full
 def test_later_campaigns_respect_a_merge_a_split_and_an_ignore(team):
     farm = team.farm
     team.release("ant", "bee")

@@ -130,6 +130,7 @@ def test_findings_are_filed_in_their_trackers_form_and_exported_as_tests(farm):
     assert outcomes(MAY) == dict.fromkeys(ids.values(), "fails") | {ids["compiler-crash"]: "passes"}
 
 
+@pytest.mark.full
 def test_a_finding_is_exported_as_a_test_that_fails_and_is_bad_to_git_bisect(farm):
     on_may = flags(ON_JS, f"execution.toolchain={MAY}")
     assert farm("findings", "add", *bug("variable-named-undefined"), *on_may).status == 0

@@ -63,8 +63,8 @@ def spoiling(runner, times):
     left = iter(range(times))
 
     class Sick(Runner):
-        def run_one(self, *arguments):
-            result = super().run_one(*arguments)
+        def run_one(self, *arguments, **options):
+            result = super().run_one(*arguments, **options)
             if next(left, None) is None:
                 return result
             build = replace(result.build, status="host-error", stderr="No space left on device")

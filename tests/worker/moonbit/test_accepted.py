@@ -57,6 +57,7 @@ def test_a_release_accepts_what_its_survey_has_left_in(release):
             )
 
 
+@pytest.mark.full
 def test_the_evaluator_and_the_compiler_agree_on_the_idioms():
     kept = {"maps", "cascades", "panics", "iterators", "library-tables", "string", "char", "arrays", "option", "jumps"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))

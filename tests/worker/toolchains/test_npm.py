@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from benchmarks import fidelity
 from broker.programs import one_file
 from tests.worker.toolchains.packages import THREE_PACKAGES
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
@@ -219,3 +220,9 @@ def test_damaged_bytecode_is_made_again_and_changes_no_result(tmp_path):
     kept.write_bytes(damaged)
     assert first and built() == first
     assert kept.read_bytes() != damaged
+
+
+@pytest.mark.full
+def test_the_warnings_of_many_packages_do_not_crash_a_new_compiler():
+    """This seed joins some 50 mutants as the packages of one program."""
+    assert [each.agrees for each in fidelity.compare(range(2, 3), 1)] == [True, True]

@@ -66,6 +66,8 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     if (call === 'check' ? failures.errorsIn(result.diagnostics).length : !result.core) {
       return failures.rejection(result.diagnostics);
     }
+    // Unpatched, the compiler would report this package's warnings again, at places in the next one's files.
+    if (!isLast && result.diagnostics?.length) workshop.recoverFrom('built');
     if (!isLast) remember(key, { mi: result.mi, core: result.core });
     built.set(name, { ...result, needs });
   }
