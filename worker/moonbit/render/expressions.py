@@ -354,7 +354,8 @@ class Renderer:
 
     def _lambda(self, node: s.Lambda, known: bool) -> str:
         names = [pattern(parameter, self._definitions) for parameter in node.parameters]
-        if node.is_arrow and known:
+        # Where `raise?` is expected, the compiler cannot tell that an arrow function may raise.
+        if node.is_arrow and known and not node.type.raises:
             body = self.block(node.body) if isinstance(node.body, s.Statement) else self._operand(node.body, known=True)
             return f"{names[0] if len(names) == 1 else listed(names)} => {body}"
         typed = (f"{name} : {enclosed(p.type)}" for name, p in zip(names, node.parameters, strict=True))
