@@ -24,7 +24,7 @@ from broker.records import (
 )
 from broker.settings import Generation, Plan
 
-MESSAGE_VERSION = 10
+MESSAGE_VERSION = 11
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -81,6 +81,8 @@ class Examine(Tagged, frozen=True, kw_only=True):
     """Rises by one with each order to the same source, so that it can go through its material in order."""
     known: tuple[Signature, ...] = ()
     """The bugs that a source should pass over."""
+    suspects: tuple[str, ...] = ()
+    """Library functions that recent samples saw fail, and did not hand in."""
     corpus: tuple[str, ...] = ()
     """The text of a few files from `generation.corpus`."""
     specimen: Specimen | None = None

@@ -180,6 +180,8 @@ class GenerationFacts(Struct, frozen=True, kw_only=True):
     called: tuple[str, ...] = ()
     public_functions: int = 0
     """The library functions whose calls ran, and how many the library has."""
+    suspects: tuple[str, ...] = ()
+    """The other functions that failed in its batch."""
 
 
 class Case(Record, frozen=True, kw_only=True, tag_field="kind", tag="moonbit"):

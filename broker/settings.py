@@ -56,6 +56,8 @@ class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     dialect: tuple[Spelling, ...] = ()
     """Settled by the survey."""
     adapt: bool = False
+    draw: Annotated[int, Meta(ge=0, le=100)] = 0
+    """Which of a seed's programs `swarm` makes."""
     max_nodes: Annotated[int, Meta(ge=1, le=2048)] = 128
     max_depth: Annotated[int, Meta(ge=0, le=16)] = 6
     max_attempts: Annotated[int, Meta(ge=1, le=8192)] = 256

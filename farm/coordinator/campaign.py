@@ -117,7 +117,7 @@ class Coordinator:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
         bugs = [(bug.sightings, bug.reduction) for bug in self._collector.buckets.bugs]
-        so_far = SoFar(bugs, self._collector.sources.lately)
+        so_far = SoFar(bugs, self._collector.sources)
         job = self._collector.kind.to_examine(job, task.work, root, task, so_far)
         self._dispatcher.submit(replace(job, turn=self._seeds.start + self._turns[job.source]))
         self._turns[job.source] += 1

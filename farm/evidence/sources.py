@@ -1,6 +1,6 @@
 """What each generator has found for its time: in all, for the report, and lately, for sharing the time."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -8,6 +8,7 @@ from msgspec import Struct
 from broker.records import Reduction, Sample
 
 _HALF_LIFE_MS = 300_000
+_SUSPECTED_FOR_SAMPLES, _MOST_SUSPECTS = 6, 12
 
 
 class SourceCounts(Struct):
@@ -46,6 +47,12 @@ class Sources:
         self._counts: dict[str, SourceCounts] = defaultdict(SourceCounts)
         self._called: dict[str, set[str]] = defaultdict(set)
         self.lately: dict[str, Lately] = defaultdict(Lately)
+        self._suspects: deque[tuple[str, ...]] = deque(maxlen=_SUSPECTED_FOR_SAMPLES)
+
+    @property
+    def suspects(self) -> tuple[str, ...]:
+        """The library functions that recent samples saw fail and did not hand in, the latest first."""
+        return tuple(dict.fromkeys(name for names in self._suspects for name in names))[:_MOST_SUSPECTS]
 
     @property
     def counts(self) -> dict[str, SourceCounts]:
@@ -57,6 +64,8 @@ class Sources:
         name = facts.settings.generator
         counts = self._counts[name]
         self._called[name].update(facts.called)
+        if facts.called:
+            self._suspects.appendleft(facts.suspects)
         counts.samples += 1
         counts.tried += facts.tried
         counts.busy_ms += round(sample.elapsed_ms)

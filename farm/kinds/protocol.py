@@ -1,6 +1,6 @@
 """What the rest of `farm` may ask of a kind of campaign. A method with a body gives the usual answer."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -10,7 +10,7 @@ from broker.observations import Compiler
 from broker.records import FindingKind, Reduction, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign
-from farm.evidence.sources import Lately
+from farm.evidence.sources import Sources
 from farm.evidence.summary import Summary, Tally
 from farm.evidence.task import Task
 from farm.kinds.exhibit import AnyAttempt, Exhibit, Place, Rerun, Saved
@@ -27,7 +27,7 @@ class SoFar:
     """What a campaign has learnt, to steer its next sample by."""
 
     bugs: Sighted = ()
-    sources: Mapping[str, Lately] = field(default_factory=dict)
+    sources: Sources = field(default_factory=Sources)
 
 
 class Kind(Protocol[W]):

@@ -185,4 +185,4 @@ def _yield_of(source: SourceCounts) -> str:
     if source.public_functions:
         called = f"{source.functions_called:,} of {source.public_functions:,} public functions"
         return f"{said}; {source.tried:,} calls, of {called} ({source.functions_called / source.public_functions:.0%})"
-    return f"{said}; {source.tried:,} altered programs" if source.tried > source.samples else said
+    return f"{said}; {source.tried:,} programs" if source.tried > source.samples else said

@@ -1,9 +1,6 @@
 """One seed, from nothing to its record."""
 
 import time
-from collections.abc import Sequence
-
-from msgspec.structs import replace
 
 from broker.layout import case_path
 from broker.messages import Examine, Examined, MoonBitWork
@@ -12,10 +9,8 @@ from broker.records import (
     Case,
     Files,
     GenerationFacts,
-    Result,
     ResultDigest,
     Sample,
-    Symptom,
     hashes,
     sha256,
     to_json,
@@ -25,12 +20,9 @@ from worker.differential.baseline import on_baseline, run_on_baseline
 from worker.differential.evidence import gather
 from worker.differential.execute import runners_for
 from worker.differential.judge import baseline_of, host_error
-from worker.differential.lab import RunnerLab
+from worker.differential.lab import RunnerLab, symptoms_seen
 from worker.differential.saving import case_files
-from worker.differential.symptoms import symptoms_of
-from worker.identity import of_function, sighted
 from worker.sources import source_named
-from worker.sources.protocol import Made
 from worker.toolchains.protocol import Strictness
 
 
@@ -42,7 +34,7 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
     program = made.programs[0]
     results = runner.run_all(made.programs, Strictness.VERDICT)
     evidence = gather(runner, made.programs, results, "original")
-    symptoms = _sighted(made, results)
+    symptoms = symptoms_seen(made, results)
     there = run_on_baseline(baseline, made.programs, symptoms, Strictness.VERDICT) if baseline else []
 
     is_kept = job.keep_consistent or evidence.comparison.verdict != "consistent"
@@ -71,16 +63,6 @@ def examine(job: Examine, work: MoonBitWork, context: Context) -> Examined:
         elapsed_ms=round((time.monotonic() - started) * 1000, 1),
     )
     return Examined(sample=sample, files=files)
-
-
-def _sighted(made: Made, results: Sequence[Result]) -> tuple[Symptom, ...]:
-    def with_constructs(symptom: Symptom) -> Symptom:
-        if subjects := made.programs[0].subjects:
-            return replace(symptom, signature=replace(of_function(symptom.signature, subjects), essence=()))
-        text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else made.programs[0].listing
-        return replace(symptom, signature=sighted(symptom.signature, text))
-
-    return tuple(map(with_constructs, symptoms_of(results, made.programs[0])))
 
 
 def _digest(text: str | None) -> str | None:

@@ -31,7 +31,7 @@ _LOADING_MS = 250
 _ROUNDS = {Strictness.VERDICT: 3, Strictness.STRICT: 12}
 _ENDINGS = ("passed", "failed", "trapped")
 
-Runs = Sequence[tuple[Program, Result]]
+Runs = list[tuple[Program, Result]]
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,8 @@ class Runner:
         for program, configuration in product(programs, self.plan.configurations):
             # If the first time-out turns out to be no hang, each later one gets its patient retry below.
             is_hasty = any(result.status == "timed-out" and result.run for _, result in runs)
-            runs = [
-                *runs,
-                (program, self.run_one(program, configuration, strictness_on(configuration), is_hasty=is_hasty)),
-            ]
+            result = self.run_one(program, configuration, strictness_on(configuration), is_hasty=is_hasty)
+            runs.append((program, result))
         if doubts := in_doubt(programs[0], [result for _, result in runs]):
             runs = self.repeated(runs, _ROUNDS[Strictness.STRICT if strictly else strictness], doubts)
         views = views_of([result for _, result in runs])

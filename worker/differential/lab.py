@@ -1,5 +1,6 @@
 """A campaign's compiler, as a source sees it."""
 
+from collections.abc import Sequence
 from dataclasses import replace as changed
 from pathlib import Path
 
@@ -7,8 +8,11 @@ from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.programs import Program
-from broker.records import Result
+from broker.records import Result, Signature, Symptom
 from worker.differential.execute import Runner
+from worker.differential.symptoms import as_hang, symptoms_of
+from worker.identity import of_function, sighted
+from worker.sources.protocol import Made
 from worker.toolchains.protocol import Strictness
 
 
@@ -36,3 +40,19 @@ class RunnerLab:
         return self._runner.run_one(
             program, configuration, Strictness.AGAIN if start else Strictness.SEARCH, start=start
         )
+
+    def failures(self, made: Made, configurations: Sequence[str]) -> list[Signature]:
+        results = [as_hang(self.run(made.programs[0], name)) for name in configurations]
+        return [symptom.signature for symptom in symptoms_seen(made, results)]
+
+
+def symptoms_seen(made: Made, results: Sequence[Result]) -> tuple[Symptom, ...]:
+    """Each with the constructs of the part that fails."""
+
+    def with_constructs(symptom: Symptom) -> Symptom:
+        if subjects := made.programs[0].subjects:
+            return replace(symptom, signature=replace(of_function(symptom.signature, subjects), essence=()))
+        text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else made.programs[0].listing
+        return replace(symptom, signature=sighted(symptom.signature, text))
+
+    return tuple(map(with_constructs, symptoms_of(results, made.programs[0])))

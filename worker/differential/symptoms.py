@@ -30,6 +30,11 @@ def symptoms_of(results: Sequence[Result], program: Program) -> tuple[Symptom, .
     return tuple(sorted(found, key=lambda symptom: get_args(FindingKind).index(symptom.signature.kind)))
 
 
+def as_hang(result: Result) -> Result:
+    """A search has no time to prove each hang. The verdict on what it chooses does that."""
+    return replace(result, status="hang") if result.status == "timed-out" else result
+
+
 def as_subject(program: Program, test: str | None) -> Program:
     """With what is known of one test, rather than of `main`."""
     if test is None:

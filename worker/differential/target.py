@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from broker.programs import Program
 from broker.records import REFERENCE, Outcome, Result, ResultStatus, Symptom, result_name, split_name
 from broker.settings import Configuration
-from worker.differential.symptoms import as_subject, symptoms_of
+from worker.differential.symptoms import as_hang, as_subject, symptoms_of
 from worker.differential.views import view
 from worker.identity import are_one_message, failure_message, manner
 
@@ -80,7 +80,7 @@ def with_one_control(target: Symptom) -> Symptom:
 
 def _is_wrong(failure: Result, program: Program) -> bool:
     """Whether it is the compiler's fault, with no other configuration to go by."""
-    return bool(symptoms_of([replace(failure, status="hang") if failure.status == "timed-out" else failure], program))
+    return bool(symptoms_of([as_hang(failure)], program))
 
 
 def _backend(result: str) -> str:

@@ -8,6 +8,7 @@ from broker.settings import Generation
 from worker.sources import source_named
 from worker.sources.canaries import Try
 from worker.sources.protocol import Lab, Made, Screening
+from worker.sources.sifting import sifted
 
 _PARTS = ("swarm", "library", "mutate")
 _SWARM = source_named("swarm")
@@ -20,7 +21,10 @@ class Every(Screening):
 
     def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
         name = job.source or _PARTS[job.seed % len(_PARTS)]
-        return source_named(name).search(job, replace(work, generation=replace(work.generation, generator=name)), lab)
+        source, settings = source_named(name), replace(work.generation, generator=name)
+        if source.needs_a_compiler:
+            return source.search(job, replace(work, generation=settings), lab)
+        return sifted(source, job.seed, settings, lab, job.known)
 
     def settle(self, settings: Generation, attempt: Try) -> tuple[Generation, list[Notice]]:
         return _SWARM.settle(settings, attempt)

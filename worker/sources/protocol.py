@@ -54,6 +54,9 @@ class Lab(Protocol):
     def run(self, program: Program, configuration: str, start: int | None = None) -> Result:
         """`start` is what the program's `moonfarm_start()` gives."""
 
+    def failures(self, made: Made, configurations: Sequence[str]) -> list[Signature]:
+        """At a glance: a run that is slow counts as a hang."""
+
 
 class Source(ABC):
     revision: ClassVar[int | None] = None

@@ -74,10 +74,12 @@ class MoonBit(Kind[MoonBitWork]):
         return work.revision
 
     def to_examine(self, job: Examine, work: MoonBitWork, root: Path, task: Task, so_far: SoFar) -> Examine:
-        source = next_source(work.generation, job.seed, so_far.sources)
+        source = next_source(work.generation, job.seed, so_far.sources.lately)
         corpus = some_files(work.generation.corpus, job.seed) if source == "mutate" else ()
         known = tuple(each for _, r in so_far.bugs if work.generation.adapt for each in (r.signature, *r.aliases))
-        return replace(job, work=steered(work, job.seed, so_far.bugs), source=source, known=known, corpus=corpus)
+        suspects = so_far.sources.suspects if work.generation.adapt and source == "library" else ()
+        work = steered(work, job.seed, so_far.bugs)
+        return replace(job, work=work, source=source, known=known, suspects=suspects, corpus=corpus)
 
     def to_reduce(self, job: Reduce, work: MoonBitWork, root: Path, task: Task, sample: Sample) -> Reduce:
         saved = open_evidence(root / str(sample.case), root / str(sample.evidence))

@@ -10,7 +10,7 @@ from worker.sources import source_named
 LEAST_SHARE = 0.15
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = Lately(seconds=120, findings=2)
-_USUAL_SAMPLE_SECONDS = 4
+_USUAL_SAMPLE_SECONDS = 10
 
 
 def shares(names: Sequence[str], lately: Mapping[str, Lately]) -> list[float]:

@@ -32,6 +32,8 @@ _DENSITY_BESIDE_A_FOCUS = 0.6
 
 def swarm(seed: int, settings: Generation) -> tuple[s.Program, tuple[str, ...], int]:
     """The program, the features that were on, and how many expressions it took."""
+    for _ in range(settings.draw):
+        seed = Dice(seed).bits(32)
     dice, focus, avoid, avoid_together = Dice(seed), leaned_on(settings.focus), settings.avoid, settings.avoid_together
     density = dice.pick((0.35, 0.5, 0.65, 0.8)) * (_DENSITY_BESIDE_A_FOCUS if focus else 1)
     drawn = [name for name, feature in FEATURES.items() if dice.chance(density * feature.odds) or name in focus]

@@ -1,0 +1,53 @@
+"""Try several of a seed's programs, each on two configurations, and hand in one that fails in a new way.
+
+Most bugs show on more than one configuration, so a build of another program finds more than a third build of this one.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from msgspec.structs import replace
+
+from broker.records import Signature
+from broker.settings import Configuration, Generation
+from worker.identity import explains
+from worker.sources.dice import Dice
+from worker.sources.protocol import Lab, Made, Source
+
+DRAWS = 8
+
+
+def sifted(source: Source, seed: int, settings: Generation, lab: Lab, known: Sequence[Signature]) -> Made:
+    """With no new failure it takes a known one, since steering and spot checks go by those that a campaign sees."""
+    if len(lab.configurations) <= 2:
+        return source.make(seed, settings)
+    dice, pairs, familiar = Dice(seed), unlike_pairs(lab.configurations), None
+    for draw in range(DRAWS):
+        made, pair = source.make(seed, replace(settings, draw=draw)), dice.pick(pairs)
+        failures = lab.failures(made, pair)
+        if not all(any(explains(_only_on(pair, bug), seen) for bug in known) for seen in failures):
+            return _after(draw + 1, made)
+        familiar = made if failures else familiar
+    if familiar:
+        return _after(DRAWS, familiar)
+    return _after(DRAWS + 1, source.make(seed, replace(settings, draw=DRAWS)))
+
+
+def unlike_pairs(configurations: Sequence[str]) -> list[tuple[str, str]]:
+    """Those that differ most: in target and in mode, if any do."""
+
+    def distance(pair: tuple[str, str]) -> int:
+        one, other = map(Configuration.named, pair)
+        return (one.target != other.target) + (one.mode != other.mode)
+
+    pairs = list(combinations(configurations, 2))
+    greatest = max(map(distance, pairs))
+    return [pair for pair in pairs if distance(pair) == greatest]
+
+
+def _only_on(pair: Sequence[str], bug: Signature) -> Signature:
+    return replace(bug, configurations=tuple(name for name in pair if name in bug.configurations))
+
+
+def _after(tried: int, made: Made) -> Made:
+    return Made(made.programs, replace(made.facts, tried=tried), made.probe_text)
