@@ -23,13 +23,12 @@ from farm.report.progress import preparation
 from farm.submission import load
 from worker.sources import source_named
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS
-from worker.toolchains.npm.building import build
 from worker.toolchains.npm.cache import prepare
 from worker.toolchains.npm.engines import Engines
 from worker.toolchains.npm.entries import entries_of
-from worker.toolchains.npm.helper import BuildProgram, Helper, Tuning
+from worker.toolchains.npm.helper import Helper, Shortcuts, Tuning
 from worker.toolchains.npm.running import run_entries
-from worker.toolchains.npm.toolchain import NpmToolchain
+from worker.toolchains.npm.toolchain import Built, NpmToolchain, build_all
 from worker.toolchains.protocol import Limits
 from worker.toolchains.readiness import find_node
 
@@ -57,6 +56,10 @@ def _helper(tuning: Tuning = "many builds") -> closing[Helper]:
     return closing(Helper(find_node(), prepare(VERSION, find_node(), lambda *_: None).folder, tuning=tuning))
 
 
+def _built(helper: Helper, program: Program, configuration: str, shortcuts: Shortcuts) -> Built:
+    return build_all(list(entries_of(program, configuration)), helper, configuration, shortcuts, LIMITS)
+
+
 def cold_rate(programs: Sequence[Program]) -> float:
     """One build after another, each in a new compiler process."""
     helper, engines = _helper("none"), closing(Engines(find_node()))
@@ -65,10 +68,9 @@ def cold_rate(programs: Sequence[Program]) -> float:
         for configuration in PLAN.configurations:
             # Each starts new processes when it is used after being closed.
             with helper as cold, engines as fresh:
-                (entry,) = entries_of(program, configuration)
-                built = build(cold, BuildProgram.of(entry.units, configuration, "none"), LIMITS.build_timeout_ms)
+                built = _built(cold, program, configuration, "none")
                 engine = fresh.of(Configuration.named(configuration).target)
-                if run_entries([(entry, built)], engine, LIMITS).build.status != "exited":
+                if run_entries(built, engine, LIMITS).build.status != "exited":
                     raise click.ClickException("a build of the baseline did not end; use an idle machine")
     return len(programs) / (time.monotonic() - started)
 
@@ -77,8 +79,7 @@ def _only_compile(programs: Sequence[Program]) -> None:
     with _helper() as helper:
         for program in programs:
             for configuration in PLAN.configurations:
-                (entry,) = entries_of(program, configuration)
-                build(helper, BuildProgram.of(entry.units, configuration, "pruned"), LIMITS.build_timeout_ms)
+                _built(helper, program, configuration, "pruned")
 
 
 def bare_rate(programs: Sequence[Program]) -> float:

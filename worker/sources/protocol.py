@@ -114,8 +114,10 @@ def build_failure(result: Result) -> Signature | None:
 
 
 def one_for_each_target(configurations: Sequence[str], dice: Dice) -> list[str]:
-    """Or all of them, if that would leave nothing to compare."""
+    """Or all of them, if that would leave nothing to compare. The wasm targets share a mode, and so a front end."""
     by_target: dict[str, list[str]] = {}
     for name in configurations:
         by_target.setdefault(name.rpartition("-")[0], []).append(name)
-    return [dice.pick(names) for names in by_target.values()] if len(by_target) > 1 else list(configurations)
+    turn = dice.below(2)
+    chosen = [names[(turn + target.startswith("wasm")) % len(names)] for target, names in by_target.items()]
+    return chosen if len(chosen) > 1 else list(configurations)

@@ -50,8 +50,10 @@ class _Module(msgspec.Struct):
 
 
 def build_library(version: str, release: Path, source: Path, node: Node, progress: Progress) -> None:
-    targets = list(_BACKENDS)
-    if version in PINS and not PINS[version].builds_js_library:
+    targets, pin = list(_BACKENDS), PINS.get(version)
+    if pin and pin.has_one_wasm_library:
+        targets.remove("wasm")
+    if pin and not pin.builds_js_library:
         targets.remove("js")
         _adopt_bundle(source / "_build/js/release/bundle", release / "js")
     lock = threading.Lock()
@@ -78,6 +80,8 @@ def build_library(version: str, release: Path, source: Path, node: Node, progres
             f"cannot build the standard library of npm@{version}: {error}",
             f"check that 2 GB of memory is free and try again; `{DEFAULT_NPM}` is known to build",
         ) from error
+    if "wasm" not in targets:
+        shutil.copytree(release / "wasm-gc", release / "wasm")
 
 
 def keep_as_module(source: Path, module: Path) -> None:

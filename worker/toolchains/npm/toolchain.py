@@ -62,7 +62,7 @@ class NpmToolchain:
         def on(helper: Helper, engines: Engines, shortcuts: Shortcuts) -> Execution:
             if strictness is Strictness.CHECK or program.judged_after == "check":
                 return _check_all(entries, helper, configuration, shortcuts, limits)
-            built = _build_all(entries, helper, configuration, shortcuts, limits)
+            built = build_all(entries, helper, configuration, shortcuts, limits)
             self._last[configuration] = program, built
             return run(built, engines)
 
@@ -84,7 +84,7 @@ class NpmToolchain:
         self._engines.close()
 
 
-def _build_all(entries: list[Entry], helper: Helper, configuration: str, shortcuts: Shortcuts, limits: Limits) -> Built:
+def build_all(entries: list[Entry], helper: Helper, configuration: str, shortcuts: Shortcuts, limits: Limits) -> Built:
     built: Built = []
     for entry in entries:
         done = build(helper, BuildProgram.of(entry.units, configuration, shortcuts), limits.build_timeout_ms)

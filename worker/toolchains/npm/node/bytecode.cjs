@@ -1,12 +1,12 @@
 // Keeps V8's bytecode of the compiler's script on disk, which saves a third of a new process's time.
 'use strict';
-const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const vm = require('node:vm');
+const { digest } = require('./digest.cjs');
 
 const HASH_BYTES = 32;
-const hashOf = (...pieces) => pieces.reduce((hash, piece) => hash.update(piece), createHash('sha256')).digest();
+const hashOf = bytecode => Buffer.from(digest(bytecode), 'hex');
 
 /** V8 would not notice damage, so the file starts with its own hash. */
 function readSound(file) {
@@ -22,8 +22,7 @@ class CachedScript {
 
   /** With no `folder`, nothing is read or kept. */
   constructor(source, filename, folder) {
-    const name = () => hashOf(source, process.version, process.execArgv.join(' ')).toString('hex');
-    const file = folder && path.join(folder, name());
+    const file = folder && path.join(folder, digest(source, process.version, process.execArgv.join(' ')));
     const cachedData = file ? readSound(file) : undefined;
     this.#script = new vm.Script(source, { filename, cachedData });
     if (!cachedData || this.#script.cachedDataRejected) this.#unsaved = file;

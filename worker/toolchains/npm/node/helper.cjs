@@ -1,15 +1,15 @@
 // Answers build requests with one warm compiler: node helper.cjs RELEASE/moonc-worker.js [BYTECODE_FOLDER]
 'use strict';
-const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
+const { digest } = require('./digest.cjs');
 const failures = require('./failures.cjs');
 const { readBytes } = require('./library.cjs');
 const { send, serve } = require('./lines.cjs');
+const { Recent } = require('./recent.cjs');
 const { Workshop } = require('./workshop.cjs');
 
 const RESIDENT_LIMIT = 1200 << 20;
-const REMEMBERED_PACKAGES = 300;
 const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };
 
 let workshop = null;
@@ -25,15 +25,15 @@ function load({ target, shortcuts }) {
   return { outcome: 'loaded' };
 }
 
-const digest = (...pieces) => pieces.reduce((hash, piece) => hash.update(piece), createHash('sha256')).digest('hex');
-
 /** The packages that others import, which change far less often than those that import them. */
-const imported = new Map();
+const imported = new Recent(300);
+/** The last debug build and the last release build, for the next target. */
+const mains = new Recent(2);
 
-function remember(key, result) {
-  imported.delete(key);
-  imported.set(key, result);
-  if (imported.size > REMEMBERED_PACKAGES) imported.delete(imported.keys().next().value);
+/** Two targets whose whole libraries were built to the same bytes share a front end, unless the source names one. */
+function frontEndFor({ files }, target, shortcuts) {
+  const isShared = shortcuts === 'pruned' && !files.some(([, text]) => /#cfg|\bextern\b/.test(text));
+  return isShared ? workshop.contentOf(target) : target;
 }
 
 async function buildProgram({ packages, target, debug, shortcuts, only_check: onlyCheck }) {
@@ -49,9 +49,15 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     const needs = new Set(direct.flatMap(([, other]) => [other, ...built.get(other).needs]));
     const indirect = [...needs].filter(other => !Object.values(imports).includes(other)).map(other => [other, other]);
     const isLast = unit === packages.at(-1);
-    const key = isLast || digest(JSON.stringify([unit, target, debug]), ...[...needs].map(other => built.get(other).mi));
     const call = isLast && onlyCheck ? 'check' : 'buildPackage';
-    const result = imported.get(key) ?? (await workshop.compiler.call(call, {
+    const mayReuse = call === 'buildPackage' && (!isLast || shortcuts === 'pruned');
+    const recent = isMain ? mains : imported;
+    const given = [...needs].map(other => built.get(other).mi);
+    const key = mayReuse && digest(JSON.stringify([unit, frontEndFor(unit, target, shortcuts), debug]), ...given);
+    const earlier = recent.get(key);
+    // The link goes on from the identifier numbers that the build has left.
+    if (earlier) workshop.setGlobals(earlier.globals);
+    const result = earlier ?? (await workshop.compiler.call(call, {
       ...EVERY_BUILD,
       mbtFiles: files,
       // Given as `indirectImportMiFiles`, a package's trait implementations would not be found.
@@ -68,7 +74,7 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     }
     // Unpatched, the compiler would report this package's warnings again, at places in the next one's files.
     if (!isLast && result.diagnostics?.length) workshop.recoverFrom('built');
-    if (!isLast) remember(key, { mi: result.mi, core: result.core });
+    if (mayReuse) recent.set(key, { mi: result.mi, core: result.core, globals: isMain ? workshop.globals() : [] });
     built.set(name, { ...result, needs });
   }
   if (onlyCheck || !packages.at(-1).is_main) return { outcome: 'built' };

@@ -2,6 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
+const { digest } = require('./digest.cjs');
 const { Pruner } = require('./pruning.cjs');
 
 const readBytes = file => new Uint8Array(fs.readFileSync(file));
@@ -16,6 +17,12 @@ function readIndex(folder) {
     ]),
     cores: index.cores.map(file => path.join(folder, file)),
   };
+}
+
+/** The same for two targets whose libraries were built to the same bytes. */
+function contentOf(folder) {
+  const { interfaces, cores } = readIndex(folder);
+  return digest(...[...interfaces.map(([, file]) => file), ...cores].map(file => digest(fs.readFileSync(file))));
 }
 
 /** The decoder grows each block from one field, which leaves most of it spare room. Sharing is kept. */
@@ -92,4 +99,4 @@ const NO_LIBRARY = {
   decodeCore: (decode, _, core) => decode(core),
 };
 
-module.exports = { PlainLibrary, DecodedLibrary, NO_LIBRARY, readBytes };
+module.exports = { PlainLibrary, DecodedLibrary, NO_LIBRARY, contentOf, readBytes };

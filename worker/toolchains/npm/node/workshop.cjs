@@ -4,13 +4,15 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { Compiler } = require('./compiler.cjs');
 const { instrument, namesIn } = require('./internals.cjs');
-const { DecodedLibrary, NO_LIBRARY, PlainLibrary } = require('./library.cjs');
+const { DecodedLibrary, NO_LIBRARY, PlainLibrary, contentOf } = require('./library.cjs');
 
 class Workshop {
   #folder;
   #compilerStrings = null;
-  #globals = [];
+  #cells = [];
+  #firstGlobals = [];
   #hooks = {};
+  #contents = new Map();
   #libraries = new Map();
 
   constructor(scriptPath, mayInstrument, bytecodeFolder) {
@@ -30,7 +32,8 @@ class Workshop {
     if (!this.compiler.isLoaded) this.#load();
     const library = isLibrary ? NO_LIBRARY : this.#library(target);
     if (this.isInstrumented) {
-      this.#restoreGlobals();
+      // Or a build would inherit the last link's debug flag.
+      this.setGlobals(this.#firstGlobals);
       this.#hooks.clearDiagnostics();
       this.#hooks.decodeInterface = (...given) => library.decodeInterface(...given);
       this.#hooks.decodeCore = (decode, core) => library.decodeCore(decode, shortcuts !== 'decoded', core);
@@ -43,25 +46,36 @@ class Workshop {
     if (!this.isInstrumented || outcome === 'fault') this.compiler.forget();
   }
 
-  #load() {
-    const cells = [];
-    this.#hooks.cell = cell => (cells.push(cell), cell);
-    this.compiler.load();
-    this.#hooks.cell = cell => cell;
-    this.#globals = cells.map(cell => ({ cell, first: cell[1] }));
+  /** Names a target's library by what is in it. */
+  contentOf(target) {
+    if (!this.#contents.has(target)) this.#contents.set(target, contentOf(path.join(this.#folder, target)));
+    return this.#contents.get(target);
   }
 
-  /** Or a build would inherit the last link's debug flag. A cell that holds a function is a class, made once. */
-  #restoreGlobals() {
-    for (const { cell, first } of this.#globals) if (typeof cell[1] !== 'function') cell[1] = first;
+  globals() {
+    return this.#cells.map(cell => [cell, cell[1]]);
+  }
+
+  /** A cell that holds a function is a class, made once. */
+  setGlobals(globals) {
+    for (const [cell, value] of globals) if (typeof cell[1] !== 'function') cell[1] = value;
+  }
+
+  #load() {
+    this.#cells = [];
+    this.#hooks.cell = cell => (this.#cells.push(cell), cell);
+    this.compiler.load();
+    this.#hooks.cell = cell => cell;
+    this.#firstGlobals = this.globals();
   }
 
   #library(target) {
-    if (!this.#libraries.has(target)) {
+    const content = this.contentOf(target);
+    if (!this.#libraries.has(content)) {
       const Library = this.isInstrumented ? DecodedLibrary : PlainLibrary;
-      this.#libraries.set(target, new Library(path.join(this.#folder, target), this.#compilerStrings));
+      this.#libraries.set(content, new Library(path.join(this.#folder, target), this.#compilerStrings));
     }
-    return this.#libraries.get(target);
+    return this.#libraries.get(content);
   }
 }
 
