@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Iterator
+import uuid
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -10,7 +11,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 import redis
 from kombu import Exchange, Producer, Queue
-from kombu.exceptions import KombuError, OperationalError
+from kombu.exceptions import BatchPublishError, KombuError, OperationalError  # type: ignore[attr-defined]
 from redis.exceptions import MasterDownError, NoPermissionError, OutOfMemoryError, ReadOnlyError
 
 from broker import codec
@@ -109,17 +110,20 @@ class Link:
         with self._guard():
             return self._board.read(_topic(CampaignNotice), order.coordinator) is not None
 
-    def send(self, order: Order, worker: str) -> None:
-        with self._guard():
-            self._app.send_task(
-                task_name(type(order.job)),
-                args=(order,),
-                argsrepr=f"{describe(order.job)} of {order.campaign}",
-                queue=worker_queue(worker),  # type: ignore[arg-type]
-                producer=self._producer(),
-                retry=False,
-                declare=[],
-            )
+    def send(self, orders: Iterable[tuple[Order, str]]) -> None:
+        """Each with its worker. Celery writes the message; `send_task` would spend longer on routing it."""
+        with self._guard(), (producer := self._producer()).batch():  # type: ignore[attr-defined]
+            for order, worker in orders:
+                headers, properties, body, _ = self._app.amqp.create_task_message(
+                    str(uuid.uuid4()),
+                    task_name(type(order.job)),
+                    args=(order,),
+                    argsrepr=f"{describe(order.job)} of {order.campaign}",
+                    kwargsrepr="{}",
+                    ignore_result=True,
+                )
+                queue = order_queue(worker)
+                producer.publish(body, routing_key=queue, serializer=codec.SERIALIZER, headers=headers, **properties)
 
     def reply(self, coordinator: str, reply: Reply) -> None:
         with self._guard():
@@ -176,12 +180,12 @@ class Link:
     def _guard(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, redis.RedisError, OperationalError) as error:
+        except (OSError, redis.RedisError, OperationalError, BatchPublishError) as error:
             self._disconnect()
             if self.address.folder:
                 raise FarmError(f"{self.address} failed: {error}", "free some space for temporary files") from None
-            # kombu wraps what goes wrong while it connects.
-            cause = error.__cause__ if isinstance(error, OperationalError) else None
+            # kombu wraps what goes wrong while it connects, or sends a batch.
+            cause = error.__cause__ if isinstance(error, KombuError) else None
             raise _explained(self.address, cause or error) from None
 
 

@@ -198,7 +198,7 @@ class Dispatcher:
         return self._health.usable({token: offer.slots for token, offer in self._workers.items()}, time.monotonic())
 
     def _send(self, refresh: Callable[[Job], Job]) -> None:
-        # If the broker fails midway, the rest are found to be in no queue, and go out again.
+        orders = []
         for lease in self._leases.assign(self._slots_by_worker()):
             assert lease.worker is not None
             order = Order(
@@ -209,7 +209,10 @@ class Dispatcher:
                 job=refresh(lease.job),
             )
             self._used.add(lease.worker)
-            self._link.send(order, lease.worker)
+            orders.append((order, lease.worker))
+        # If the broker fails midway, the rest are found to be in no queue, and go out again.
+        if orders:
+            self._link.send(orders)
 
     def _receive(self, reply: Reply, is_sound: Vetting) -> Iterator[News]:
         self._leases.beat(reply.order, reply.delivery, time.monotonic())

@@ -34,7 +34,7 @@ class Timetable:
 
     @property
     def seeds_end(self) -> float:
-        return min(self.duration - min(0.06 * self.duration, 100.0), self.shrinking_ends)
+        return min(self.duration - min(0.12 * self.duration, 100.0), self.shrinking_ends)
 
     @property
     def shrinking_ends(self) -> float:

@@ -60,7 +60,7 @@ class Batch:
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path] = {}
-        self._written: list[Path] = []
+        self._written: list[str] = []
 
     def add(self, path: Path, content: str | bytes, *, replace: bool = False) -> None:
         with self._undone_on_failure(path):
@@ -68,19 +68,21 @@ class Batch:
                 raise FileExistsError(0, "it exists already")
             draft = self._drafts[path] = _draft_of(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._write(draft, content)
+            self._write(str(draft), content)
 
     def add_folder(self, path: Path, files: Mapping[str, str]) -> None:
         """A new folder, which appears with one rename."""
         with self._undone_on_failure(path):
             draft = self._drafts[path] = _draft_of(path)
             for inner in sorted({name.rpartition("/")[0] for name in files}):
-                (draft / inner).mkdir(parents=True, exist_ok=True)
+                os.makedirs(f"{draft}/{inner}", exist_ok=True)
             for name, content in files.items():
-                self._write(draft / name, content)
+                self._write(f"{draft}/{name}", content)
 
-    def _write(self, path: Path, content: str | bytes) -> None:
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    def _write(self, path: str, content: str | bytes) -> None:
+        """The path is text, since making a `Path` takes as long as writing a small file."""
+        with open(path, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
         self._written.append(path)
 
     def commit(self) -> None:
@@ -117,15 +119,15 @@ def discard(draft: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _flush(files: list[Path]) -> None:
+def _flush(files: list[str]) -> None:
     """A flush takes milliseconds, so for many files one flush of their whole file system is far cheaper."""
     if sys.platform == "linux" and len(files) > _MOST_FLUSHED_SINGLY:
-        with files[0].open("rb") as file:
+        with open(files[0], "rb") as file:
             if ctypes.CDLL(None, use_errno=True).syncfs(file.fileno()):
                 raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
         return
     for path in files:
-        with path.open("r+b") as file:
+        with open(path, "r+b") as file:
             os.fsync(file.fileno())
 
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from broker.records import GenerationFacts, Sample
 from broker.settings import Generation
-from farm.evidence.sources import Lately
+from farm.evidence.sources import Lately, Sources
 from farm.kinds.moonbit.sharing import LEAST_SHARE, next_source, shares
 
 ALL = Generation(generator="all")
@@ -52,3 +53,17 @@ def test_the_order_of_the_records_does_not_matter():
 
 def test_a_focus_goes_to_the_source_that_has_features():
     assert {next_source(Generation(generator="all", focus=("loops",)), seed, {}) for seed in range(20)} == {"swarm"}
+
+
+def test_a_suspect_is_passed_on_for_a_few_samples_of_the_library_only():
+    sources = Sources()
+
+    def add(**facts):
+        facts = GenerationFacts(seed=0, settings=ALL, **facts)
+        sources.add(Sample(index=0, seed=0, worker="w", outcome="consistent", generation=facts))
+        return sources.suspects
+
+    assert add(called=("f", "g"), suspects=("f",)) == ("f",)
+    assert [add() for _ in range(10)][-1] == ("f",)
+    assert add(called=("f", "g"), suspects=("g",)) == ("g", "f")
+    assert [add(called=("f",)) for _ in range(6)][-3:] == [("g", "f"), ("g",), ()]

@@ -24,8 +24,8 @@ _VOLATILE = (
     (re.compile(r"\w*[^\W\x00-\x7f]\w*"), "NAME"),
     (re.compile(r"\$?_M\d[\w$.]*"), "NAME"),
     (re.compile(r"\b[if](?:32|64)\b"), "NUMBER_TYPE"),
-    # A generated name, and what the reducer renames it to.
-    (re.compile(r"(?<![\w/.'])(?:[A-Za-z]{1,2}\d+|[A-Za-z])(?![\w/']|\.\w)"), "NAME"),
+    # A generated name, and what the reducer renames it to. Behind an alias, it ends in `_real`.
+    (re.compile(r"(?<![\w/.'])(?:[A-Za-z]{1,2}\d+|[A-Za-z])(?:_real)?(?![\w/']|\.\w)"), "NAME"),
     (re.compile(rf"({_SOURCE_PLACE})|0x[0-9a-fA-F]+|\d+"), lambda found: found[1] or "N"),
     (re.compile(r"\s+"), " "),
 )

@@ -52,6 +52,7 @@ def test_a_line_of_the_compilers_own_source_does():
 def test_renaming_a_program_does_not_change_its_rejection():
     told = "There is no record definition with the fields: {}, {}."
     assert normalise(told.format("a123", "a125")) == normalise(told.format("a", "b"))
+    assert normalise("the type E368_real is no struct") == normalise("the type S_real is no struct")
     assert normalise('Assert_failure("lib/a/b.ml", 30, 4)') == 'Assert_failure("lib/a/b.ml", 30, N)'
 
 

@@ -145,6 +145,14 @@ def test_a_seed_gives_the_same_calls_and_some_collections_have_a_history(catalog
     assert max(len(list(calls_in(each.call))) for each in cases) > 4
 
 
+def test_a_suspect_is_called_out_of_its_turn(catalogue):
+    assert "@math.cosh" not in {each.name for each in functions_of(catalogue, 1)}
+    calls = [
+        each for each in draw_cases(catalogue, Dice(1), 1, ["@math.cosh"]) if each.call.function.name == "@math.cosh"
+    ]
+    assert len(calls) > 50
+
+
 def test_28_turns_in_a_row_take_each_function_once(catalogue):
     taken = [function.name for turn in range(1000, 1028) for function in functions_of(catalogue, turn)]
     assert sorted(taken) == sorted(function.name for function in catalogue.functions)

@@ -102,6 +102,16 @@ def test_a_warm_compiler_gives_the_bytes_of_a_new_one_whatever_it_built_before(r
             assert build(warm, request(source, target, debug, "pruned"), 120_000).artifact == right != b""
 
 
+def test_a_build_that_starts_from_another_targets_front_end_gives_the_same_bytes():
+    node, source = find_node(), (CASES / "wasm-gc-unused-let-drops-effects.mbt").read_text()
+    by_target = '#cfg(target="wasm")\nfn f() -> Int { 1 }\n#cfg(not(target="wasm"))\nfn f() -> Int { 2 }\n'
+    with closing(Helper(node, prepare(DEFAULT_NPM.removeprefix("npm@"), node, lambda *_: None).folder)) as warm:
+        for text in (source, by_target + "fn main { println(f()) }"):
+            alone = build(warm, request(text, "wasm", True, "decoded"), 120_000).artifact
+            build(warm, request(text, "wasm-gc", True, "pruned"), 120_000)
+            assert build(warm, request(text, "wasm", True, "pruned"), 120_000).artifact == alone != b""
+
+
 @pytest.mark.full
 def test_february_has_a_crash_that_may_fixed():
     name = "catch-on-body-that-cannot-raise"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -15,6 +16,7 @@ from broker.programs import one_file
 from tests.stand_ins.install import path_with, write_command
 from worker.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, availability, open_toolchain
 from worker.toolchains.npm.cache import cache_root
+from worker.toolchains.npm.releases import PINS
 from worker.toolchains.protocol import Limits, Strictness
 
 
@@ -104,6 +106,18 @@ def test_a_missing_tool_is_named(tmp_path, monkeypatch, node, cause):
 def test_importing_the_toolchains_does_not_import_wasmtime():
     code = "import sys, worker.toolchains; sys.exit('wasmtime' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("empty_cache")
+@pytest.mark.parametrize("version", [version for version, pin in PINS.items() if pin.has_one_wasm_library])
+def test_a_release_whose_wasm_library_is_copied_would_build_the_same_one(version, monkeypatch):
+    monkeypatch.setitem(PINS, version, replace(PINS[version], has_one_wasm_library=False))
+    open_toolchain(f"npm@{version}").close()
+    wasm, wasm_gc = (
+        {p.name: p.read_bytes() for p in (cache_root() / version / t).iterdir()} for t in ("wasm", "wasm-gc")
+    )
+    assert wasm == wasm_gc != {}
 
 
 @pytest.mark.full
