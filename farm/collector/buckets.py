@@ -6,7 +6,7 @@ the fewest reductions goes first. In a gate, regressions go before all others, a
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as replace_field
 
@@ -30,6 +30,8 @@ class Sighting:
     signature: Signature
     injected: bool = False
     on_baseline: OnBaseline | None = None
+    unrun: tuple[str, ...] = ()
+    """The configurations on which the program did not run to its end."""
 
     @property
     def shape(self) -> Shape:
@@ -40,8 +42,9 @@ class Sighting:
 
 def sightings_of(sample: Sample) -> list[Sighting]:
     verdicts = dict(enumerate(sample.on_baseline))
+    unrun = tuple(result.name for result in sample.results if result.status != "valid")
     return [
-        Sighting(sample.index, at, seen.signature, seen.injected, verdicts.get(at))
+        Sighting(sample.index, at, seen.signature, seen.injected, verdicts.get(at), unrun)
         for at, seen in enumerate(sample.symptoms)
     ]
 
@@ -69,6 +72,8 @@ class Bug:
     matched: set[int] = field(default_factory=set)
     looks: list[Signature] = field(default_factory=list)
     """Each way in which its reduced programs have failed."""
+    triggers: list[tuple[str, ...]] = field(default_factory=list)
+    """What each of them could not do without."""
     doubted_at: int = 1
     """Which of its matches was last reduced."""
     known: KnownBug | None = None
@@ -77,13 +82,14 @@ class Bug:
     def reduced(self) -> set[int]:
         return {index for index, _ in self.reductions}
 
-    def explains(self, signature: Signature) -> bool:
-        return any(explains(known, signature) for known in self.looks)
+    def explains(self, signature: Signature, unrun: Collection[str] = ()) -> bool:
+        return any(explains(known, signature, unrun) for known in self.looks)
 
     def accounts_for(self, sighting: Sighting) -> bool:
         """A regression and an old bug are never one, however alike they look."""
         is_new = self.reduction.on_baseline == "passes"
-        return sighting.on_baseline != ("fails" if is_new else "passes") and self.explains(sighting.signature)
+        is_as_old = sighting.on_baseline != ("fails" if is_new else "passes")
+        return is_as_old and self.explains(sighting.signature, sighting.unrun)
 
     @property
     def sightings(self) -> int:
@@ -111,13 +117,13 @@ class Buckets:
         return len(self._reducing)
 
     @property
-    def has_confirmed(self) -> bool:
-        return any(bug.reduction.confirmed for bug in self.bugs)
+    def confirmed(self) -> list[Bug]:
+        return [bug for bug in self.bugs if bug.reduction.confirmed]
 
     @property
     def known(self) -> tuple[Signature, ...]:
         """Not those whose reduction was cut short: they hold much besides their bug."""
-        anchored = (bug for bug in self.bugs if bug.reduction.confirmed and bug.reduction.is_minimal)
+        anchored = (bug for bug in self.confirmed if bug.reduction.is_minimal)
         return tuple(signature for bug in anchored for signature in bug.signatures)
 
     def unreduced(self) -> Iterator[list[Sighting]]:
@@ -182,7 +188,7 @@ class Buckets:
         sighting = self._reducing.pop((index, ordinal))
         self._reductions[sighting.shape] += 1
         for other in self.bugs:
-            if other.explains(sighting.signature):
+            if other.explains(sighting.signature, sighting.unrun):
                 other.matched.discard(index)
         # One that was cut short is no more than a smaller sighting: a known bug may explain it.
         smaller = replace_field(sighting, signature=signatures[0], on_baseline=reduction.on_baseline)
@@ -197,6 +203,8 @@ class Buckets:
         as_first_seen = replace(sighting.signature, constructs=signatures[0].constructs)
         for signature in (*signatures, as_first_seen):
             bug.looks += [] if bug.explains(signature) else [signature]
+        if reduction.trigger and reduction.trigger not in bug.triggers:
+            bug.triggers.append(reduction.trigger)
         if bug.reduction.confirmed:
             self._match_waiting(bug)
         for alike in self.recognised.values():
@@ -214,12 +222,13 @@ class Buckets:
         """A regression is reduced even if it is known, since a gate must fail on its own evidence."""
         if sighting.injected or sighting.on_baseline == "passes":
             return None
-        fitting = (bug for bug in self._known_bugs if any(explains(look, sighting.signature) for look in bug.looks))
+        seen, unrun = sighting.signature, sighting.unrun
+        fitting = (bug for bug in self._known_bugs if any(explains(look, seen, unrun) for look in bug.looks))
         return next(fitting, None)
 
     def _confirmed_bug(self, sighting: Sighting) -> Bug | None:
         """Of several that would explain it, the commonest is the likeliest."""
-        fitting = (bug for bug in self.bugs if bug.reduction.confirmed and bug.accounts_for(sighting))
+        fitting = (bug for bug in self.confirmed if bug.accounts_for(sighting))
         return max(fitting, key=lambda bug: bug.sightings, default=None)
 
     def _match_waiting(self, bug: Bug) -> None:

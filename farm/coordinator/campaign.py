@@ -19,7 +19,7 @@ from farm.collector.vetting import is_sound
 from farm.coordinator.budget import Timetable, is_within_share, may_spot_check
 from farm.coordinator.hold import stop_if_cancelled
 from farm.coordinator.standing import standing_of
-from farm.kinds.protocol import SoFar
+from farm.kinds.protocol import Sighted, SoFar
 from farm.text import one_line
 
 log = logging.getLogger(__name__)
@@ -116,7 +116,7 @@ class Coordinator:
     def _order_sample(self, index: int) -> None:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        bugs = [(bug.sightings, bug.reduction) for bug in self._collector.buckets.bugs]
+        bugs = [Sighted(bug.sightings, bug.looks, bug.triggers) for bug in self._collector.buckets.confirmed]
         so_far = SoFar(bugs, self._collector.sources)
         job = self._collector.kind.to_examine(job, task.work, root, task, so_far)
         self._dispatcher.submit(replace(job, turn=self._seeds.start + self._turns[job.source]))
@@ -140,7 +140,7 @@ class Coordinator:
         collector, now, in_flight = self._collector, self._now(), self._reducing_since.values()
         if not self._campaign.reduction.candidate_limit or len(in_flight) >= max(self._dispatcher.slots, 1):
             return False
-        is_only_hope = not in_flight and not collector.buckets.has_confirmed
+        is_only_hope = not in_flight and not collector.buckets.confirmed
         if self._timetable and not self._timetable.has_time_to_reduce(now, is_only_hope=is_only_hope):
             return False
         reducing = collector.reduction_ms / 1000 + sum(now - since for since in in_flight)

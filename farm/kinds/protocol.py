@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from broker.messages import Examine, Reduce, Work
 from broker.observations import Compiler
-from broker.records import FindingKind, Reduction, Sample, Signature
+from broker.records import FindingKind, Sample, Signature
 from broker.routing import Needs, Offer
 from farm.config.campaign import Campaign
 from farm.evidence.sources import Sources
@@ -18,15 +18,21 @@ from farm.kinds.export import Entry, Exported
 from farm.ledger.cases import CaseAudit
 
 W = TypeVar("W", bound=Work)
-Sighted = Sequence[tuple[int, Reduction]]
-"""The bugs so far: how often each was met, and its best reduction."""
+
+
+class Sighted(NamedTuple):
+    """A confirmed bug of this campaign."""
+
+    times: int
+    looks: Sequence[Signature]
+    triggers: Sequence[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class SoFar:
     """What a campaign has learnt, to steer its next sample by."""
 
-    bugs: Sighted = ()
+    bugs: Sequence[Sighted] = ()
     sources: Sources = field(default_factory=Sources)
 
 

@@ -1,12 +1,18 @@
-"""Each row of docs/bugs.md, replayed in fresh compilers."""
+"""Each row of docs/bugs.md, replayed."""
 
 import re
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from broker.programs import one_file
+from broker.settings import Plan
 from tests.end_to_end.driver import flags
 from tests.end_to_end.test_aotjit import needs_mlir
+from worker.context import Context
+from worker.differential.execute import Runner
+from worker.toolchains.protocol import Strictness
 
 DOCS = Path(__file__).parents[2] / "docs"
 RELEASES = {"may": "npm@0.1.202602255", "february": "npm@0.1.202602253"}
@@ -34,27 +40,59 @@ def test_each_reproducer_has_one_row():
     assert f"found {len(BUGS) + len(MLIR) + 1} bugs: {len(BUGS)} in MoonBit, {len(MLIR)} in" in PAGE
 
 
+def right_output(bug):
+    path = (DOCS / bug["program"]).with_suffix(".out")
+    return path if path.exists() else None
+
+
+def wrong_ones(bug, results):
+    """Each result is a configuration, a status and an output."""
+    if right := right_output(bug):
+        return {name for name, *seen in results if seen != ["valid", right.read_text(encoding="utf-8")]}
+    return {name for name, status, _ in results if status == bug["kind"]}
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def warm(request):
+    plan = Plan(toolchain=RELEASES[request.param], configurations=tuple(SIX), run_timeout_ms=1000)
+    with closing(Context("test")) as context:
+        yield request.param, Runner(context, context.toolchain(plan.toolchain), plan)
+
+
+each_bug = pytest.mark.parametrize("bug", BUGS, ids=lambda bug: Path(bug["program"]).stem)
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("release", RELEASES)
-@pytest.mark.parametrize("bug", BUGS, ids=lambda bug: Path(bug["program"]).stem)
-def test_each_bug_shows_where_the_page_says(farm, bug, release):
-    program = DOCS / bug["program"]
-    right = program.with_suffix(".out")
-    settings = flags(f"execution.toolchain={RELEASES[release]}", "execution.run_timeout_ms=1000")
-    ran = farm("replay", program, *(("--expect", right) if right.exists() else ()), "--json", *settings).json
-    statuses = {result["status"] for result in ran["results"]}
+@each_bug
+def test_each_bug_shows_where_the_page_says(warm, bug):
+    release, runner = warm
+    program = one_file((DOCS / bug["program"]).read_text(encoding="utf-8"))
+    results = [runner.run_one(program, name, Strictness.VERDICT) for name in SIX]
     if bug[release] == "rejects":
-        assert statuses == {"rejected"}
-        return
-    if right.exists():
-        expected = ("valid", right.read_text(encoding="utf-8"))
-        wrong = {r["configuration"] for r in ran["results"] if (r["status"], r["stdout"]) != expected}
+        assert {result.status for result in results} == {"rejected"}
     else:
-        wrong = {r["configuration"] for r in ran["results"] if r["status"] == bug["kind"]}
-    assert wrong == named(bug[release])
+        assert wrong_ones(bug, [(r.configuration, r.status, r.stdout) for r in results]) == named(bug[release])
+
+
+@pytest.mark.full
+@each_bug
+def test_each_bug_replays_in_a_new_compiler(farm, bug):
+    """On one configuration that fails and, if there is one, on another that does not."""
+    release = next(release for release in RELEASES if named(bug[release]))
+    failing = named(bug[release])
+    first, *_, last = sorted(SIX, key=lambda name: name not in failing)
+    settings = flags(
+        f"execution.toolchain={RELEASES[release]}",
+        f'execution.configurations=["{first}", "{last}"]',
+        "execution.run_timeout_ms=1000",
+    )
+    expect = ("--expect", right) if (right := right_output(bug)) else ()
+    ran = farm("replay", DOCS / bug["program"], *expect, "--json", *settings).json
+    results = [(each["configuration"], each["status"], each["stdout"]) for each in ran["results"]]
+    assert wrong_ones(bug, results) == failing & {first, last}
     # A file that every configuration rejects is no finding by itself: only the generator vouches for its types.
-    kind = "rejected-valid-program" if statuses == {"rejected"} else ran["finding"]
-    assert kind == (bug["kind"] if wrong else None)
+    is_rejected = {status for _, status, _ in results} == {"rejected"}
+    assert ("rejected-valid-program" if is_rejected else ran["finding"]) == bug["kind"]
 
 
 @pytest.mark.full

@@ -50,6 +50,25 @@ def test_a_reduced_bug_is_counted_and_what_it_does_not_explain_still_waits():
     assert buckets.take(with_doubted=True).index == 2
 
 
+def test_a_configuration_that_another_bug_stopped_does_not_count_against_a_match():
+    buckets, on_one = Buckets(), reduction("a view")
+    both = replace(on_one.signature, configurations=("js-debug", "js-release"))
+    buckets.see(Sighting(0, 0, both))
+    bug = reduce_next(buckets, replace(on_one, signature=both))
+    buckets.see(dataclasses.replace(sighting(1, "a view"), unrun=("js-release",)))
+    buckets.see(dataclasses.replace(sighting(2, "a view"), unrun=("wasm-debug",)))
+    assert (bug.matched, buckets.take(with_doubted=False).index) == ({1}, 2)
+
+
+def test_each_shape_of_a_bug_steers_and_only_once_it_is_confirmed():
+    buckets = Buckets()
+    for index, trigger in enumerate((("a view",), ("a view", "a loop"))):
+        assert not buckets.confirmed
+        buckets.see(sighting(index, "a view"))
+        bug = reduce_next(buckets, replace(reduction("a view", confirmed=bool(index)), trigger=trigger))
+    assert (buckets.confirmed, bug.triggers) == ([bug], [("a view",), ("a view", "a loop")])
+
+
 def test_only_one_of_a_shape_is_reduced_at_a_time():
     buckets = Buckets()
     buckets.see(sighting(0, "a view"))
@@ -92,7 +111,7 @@ def test_a_reduction_that_was_cut_short_spares_no_other_its_confirmation():
     buckets = Buckets()
     buckets.see(sighting(0, "a view"))
     reduce_next(buckets, replace(reduction("a view"), stop_reason="deadline"))
-    assert buckets.has_confirmed
+    assert buckets.confirmed
     assert buckets.known == ()
 
 

@@ -1,8 +1,7 @@
-from types import SimpleNamespace
-
 from broker.messages import MoonBitWork
 from broker.settings import Generation, Plan
 from farm.kinds.moonbit.steering import steered
+from farm.kinds.protocol import Sighted
 from tests.worker.moonbit.trees import made_by
 from worker.identity import constructs
 from worker.sources.dice import Dice
@@ -10,12 +9,12 @@ from worker.sources.dice import Dice
 DEFER = ("defer",)
 
 
-def seeds_avoiding(sightings, *, adapt=True, confirmed=True):
-    reduction = SimpleNamespace(confirmed=confirmed, trigger=DEFER)
+def seeds_avoiding(sightings, *, adapt=True):
     plan = Plan(toolchain="npm", configurations=())
     work = MoonBitWork(generation=Generation(generator="swarm", adapt=adapt), plan=plan)
     return sum(
-        steered(work, seed, [(sightings, reduction)]).generation.avoid_together == (DEFER,) for seed in range(200)
+        steered(work, seed, [Sighted(sightings, (), [DEFER])]).generation.avoid_together == (DEFER,)
+        for seed in range(200)
     )
 
 
@@ -23,8 +22,8 @@ def test_the_commoner_a_bug_the_more_seeds_avoid_it_and_some_never_do():
     assert 0 == seeds_avoiding(1) < seeds_avoiding(3) < seeds_avoiding(1000) < 200
 
 
-def test_only_a_confirmed_bug_steers_and_only_when_asked():
-    assert seeds_avoiding(1000, adapt=False) == seeds_avoiding(1000, confirmed=False) == 0
+def test_a_bug_steers_only_when_asked():
+    assert seeds_avoiding(1000, adapt=False) == 0
 
 
 def test_a_seeds_own_settings_leave_the_combination_out():
@@ -42,7 +41,7 @@ def test_whether_a_seed_avoids_a_bug_is_independent_of_the_generators_choices():
     work = MoonBitWork(
         generation=Generation(generator="swarm", adapt=True), plan=Plan(toolchain="npm", configurations=())
     )
-    half_the_time = [(3, SimpleNamespace(confirmed=True, trigger=DEFER))]
+    half_the_time = [Sighted(3, (), [DEFER])]
     agreeing = sum(
         bool(steered(work, seed, half_the_time).generation.avoid_together) == (Dice(seed).random() > 0.5)
         for seed in range(1000)

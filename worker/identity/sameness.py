@@ -1,7 +1,7 @@
 """When two failures count as one bug. Two bugs merged is worse than one bug listed twice."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from broker.records import Signature, sha256
@@ -50,13 +50,18 @@ def is_misbehaviour(signature: Signature) -> bool:
     return family(signature) == _MISBEHAVIOUR
 
 
-def explains(known: Signature, seen: Signature) -> bool:
-    """Whether a reduced bug accounts for a failure that is not reduced: it fails alike, and has all the same parts."""
+def explains(known: Signature, seen: Signature, unrun: Collection[str] = ()) -> bool:
+    """Whether a reduced bug accounts for a failure that is not reduced: it fails alike, and has all the same parts.
+
+    `unrun` are the configurations on which that program did not run to its end. Another bug may have been first there.
+    """
     if faulty_functions(known) or faulty_functions(seen):
         return bool(faulty_functions(known) & faulty_functions(seen))
+    hidden = set() if has_words(known) else set(unrun).difference(seen.configurations)
+    expected = tuple(name for name in known.configurations if name not in hidden)
     return (
         (known.kind, known.message) == (seen.kind, seen.message)
-        and (not (is_misbehaviour(known) or has_words(known)) or known.configurations == seen.configurations)
+        and (not (is_misbehaviour(known) or has_words(known)) or expected == seen.configurations)
         and (is_syntax_error(known) or set(known.constructs) <= set(seen.constructs))
     )
 

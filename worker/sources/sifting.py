@@ -25,7 +25,8 @@ def sifted(source: Source, seed: int, settings: Generation, lab: Lab, known: Seq
     for draw in range(DRAWS):
         made, pair = source.make(seed, replace(settings, draw=draw)), dice.pick(pairs)
         failures = lab.failures(made, pair)
-        if not all(any(explains(_only_on(pair, bug), seen) for bug in known) for seen in failures):
+        unrun = set(lab.configurations).difference(pair)
+        if not all(any(explains(bug, seen, unrun) for bug in known) for seen in failures):
             return _after(draw + 1, made)
         familiar = made if failures else familiar
     if familiar:
@@ -43,10 +44,6 @@ def unlike_pairs(configurations: Sequence[str]) -> list[tuple[str, str]]:
     pairs = list(combinations(configurations, 2))
     greatest = max(map(distance, pairs))
     return [pair for pair in pairs if distance(pair) == greatest]
-
-
-def _only_on(pair: Sequence[str], bug: Signature) -> Signature:
-    return replace(bug, configurations=tuple(name for name in pair if name in bug.configurations))
 
 
 def _after(tried: int, made: Made) -> Made:

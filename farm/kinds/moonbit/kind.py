@@ -76,7 +76,7 @@ class MoonBit(Kind[MoonBitWork]):
     def to_examine(self, job: Examine, work: MoonBitWork, root: Path, task: Task, so_far: SoFar) -> Examine:
         source = next_source(work.generation, job.seed, so_far.sources.lately)
         corpus = some_files(work.generation.corpus, job.seed) if source == "mutate" else ()
-        known = tuple(each for _, r in so_far.bugs if work.generation.adapt for each in (r.signature, *r.aliases))
+        known = tuple(look for bug in so_far.bugs if work.generation.adapt for look in bug.looks)
         suspects = so_far.sources.suspects if work.generation.adapt and source == "library" else ()
         work = steered(work, job.seed, so_far.bugs)
         return replace(job, work=work, source=source, known=known, suspects=suspects, corpus=corpus)

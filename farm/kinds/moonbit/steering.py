@@ -5,6 +5,7 @@ more often one has been met, the more seeds avoid it, and some never do.
 """
 
 import random
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -20,12 +21,11 @@ def dice_for(seed: int) -> random.Random:
     return random.Random(f"steering {seed}")
 
 
-def steered(work: MoonBitWork, seed: int, bugs: Sighted) -> MoonBitWork:
+def steered(work: MoonBitWork, seed: int, bugs: Sequence[Sighted]) -> MoonBitWork:
     if not work.generation.adapt:
         return work
     dice, avoided = dice_for(seed), list(work.generation.avoid_together)
-    for sightings, reduction in bugs:
-        exploring = max(_SIGHTINGS_TOLERATED / sightings, _LEAST_EXPLORING)
-        if dice.random() > exploring and reduction.confirmed and reduction.trigger:
-            avoided.append(reduction.trigger)
+    for bug in bugs:
+        if dice.random() > max(_SIGHTINGS_TOLERATED / bug.times, _LEAST_EXPLORING):
+            avoided += bug.triggers
     return replace(work, generation=replace(work.generation, avoid_together=tuple(dict.fromkeys(avoided))))
