@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from broker.programs import one_file
 from broker.settings import Generation
@@ -95,3 +96,25 @@ def test_a_known_crash_is_passed_over(lab):
     ]
     known = sighted(build_failure(lab.check(one_file(CRASHES_THE_CHECKER), "js-release")), CRASHES_THE_CHECKER)
     assert (batch.likeliest(()).listing, batch.likeliest([known]).listing) == (CRASHES_THE_CHECKER, SOUND)
+
+
+def test_a_link_that_never_ends_is_waited_for_briefly_and_hunted_once(lab):
+    endless, waits = SOUND.replace("1", "99"), []
+
+    class Hanging:
+        check = staticmethod(lab.check)
+
+        def run(self, program, configuration):
+            result = lab.run(program, configuration)
+            if "99" not in program.listing:
+                return result
+            waits.append(result.build.timeout_ms * len(program.packages))
+            return replace(result, status="timed-out", run=None, build=replace(result.build, status="timed-out"))
+
+    batch = _Batch(Hanging(), "js-release")
+    for text in (endless, *(SOUND.replace("1", str(number)) for number in range(15))):
+        batch.check(text, text)
+    for configuration in ("js-release", "js-debug"):
+        batch.link(configuration)
+    assert (batch.likeliest(()).listing, len(waits)) == (endless, 5)
+    assert max(waits) < 10_000

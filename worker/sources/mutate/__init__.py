@@ -30,7 +30,7 @@ class Mutate(Screening):
 
     def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
         dice = Dice(job.seed)
-        batch = _Batch(lab, dice.pick(lab.configurations))
+        batch = _Batch(lab, dice.pick(lab.configurations), not any(map(_is_a_hang, job.known)))
         texts = parents(dice, _PARENTS, lab.library, job.corpus, work.generation)
         material = Material.of(texts)
         for text in texts:
@@ -58,6 +58,8 @@ class _Batch:
     lab: Lab
     configuration: str
     """For the checks."""
+    may_hunt_a_hang: bool = True
+    """Each halving waits out a limit, so one hang is enough."""
     tried: set[str] = field(default_factory=set)
     failures: list[tuple[Signature, Program]] = field(default_factory=list)
     accepted: list[Program] = field(default_factory=list)
@@ -85,6 +87,8 @@ class _Batch:
         while pending and (links := links - 1) >= 0:
             group = pending.pop()
             result = self.lab.run(joined(group) if len(group) > 1 else group[0], configuration)
+            if result.build.status == "timed-out" and not self.may_hunt_a_hang:
+                return
             if len(group) > 1 and result.status == "rejected" and (rest := self._without_refused(group, configuration)):
                 pending.append(rest)
             elif len(group) > 1 and result.status != "valid":
@@ -94,6 +98,8 @@ class _Batch:
                 parent = self.parent_of[group[0].listing]
                 rest = [each for part in pending for each in part if self.parent_of[each.listing] != parent]
                 pending = _groups(rest)
+                self.accepted = [each for each in self.accepted if each is not group[0]] or self.accepted
+                self.may_hunt_a_hang &= result.build.status != "timed-out"
 
     def _without_refused(self, group: list[Program], configuration: str) -> list[Program]:
         """Some mean something else as a package. Checks find them for less than links would. Empty if none does."""
@@ -127,4 +133,8 @@ def _groups(programs: Sequence[Program]) -> list[list[Program]]:
 
 def _explains(known: Signature, seen: Signature) -> bool:
     """To prove a hang takes minutes, so one is enough."""
-    return explains(known, seen) or (known.kind, known.message) == (seen.kind, seen.message) == ("hang", "build")
+    return explains(known, seen) or (_is_a_hang(known) and _is_a_hang(seen))
+
+
+def _is_a_hang(signature: Signature) -> bool:
+    return (signature.kind, signature.message) == ("hang", "build")

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from worker.moonbit import syntax as s
 from worker.moonbit.build import NOTHING, block
-from worker.moonbit.check.scope import Scope
+from worker.moonbit.check import check
+from worker.moonbit.check.scope import IllTyped, Scope
 from worker.moonbit.definitions import Definitions
 from worker.moonbit.evaluate.machine import Machine
 from worker.moonbit.evaluate.matching import Environment
@@ -105,4 +106,8 @@ def _defined(program: s.Program) -> tuple[s.Program, str] | None:
         if rebuild is None or (plain := plainest(culprit.type, definitions)) is None:
             return None
         program = rebuild(plain)
+        try:
+            check(program)
+        except IllTyped:  # What was replaced may have been all that raised an error which is caught.
+            return None
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace as changed
 from importlib import metadata
 
 from msgspec.structs import replace
@@ -23,6 +24,8 @@ from worker.toolchains.protocol import Limits, Strictness, host_error, unsupport
 from worker.toolchains.readiness import Availability, Node, Progress, find_node, find_npm, system_versions
 
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
+
+_TINY_PACKAGE_MS = 100
 
 Built = list[tuple[Entry, Build]]
 
@@ -54,6 +57,10 @@ class NpmToolchain:
             program = with_start(program, '= "moonfarm" "chosen"')
         if not (entries := list(entries_of(program, configuration))):
             return unsupported(limits.build_timeout_ms, "; ".join(left_out(program, configuration)))
+
+        if program.judged_after == "link" and (count := len(program.packages)) > 1:
+            # A build gets the limit once for each package. These are tiny, and one may never end.
+            limits = changed(limits, build_timeout_ms=limits.build_timeout_ms // count + _TINY_PACKAGE_MS)
 
         def run(built: Built, engines: Engines) -> Execution:
             engine = engines.of(Configuration.named(configuration).target)
