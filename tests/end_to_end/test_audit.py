@@ -80,7 +80,7 @@ def test_any_file_that_is_deleted_or_spoiled_is_named(root):
         path.write_bytes(content)
 
 
-@pytest.mark.parametrize("made", ["groups", "pairs"])
+@pytest.mark.parametrize("made", [pytest.param("groups", marks=pytest.mark.full), "pairs"])
 def test_deleting_the_whole_folder_of_a_later_replay_is_named(made, request, tmp_path):
     root = shutil.copytree(request.getfixturevalue(made), tmp_path / "task")
     (seal,) = root.rglob("seal.json")

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.end_to_end.driver import SMALL_CAMPAIGN, Farm, flags
 
 WITH_THE_SOURCE = (sys.executable, "-m", "tests.end_to_end.two_packages")
@@ -14,6 +16,7 @@ def extended(folder):
     return farm
 
 
+@pytest.mark.full
 def test_a_program_of_two_packages_is_run_reduced_saved_replayed_and_audited(redis_url, tmp_path):
     farm, host = extended(tmp_path / "laptop"), extended(tmp_path / "host")
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)
