@@ -11,12 +11,12 @@ OR_A_BUG := || { status=$$?; [ $$status -eq 2 ] || [ $$status -eq 3 ]; }
 run: .venv/.compiler
 	$(BIN)/farm submit examples/hunt.toml --set duration=90s $(ARGS) $(OR_A_BUG)
 
-# Most tests wait for processes, so three at once keep two cores busy.
+# Most tests wait for processes, so four at once keep two cores busy.
 test: need-redis lint
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 test-full: need-redis lint test-newest
-	$(BIN)/pytest -m 'not windows' $(ARGS)
+	$(BIN)/pytest -m 'not windows' --numprocesses 3 --dist loadfile $(ARGS)
 
 # A short run on the newest Python and Node.js that conda-forge has.
 NEWEST := $(CURDIR)/.venv/newest

@@ -94,6 +94,7 @@ def test_a_database_from_a_newer_release_or_of_another_kind_is_refused_untouched
     team.farm("findings", "list", "--db", "none.db").assert_refused("no findings database")
 
 
+@pytest.mark.full
 def test_a_program_is_tracked_only_if_it_fails(farm):
     plan = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "js-release"]')
     sound = farm.write("sound.mbt", "fn main {\n  println(1)\n}\n")

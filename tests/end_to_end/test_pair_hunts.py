@@ -89,6 +89,7 @@ def test_a_campaign_whose_placeholders_do_not_fit_is_refused(farm, changes, phra
 
 
 @needs_mlir
+@pytest.mark.full
 def test_a_real_bug_of_mlir_is_reduced_with_its_passes(farm):
     settings = flags("seed_start=794821703", "sample_count=1", f"output.directory={farm.home / 'runs'}")
     ran = farm("submit", EXAMPLES / "mlir/hunt.toml", "--jobs", 1, "--json", *settings)

@@ -32,6 +32,7 @@ def test_a_test_that_fails_everywhere_is_neither_consistent_nor_a_finding(farm):
     assert [(test["name"], test["outcome"]) for test in ran.json["tests"]] == [('main.mbt: "rounding"', "failed")] * 2
 
 
+@pytest.mark.full
 def test_it_is_a_finding_once_the_user_says_that_it_should_pass(farm):
     ran = farm("replay", USERS / "failing-test-and-main.mbt", "--should-pass", *JS)
     assert ran.status == 2, ran

@@ -44,6 +44,7 @@ def moons(farm):
     return [each["name"] for each in farm("toolchains", "list", "--json").json if each["name"].startswith("moon@")]
 
 
+@pytest.mark.full
 def test_releases_live_side_by_side_and_each_can_be_used_and_removed(farm, mirror):
     program = farm.write("one.mbt", "fn main {\n  println(1)\n}\n")
     farm("replay", program, *flags("execution.toolchain=moon@nightly")).assert_refused("farm toolchains install")

@@ -12,7 +12,7 @@ from broker.records import sha256
 from broker.settings import Generation
 from tests.worker.moonbit.trees import made_by, tree_of
 from worker.moonbit import syntax as s
-from worker.moonbit.build import integer, println, text
+from worker.moonbit.build import NOTHING, binary, block, integer, println, text
 from worker.moonbit.check import check
 from worker.moonbit.evaluate import evaluate
 from worker.moonbit.features import Feature
@@ -20,12 +20,13 @@ from worker.moonbit.operations import ARG, method
 from worker.moonbit.outputs import fits
 from worker.moonbit.render import render
 from worker.moonbit.tree import rewrite, walk
-from worker.moonbit.types import CHAR, DOUBLE, INT64, STRING, parts
+from worker.moonbit.types import CHAR, DOUBLE, ERROR, INT, INT64, STRING, UNIT, of, parts
 from worker.moonbit.variants import equivalents
 from worker.sources.swarm import REVISION, swarm
 from worker.sources.swarm.canaries.calls import call_canaries
 from worker.sources.swarm.features import FEATURES
 from worker.sources.swarm.names import AWKWARD, AWKWARD_CAPITALS
+from worker.sources.swarm.probes import _defined
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
 SWARM = Generation(generator="swarm")
@@ -141,3 +142,20 @@ def test_every_program_leans_on_the_focus(focus, sign):
 def test_padding_counts_utf16_units():
     padded = s.Primitive(STRING, method("pad_start", ARG, ARG), (text("\U0001f600"), integer(3), s.Literal(CHAR, 46)))
     assert evaluate(s.Program((), println(padded))) == ".\U0001f600\n"
+
+
+def test_a_probe_that_returns_early_is_kept_after_its_repair():
+    undefined = binary(integer(1), "/", integer(0))
+    _, output = _defined(s.Program((), block([println(undefined), s.Return(UNIT, NOTHING)])))
+    assert output == "0\n"
+
+
+def test_a_probe_is_dropped_if_its_repair_takes_away_an_error_that_it_catches():
+    errors = [s.TypeDefinition("suberror", of(name), (s.Variant(name, ()),)) for name in ("Caught", "Other")]
+    caught, other = (s.Construct(error.type, error.variants[0].name, ()) for error in errors)
+    zero = s.If(INT, binary(integer(0), "==", integer(1)), s.Raise(INT, caught), integer(0))
+    body = block([println(binary(integer(1), "/", zero)), s.Raise(UNIT, other)])
+    arms = (s.Arm(s.Destructure(caught.type, "Caught", ()), None, NOTHING), s.Arm(s.Wildcard(ERROR), None, NOTHING))
+    probe = s.Program(tuple(errors), s.Try(UNIT, body, arms))
+    check(probe)
+    assert _defined(probe) is None

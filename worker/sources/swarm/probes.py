@@ -10,6 +10,7 @@ from worker.moonbit.definitions import Definitions
 from worker.moonbit.evaluate.machine import Machine
 from worker.moonbit.evaluate.matching import Environment
 from worker.moonbit.plain import plainest
+from worker.moonbit.probes import joined
 from worker.moonbit.tree import sites
 from worker.moonbit.types import UNIT, of
 from worker.moonbit.values import Undefined, Value
@@ -107,7 +108,7 @@ def _defined(program: s.Program) -> tuple[s.Program, str] | None:
             return None
         program = rebuild(plain)
         try:
-            check(program)
+            check(joined([program]))
         except IllTyped:  # What was replaced may have been all that raised an error which is caught.
             return None
     return None
