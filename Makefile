@@ -16,7 +16,7 @@ test: need-redis lint
 	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 test-full: need-redis lint test-newest
-	$(BIN)/pytest -m 'not windows' --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -m 'not windows' $(ARGS)
 
 # A short run on the newest Python and Node.js that conda-forge has.
 NEWEST := $(CURDIR)/.venv/newest

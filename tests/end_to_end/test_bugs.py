@@ -23,6 +23,8 @@ ROW = re.compile(
 )
 PAGE = (DOCS / "bugs.md").read_text(encoding="utf-8")
 BUGS = list(ROW.finditer(PAGE))
+# A replay does not blame the compiler for these, since a program of unknown origin may really want that much.
+OUT_OF_MEMORY = ("repeat-negative", "deque-chunks-huge", "array-negative-capacity")
 MLIR = re.findall(r"\(bugs/mlir/pairs/(\w+)/", PAGE)
 
 
@@ -92,7 +94,10 @@ def test_each_bug_replays_in_a_new_compiler(farm, bug):
     assert wrong_ones(bug, results) == failing & {first, last}
     # A file that every configuration rejects is no finding by itself: only the generator vouches for its types.
     is_rejected = {status for _, status, _ in results} == {"rejected"}
-    assert ("rejected-valid-program" if is_rejected else ran["finding"]) == bug["kind"]
+    if Path(bug["program"]).stem in OUT_OF_MEMORY:
+        assert (ran["verdict"], ran["finding"], bug["kind"]) == ("incomplete", None, "runtime-crash")
+    else:
+        assert ("rejected-valid-program" if is_rejected else ran["finding"]) == bug["kind"]
 
 
 @pytest.mark.full

@@ -48,6 +48,7 @@ def test_each_change_is_one_notice_and_no_finding(farm, tmp_path):
     assert farm("toolchains", "install", CHANGED, "--from", changed_package(tmp_path)).status == 0
     # A failure that came from a change would be one that May's own library does not have.
     settings = flags(f"execution.toolchain={CHANGED}", "seed_start=0", "sample_count=200", "generation.adapt=false")
+    settings = [*settings, *flags("generation.generator=swarm")]
     with farm.start("hunt", "--duration", "2h", "--baseline", DEFAULT_NPM, "--json", *settings) as hunt:
         summary = json.loads(hunt.communicate(timeout=7200)[0])
     assert farm("toolchains", "remove", CHANGED).status == 0

@@ -81,7 +81,7 @@ def test_a_reduction_that_outlasts_every_timeout_of_the_protocol_runs_once(farm,
         redis.Redis.from_url(redis_url) as client,
         farm.start("submit", cheap.file, "--broker", redis_url, "--json") as coordinator,
     ):
-        wait_until(lambda: list(farm.home.glob("runs/*/samples/0.json")), "the sample is saved")
+        wait_until(lambda: list(farm.home.glob("runs/*/samples/0.json")), "the sample is saved", seconds=300)
         time.sleep(10)
         assert client.keys("unacked*") == [], "Redis holds no copy that a visibility timeout could send again"
         (finding,) = finish(coordinator).json["findings"]

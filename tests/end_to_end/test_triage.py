@@ -12,8 +12,8 @@ pytestmark = pytest.mark.full
 BUGS = Path(__file__).parents[2] / "docs/bugs"
 NAMES = ("variable-named-undefined", "float-round")
 PLAN = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "wasm-debug"]')
-# Its program leaves an unused `#valtype` value on wasm's stack.
-SEED = flags("generation.generator=swarm", 'generation.avoid=["range-loops"]', "seed_start=13", "sample_count=1")
+# Its program compiles to JavaScript with a syntax error.
+SEED = flags("generation.generator=swarm", 'generation.avoid=["range-loops"]', "seed_start=5", "sample_count=1")
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ from worker.differential.saving import EXPECTED, listing_files, listing_name
 from worker.differential.shrinker import Shrinker
 from worker.differential.target import still_shows, with_one_control
 from worker.differential.trimming import fitted
-from worker.identity import title, trigger, unfinished
+from worker.identity import as_found_in, title, trigger, unfinished
 from worker.sources import source_named
 from worker.sources.as_text import text_form, tidied
 from worker.toolchains.protocol import Strictness
@@ -50,7 +50,7 @@ def reduce_case(job: Reduce, work: MoonBitWork, context: Context) -> Reduced:
     stop_if_spoiled(_trouble(target, shrinker.results))
     programs, shown, is_minimal = shrinker.best, shrinker.shown, stop_reason == "minimal"
     best = gather(runner, programs, shrinker.results, "best")
-    signature, *aliases = shrinker.signatures()
+    signature, *aliases = (as_found_in(target.signature, each) for each in shrinker.signatures())
     if not is_minimal:
         # Most of what is left in it has nothing to do with the bug, and what else it shows may be another.
         signature, aliases = unfinished(signature, shown.listing), []

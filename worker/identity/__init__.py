@@ -12,6 +12,7 @@ from worker.identity.messages import (
 )
 from worker.identity.release_1 import from_release_1
 from worker.identity.sameness import (
+    as_found_in,
     closest,
     explains,
     faulty_functions,
@@ -28,6 +29,7 @@ __all__ = [
     "DISAGREEMENT",
     "INJECTED",
     "are_one_message",
+    "as_found_in",
     "blames_library",
     "closest",
     "constructs",

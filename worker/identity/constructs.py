@@ -135,6 +135,10 @@ def call_code(name: str) -> str:
     return CALL + _CONVERSION.sub(r"\1_int", name)
 
 
+def is_scaffolding(code: str) -> bool:
+    return RANKS.get(code) == Rank.SCAFFOLDING
+
+
 def is_code(name: str) -> bool:
     return name in RANKS or name.startswith((CALL, NAME, FUNCTION, "@"))
 

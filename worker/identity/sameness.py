@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol, TypeVar
 
+from msgspec.structs import replace
+
 from broker.records import Signature, sha256
-from worker.identity.constructs import CALL, FUNCTION, Rank, call_code, is_code, owners, rank
+from worker.identity.constructs import CALL, FUNCTION, Rank, call_code, is_code, is_scaffolding, owners, rank
 from worker.identity.messages import DISAGREEMENT, LOST_EFFECT, is_syntax_error, names_its_bug
 from worker.identity.words import has_words, have_one_cause
 
@@ -64,6 +66,15 @@ def explains(known: Signature, seen: Signature, unrun: Collection[str] = ()) -> 
         and (not (is_misbehaviour(known) or has_words(known)) or expected == seen.configurations)
         and (is_syntax_error(known) or set(known.constructs) <= set(seen.constructs))
     )
+
+
+def as_found_in(original: Signature, reduced: Signature) -> Signature:
+    """Without the scaffolding that the reducer brought in, so that a bug explains the failure it came from."""
+    if not original.constructs:
+        return reduced
+    needed = {*original.constructs, *reduced.essence}
+    kept = (code for code in reduced.constructs if code in needed or not is_scaffolding(code))
+    return replace(reduced, constructs=tuple(kept))
 
 
 def is_same_bug(one: Signature, other: Signature) -> bool:

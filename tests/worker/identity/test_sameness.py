@@ -4,6 +4,7 @@ from broker.records import Signature
 from tests.worker.differential.results import printed, unbuilt
 from tests.worker.identity.programs import JS, WASM, reduced
 from worker.identity import (
+    as_found_in,
     closest,
     explains,
     finding_id,
@@ -197,3 +198,11 @@ def test_swarm_and_library_meet_one_faulty_conversion_at_any_width():
     assert is_same_bug(by_swarm, of_function(wrong, ["BigInt::to_int16"]))
     assert is_same_bug(of_function(wrong, ["BigInt::to_uint64"]), of_function(wrong, ["BigInt::to_int16"]))
     assert not is_same_bug(by_swarm, of_function(wrong, ["Double::to_uint"]))
+
+
+def test_a_bug_explains_its_own_failure_though_the_reducer_brought_in_a_plainer_type():
+    original = Signature("runtime-crash", JS, "TypeError", ("defer", "enum", "trait-object"))
+    small = Signature("runtime-crash", JS, "TypeError", ("bytes", "enum", "trait-object"), ("trait-object",))
+    known = as_found_in(original, small)
+    assert (explains(small, original), explains(known, original)) == (False, True)
+    assert (known.constructs, finding_id(known)) == (("enum", "trait-object"), finding_id(small))
