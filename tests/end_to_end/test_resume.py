@@ -73,7 +73,7 @@ def test_a_folder_that_is_no_task_is_refused_untouched(farm):
 
 @pytest.mark.full
 def test_a_reduction_that_outlasts_every_timeout_of_the_protocol_runs_once(farm, tmp_path, redis_url):
-    cheap, hosts = Cheap(tmp_path / "cheap", 1, pause=25, first=77), (Farm(tmp_path / "a"), Farm(tmp_path / "b"))
+    cheap, hosts = Cheap(tmp_path / "cheap", 1, pause=4, first=77), (Farm(tmp_path / "a"), Farm(tmp_path / "b"))
     worker = ("worker", "--jobs", 1, "--allow", cheap.folder, "--broker", redis_url)
     with (
         hosts[0].start(*worker),
@@ -81,7 +81,7 @@ def test_a_reduction_that_outlasts_every_timeout_of_the_protocol_runs_once(farm,
         redis.Redis.from_url(redis_url) as client,
         farm.start("submit", cheap.file, "--broker", redis_url, "--json") as coordinator,
     ):
-        wait_until(lambda: list(farm.home.glob("runs/*/samples/0.json")), "the sample is saved", seconds=300)
+        wait_until(lambda: list(farm.home.glob("runs/*/samples/0.json")), "the sample is saved")
         time.sleep(10)
         assert client.keys("unacked*") == [], "Redis holds no copy that a visibility timeout could send again"
         (finding,) = finish(coordinator).json["findings"]

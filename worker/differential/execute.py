@@ -26,6 +26,7 @@ _LEAST_PATIENT_BUILD_MS = 60_000
 _LEAST_PATIENT_RUN_MS = 5_000
 # A program that is not run is small, and some make the compiler loop.
 _MUTANT_BUILD_MS = 6_000
+_HASTY_MUTANT_BUILD_MS = 3_000
 _LOADING_MS = 250
 # An output with few possible values repeats itself by chance, so a report takes many runs.
 _ROUNDS = {Strictness.VERDICT: 3, Strictness.STRICT: 12}
@@ -49,7 +50,7 @@ class Runner:
         runs: Runs = []
         for program, configuration in product(programs, self.plan.configurations):
             # If the first time-out turns out to be no hang, each later one gets its patient retry below.
-            is_hasty = any(result.status == "timed-out" and result.run for _, result in runs)
+            is_hasty = any(result.status == "timed-out" for _, result in runs)
             result = self.run_one(program, configuration, strictness_on(configuration), is_hasty=is_hasty)
             runs.append((program, result))
         if doubts := in_doubt(programs[0], [result for _, result in runs]):
@@ -98,8 +99,9 @@ class Runner:
         *,
         is_hasty: bool = False,
     ) -> Result:
+        build_ms = self._build_ms(program, is_hasty=is_hasty)
         is_hasty = program.known == EVERYTHING and (is_hasty or strictness is Strictness.SEARCH)
-        limits = Limits(self._build_ms(program), self.plan.run_timeout_ms, tests, start, is_hasty)
+        limits = Limits(build_ms, self.plan.run_timeout_ms, tests, start, is_hasty)
         execution = self._execute(program, configuration, limits, strictness)
         run = execution.run
         injected = configuration == self.plan.inject_fault and run is not None and run.succeeded
@@ -117,13 +119,15 @@ class Runner:
             injected=injected,
         )
 
-    def _build_ms(self, program: Program) -> int:
-        is_run = program.judged_after == "run"
-        return self.plan.build_timeout_ms if is_run else min(self.plan.build_timeout_ms, _MUTANT_BUILD_MS)
+    def _build_ms(self, program: Program, *, is_hasty: bool = False) -> int:
+        if program.judged_after == "run":
+            return self.plan.build_timeout_ms
+        return min(self.plan.build_timeout_ms, _HASTY_MUTANT_BUILD_MS if is_hasty else _MUTANT_BUILD_MS)
 
     def _patient_limits(self, program: Program, tests: frozenset[str]) -> Limits:
+        least_build_ms = _LEAST_PATIENT_BUILD_MS if program.judged_after == "run" else _MUTANT_BUILD_MS * _PATIENCE
         return Limits(
-            max(self._build_ms(program) * _PATIENCE, _LEAST_PATIENT_BUILD_MS),
+            max(self._build_ms(program) * _PATIENCE, least_build_ms),
             max(self.plan.run_timeout_ms * _PATIENCE, _LEAST_PATIENT_RUN_MS),
             tests,
         )

@@ -129,15 +129,16 @@ class Shrinker(Generic[T]):
         # An engine refuses the artifact of a package's tests only when it is asked to run one.
         tests = None if self._target.test or self._target.status == "invalid-artifact" else frozenset[str]()
         members, seen = {program.member: program for program in programs}, dict[str, Result]()
+        run = partial(runner.run_one, strictness=Strictness.SEARCH, tests=tests, is_hasty=self._target.status == "hang")
 
         def observe(name: str) -> Result:
             member, configuration = split_name(name)
             if name not in seen:
-                seen[name] = runner.run_one(members[member], configuration, Strictness.SEARCH, tests)
+                seen[name] = run(members[member], configuration)
                 if seen[name].status == "host-error":
                     # If the best still runs, the trouble has passed or is the candidate's own.
-                    stop_if_spoiled(host_error([runner.run_one(self.shown, configuration, Strictness.SEARCH, tests)]))
-                    seen[name] = runner.run_one(members[member], configuration, Strictness.SEARCH, tests)
+                    stop_if_spoiled(host_error([run(self.shown, configuration)]))
+                    seen[name] = run(members[member], configuration)
             return seen[name]
 
         first = test(programs[0], observe)

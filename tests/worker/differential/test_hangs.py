@@ -32,3 +32,11 @@ def test_a_generated_programs_hang_is_waited_out_once(runner):
 def test_any_other_program_gets_its_whole_limit_everywhere(runner):
     results = runner.run_all((replace(ENDLESS, known=Known()),), Strictness.SEARCH)
     assert [result.run.timeout_ms for result in results] == [500, 500]
+
+
+@pytest.mark.full
+def test_a_mutant_that_hangs_the_compiler_is_waited_out_once(runner):
+    text = "enum S[T] {\n  A(Array[S[S[T]]])\n} derive(Eq)\n\nfn main {\n  println((A([]) : S[Int]) == A([]))\n}\n"
+    first, second = runner.run_all((replace(one_file(text), judged_after="link"),), Strictness.VERDICT)
+    assert (first.status, first.build.timeout_ms, first.patient_retry.build.timeout_ms) == ("hang", 6000, 30_000)
+    assert (second.status, second.build.timeout_ms) == ("timed-out", 3000)

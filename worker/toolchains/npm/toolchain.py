@@ -82,7 +82,7 @@ class NpmToolchain:
             with closing(fresh) as helper, closing(Engines(self._node)) as engines:
                 return on(helper, engines, "none")
         execution = on(self._helper, self._engines, "pruned")
-        if strictness is not Strictness.SEARCH and _has_no_usable_artifact(execution):
+        if strictness is not Strictness.SEARCH and _may_have_failed_by_pruning(execution):
             return on(self._helper, self._engines, "decoded")
         return execution
 
@@ -110,9 +110,10 @@ def _check_all(
     return gravest(parts) or joined(parts)
 
 
-def _has_no_usable_artifact(execution: Execution) -> bool:
+def _may_have_failed_by_pruning(execution: Execution) -> bool:
     refused = execution.diagnosis is not None and execution.diagnosis.kind == "invalid-artifact"
-    return refused or not execution.build.succeeded
+    # A build that timed out gets a patient retry, and waiting twice for each would prove no more.
+    return refused or not (execution.build.succeeded or execution.build.status == "timed-out")
 
 
 def npm_availability() -> Availability:
