@@ -15,6 +15,7 @@ from worker.sources.mutate import _Batch, as_program
 from worker.sources.mutate.corpus import excerpt, forms, parents
 from worker.sources.mutate.edits import Material, mutant
 from worker.sources.mutate.joining import joined
+from worker.sources.mutate.layouts import journey
 from worker.sources.protocol import build_failure
 
 SOUND = "fn main {\n  println(1)\n}\n"
@@ -35,6 +36,13 @@ def test_a_fair_share_of_mutants_gets_past_the_checker_and_most_do_not(lab):
     seen = Counter(lab.check(one_file(each), "js-release").status for each in mutants)
     assert len(mutants) > 130
     assert len(mutants) / 20 < seen["valid"] < seen["rejected"]
+
+
+def test_most_journeys_are_accepted_and_bring_their_values_back(lab):
+    programs = [one_file(journey(Dice(seed), routes=2)) for seed in range(40)]
+    accepted = [each for each in programs if lab.check(each, "js-release").status == "valid"]
+    assert len(accepted) >= 30
+    assert {lab.run(each, "js-release").run.stdout for each in accepted[:5]} == {"true\ntrue\n"}
 
 
 @settings(max_examples=60)

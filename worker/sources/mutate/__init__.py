@@ -17,16 +17,18 @@ from worker.sources.dice import Dice
 from worker.sources.mutate.corpus import parents
 from worker.sources.mutate.edits import Material, mutant
 from worker.sources.mutate.joining import can_join, joined
+from worker.sources.mutate.layouts import journey
 from worker.sources.protocol import Lab, Made, Screening, build_failure, one_for_each_target
 
 _PARENTS = 12
 _CHILDREN = 25
+_JOURNEYS = 16
 _LARGEST = 2400
 _MOST_HALVINGS = 16
 
 
 class Mutate(Screening):
-    revision = 1
+    revision = 2
 
     def search(self, job: Examine, work: MoonBitWork, lab: Lab) -> Made:
         dice = Dice(job.seed)
@@ -40,6 +42,9 @@ class Mutate(Screening):
                 child = mutant(dice.pick(line), material, dice)
                 if batch.is_worth_trying(child) and batch.check(child, text) == "accepted":
                     line.append(child)
+        for _ in range(_JOURNEYS):
+            text = journey(dice, routes=3)
+            batch.check(text, text)
         for configuration in one_for_each_target(lab.configurations, dice):
             batch.link(configuration)
         facts = GenerationFacts(seed=job.seed, settings=work.generation, revision=self.revision, tried=len(batch.tried))

@@ -9,6 +9,7 @@ from pathlib import Path
 from broker.settings import Generation
 from worker.sources import source_named
 from worker.sources.dice import Dice
+from worker.sources.mutate.layouts import journey
 from worker.syntax.declarations import Declaration, declarations
 from worker.syntax.reach import reached
 
@@ -18,7 +19,7 @@ _EXAMPLE = re.compile(r"^(?:/// ?)?```(?:mbt|moonbit)\b.*\n((?:.*\n)*?)(?:/// ?)
 _TEST_HEADING = re.compile(r'\Atest(?: "(?:[^"\\\n]|\\.)*")? \{')
 _NAMES_A_FORM = re.compile(r"^//= (.+)\n", re.MULTILINE)
 # Forms weigh most, since mutants rarely reach syntax that their parents lack.
-_ORIGINS = ("form",) * 6 + ("library",) * 2 + ("swarm",) * 2
+_ORIGINS = ("form",) * 6 + ("library",) * 2 + ("swarm", "layout")
 
 
 def parents(dice: Dice, count: int, library: Path, own: Sequence[str], settings: Generation) -> list[str]:
@@ -33,6 +34,8 @@ def parents(dice: Dice, count: int, library: Path, own: Sequence[str], settings:
             case "swarm":
                 probes = probes or _probes(dice, settings)
                 text = dice.pick(probes)
+            case "layout":
+                text = journey(dice)
             case "own":
                 text = excerpt(dice.pick(own), dice)
             case _:

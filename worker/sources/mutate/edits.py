@@ -12,6 +12,7 @@ from worker.sources.mutate.pieces import Piece, pieces_of
 _ON_LINES = ("statement", "arm", "member", "declaration", "definition")
 _IN_LISTS = ("value", "item", "field", "parameter", "generic", "attribute", "type", "pattern")
 _TERMS = ("value", "value", "value", "type", "type", "pattern", "pattern")
+_INSIDE_BRACKETS = re.compile(r"(?<=[(\[{])[^()\[\]{}]+(?=[)\]}])")
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,12 @@ def _add_a_piece(editor: _Editor) -> str:
     return editor.put(piece, separator.join(editor.dice.some(both, 2)))
 
 
+def _empty_a_group(editor: _Editor) -> str:
+    """Compilers tend to assume that a list has a first item."""
+    groups = [Piece("item", *found.span()) for found in _INSIDE_BRACKETS.finditer(editor.text)]
+    return editor.put(editor.dice.pick(groups), "") if groups else editor.text
+
+
 def _replace_a_name_everywhere(editor: _Editor) -> str:
     """This often keeps a program well typed, and so reaches the backends."""
     present = [name for name in phrases.SCALARS if re.search(rf"\b{name}\b", editor.text)]
@@ -118,6 +125,7 @@ _EDITS: tuple[Callable[[_Editor], str], ...] = (
     *[_add_a_piece] * 3,
     *[_delete_a_piece] * 2,
     *[_replace_a_name_everywhere] * 2,
+    _empty_a_group,
 )
 
 
