@@ -12,7 +12,7 @@ from farm.text import clock, one_line, plural
 def standing_line(standing: Standing) -> str:
     done, left = standing.done, standing.seconds_left
     parts = [f"{done}/{standing.planned} samples" if standing.planned else plural(done, "sample")]
-    parts.append(f"{standing.rate:.1f}/s")
+    parts.append(f"{60 * standing.rate:.1f}/min" if 0 < standing.rate < 0.1 else f"{standing.rate:.1f}/s")
     if left is not None:
         parts.append(f"{clock(left)} left" if left else "finishing")
     parts.append(plural(standing.findings, "finding"))

@@ -240,9 +240,8 @@ def _keeping(collector: Collector, where: Address | WorkerSettings, filing: Fili
         if isinstance(where, Address):
             is_secret = str(where) != where.url
             command += " (with the same FARM_BROKER_URL or --broker)" if is_secret else f" --broker {where}"
-        kept = (
-            f"{counts.attempted} records, {counts.differences} with a difference, are kept; finish it with: {command}"
-        )
+        records = f"{plural(counts.attempted, 'record')} kept, {counts.differences} with a difference"
+        kept = f"{records}; finish it with: {command}"
         if isinstance(stop, FarmError):
             raise FarmError(stop.cause, f"{stop.cure}\n  {kept}") from None
         raise FarmError("the campaign was interrupted", kept) from None

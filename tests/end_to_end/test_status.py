@@ -36,7 +36,7 @@ def test_status_shows_two_campaigns_that_share_one_slot(farm, redis_url):
     assert re.match(r"1 worker, 1 slot\n  lab-1  \w+, moonfarm \S+, [01] of 1 busy\n    allows: /", text.stdout)
     assert "2 live campaigns" in text.stdout
     for task in tasks:
-        assert re.search(rf"  {task}  (echoes|other): \d+ samples, [\d.]+/s, .+ left, 0 findings\n", text.stdout)
+        assert re.search(rf"  {task}  (echoes|other): \d+ samples, [\d.]+/\w+, .+ left, 0 findings\n", text.stdout)
     assert [(worker["name"], worker["slots"], worker["problem"]) for worker in data["workers"]] == [("lab-1", 1, None)]
     assert [campaign["task"] for campaign in data["campaigns"]] == tasks
     assert all(campaign["done"] and campaign["rate"] and campaign["seconds_left"] for campaign in data["campaigns"])

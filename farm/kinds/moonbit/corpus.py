@@ -37,8 +37,7 @@ def _files_in(folder: str) -> list[Path]:
         paths = (Path(parent, name) for name in names if name.endswith((".mbt", ".mbt.md", ".mbtx")))
         found += [path for path in paths if path.is_file() and path.stat().st_size <= _LARGEST_FILE]
     if not found:
-        raise FarmError(
-            f"`generation.corpus`: {folder} is no folder with a MoonBit file of up to {_LARGEST_FILE // 1000} KB",
-            "name a folder that holds .mbt files",
-        )
+        lack = f"holds no MoonBit file of up to {_LARGEST_FILE // 1000} KB"
+        cause = lack if Path(folder).is_dir() else "is not a folder"
+        raise FarmError(f"`generation.corpus`: `{folder}` {cause}", "name a folder that holds .mbt files")
     return sorted(found)
