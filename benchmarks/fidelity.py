@@ -45,6 +45,13 @@ class _RecordingLab(RunnerLab):
         return result
 
 
+class _UnhurriedRunner(Runner):
+    """A batch of mutants gets a few seconds, which is enough only for a warm compiler."""
+
+    def _build_ms(self, program: Program, *, is_hasty: bool = False) -> int:
+        return self.plan.build_timeout_ms
+
+
 def _what_counts(result: Result) -> tuple[str, str | None, str | None]:
     if result.status in ("timed-out", "hang"):
         return "timed-out", None, None
@@ -60,8 +67,9 @@ def _compare_seed(runner: Runner, seed: int, each: int) -> Iterator[Compared]:
     results = runner.run_all((program,), Strictness.VERDICT)
     turns = range(seed // len(SOURCES), seed // len(SOURCES) + each)
     chosen: list[tuple[Program, int | None, Result]] = [(program, None, results[at % len(results)]) for at in turns]
+    reference = _UnhurriedRunner(runner.context, runner.toolchain, runner.plan)
     for text, start, fast in chosen + Dice(seed).some(lab.runs, 1):
-        fresh = runner.run_one(text, fast.configuration, Strictness.STRICT, start=start)
+        fresh = reference.run_one(text, fast.configuration, Strictness.STRICT, start=start)
         agrees = _what_counts(fast) == _what_counts(fresh)
         yield Compared(source, f"{source} seed {seed} on {fast.configuration}", agrees, fresh.status != "valid")
 

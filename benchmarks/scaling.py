@@ -24,12 +24,13 @@ SPILL = Path(__file__).parent.parent / "examples" / "receipts" / "1-read_metaweb
 SPILL_BYTES = 25_000
 SAMPLES_A_FINDING = 200
 # Each seed's source is a line of 300 bytes, which the JIT prints wrongly if the seed is a multiple of 200.
+# It calls a function named for its seed, or all the failures would count as one finding.
 CAMPAIGN = f"""
 kind = "aotjit"
 seed_start = 1
 [aotjit]
 source = "case.c"
-generate = ["echo", "{"int main(void) { return puts(__func__); } " * 7}// {{seed}}"]
+generate = ["echo", "{"int main(void) { return put{seed}(0); } " * 8}// {{seed}}"]
 aotExe = "/bin/cat"
 aotArgs = ["{{source}}"]
 jitSpec = {{ cmd = "sed", args = ["s/[02468]00$/wrong/", "{{source}}"] }}
