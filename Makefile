@@ -1,6 +1,8 @@
 # Every target does its own set-up. It needs Python 3.11 or newer, and Node.js 20 or newer with npm.
 PYTHON ?= python3
 BIN := .venv/bin
+# Container images often set this, and then each of the many processes compiles the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-full test-newest test-windows chaos lint bench need-redis
 .NOTPARALLEL:

@@ -206,6 +206,7 @@ def install_on_windows(farm, url):
     return run(need("pwsh"), "-NoProfile", "-NonInteractive", "-Command", script, env=environment, cwd=farm.home)
 
 
+@pytest.mark.full
 def test_the_task_that_the_windows_installer_registers_runs(farm, redis_url):
     refused = install_on_windows(farm, redis_url.replace("sesame", "barley"))
     assert refused.returncode != 0

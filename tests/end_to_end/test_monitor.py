@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests.end_to_end.driver import finish, wait_until
 from tests.end_to_end.shell_cluster import CAMPAIGN, FOUR_SAMPLES, UNTIL_STOPPED, flower_url, http_status, workers
 
@@ -67,6 +69,7 @@ def test_a_password_guards_every_page(farm, redis_url):
             assert statuses == [401, 401, 200], path
 
 
+@pytest.mark.full
 def test_an_embedded_run_can_be_watched(farm, page):
     campaign = farm.write("campaign.toml", CAMPAIGN)
     with farm.start("submit", campaign, "--jobs", 1, "--monitor", *UNTIL_STOPPED) as submit:

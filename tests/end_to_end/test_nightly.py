@@ -40,6 +40,7 @@ def test_each_night_tells_only_what_changed_and_repeats_no_seed(team):
     assert not any(b"sesame" in path.read_bytes() for path in team.farm.home.rglob("*") if path.is_file())
 
 
+@pytest.mark.full
 def test_when_the_webhook_is_down_the_results_stand_and_the_news_goes_with_the_next_digest(team):
     with webhook() as hook:
         team.release("ant")

@@ -102,6 +102,7 @@ def test_a_real_bug_of_mlir_is_reduced_with_its_passes(farm):
 
 
 @pytest.mark.skipif(not shutil.which("luajit"), reason="luajit is not installed")
+@pytest.mark.full
 def test_one_cause_in_luajit_is_one_finding(farm):
     settings = flags("sample_count=13", f"aotjit.workDir={EXAMPLES.parent}", f"output.directory={farm.home / 'runs'}")
     ran = farm("submit", EXAMPLES / "luajit/campaign.toml", "--jobs", 2, "--json", *settings)

@@ -5,6 +5,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from broker.messages import Survey
 from farm.audit import audit
 from farm.cluster.leases import MAX_FAULTS
@@ -76,6 +78,7 @@ def test_a_campaign_whose_every_sample_fails_stops_early(farm, tmp_path):
     assert len(farm.task.samples) < 50
 
 
+@pytest.mark.full
 def test_retry_errors_runs_those_seeds_again_and_counts_nothing_twice(farm, tmp_path):
     cheap = breakable(tmp_path, 25, first=75)
     marks = [cheap.folder / name for name in ("broken-80", "killed-81", "broken-99")]

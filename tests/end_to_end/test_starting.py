@@ -9,6 +9,8 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from tests.end_to_end.driver import CASES, COMMAND, Farm, flags, wait_until
 
 ONE_SAMPLE = flags(
@@ -54,6 +56,7 @@ def test_init_from_a_wheel_leads_to_a_running_cluster(tmp_path):
     assert (ran.status, list(ran.json["workers"])) == (0, ["lab"])
 
 
+@pytest.mark.full
 def test_quiet_prints_only_the_result_and_verbose_each_sample(farm):
     quiet, verbose = (farm(*words, "--jobs", 1, *ONE_SAMPLE) for words in (("-q", "hunt"), ("hunt", "-v")))
     assert (quiet.stderr, "Consistent" in quiet.stdout) == ("", True)
