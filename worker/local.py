@@ -29,8 +29,14 @@ def _leave_with_coordinator(folder: Path) -> None:
     # Again and again, because the pool replaces the children that it loses.
     while alive := [p for p in psutil.Process().children(recursive=True) if _kill(p)]:
         psutil.wait_procs(alive, timeout=0.05)
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_in_use(folder)
     os._exit(0)
+
+
+def remove_in_use(folder: Path) -> None:
+    # Our other threads still run, and a heartbeat that lands during one pass makes it fail.
+    for _ in range(3):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _kill(process: psutil.Process) -> bool:

@@ -3,6 +3,7 @@
 import signal
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.end_to_end.driver import finish, wait_until
 from tests.end_to_end.shell_cluster import CAMPAIGN, FOUR_SAMPLES, UNTIL_STOPPED, flower_url, http_status, workers
@@ -25,7 +26,7 @@ def test_flower_shows_workers_and_verdicts_and_never_the_brokers_password(farm, 
         links = []
         for name in ("lab-1", "lab-2"):
             worker = row_with(page, flower, name)
-            assert "Online" in worker.inner_text()
+            expect(worker).to_contain_text("Online", timeout=120_000)  # A script fills this in.
             links.append(worker.get_by_role("link").first.get_attribute("href"))
 
         ran = farm("submit", campaign, *FOUR_SAMPLES, FARM_BROKER_URL=redis_url)
