@@ -168,6 +168,7 @@ def test_the_mlir_suite_matches(farm):
 
 
 @needs_mlir
+@pytest.mark.full
 def test_one_altered_constant_names_its_case_alone(farm):
     ran = run_example(farm, "mlir/planted.toml")
     assert (ran.status, ran.json["consistent"], ran.json["firstMismatchCase"]) == (2, 9, "07-gcd.mlir")

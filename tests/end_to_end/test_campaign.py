@@ -112,6 +112,7 @@ def test_a_sample_that_cannot_be_generated_has_an_error_record_and_no_case(farm)
 
 
 @pytest.mark.skipif(shutil.which("cc") is None, reason="native needs a C compiler")
+@pytest.mark.full
 def test_auto_is_moon_where_there_is_one(farm, tmp_path, healthy):
     install_moon(tmp_path / "bin")
     settings = flags(

@@ -70,6 +70,7 @@ def test_an_overlapping_night_leaves_and_the_next_finishes_one_that_was_cut_off(
     assert [sample["seed"] for task in team.tasks for sample in task.samples] == list(range(8))
 
 
+@pytest.mark.full
 def test_a_night_that_was_cut_off_is_closed_if_its_compiler_is_gone(team):
     team.release('grep -q cow "$1" && sleep 600')
     with team.farm.start("nightly", "nightly.toml", "--jobs", 1) as first:
@@ -115,6 +116,7 @@ def test_a_night_on_which_no_build_works_is_broken(team):
     assert (ran.status, "4 of 4 samples gave no answer" in ran.stdout) == (1, True)
 
 
+@pytest.mark.full
 def test_without_reduction_a_failing_case_of_a_suite_hides_no_other(team):
     team.release("cow-and-dog")
     campaign = (team.farm.home / "nightly.toml").read_text().replace("sample_count = 4", "")

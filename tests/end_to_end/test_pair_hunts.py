@@ -67,6 +67,7 @@ def test_sides_that_agree_on_a_wrong_output_are_a_finding_and_the_source_stays_w
     assert farm("audit", farm.task.root).status == 0
 
 
+@pytest.mark.full
 def test_a_night_finds_a_bug_and_the_next_reports_it_fixed(farm):
     first = farm("nightly", campaign(farm), "--jobs", 1)
     assert "word12" in first.stdout, first.stderr

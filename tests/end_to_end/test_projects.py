@@ -44,13 +44,15 @@ def test_a_crash_in_a_test_or_across_packages_is_found(farm, name):
     assert farm("replay", USERS / name, "--json", *MIXED).json["finding"] == "compiler-crash"
 
 
-@pytest.mark.parametrize("name", ["script-with-imports.mbtx", "clock-default-argument.mbt"])
+@pytest.mark.parametrize(
+    "name", ["script-with-imports.mbtx", pytest.param("clock-default-argument.mbt", marks=pytest.mark.full)]
+)
 def test_a_program_that_needs_imports_runs(farm, name):
     ran = farm("replay", USERS / name, "--json", *MIXED)
     assert {result["stdout"] for result in ran.json["results"]} == {(USERS / name).with_suffix(".out").read_text()}
 
 
-@pytest.mark.parametrize("name", ["js-only-extern.mbt", "deep-recursion.mbt"])
+@pytest.mark.parametrize("name", ["js-only-extern.mbt", pytest.param("deep-recursion.mbt", marks=pytest.mark.full)])
 def test_a_rightful_refusal_or_a_small_stack_is_no_finding(farm, name):
     ran = farm("replay", USERS / name, "--json", *MIXED)
     assert (ran.json["verdict"], ran.json["finding"]) == ("incomplete", None)

@@ -92,6 +92,7 @@ def test_a_task_folder_is_refused_with_what_to_name_instead(farm, healthy):
     farm("replay", healthy.task.root).assert_refused("TASK/cases/case-")
 
 
+@pytest.mark.full
 def test_a_case_that_moonsmith_saved_runs_and_can_be_opened_again(farm):
     sources = {"source": "fn main {\n  println(1 + 2)\n}\n", "module_source": 'name = "m"\n', "package_source": "\n"}
     for name, text in zip(("original.mbt", "moon.mod", "moon.pkg"), sources.values(), strict=True):

@@ -69,6 +69,7 @@ def test_completion_knows_the_fields(farm):
     assert "nospace\n" in farm(_FARM_COMPLETE="bash_source").stdout
 
 
+@pytest.mark.full
 def test_a_table_fits_a_narrow_terminal(farm):
     plan = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "js-release"]')
     assert farm("findings", "add", CASES / "pipe-into-tuple-struct.mbt", *plan).status == 0

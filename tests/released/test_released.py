@@ -5,7 +5,7 @@ import tomli_w
 
 from tests.end_to_end.driver import TaskFolder, read_json
 from tests.released.make import CAMPAIGNS, plan
-from tests.released.saved import DATABASE, EXPECTED, FINISHED, HALF_FINISHED, replayable, task_of, unpack
+from tests.released.saved import DATABASE, EXPECTED, FINISHED, replayable, task_of, unpack
 
 BEFORE = read_json(EXPECTED)
 TOTALS = ("sample_count", "attempted", "consistent", "differences", "incomplete", "operation_errors", "errors")
@@ -99,7 +99,7 @@ def test_the_page_across_campaigns_has_every_finding(farm):
     assert all(finding["id"] in page for finding in BEFORE["list"])
 
 
-@pytest.mark.parametrize("name", HALF_FINISHED)
+@pytest.mark.parametrize("name", ["half-templates", pytest.param("half-swarm", marks=pytest.mark.full)])
 def test_a_half_finished_campaign_resumes_as_before(farm, name):
     def bugs(summary):
         return sorted((f["kind"], f["seeds"], f["confirmed"]) for f in summary["findings"])

@@ -51,6 +51,7 @@ def surveyed(may, edit, generation=SMALL):
     return survey(MoonBitWork(generation=generation, plan=PLAN), context)
 
 
+@pytest.mark.full
 def test_may_knows_all_that_swarm_writes_and_gets_the_newest_spellings_that_it_has(may):
     found = surveyed(may, lambda text, _: text, Generation(generator="swarm"))
     assert (found.notices, found.work.generation.dialect) == ((), ("to-owned",))

@@ -178,6 +178,7 @@ def test_a_program_may_have_both_tests_and_a_main(moon):
     assert (execution.run.stdout, execution.tests[0].outcome) == ("hé\n", "failed")
 
 
+@pytest.mark.full
 def test_a_crash_that_only_a_test_reaches_is_found(stand_in):
     execution = execute(stand_in, (CASES / "users/link-crash-in-test-with-main.mbt").read_text(), "js-debug")
     assert execution.diagnosis.kind == "compiler-crash"
@@ -194,6 +195,7 @@ def test_a_segmentation_fault_is_a_crash_and_talk_ends_no_build(stand_in):
     assert execute(stand_in, f"// stand-in: talk\n{HELLO}", "js-debug").run.stdout == "hé\n"
 
 
+@pytest.mark.full
 def test_a_slot_keeps_its_build_folder_but_never_runs_an_old_artifact(stand_in):
     first, second = (execute(stand_in, source, "js-debug") for source in (HELLO, "fn helper() -> Unit {\n  ()\n}\n"))
     strict = stand_in.execute(one_file(HELLO), "js-debug", Limits(120_000, 20_000), Strictness.STRICT)

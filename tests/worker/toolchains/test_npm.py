@@ -215,6 +215,7 @@ def test_a_program_of_several_packages_runs(npm, configuration, strictness):
     assert result(npm.execute(THREE_PACKAGES, configuration, LIMITS, strictness)) == ("6\n", None)
 
 
+@pytest.mark.full
 def test_damaged_bytecode_is_made_again_and_changes_no_result(tmp_path):
     node, program = find_node(), one_file("fn main {\n  println(7)\n}\n")
     release = shutil.copytree(prepare(DEFAULT_NPM.removeprefix("npm@"), node, lambda *_: None).folder, tmp_path / "npm")
