@@ -24,7 +24,7 @@ from broker.model.records import (
 )
 from broker.model.settings import Generation, Plan
 
-MESSAGE_VERSION = 14
+MESSAGE_VERSION = 15
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
@@ -108,6 +108,10 @@ class Examine(Tagged, frozen=True, kw_only=True):
     """Library functions that recent samples saw fail, and did not hand in."""
     corpus: tuple[str, ...] = ()
     """The text of a few files from `generation.corpus`."""
+    reproducers: tuple[str, ...] = ()
+    """The programs of a few known bugs, to hunt beside. Fixed bugs are sent most."""
+    kept: tuple[str, ...] = ()
+    """A few of the programs that earlier samples of the same source asked to keep."""
     seconds: float | None = None
     """How long a source may search. The verdict on what it hands in is extra."""
     specimen: Specimen | None = None

@@ -215,6 +215,12 @@ class GenerationFacts(Struct, frozen=True, kw_only=True):
     depth: int = 0
     tried: int = 1
     """How many small programs or calls the seed stands for."""
+    in_focus: int = 0
+    """How many of those use a feature of `generation.focus`."""
+    judged: int = 0
+    """How many of those calls a model or a law judged, and not only the other backends."""
+    keep: tuple[str, ...] = ()
+    """A few small programs that later samples, and later campaigns, should build on."""
     called: tuple[str, ...] = ()
     public_functions: int = 0
     """The library functions whose calls ran, and how many of the library's may be called."""

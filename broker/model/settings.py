@@ -61,8 +61,10 @@ class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     avoid_calls: tuple[str, ...] = ()
     """Library calls, by the names that the survey gives them, such as `Bool.to_int16()`."""
     focus: tuple[str, ...] = ()
+    favour: tuple[str, ...] = ()
+    """The source's topics that one sample combines. With `adapt`, they are those that have met least so far."""
     corpus: tuple[str, ...] = ()
-    """Folders of MoonBit files for `mutate`, on the coordinator's machine."""
+    """Folders of MoonBit files to build on, on the coordinator's machine."""
     dialect: tuple[Spelling, ...] = ()
     """Settled by the survey."""
     adapt: bool = False

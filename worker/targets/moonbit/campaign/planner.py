@@ -34,6 +34,7 @@ from worker.targets.moonbit.campaign.project import is_project
 from worker.targets.moonbit.campaign.saved import ProgramRecording, open_evidence, open_program, open_saved
 from worker.targets.moonbit.campaign.sharing import next_source
 from worker.targets.moonbit.campaign.steering import steered
+from worker.targets.moonbit.generators import source_named
 from worker.targets.moonbit.identity import title
 from worker.targets.moonbit.running.saving import listing_name
 from worker.targets.moonbit.running.target import MoonBitTarget
@@ -93,7 +94,7 @@ class MoonBitPlanner(Planner[MoonBitWork]):
         That is `known`, the failures to pass over, and `suspects`, the library functions that have lately failed.
         """
         source = next_source(work.generation, job.seed, progress.yields, work.build_seconds)
-        corpus = some_files(work.generation.corpus, job.seed) if source == "mutate" else ()
+        corpus = some_files(work.generation.corpus, job.seed) if source_named(source).builds_on_programs else ()
         bugs = progress.bugs if work.generation.adapt else ()
         known = tuple(signature for bug in bugs for signature in bug.seen_signatures)
         suspects = progress.suspects if work.generation.adapt and source == "library" else ()

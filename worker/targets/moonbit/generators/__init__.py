@@ -15,6 +15,10 @@ SOURCES = {
     "swarm": "worker.targets.moonbit.generators.swarm.source:Swarm",
     "library": "worker.targets.moonbit.generators.library:Library",
     "mutate": "worker.targets.moonbit.generators.mutate:Mutate",
+    "rewrite": "worker.targets.moonbit.generators.rewrite:Rewrite",
+    "routes": "worker.targets.moonbit.generators.routes:Routes",
+    "memory": "worker.targets.moonbit.generators.memory:Memory",
+    "linking": "worker.targets.moonbit.generators.linking:Linking",
     "all": "worker.targets.moonbit.generators.all_sources:AllSources",
 }
 

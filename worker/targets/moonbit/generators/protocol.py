@@ -89,6 +89,16 @@ class Source(ABC):
     needs_a_compiler: ClassVar[bool] = False
     parts: ClassVar[tuple[str, ...]] = ()
     """The other sources that it hands its seeds to."""
+    builds_on_programs: ClassVar[bool] = False
+    """Whether its orders carry `corpus`, `reproducers` and `kept`."""
+
+    def topics(self) -> tuple[str, ...]:
+        """Name the things that it can combine. A campaign counts their pairs, and sets `generation.favour` by that."""
+        return ()
+
+    def serves(self, focus: tuple[str, ...]) -> bool:
+        """Return whether it has anything to try in this focus. If not, a hunt gives it no time."""
+        return True
 
     @abstractmethod
     def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Generated:

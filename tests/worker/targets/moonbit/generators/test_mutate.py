@@ -15,8 +15,8 @@ from worker.targets.moonbit.generators.mutate import Mutate, _Batch, as_program
 from worker.targets.moonbit.generators.mutate.corpus import excerpt, forms, parents
 from worker.targets.moonbit.generators.mutate.edits import FragmentPool, mutant
 from worker.targets.moonbit.generators.mutate.joining import joined
-from worker.targets.moonbit.generators.mutate.layouts import round_trip
 from worker.targets.moonbit.generators.protocol import build_failure
+from worker.targets.moonbit.generators.routes import round_trip
 from worker.targets.moonbit.identity import with_constructs_of
 
 SOUND = "fn main {\n  println(1)\n}\n"

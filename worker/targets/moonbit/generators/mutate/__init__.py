@@ -16,7 +16,6 @@ from worker.dice import Dice
 from worker.targets.moonbit.generators.mutate.corpus import parents
 from worker.targets.moonbit.generators.mutate.edits import FragmentPool, mutant
 from worker.targets.moonbit.generators.mutate.joining import can_join, joined, with_tests_as_functions
-from worker.targets.moonbit.generators.mutate.layouts import round_trip
 from worker.targets.moonbit.generators.protocol import (
     CompilerUnderTest,
     Generated,
@@ -25,6 +24,7 @@ from worker.targets.moonbit.generators.protocol import (
     build_failure,
     one_for_each_target,
 )
+from worker.targets.moonbit.generators.routes import round_trip
 from worker.targets.moonbit.identity import explains, is_same_failure, with_constructs_of
 from worker.targets.moonbit.project.portability import foreign_part
 
@@ -39,6 +39,7 @@ T = TypeVar("T")
 
 class Mutate(Screening):
     revision = 3
+    builds_on_programs = True
 
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
         dice = Dice(job.seed)

@@ -9,7 +9,7 @@ from pathlib import Path
 from broker.model.settings import Generation
 from worker.dice import Dice
 from worker.targets.moonbit.generators import source_named
-from worker.targets.moonbit.generators.mutate.layouts import round_trip
+from worker.targets.moonbit.generators.routes import round_trip
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations
 from worker.targets.moonbit.syntax.reach import reached
 from worker.targets.moonbit.syntax.rewriting import as_function

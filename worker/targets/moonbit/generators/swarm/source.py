@@ -5,10 +5,10 @@ from typing import ClassVar
 from broker.model.records import Notice
 from broker.model.settings import Generation
 from worker.targets.moonbit.generators.canaries import RunCanaries
+from worker.targets.moonbit.generators.focus import GROUPS
 from worker.targets.moonbit.generators.swarm import REVISION, swarm
 from worker.targets.moonbit.generators.swarm.canaries import settle
 from worker.targets.moonbit.generators.swarm.features import FEATURES
-from worker.targets.moonbit.generators.swarm.focus import GROUPS
 from worker.targets.moonbit.generators.tree_source import GeneratedTree, TreeSource
 
 
