@@ -19,6 +19,18 @@ class KnownBug(Struct, frozen=True, kw_only=True):
     signatures: tuple[Signature, ...]
     seen_signatures: tuple[Signature, ...] = field(name="looks")
     """A failure that one of these explains is counted as this bug, without being reduced."""
+    times: int = 1
+    """How many samples had shown it."""
+    triggers: tuple[tuple[str, ...], ...] = ()
+    """What a generator could avoid to get past it. It has none unless this compiler has shown it."""
+
+
+class BugProgram(Struct, frozen=True):
+    """A bug's reduced program, for a hunt to look beside."""
+
+    text: str
+    signature: Signature
+    is_fixed: bool = False
 
 
 class Task(Record, frozen=True, kw_only=True):
@@ -31,6 +43,7 @@ class Task(Record, frozen=True, kw_only=True):
     rejected_features: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     known_bugs: tuple[KnownBug, ...] = ()
+    bug_programs: tuple[BugProgram, ...] = ()
     sources: tuple[tuple[str, str], ...] = ()
     """For each file that the campaign names: its case's name, and the path of its copy in the task folder."""
     files: Hashes = field(default_factory=dict)

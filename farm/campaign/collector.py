@@ -12,9 +12,10 @@ from broker import folder
 from broker.model.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.model.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
 from broker.model.records import UNFINISHED_SAMPLE, Files, FindingKind, Reduction, Sample, sha256, to_json
-from broker.model.task import Planned, Task
+from broker.model.task import BugProgram, Planned, Task
 from farm.campaign.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.store.gate import GateResult, GateTally
+from farm.store.lessons import Lessons
 from farm.store.rows_tally import tally_for
 from farm.store.sources import SourceTally
 from farm.store.summary import Finding, Summary, TrackedAs, finding_fields
@@ -42,6 +43,8 @@ class Collector:
         self.planned: range | None = None
         self.timeline = Timeline()
         self.sources = SourceTally()
+        self.lessons = Lessons()
+        self.bug_programs = list(task.bug_programs)
         self._gate = GateTally(task.campaign.gate)
         self._stopped_by = Counter[FindingKind]()
         self.search_ms = 0.0
@@ -94,6 +97,9 @@ class Collector:
         bug = self.buckets.reduced(index, ordinal, reduction)
         if len(bug.reductions) > 1:
             self.repeat_ms += reduction.elapsed_ms
+        elif self.task.campaign.generation.adapt and reduction.confirmed and reduction.is_minimal and not bug.known:
+            text = folder.text_of(self.root / case_path(index) / reduction.reproducer)
+            self.bug_programs.append(BugProgram(text, reduction.signature))
         self.sources.add_reduction(reduction, is_new=len(bug.reductions) == 1, is_known=bug.known is not None)
         return bug
 
@@ -144,6 +150,7 @@ class Collector:
             errors=tuple(self.errors),
             workers=dict(sorted(self._tally.workers.items())),
             sources=self.sources.counts,
+            focus=self.task.campaign.generation.focus,
             files={name: sha256(folder.read_bytes(self.root / name)) for name in hashed_records},
             declined=declined,
             timeline=tuple(self.timeline.steps),
@@ -188,6 +195,7 @@ class Collector:
     def count_sample(self, sample: Sample) -> None:
         self._tally.add(sample)
         self.sources.add(sample)
+        self.lessons.add(sample)
         self._gate.add(sample)
         if sample.outcome == "incomplete" and sample.finding:
             self._stopped_by[sample.finding] += 1

@@ -15,13 +15,13 @@ from broker.text import one_line
 from farm.campaign.buckets import Bug, Sighting
 from farm.campaign.budget import Timetable, is_within_share, may_spot_check
 from farm.campaign.collector import Collector
+from farm.campaign.learning import progress_of
 from farm.campaign.lock import stop_if_cancelled
 from farm.campaign.reopen import PendingWork
 from farm.campaign.status import status_of
 from farm.campaign.validation import is_valid_answer
 from farm.cluster.dispatcher import Dispatcher, JobUpdate, fault_of
 from farm.cluster.leases import LAPSE_SECONDS
-from worker.planning.progress import CampaignProgress, ConfirmedBug
 
 log = logging.getLogger(__name__)
 
@@ -154,11 +154,7 @@ class Coordinator:
     def _order_sample(self, index: int) -> None:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        bugs = [
-            ConfirmedBug(bug.sightings, bug.seen_signatures, bug.triggers) for bug in self._collector.buckets.confirmed
-        ]
-        progress = CampaignProgress(bugs, self._collector.sources.recent_yields, self._collector.sources.suspects)
-        job = self._collector.planner.to_examine(job, task.work, root, task, progress)
+        job = self._collector.planner.to_examine(job, task.work, root, task, progress_of(self._collector))
         self._dispatcher.submit(replace(job, turn=self._seeds.start + self._turns[job.source]))
         self._turns[job.source] += 1
 

@@ -209,6 +209,9 @@ def _work_totals(summary: Summary) -> Iterator[tuple[str, str]]:
     rate = summary.attempted / seconds
     speed = f"{rate:.1f} samples a second" if rate >= 1 else f"{60 * rate:.1f} samples a minute"
     yield "Time", f"{clock(seconds)}, {speed}"
+    if summary.focus and (search_ms := sum(source.search_ms for source in summary.sources.values())):
+        focus_ms = sum(source.focus_ms for source in summary.sources.values())
+        yield "Focus", f"{', '.join(summary.focus)}: {focus_ms / search_ms:.0%} of the samples' time"
     for name, source in summary.sources.items():
         if len(summary.sources) > 1 or source.tried > source.samples:
             yield "Generator", f"{name}: {_generator_totals(source)}"
@@ -231,5 +234,6 @@ def _generator_totals(source: SourceCounts) -> str:
     text += f", from {plural(source.samples, 'sample')}"
     if source.public_functions:
         called = f"{source.functions_called:,} of {source.public_functions:,} public functions"
-        return f"{text}; {source.tried:,} calls, of {called} ({source.functions_called / source.public_functions:.0%})"
+        text += f"; {source.tried:,} calls, of {called} ({source.functions_called / source.public_functions:.0%})"
+        return f"{text}; a model or a law judged {source.judged / source.tried:.0%}" if source.judged else text
     return f"{text}; {source.tried:,} programs" if source.tried > source.samples else text

@@ -22,6 +22,11 @@ class SourceCounts(Struct):
     """This counts the bugs that it was the first to find."""
     functions_called: int = 0
     public_functions: int = 0
+    judged: int = 0
+    """This counts the calls that a model or a law judged."""
+    search_ms: int = 0
+    focus_ms: int = 0
+    """Of the samples' own time, the part that went to programs or calls in the focus."""
 
 
 class SourceTally:
@@ -62,7 +67,10 @@ class SourceTally:
             self._suspects.appendleft(facts.suspects)
         counts.samples += 1
         counts.tried += facts.tried
+        counts.judged += facts.judged
         counts.busy_ms += round(sample.elapsed_ms)
+        counts.search_ms += round(sample.elapsed_ms)
+        counts.focus_ms += round(sample.elapsed_ms * min(facts.in_focus / max(facts.tried, 1), 1))
         counts.functions_called = len(self._called[name])
         counts.public_functions = max(counts.public_functions, facts.public_functions)
         self.recent_yields[name].add(sample.recorded_ms, sample.elapsed_ms, samples=1)

@@ -169,6 +169,7 @@ class Summary(Record, frozen=True, kw_only=True):
     workers: dict[str, WorkerCounts]
     sources: dict[str, SourceCounts] = field(default_factory=dict)
     """What each generator found for its time."""
+    focus: tuple[str, ...] = ()
     timeline: tuple[TimeSlice, ...] = ()
     files: Hashes = field(default_factory=dict)
     """The hashes of the records that no other record lists: the task's, and each reduction's."""

@@ -31,11 +31,13 @@ class FinishedCampaign:
 
 
 def conclude(collector: Collector, summary: Summary, destination: FindingsDestination) -> FinishedCampaign:
-    """Store the campaign's findings, and write its reports and its summary."""
+    """Store the campaign's findings and what it has learnt, and write its reports and its summary."""
     root = collector.root
     awaiting = collector.awaiting_reduction(collector.task.seeds)
     with writing(destination.path_for(root)) as database:
         import_campaign(database, root, collector.task, summary, awaiting, is_nightly=destination.is_nightly)
+    if collector.task.campaign.generation.adapt:
+        collector.lessons.save(root.resolve().parent)
     folder.save(root / "report.md", markdown.campaign_report(root, summary), replace=True)
     write_campaign_page(root, summary, destination.path_for(root))
     folder.save(root / "summary.json", to_json(summary))

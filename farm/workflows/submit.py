@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from broker.model.campaign import Campaign
 from broker.model.layout import case_path, new_id
 from broker.model.messages import Examine, Failed, Survey, Surveyed, Work
 from broker.model.records import sha256, to_json
-from broker.model.task import KnownBug, Task
+from broker.model.task import BugProgram, KnownBug, Task
 from broker.text import command_line, plural
 from broker.text_files import read_text
 from broker.transport.address import Address
@@ -30,9 +31,10 @@ from farm.cluster.dispatcher import Dispatcher
 from farm.cluster.location import RunLocation
 from farm.report import progress
 from farm.report.console import say, saying_if_slow
+from farm.store import lessons
 from farm.store.findings.database import check_usable, reading, writing
 from farm.store.findings.importing import move_evidence
-from farm.store.findings.known_bugs import known_bugs
+from farm.store.findings.known_bugs import bug_programs, known_bugs
 from farm.store.opening import open_summary, open_task
 from farm.store.summary import Summary
 from farm.workflows.backlog import reduce_backlog
@@ -44,6 +46,11 @@ from worker.settings import WorkerSettings
 from worker.targets import planner_of
 
 _NEVER_RAN = Failed(cause="its campaign was cut off, and its compiler is gone", cure="run this seed by itself")
+
+
+class _PastBugs(NamedTuple):
+    known: tuple[KnownBug, ...] = ()
+    programs: tuple[BugProgram, ...] = ()
 
 
 def new_root(submission: Submission) -> Path:
@@ -77,13 +84,15 @@ def submit(
     """Run a new campaign to its end."""
     now, root = _clock(0), root or new_root(submission)
     check_usable(destination.path_for(root))
+    if submission.campaign.generation.adapt:
+        lessons.check_readable(root.parent)
     with _surveyed(submission, location, root.name, on_cluster) as (cluster, dispatcher, surveyed):
         place = OnCluster(cluster, None)
         reduce_backlog(
             destination.path_for(root), place, submission.campaign, surveyed.work, is_nightly=destination.is_nightly
         )
-        known = _known_bugs(destination.path_for(root), submission.campaign, surveyed.work)
-        collector = Collector(root, _create_task(root, submission, surveyed, known, round(now() * 1000)))
+        past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)
+        collector = Collector(root, _create_task(root, submission, surveyed, past, round(now() * 1000)))
         with _explaining_how_to_resume(collector, location.workers, destination), holding(root):
             return conclude(collector, _run(dispatcher, collector, PendingWork(), now), destination)
 
@@ -185,6 +194,8 @@ def _clock(start: float) -> Callable[[], float]:
 
 
 def _run(dispatcher: Dispatcher, collector: Collector, pending: PendingWork, now: Callable[[], float]) -> Summary:
+    if collector.task.campaign.generation.adapt:
+        collector.lessons.recall(collector.root.resolve().parent)
     with progress.ProgressDisplay(collector, now) as watcher:
         seeds = Coordinator(dispatcher, collector, pending, watcher, now).run()
     return collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
@@ -210,16 +221,15 @@ def _surveyed(
             yield cluster, dispatcher, surveyed
 
 
-def _known_bugs(path: Path, campaign: Campaign, work: Work) -> tuple[KnownBug, ...]:
+def _past_bugs(path: Path, campaign: Campaign, work: Work) -> _PastBugs:
     if not path.exists():
-        return ()
+        return _PastBugs()
     with reading(path) as database:
-        return tuple(known_bugs(database, campaign, work))
+        programs = bug_programs(database, campaign, work) if campaign.generation.adapt else ()
+        return _PastBugs(tuple(known_bugs(database, campaign, work)), tuple(programs))
 
 
-def _create_task(
-    root: Path, submission: Submission, surveyed: Surveyed, known: tuple[KnownBug, ...], prepared_ms: int
-) -> Task:
+def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _PastBugs, prepared_ms: int) -> Task:
     planner = planner_of(surveyed.work.kind)
     campaign = planner.in_force(submission.campaign, surveyed.work)
     seeds = seed_range(campaign)
@@ -239,7 +249,8 @@ def _create_task(
             versions=surveyed.versions,
             rejected_features=surveyed.rejected_features,
             notices=surveyed.notices,
-            known_bugs=known,
+            known_bugs=past.known,
+            bug_programs=past.programs,
             sources=tuple(copies.items()),
         )
         saved = planner.task_to_save(task)

@@ -10,10 +10,11 @@ from broker.model.records import GenerationFacts, Notice, Sample
 from broker.model.settings import Generation
 from farm.store.sources import SourceTally
 from worker.planning.progress import RecentYield
-from worker.targets.moonbit.campaign.sharing import LEAST_SHARE, next_source, shares
+from worker.targets.moonbit.campaign.sharing import SHARED_EQUALLY, next_source, shares
 
 ALL = Generation(generator="all")
 NAMES = ("swarm", "library", "mutate")
+LEAST_SHARE = SHARED_EQUALLY / len(NAMES)
 RECORDS = st.builds(RecentYield, seconds=st.floats(0, 1e7), findings=st.floats(0, 1e3))
 
 
@@ -52,8 +53,11 @@ def test_the_order_of_the_records_does_not_matter():
     assert forwards.seconds == pytest.approx(backwards.seconds)
 
 
-def test_a_focus_goes_to_the_source_that_has_features():
-    assert {next_source(Generation(generator="all", focus=("loops",)), seed, {}) for seed in range(20)} == {"swarm"}
+def test_a_focus_steers_every_source_that_can_serve_it():
+    def sources(focus):
+        return {next_source(Generation(generator="all", focus=(focus,)), seed, {}) for seed in range(100)}
+
+    assert sources("string") >= {"swarm", "library", "mutate"}
 
 
 def test_a_suspect_is_passed_on_for_a_few_samples_of_the_library_only():

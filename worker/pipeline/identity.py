@@ -59,6 +59,11 @@ class IdentityRules:
         """Return whether the failure's message is enough to tell its bug, so that it needs no reduction for that."""
         return signature.kind == "compiler-crash"
 
+    @staticmethod
+    def trigger_of(program: str) -> tuple[str, ...]:
+        """Return the parts of a reduced program that a generator could avoid, to get past its bug."""
+        return ()
+
     def readings(self, signatures: Sequence[Signature]) -> Sequence[Signature]:
         """Return those of a program's ways of failing by which it may join a known bug."""
         return signatures

@@ -131,15 +131,14 @@ def check_generation(generation: Generation, execution: ExecutionSettings) -> No
             f"`generation.generator` cannot be {json.dumps(generation.generator)[:80]}",
             f"it must be {' or '.join(map(json.dumps, SOURCES))}",
         )
-    given = next(
-        (name for name in ("avoid", "avoid_together", "avoid_calls", "focus") if getattr(generation, name)), None
-    )
-    if not (given or generation.adapt or generation.corpus or execution.equivalent_variants):
+    steering = ("avoid", "avoid_together", "avoid_calls", "focus")
+    given = [name for name in (*steering, "adapt") if getattr(generation, name)]
+    if not (given or generation.corpus or execution.equivalent_variants):
         return
     source = source_named(generation.generator)
-    if generation.corpus and "mutate" not in (generation.generator, *source.parts):
+    if generation.corpus and not any(each.builds_on_programs for each in (source, *map(source_named, source.parts))):
         raise FarmError(
-            f"`generation.corpus` is for mutating, but the generator is {generation.generator}",
+            f"`generation.corpus` is for mutating and rewriting, but the generator is {generation.generator}",
             "add --set generation.generator=mutate, or remove that field",
         )
     if execution.equivalent_variants and source.needs_a_compiler:
@@ -147,19 +146,31 @@ def check_generation(generation: Generation, execution: ExecutionSettings) -> No
             f"the generator {generation.generator} makes no equivalent variants",
             "add --set generation.generator=swarm, or remove `execution.equivalent_variants`",
         )
-    given = given or ("adapt" if generation.adapt and not source.needs_a_compiler else None)
-    if not (features := source.features) and given:
-        off = "false" if given == "adapt" else "[]"
+    # A source that searches can use a focus and what has been learnt, even with no features of its own.
+    unusable = [name for name in given if not (source.needs_a_compiler and name in ("focus", "adapt"))]
+    if unusable and not source.features:
+        off = "false" if unusable[0] == "adapt" else "[]"
         raise FarmError(
-            f"`generation.{given}` needs a generator with features, but the generator is {generation.generator}",
-            f"add --set 'generation.{given}={off}', or use --set generation.generator=swarm",
+            f"`generation.{unusable[0]}` needs a generator with features, but the generator is {generation.generator}",
+            f"add --set 'generation.{unusable[0]}={off}', or use --set generation.generator=swarm",
         )
+    _check_names(generation)
+    if generation.focus and not source.serves(generation.focus):
+        raise FarmError(
+            f"the generator {generation.generator} has nothing to try in the focus {', '.join(generation.focus)}",
+            "add --set generation.generator=all, or choose another focus",
+        )
+
+
+def _check_names(generation: Generation) -> None:
+    swarm = source_named("swarm")
     for name in generation.avoid:
-        if name not in features:
-            raise FarmError(f"`generation.avoid`: unknown feature `{name}`", suggestion(name, features, "they are"))
+        if name not in swarm.features:
+            cure = suggestion(name, swarm.features, "they are")
+            raise FarmError(f"`generation.avoid`: unknown feature `{name}`", cure)
     for name in generation.focus:
-        if name not in features and name not in source.groups:
-            cure = suggestion(name, [*source.groups, *features], "they are")
+        if name not in swarm.features and name not in swarm.groups:
+            cure = suggestion(name, [*swarm.groups, *swarm.features], "they are")
             raise FarmError(f"`generation.focus`: unknown feature or group `{name}`", cure)
         if name in generation.avoid:
             raise FarmError(f"`{name}` is in both `generation.focus` and `generation.avoid`", "take it out of one")

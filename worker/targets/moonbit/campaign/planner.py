@@ -16,11 +16,12 @@ from broker.model.routing import Needs, Offer
 from broker.model.task import Task
 from worker.planning.export import Entry, Exported
 from worker.planning.planner import Planner
-from worker.planning.progress import CampaignProgress
+from worker.planning.progress import CampaignProgress, Experience
 from worker.planning.recording import Executor, ReplayResult, SavedProgram
 from worker.targets.moonbit.campaign import export
 from worker.targets.moonbit.campaign.audit import ProgramAudit
 from worker.targets.moonbit.campaign.corpus import found_folders, some_files
+from worker.targets.moonbit.campaign.material import least_met, some_kept, some_reproducers
 from worker.targets.moonbit.campaign.plan import (
     check_configurations,
     check_generation,
@@ -89,17 +90,26 @@ class MoonBitPlanner(Planner[MoonBitWork]):
     def to_examine(
         self, job: Examine, work: MoonBitWork, root: Path, task: Task, progress: CampaignProgress
     ) -> Examine:
-        """Choose the sample's source. With `adapt`, also tell it what the campaign has learnt.
-
-        That is `known`, the failures to pass over, and `suspects`, the library functions that have lately failed.
-        """
-        source = next_source(work.generation, job.seed, progress.yields, work.build_seconds)
-        corpus = some_files(work.generation.corpus, job.seed) if source_named(source).builds_on_programs else ()
-        bugs = progress.bugs if work.generation.adapt else ()
-        known = tuple(signature for bug in bugs for signature in bug.seen_signatures)
-        suspects = progress.suspects if work.generation.adapt and source == "library" else ()
-        work = steered(work, job.seed, progress.bugs)
-        return replace(job, work=work, source=source, known=known, suspects=suspects, corpus=corpus)
+        """Choose the sample's source. With `adapt`, also tell it what has been learnt so far."""
+        name, generation = next_source(work.generation, job.seed, progress.yields, work.build_seconds), work.generation
+        source = source_named(name)
+        job = replace(
+            job, source=name, corpus=some_files(generation.corpus, job.seed) if source.builds_on_programs else ()
+        )
+        if not generation.adapt:
+            return job
+        experience = progress.experience.get(name, Experience())
+        if source.builds_on_programs:
+            reproducers = some_reproducers(progress.bug_programs, job.seed)
+            job = replace(job, reproducers=reproducers, kept=some_kept(experience, job.seed))
+        topics = [topic for topic in source.topics() if topic not in generation.avoid]
+        favouring = replace(generation, favour=generation.favour or least_met(topics, experience, job.seed))
+        return replace(
+            job,
+            work=steered(replace(work, generation=favouring), job.seed, progress.bugs),
+            known=tuple(dict.fromkeys(signature for bug in progress.bugs for signature in bug.seen_signatures)),
+            suspects=progress.suspects if name == "library" else (),
+        )
 
     def to_reduce(self, job: Reduce, work: MoonBitWork, root: Path, task: Task, sample: Sample) -> Reduce:
         saved = open_evidence(root / str(sample.case), root / str(sample.evidence))

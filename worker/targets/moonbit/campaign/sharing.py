@@ -7,7 +7,8 @@ from broker.model.settings import Generation
 from worker.planning.progress import RecentYield
 from worker.targets.moonbit.generators import source_named
 
-LEAST_SHARE = 0.15
+SHARED_EQUALLY = 0.45
+"""This much of the time is split evenly, so that no source is starved."""
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10
@@ -22,7 +23,7 @@ def shares(names: Sequence[str], lately: Mapping[str, RecentYield], build_second
     ]
     # Squared, or a source that finds half as much would still get nearly as much time.
     weights = [rate**2 for rate in rates]
-    return [LEAST_SHARE + (1 - LEAST_SHARE * len(names)) * weight / sum(weights) for weight in weights]
+    return [SHARED_EQUALLY / len(names) + (1 - SHARED_EQUALLY) * weight / sum(weights) for weight in weights]
 
 
 def next_source(
@@ -32,7 +33,7 @@ def next_source(
     if not (names := source_named(generation.generator).parts):
         return generation.generator
     if generation.focus:
-        return next(name for name in names if source_named(name).features)
+        names = tuple(name for name in names if source_named(name).serves(generation.focus))
     records = [lately.get(name, RecentYield()) for name in names]
     costs = [(each.seconds + _USUAL_SAMPLE_SECONDS) / (each.samples + 1) for each in records]
     weights = [share / cost for share, cost in zip(shares(names, lately, build_seconds), costs, strict=True)]

@@ -30,7 +30,6 @@ class AllSources(Screening):
         return _SWARM.settle(settings, attempt)
 
     def gaps(self, settings: Generation, compiler: CompilerUnderTest) -> list[Notice]:
-        """Return what its sources cannot test. With a focus, only `swarm` runs."""
-        return (
-            [] if settings.focus else [each for name in _PARTS for each in source_named(name).gaps(settings, compiler)]
-        )
+        """Return what its sources cannot test, except those that the focus gives no time."""
+        running = [each for each in map(source_named, _PARTS) if not settings.focus or each.serves(settings.focus)]
+        return [notice for source in running for notice in source.gaps(settings, compiler)]

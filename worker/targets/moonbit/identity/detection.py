@@ -48,9 +48,9 @@ def constructs(text: str) -> tuple[str, ...]:
     return codes_of(constructs_in(text))
 
 
-def trigger(text: str) -> tuple[str, ...]:
+def trigger(program: str) -> tuple[str, ...]:
     """Return the codes of the constructs that a generator could do without. Nearly every program has the rest."""
-    avoidable = [each for each in constructs_in(text) if each.rank > Rank.SCAFFOLDING]
+    avoidable = [each for each in constructs_in(program) if each.rank > Rank.SCAFFOLDING]
     return codes_of(avoidable) if any(each.rank >= Rank.CONTROL for each in avoidable) else ()
 
 

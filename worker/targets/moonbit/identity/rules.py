@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from broker.model.records import Signature
 from worker.pipeline.identity import IdentityRules
-from worker.targets.moonbit.identity import messages, sameness
+from worker.targets.moonbit.identity import detection, messages, sameness
 
 
 class MoonBitIdentity(IdentityRules):
@@ -13,6 +13,7 @@ class MoonBitIdentity(IdentityRules):
     is_same_bug = staticmethod(sameness.is_same_bug)
     explains = staticmethod(sameness.explains)
     names_its_bug = staticmethod(messages.names_its_bug)
+    trigger_of = staticmethod(detection.trigger)
 
     def readings(self, signatures: Sequence[Signature]) -> Sequence[Signature]:
         own = signatures[0]
