@@ -85,6 +85,8 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """
     outside_contract: str = ""
     """If the library's documentation does not allow that call, what is wrong with it, such as "a negative length"."""
+    marked: str = ""
+    """If it was made by rewriting another program, that one's text with a mark for each rewrite."""
 
     @property
     def is_one_file(self) -> bool:

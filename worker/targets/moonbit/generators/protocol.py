@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from broker.errors import FarmError
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.programs import Program, Programs
-from broker.model.records import GenerationFacts, Notice, Result, Signature
+from broker.model.records import GenerationFacts, Notice, Result, Signature, Symptom
 from broker.model.settings import Generation, backend_of
 from worker.dice import Dice
 from worker.reduce.search import Space
@@ -110,6 +110,10 @@ class Source(ABC):
 
     def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[Any] | None:
         """Return this generator's own way to shrink what it made, or None to have the text shrunk."""
+        return None
+
+    def form_on(self, compiler: CompilerUnderTest, saved: Programs, symptom: Symptom) -> Form[Any] | None:
+        """Return a way to shrink that needs the compiler, say to learn each candidate's right output. It goes first."""
         return None
 
     def settle(self, settings: Generation, attempt: RunCanaries) -> tuple[Generation, list[Notice]]:

@@ -90,7 +90,8 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
 
     def shrinker(self, job: Reduce, rules: SearchRules[Subject]) -> Shrinker[Any, Any, Result]:
         refuse_foreign_code(self.context, job.programs)
-        form = self._source.form(job.programs, job.seed, self.work.generation, job.symptom.probe)
+        form = self._source.form_on(SearchingCompiler(self._runner), job.programs, job.symptom)
+        form = form or self._source.form(job.programs, job.seed, self.work.generation, job.symptom.probe)
         form = form or dataclasses.replace(text_form(job.programs, job.symptom), tidy=tidied)
         return ProgramShrinker([self._runner], form, job.symptom, rules)
 
