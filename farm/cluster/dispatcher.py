@@ -182,8 +182,7 @@ class Dispatcher:
             replace(self._announcement, status=self.status(), waiting_for=self.waiting_for, set_aside=self._set_aside())
         )
         now = time.monotonic()
-        was_away = now - self._refreshed_at > LAPSE_SECONDS / 2
-        if was_away:  # The coordinator was not listening, so the workers' silence is not their fault.
+        if self._was_away(now):
             self._leases.forgive_silence(now)
         self._refreshed_at = now
         offers = self._link.offers()
@@ -279,11 +278,14 @@ class Dispatcher:
             return False
         return self._leases.retry(lease, is_workers_fault=is_aside)
 
+    def _was_away(self, now: float) -> bool:
+        """Return whether the coordinator has not been listening. The workers' silence is then not their fault."""
+        return now - self._refreshed_at > LAPSE_SECONDS / 2
+
     def _expire(self) -> Iterator[JobUpdate]:
         """Take back the lost orders, and yield a failure for each that has had all its starts."""
         now = time.monotonic()
-        was_away = now - self._refreshed_at > LAPSE_SECONDS / 2
-        if was_away:  # The coordinator was not listening, so the workers' silence is not their fault.
+        if self._was_away(now):
             return
         for lease in self._leases.expire(now, self._slots_by_worker()):
             failure = Failed(
