@@ -153,12 +153,13 @@ class Runner:
             longer = limits(Slowness.of(self.trivial(configuration)))
             if longer != first:
                 execution = self._execute(program, configuration, longer, strictness)
-        return _as_judged(program, execution)
+        # Whoever says where a program starts wants to see how far it gets.
+        return _as_judged(program, execution) if first.start is None else execution
 
     def _execute(self, program: Program, configuration: str, limits: Limits, strictness: Strictness) -> Execution:
         self.context.stop_if_abandoned()
         if program.judged_after != "run":
-            limits = Limits(limits.build_timeout_ms, limits.run_timeout_ms)
+            limits = Limits(limits.build_timeout_ms, limits.run_timeout_ms, start=limits.start)
         limits = dataclasses.replace(limits, access=self.plan.allow)
         return self.toolchain.execute(program, configuration, limits, strictness)
 

@@ -40,7 +40,7 @@ class Limits:
     tests: frozenset[str] | None = None
     """The tests that matter, if not all do. A toolchain may run others too."""
     start: int | None = None
-    """What `moonfarm_start()` gives a program of one file, so that it can carry on past a trap."""
+    """What `moonfarm_start()` gives the code in `main.mbt`, so that it can carry on past a trap."""
     is_hasty: bool = False
     """The program ends at once or never. A toolchain that can time it apart from its start may give up early."""
     access: Access = field(default_factory=Access)
@@ -53,7 +53,8 @@ def host_error(timeout_ms: int, why: str) -> Observation:
 
 def with_start(program: Program, body: str) -> Program:
     """Add `moonfarm_start()`, which gives the program `Limits.start`, with this body."""
-    return replace(program, files={MAIN_FILE: f"{program.files[MAIN_FILE]}fn moonfarm_start() -> Int {body}\n"})
+    main = f"{program.files[MAIN_FILE]}fn moonfarm_start() -> Int {body}\n"
+    return replace(program, files=program.files | {MAIN_FILE: main})
 
 
 def unsupported(timeout_ms: int, why: str) -> Execution:

@@ -33,7 +33,7 @@ class Invocation:
 
 
 def with_start_function(program: Program, target: str) -> Program:
-    return replace(program, files={MAIN_FILE: program.files[MAIN_FILE] + _DECLARATIONS[target]})
+    return replace(program, files=program.files | {MAIN_FILE: program.files[MAIN_FILE] + _DECLARATIONS[target]})
 
 
 def invocation_of(folder: Path, artifact: str, target: str, start: int | None) -> Invocation:
