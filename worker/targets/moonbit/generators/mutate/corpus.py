@@ -1,36 +1,50 @@
-"""The programs that mutants start from. Each is one small file with a `main`."""
+"""The programs that mutants start from. Each is small, and has a `main`."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
+from itertools import combinations
 from pathlib import Path
 
 from broker.model.settings import Generation
 from worker.dice import Dice
 from worker.targets.moonbit.generators import source_named
+from worker.targets.moonbit.generators.focus import is_in_focus
+from worker.targets.moonbit.generators.mutate.grafting import grafted, split_into_packages
+from worker.targets.moonbit.generators.mutate.programs import is_fit_to_try
 from worker.targets.moonbit.generators.routes import round_trip
+from worker.targets.moonbit.identity import RANKS, constructs
+from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations
 from worker.targets.moonbit.syntax.reach import reached
 from worker.targets.moonbit.syntax.rewriting import as_function
 
-_LARGEST = 1500
+LARGEST_PARENT = 1500
 _ATTEMPTS = 30
+_NOVEL_IN_A_SAMPLE = 2
 _EXAMPLE = re.compile(r"^(?:/// ?)?```(?:mbt|moonbit)\b.*\n((?:.*\n)*?)(?:/// ?)?```", re.MULTILINE)
 _NAMES_A_FORM = re.compile(r"^//= (.+)\n", re.MULTILINE)
 # Forms weigh most, since mutants rarely reach syntax that their parents lack.
-_ORIGINS = ("form",) * 6 + ("library",) * 2 + ("swarm", "layout")
+_ORIGINS = ("form",) * 8 + ("crossing",) * 4 + ("packages",) * 2 + ("library", "swarm", "layout")
 
 
 def parents(dice: Dice, count: int, library: Path, own: Sequence[str], settings: Generation) -> list[str]:
     """Pick `count` different programs to mutate. `own` is the text of some of the user's files."""
     probes: list[str] = []
     origins = _ORIGINS + ("own",) * (len(_ORIGINS) // 2 if own else 0)
+    every = list(forms().values())
+    favoured = [forms()[name] for name in settings.favour if name in forms()] or every
+    focused = [text for text in every if is_in_focus(text, settings.focus)]
     found: list[str] = []
-    for _ in range(count * _ATTEMPTS):
+    for attempt in range(count * _ATTEMPTS):
         match dice.pick(origins):
             case "form":
-                text: str | None = dice.pick(list(forms().values()))
+                text: str | None = dice.pick(focused or every)
+            case "crossing":
+                text = grafted(dice.pick(favoured), dice.pick(focused or favoured), dice)
+            case "packages":
+                text = split_into_packages(dice.pick(focused or every))
             case "swarm":
                 probes = probes or _probes(dice, settings)
                 text = dice.pick(probes)
@@ -40,11 +54,28 @@ def parents(dice: Dice, count: int, library: Path, own: Sequence[str], settings:
                 text = excerpt(dice.pick(own), dice)
             case _:
                 text = excerpt(dice.pick(_files_of(library)).read_text(encoding="utf-8", errors="replace"), dice)
-        if text and len(text) <= _LARGEST and '"%' not in text and text not in found:
-            found.append(text)
+        if text and len(text) <= LARGEST_PARENT and is_fit_to_try(text) and text not in found:
+            # A focus that nothing here has must not leave the sample without parents.
+            has_searched_long = attempt > count * _ATTEMPTS // 2
+            found += [text] if not settings.focus or has_searched_long or is_in_focus(text, settings.focus) else []
         if len(found) == count:
             break
     return found
+
+
+def some_in_focus(texts: Sequence[str], count: int, focus: tuple[str, ...], dice: Dice) -> list[str]:
+    return dice.some([text for text in texts if not focus or is_in_focus(text, focus)], count)
+
+
+def novel_among(mutants: Sequence[str], earlier: Sequence[str]) -> list[str]:
+    """Return the mutants that, for their size, pair the most rare constructs in ways that no earlier program does."""
+    met = set[tuple[str, str]]().union(*map(_rare_pairs, earlier))
+    novelty = {text: len(_rare_pairs(text) - met) / len(text) for text in mutants if len(text) <= LARGEST_PARENT}
+    return sorted(filter(novelty.get, novelty), key=lambda text: -novelty[text])[:_NOVEL_IN_A_SAMPLE]
+
+
+def _rare_pairs(text: str) -> set[tuple[str, str]]:
+    return set(combinations([code for code in constructs(text) if RANKS.get(code, 0) >= Rank.RARE], 2))
 
 
 @cache

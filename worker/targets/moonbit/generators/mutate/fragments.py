@@ -24,13 +24,16 @@ _INTERCHANGEABLE = (
     ("break", "continue", "return"),
     ("struct", "enum", "suberror", "extenum"),
     ("if", "while"),
-    ("match", "loop"),
+    ("match", "loop", "lexmatch", "lexscan"),
+    ("defer", "errdefer", "proof_assert"),
+    ("raise", "noraise", "raise?", "raise _", "noraise + nocancel", "nocancel"),
     ("true", "false"),
     ("..<", "..<=", "..=", ">..", ">=.."),
     tuple(sorted(ASSIGNMENTS - {"="})),
 )
 WORDS_OF_ROLE = {f"one of {' '.join(each)}": each for each in _INTERCHANGEABLE}
 """The roles whose words can stand for each other, and for nothing else."""
+_NO_NAMES = ("main", "extenum", "lexmatch", "lexscan", "errdefer", "proof_assert", "nocancel")
 _ROLE_AFTER = {":": "type", "->": "type", "is": "pattern", "let": "pattern"} | dict.fromkeys(
     ("=", "=>", "return", "in", "match", "if", "guard", "while", "break", "|>", "defer"), "value"
 )
@@ -54,7 +57,10 @@ def fragments_of(text: str) -> dict[str, list[Fragment]]:
 
     items = parse(text)
     for token in tokens_in(items):
-        add(_role_of_token(token), [token])
+        if text.startswith('re"', token.start - 2) and token.kind == "string":
+            found["regex"].append(Fragment("regex", token.start + 1, token.end - 1))
+        elif not text.startswith('re"', token.start):
+            add(_role_of_token(token), [token])
     pending = [("declaration", run) for run in statements(items)]
     while pending:
         role, run = pending.pop()
@@ -74,7 +80,7 @@ def fragments_of(text: str) -> dict[str, list[Fragment]]:
 
 
 def _role_of_token(token: Token) -> str | None:
-    if token.kind == "name" and token.text not in ("main", "extenum", "lexmatch") and token.text[0] != "@":
+    if token.kind == "name" and token.text not in _NO_NAMES and token.text[0] != "@":
         return "Name" if token.text[0].isupper() else "name"
     if token.kind in ("number", "char", "byte", "bytes") or re.fullmatch(r'".*"', token.text):
         return "literal"

@@ -13,7 +13,7 @@ _MAIN = "fn main"
 
 def can_join(program: Program) -> bool:
     """Return whether it can share a link. Code for some targets only cannot, since one refusal would stop all."""
-    return len(_plain_mains(program.listing)) == 1 and "#cfg" not in program.listing
+    return len(_plain_mains(program.files[MAIN_FILE])) == 1 and "#cfg" not in program.listing
 
 
 def with_tests_as_functions(text: str) -> str:
@@ -30,15 +30,23 @@ def with_tests_as_functions(text: str) -> str:
 
 
 def joined(programs: Sequence[Program]) -> Program:
-    """Return one program whose `main` calls the `main` of each of these."""
-    folders = {f"m{at}": program for at, program in enumerate(programs)}
-    files = {f"{folder}/{MAIN_FILE}": _with_callable_main(program.listing) for folder, program in folders.items()}
-    calls = "".join(f"  @{folder}.moonfarm_main()\n" for folder in folders)
-    parts = (
-        Package(folder=name, is_entered=False, imports=library_imports(each.listing)) for name, each in folders.items()
-    )
-    main = Package(is_main=True, imports={folder: f"{programs[0].module}/{folder}" for folder in folders})
-    return Program(files=files | {MAIN_FILE: f"fn main {{\n{calls}}}\n"}, packages=(*parts, main), judged_after="link")
+    """Return one program that prints `== probe_N` and calls the Nth `main`, for each N from `moonfarm_start()` on."""
+    files: dict[str, str] = {}
+    packages: list[Package] = []
+    calls = ""
+    for at, program in enumerate(programs):
+        folders = {program.name_of(each): f"m{at}{each.folder and '_'}{each.folder}" for each in program.packages}
+        for package in program.packages:
+            folder, text = folders[program.name_of(package)], program.files_of(package)[MAIN_FILE]
+            own = {
+                alias: f"{program.module}/{folders[name]}" for alias, name in package.imports.items() if name in folders
+            }
+            packages.append(Package(folder=folder, is_entered=False, imports=library_imports(text) | own))
+            files[f"{folder}/{MAIN_FILE}"] = _with_callable_main(text)
+        calls += f'  if start <= {at} {{ println("== probe_{at}"); @m{at}.moonfarm_main() }}\n'
+    files[MAIN_FILE] = f"fn main {{\n  let start = moonfarm_start()\n{calls}}}\n"
+    main = Package(is_main=True, imports={each.folder: programs[0].name_of(each) for each in packages})
+    return Program(files=files, packages=(*packages, main), judged_after="link")
 
 
 def _plain_mains(text: str) -> list[int]:

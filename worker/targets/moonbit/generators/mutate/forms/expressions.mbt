@@ -62,8 +62,8 @@ fn main { println(again(safe).0); let r : Result[(Int, Int), _] = try? again(() 
 async fn fetch(n : Int, again? : Bool = false) -> Int { if n > 2 { fail("") }; if again { fetch(n + 1) } else { n } }
 async fn[T] each(all : Array[T], f : async (T) -> Unit) -> Unit { defer println("end"); for x in all { f(x) } }
 async fn total() -> Int noraise { let mut sum = 0; each([1, 2], x => sum += fetch(x)) catch { _ => return -1 }; sum }
-let jobs : Array[async () -> Int noraise] = []
-fn main { jobs.push(total); println(jobs.length()) }
+fn run_async(f : async () -> Unit noraise) = "%async.run"
+fn main { run_async(() => println(total())) }
 
 //= async control flow
 async fn step(n : Int) -> Int? { Some(n) }
@@ -74,16 +74,16 @@ async fn walk(limit : Int) -> Int {
     try { ignore(step(m)) } catch { _ => return 0 } noraise { _ => () }
   } nobreak { -1 }
 }
-let jobs : Array[async (Int) -> Int] = []
-fn main { jobs.push(walk); println(jobs.length()) }
+fn run_async(f : async () -> Unit noraise) = "%async.run"
+fn main { run_async(() => println(try! walk(3))) }
 
 //= async methods
 trait Source { async next(Self) -> Int; async skip(Self) -> Unit = _ }
 impl Source with skip(self) { ignore(self.next()) }
 impl Source for Int with next(self) { self }
 async fn drain(s : &Source) -> (Int, Int) { s.skip(); let all = [s.next(), 2]; all[0] += s.next(); (all[0], s.next()) }
-let jobs : Array[async () -> (Int, Int)] = []
-fn main { jobs.push(() => drain(1)); println(jobs.length()) }
+fn run_async(f : async () -> Unit noraise) = "%async.run"
+fn main { run_async(() => debug(try! drain(1))) }
 
 //= guard and is
 fn pick(a : Int?, b : Result[String, Int]) -> Int {
@@ -272,5 +272,5 @@ fn main { println(risky(1).0 catch { _ => 0 }) }
 //= nocancel
 async fn tidy() -> Unit nocancel { println(1) }
 async fn work(f : async () -> Unit nocancel) -> Int { defer tidy(); errdefer f(); fail("") }
-let jobs : Array[async () -> Int] = []
-fn main { jobs.push(() => work(tidy)); println(jobs.length()) }
+fn run_async(f : async () -> Unit noraise) = "%async.run"
+fn main { run_async(() => println(work(tidy) catch { _ => 0 })) }

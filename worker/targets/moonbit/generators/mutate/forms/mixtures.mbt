@@ -5,8 +5,8 @@ struct Pair { a : Int; b : Double }
 async fn number(n : Int) -> Int { n }
 async fn maybe(n : Int) -> Int? noraise { Some(n) }
 async fn pair(n : Int) -> (Pair, Unit) { ({ a: number(n), b: 0.5 }, ()) }
-let jobs : Array[async () -> Unit] = []
-fn main { jobs.push(() => { let mut x = number(1); if maybe(x) is Some(y) { x += y }; println(pair(x).0.a) }); println(jobs.length()) }
+fn run_async(f : async () -> Unit noraise) = "%async.run"
+fn main { run_async(() => try! { let mut x = number(1); if maybe(x) is Some(y) { x += y }; println(pair(x).0.a) }) }
 
 //= async closures and generics
 async fn[T] twice(f : async () -> T) -> (T, T) { (f(), f()) }
@@ -16,8 +16,8 @@ async fn run(n : Int, step? : Int = 1) -> Int {
   for x in all { defer println(x); ignore(twice(() => inner(x))) }
   match (inner(0), "a") { (0 | 1, s) if inner(1) > s.length() => 1; _ => inner(2) }
 }
-let jobs : Array[async () -> Int] = []
-fn main { jobs.push(() => run(1)); println(jobs.length()) }
+fn run_async(f : async () -> Unit noraise) = "%async.run"
+fn main { run_async(() => println(try! run(1))) }
 
 //= value types in generics, closures and errors
 #valtype

@@ -1,0 +1,80 @@
+"""The failures of one batch that no known bug explains."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from broker.model.programs import Program
+from broker.model.records import GenerationFacts, Signature
+from broker.model.settings import Generation
+from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, build_failure
+from worker.targets.moonbit.identity import explains, is_same_failure, names_its_bug, with_constructs_of
+
+
+class FailingProgram(NamedTuple):
+    signature: Signature
+    program: Program
+
+
+@dataclass
+class NewFailures:
+    compiler: CompilerUnderTest
+    known: Sequence[Signature]
+    found: list[FailingProgram] = field(default_factory=list)
+
+    def add_of_build(self, bare: Signature, program: Program, *, is_accepted: bool) -> None:
+        """Note that a build has failed. `is_accepted` says whether the program had passed the type check."""
+        if self.is_known_by_its_message(bare):
+            return
+        signature = with_constructs_of(bare, program.listing)
+        if not (self._is_known(signature) or self._fails_on_baseline(signature, program, is_accepted)):
+            self.found.append(FailingProgram(signature, program))
+
+    def add_of_run(self, program: Program) -> bool:
+        """Run a program on every configuration, note how it fails there, and return whether it does."""
+        made = Generated((program,), GenerationFacts(seed=0, settings=Generation()))
+        seen = self.compiler.failures(made, self.compiler.configurations)
+        if (new := [each for each in seen if not self._is_known(each)]) and not self._is_old(made, new[0]):
+            self.found.append(FailingProgram(new[0], program))
+        return bool(seen)
+
+    def is_known_by_its_message(self, bare: Signature) -> bool:
+        """Return whether the failure is known whatever the program. After one hang, all are: proof is slow."""
+        if _is_a_hang(bare):
+            return any(map(_is_a_hang, self.known))
+        return names_its_bug(bare) and self._is_known(bare)
+
+    def rarest_first(self) -> list[Program]:
+        """Return the smallest program for each message. A common failure can wait, since it will come again."""
+        times = Counter(each.signature.message for each in self.found)
+        ranked = sorted(self.found, key=lambda each: (times[each.signature.message], len(each.program.listing)))
+        by_message: dict[str, Program] = {}
+        for signature, program in sorted(ranked, key=lambda each: _is_a_hang(each.signature)):
+            by_message.setdefault(signature.message, program)
+        return list(by_message.values())
+
+    def _is_known(self, seen: Signature) -> bool:
+        return any(explains(known, seen) for known in self.known)
+
+    def _fails_on_baseline(self, signature: Signature, program: Program, is_accepted: bool) -> bool:
+        """Return whether a gate's baseline does no better, so that this would only take a regression's place."""
+        if self.compiler.baseline is None:
+            return False
+        result = self.compiler.baseline.run(program, signature.configurations[0])
+        if result.status == "rejected":
+            # If the new compiler accepts it, it uses what the baseline lacks, and so cannot have got worse.
+            return is_accepted
+        return (then := build_failure(result)) is not None and is_same_failure(then, signature)
+
+    def _is_old(self, made: Generated, signature: Signature) -> bool:
+        """Return whether a gate's baseline refuses a program that runs wrongly, or runs it as wrongly."""
+        if (baseline := self.compiler.baseline) is None:
+            return False
+        if baseline.check(made.programs[0], signature.configurations[0]).status != "valid":
+            return True
+        return any(is_same_failure(then, signature) for then in baseline.failures(made, baseline.configurations))
+
+
+def _is_a_hang(signature: Signature) -> bool:
+    return (signature.kind, signature.message) == ("hang", "build")
