@@ -178,7 +178,7 @@ nop ¦ (param i32) ¦ (result i32) ¦ (param (ref any)) ¦ (local i64) ¦ local.
 (v128.const i32x4 $literal) ¦ call_indirect ¦ (type $literal) ¦ (import $literal) ¦ (export) ¦ ) ¦ (loop $wasm) ¦ else
 """),
     "name": entries(
-        "self ¦ main ¦ init ¦ new ¦ iter ¦ iter2 ¦ op_get ¦ op_as_view ¦ to_string ¦ length ¦ é ¦ _x ¦ inner ¦ get ¦ x"
+        "self ¦ main ¦ init ¦ new ¦ iter ¦ iter2 ¦ op_get ¦ op_as_view ¦ to_string ¦ length ¦ é ¦ _x ¦ get"
     ),
     "Name": (
         *SCALARS,

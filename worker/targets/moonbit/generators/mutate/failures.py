@@ -42,7 +42,7 @@ class NewFailures:
     def is_known_by_its_message(self, bare: Signature) -> bool:
         """Return whether the failure is known whatever the program. After one hang, all are: proof is slow."""
         if _is_a_hang(bare):
-            return any(map(_is_a_hang, self.known))
+            return any(map(_is_a_hang, (*self.known, *(each.signature for each in self.found))))
         return names_its_bug(bare) and self._is_known(bare)
 
     def rarest_first(self) -> list[Program]:

@@ -19,7 +19,7 @@ _TRACED = entries("""
 { println($n); $ } ¦ { println($n); $ } ¦ traced($n, $) ¦ traced($n, $) ¦ { let v = $; println($n); v }
 { defer println($n); $ } ¦ ($, println($n)).0 ¦ (println($n), $).1 ¦ first($, println($n))
 """)
-_SHOWN = entries("shown($) ¦ { let v = $; println(v); v } ¦ { let v = $; debug(v); v } ¦ { println($variable); $ }")
+_SHOWN = entries("shown($) ¦ { let v = $; println(v); v } ¦ { println($variable); $ }")
 _DROPPED = entries("""
 { let _ = $; $ } ¦ { ignore($); $ } ¦ { let unused = $; $ } ¦ { let mut unused = $; unused = $; $ } ¦ first($, $)
 { let _ = [$]; $ } ¦ { let _ = Some($); $ } ¦ { let (_, v) = ($, $); v } ¦ { match $ { _ => () }; $ } ¦ [$, $][1]
@@ -44,13 +44,13 @@ _CARRIED = entries("""
 { let mut v = $; let f = () => v = $; f(); v } ¦ { letrec f = () => $ and g = () => f(); g() } ¦ Some($).unwrap()
 { fn f() { $ }; ignore(f()); f() } ¦ [for _ in 0..<2 => $][1] ¦ [|$|].next().unwrap() ¦ ([$] : FixedArray[_])[0]
 ([$] : ReadOnlyArray[_])[0] ¦ [$][:][0] ¦ (match [$] { [.., v] => v; _ => panic() }) ¦ (try? ($)).unwrap()
-(if (if turn() { turn() || true } else { $variable is _ }) { $ } else { $ }) ¦ (loop ($) { v => v }) ¦ [..[$]][0]
+(loop ($) { v => v }) ¦ [..[$]][0]
 """)
 _AWAITED = entries("awaited($) ¦ { awaited(()); $ } ¦ first($, awaited(println($n)))")
 _AROUND_A_STATEMENT = entries("""
 $; $ ¦ for _ in 0..<2 { $ } ¦ (fn() { $ })() ¦ defer { $ }; () ¦ if turn() { $ } ¦ while turn() { $ } ¦ $; $effect
 try { $; may_fail() } catch { _ => println($n) } ¦ match 0 { _ if ({ $; turn() }) => (); _ => println($n) }
-$; println($variable) ¦ $; debug($variable) ¦ let f = () => { $ }; f(); f() ¦ $; $variable = $variable
+$; println($variable) ¦ let f = () => { $ }; f(); f() ¦ $; $variable = $variable
 """)
 _HELPERS = {
     "traced(": "fn[T] traced(n : Int, x : T) -> T { println(n); x }",
@@ -134,7 +134,6 @@ def _after_a_binding(text: str, dice: Dice) -> str:
     name, kind, value = binding.groups()
     choices = (
         f"{binding[0]}; println({name})",
-        f"{binding[0]}; debug({name})",
         f"let mut {name}{kind}{value}; {name} = {value}",
         f"let mut {name}{kind}{value}; (fn() {{ {name} = {name} }})()",
     )

@@ -10,7 +10,7 @@ fn main {
   println(mix(x, { x = 5; x }, c=x))
   let p = { b: x, a: { x = 7; x } }
   let Both(l, r) = Both(x, { x = 8; x })
-  debug((p.a, p.b, l, r, [x, { x = 9; x }], "\{x}\{{ x = 0; x }}"))
+  println((p.a, p.b, l, r, [x, { x = 9; x }], "\{x}\{{ x = 0; x }}"))
 }
 
 //= fields and elements that change between operands
@@ -22,7 +22,7 @@ fn main {
   c.all[c.n] += c.bump()
   c.all[0] = { c.all = [4, 5, 6]; c.n }
   let d = { ..c, n: c.bump() }
-  debug((c.n - c.bump(), c.all[0], c.bump(), d.n, d.all))
+  println((c.n - c.bump(), c.all[0], c.bump(), d.n, d.all))
 }
 
 //= receivers and callees that change
@@ -51,7 +51,7 @@ fn main {
 fn turned(n : Int, a : Int, b : (Int, Double)) -> Int { if n == 0 { a * 10 + b.0 } else { turned(n - 1, b.0, (a, b.1)) } }
 fn main {
   println(turned(3, 1, (2, 0.5)))
-  debug(for i = 0, p = (1, 2), o = Some(3); i < 3; { match o { Some(k) => continue i + 1, (p.1, k), None; None => continue i + 1, (p.1, p.0), Some(p.0) } } nobreak { (p, o) })
+  println(for i = 0, p = (1, 2), o = Some(3); i < 3; { match o { Some(k) => continue i + 1, (p.1, k), None; None => continue i + 1, (p.1, p.0), Some(p.0) } } nobreak { (p, o) })
   println(loop (2, 1, 5) { (0, a, b) => a - b; (n, a, b) => continue (n - 1, b, a) })
 }
 
@@ -101,12 +101,12 @@ fn main {
   let s = { a: 32767, b: 65535, c: 200 }
   s.a += 2
   let all : FixedArray[Int16] = [s.a, -s.a, s.a * 3, s.a >> 1]
-  debug((twice(s.a), twice(s.b), twice(s.c), Some(s.a - 9), all, s.b << 3, s.c - 201 < s.c))
+  println((twice(s.a), twice(s.b), twice(s.c), Some(s.a - 9), all, s.b << 3, s.c - 201 < s.c))
   println(match s.a { -32767 => 1; _..<0 => 2; _ => 3 })
 }
 
 //= options of every width
-fn[T : Debug + Eq] look(x : T) -> Unit { let all = [Some(x), None]; debug(all); println(all[0] == Some(x) && Some(all[1]) is Some(None)) }
+fn[T : Show + Eq] look(x : T) -> Unit { let all = [Some(x), None]; println(all); println(all[0] == Some(x) && Some(all[1]) is Some(None)) }
 fn main { look(-1); look((-1 : Int16)); look(4294967295U); look(b'\xff'); look('\u{0}'); look(()); look(false); look((-1 : Float)); look(""); look((None : Int?)) }
 
 //= async code that runs

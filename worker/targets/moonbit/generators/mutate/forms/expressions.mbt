@@ -83,7 +83,7 @@ impl Source with skip(self) { ignore(self.next()) }
 impl Source for Int with next(self) { self }
 async fn drain(s : &Source) -> (Int, Int) { s.skip(); let all = [s.next(), 2]; all[0] += s.next(); (all[0], s.next()) }
 fn run_async(f : async () -> Unit noraise) = "%async.run"
-fn main { run_async(() => debug(try! drain(1))) }
+fn main { run_async(() => println(try! drain(1))) }
 
 //= guard and is
 fn pick(a : Int?, b : Result[String, Int]) -> Int {

@@ -36,8 +36,8 @@ fn main { for i in 0..<3 { let n = found~~: { if i == 1 { continue }; if i == 2 
 //= loops with two kinds of variable
 fn main {
   println(for i, x in [3, 4]; sum = 0, last = 0; sum = sum + x * i, last = x { if x > 9 { continue sum, last } } nobreak { sum + last })
-  debug([for x in 0..<3; sum = 1; sum = sum + x if x > 0 => sum])
-  debug([|for a = 0, b = 1; a < 5; a = b, b = a + b => a|].to_array())
+  println([for x in 0..<3; sum = 1; sum = sum + x if x > 0 => sum])
+  println([|for a = 0, b = 1; a < 5; a = b, b = a + b => a|].to_array())
 }
 
 //= derived shrinking and hidden fields
@@ -67,7 +67,7 @@ const HALF : Float = 0.5
 const RAW : Bytes = b"ab"
 const BOTH : Bool = true
 const TEXT : String = "\{LETTER}\{BOTH}"
-const DIGITS = (re"[0-9]" + re"x") | re"y"
+const DIGITS : Regex = (re"[0-9]" + re"x") | re"y"
 fn main { println((LETTER, SMALL, BIG) is (LETTER..='z', SMALL..<0, BIG)); println(b"abc" is [.. RAW, _]); println({ "a": HALF } is { "a": HALF, .. }); println(TEXT =~ DIGITS) }
 
 //= aliases of traits, constructors and errors
@@ -123,7 +123,7 @@ fn main { println(Square(2).twice(by=0) catch { @lib.Flat(n) => n; _ => 0 }); pr
 //= names through a third package
 // base/main.mbt
 #valtype
-pub(all) struct Spot { x : Int; y : Double } derive(Eq, Debug)
+pub(all) struct Spot { x : Int; y : Double } derive(Eq)
 pub(all) enum Way[T] { Up; Down(T) }
 pub(open) trait Named { fn name(Self) -> String }
 pub impl Named for Spot with fn name(self) { "\{self.x}" }
@@ -135,4 +135,4 @@ pub using @base {type Spot, trait Named, origin as home, start}
 pub type Path = @base.Way[Spot]
 // main.mbt
 using @lib {type Path, home}
-fn main { if @lib.start is Path::Down(s) { println(@lib.Named::name(s)); debug(@lib.Spot::{ ..s, y: home(x=2).y }) } }
+fn main { if @lib.start is Path::Down(s) { println(@lib.Named::name(s)); println(s == @lib.Spot::{ ..s, y: home(x=2).y }) } }
