@@ -1,5 +1,6 @@
 """The contract with `moon`: on the stand-in, and on a real one wherever it is installed."""
 
+import dataclasses
 import hashlib
 import os
 import shutil
@@ -298,9 +299,12 @@ def test_a_search_starts_moon_only_to_ask_for_its_commands(counted):
     checks = [moon.execute(one_file(text), "js-debug", LIMITS, Strictness.CHECK) for text in texts]
     assert [check.diagnosis and check.diagnosis.kind for check in checks] == [None, "rejected", None]
     assert "main.mbt:2:" in checks[1].build.stdout + checks[1].build.stderr
-    for chosen, printed in (([0, 2], "hé\n2\n"), ([2], "2\n")):
+    for chosen, printed in (([0, 2], "== probe_0\nhé\n== probe_1\n2\n"), ([2], "== probe_0\n2\n")):
         batch = joined([one_file(texts[at]) for at in chosen])
-        assert moon.execute(batch, "js-debug", LIMITS, Strictness.SEARCH).run.stdout == printed
+        assert (
+            moon.execute(batch, "js-debug", dataclasses.replace(LIMITS, start=0), Strictness.SEARCH).run.stdout
+            == printed
+        )
     assert [line.split()[-1] for line in starts()] == ["--dry-run"] * 3
 
 
