@@ -82,6 +82,12 @@ def body_of(declaration: str) -> SyntaxNode | None:
     return _block(braces[-1], 0)
 
 
+def expression_of(text: str) -> SyntaxNode | None:
+    """Read a text as one expression or statement. Return None if it has none, or several."""
+    found = statements(parse(text))
+    return _read(found[0], 0) if len(found) == 1 else None
+
+
 def is_record(group: Bracketed) -> bool:
     """Return whether the braces hold a record, a map or a pattern for either, and so are no block."""
     first = next(iter(statements(group.items)), [])

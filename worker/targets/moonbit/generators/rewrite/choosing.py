@@ -1,0 +1,24 @@
+"""Choose the few rewrites that one program gets, so that a common bug does not mask a rare one."""
+
+from broker.model.settings import Generation
+from worker.dice import Dice
+from worker.targets.moonbit.generators.rewrite.rules import ATTRIBUTES, MOVE, RULES
+
+TOPICS = (*(name for name in RULES if not name.endswith("_folded")), *ATTRIBUTES, MOVE)
+
+_SHAPES = [name for name, rule in RULES.items() if "shape" in rule.tags]
+_ASYNC = [name for name, rule in RULES.items() if "in-async" in rule.tags]
+_WAITS = ["wait", "wait_raising"]
+_PLAIN = [name for name in RULES if name not in (*_SHAPES, *_ASYNC, *_WAITS)]
+_CHANCES = {"valtype": 0.4, "inline": 0.3, "never_inline": 0.15, MOVE: 0.1}
+_ASYNC_CHANCE = 0.3
+
+
+def chosen_rewrites(settings: Generation, dice: Dice) -> list[str]:
+    names = [*dice.some(_PLAIN, dice.between(3, 10)), *dice.some(_SHAPES, len(_SHAPES) // 4)]
+    names += [name for name, chance in _CHANCES.items() if dice.chance(chance)]
+    if (favoured := [name for name in settings.favour if name in TOPICS]) and dice.chance(0.5):
+        names = [*favoured, *names[:2]]
+    if dice.chance(_ASYNC_CHANCE) or set(names).intersection(_ASYNC):
+        names += [*_WAITS, *dice.some(_ASYNC, 3)]
+    return list(dict.fromkeys(names))

@@ -1,0 +1,106 @@
+"""Shrink a rewritten program by editing its marked text, so that each candidate has an original to judge it by."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+from msgspec.structs import replace
+
+from broker.model.programs import EVERYTHING, MAIN_FILE, Program, Programs, one_file
+from broker.model.records import Outcome, Signature, Symptom, sha256, split_name
+from broker.model.settings import backend_of
+from worker.reduce.search import Pass, Search, Space
+from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Form
+from worker.targets.moonbit.generators.rewrite.excerpts import is_defined_alike
+from worker.targets.moonbit.generators.rewrite.marks import PREFIX, marks_in, with_expanded, without
+from worker.targets.moonbit.generators.rewrite.pairs import PairJudge, failure_of, rewritten
+from worker.targets.moonbit.generators.rewrite.rules import RULES
+from worker.targets.moonbit.generators.text_reduction import tidied
+from worker.targets.moonbit.identity import are_one_message
+from worker.targets.moonbit.reduce import COST_MODEL, TextCandidate, cost, full_space
+from worker.targets.moonbit.reduce.editing import chunks
+from worker.targets.moonbit.syntax.declarations import declarations
+
+# Many rewrites reach one bug. If they all end as the same one, it is listed once.
+_PLAINEST = ("let", "generic", "then_folded", "not_inlined", "then", "closure", "async_call", "wait")
+_OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
+_TRIALS = 30
+
+
+def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -> Form[TextCandidate]:
+    """Return the form in which a campaign reduces a program of a pair."""
+    is_in_the_build = symptom.status in _OF_THE_BUILD or symptom.signature.message == "build"
+    controls = [split_name(name)[1] for name in symptom.controls]
+    nearest = sorted(controls, key=lambda name: backend_of(name) != backend_of(symptom.configuration))
+    witnessed_on = None if is_in_the_build else next(iter(nearest), symptom.configuration)
+    judge = PairJudge(compiler, witnessed_on, blames_original=saved.files != rewritten(saved.marked).files)
+    start = TextCandidate(one_file(saved.marked))
+    stages = [[_fewer_marks], *full_space(symptom).stages]
+    # With no marks left, both programs are one. Only other configurations can then show that it is wrong.
+    may_lose_marks = (is_in_the_build or len(controls) > 1) and not judge.blames_original
+    stages.insert(-1, [_plainer_marks, *[_marks_as_code] * may_lose_marks])
+
+    def programs(candidate: TextCandidate) -> Programs:
+        return (saved if candidate is start else judge.program(candidate.program.listing),)
+
+    tidy = tidied if is_in_the_build or controls else partial(_with_its_witness, judge)
+    return Form(start, _space(stages, judge), programs, ("rewrites", *COST_MODEL), tidy)
+
+
+def narrowed(marked: str, failure: Signature, judge: PairJudge) -> str:
+    """Cut a failing text down for a moment, since a large program has the constructs of every known bug."""
+    [configuration] = failure.configurations
+
+    def trial(candidate: TextCandidate) -> Outcome:
+        program = judge.program(candidate.program.listing)
+        seen = failure_of(judge.compiler.run(replace(program, known=EVERYTHING), configuration), program.expected)
+        fails_alike = seen and seen.kind == failure.kind and are_one_message(seen.message, failure.message)
+        return "kept" if fails_alike else "lost"
+
+    cuts = full_space(Symptom(signature=failure, result=configuration, status="valid")).stages[1]
+    space = _space([[_fewer_marks], cuts], judge)
+    search = Search(TextCandidate(one_file(marked)), space, trial, limit=_TRIALS, is_late=judge.compiler.is_late)
+    search.run()
+    return search.best.program.listing
+
+
+def _space(stages: Sequence[Sequence[Pass[TextCandidate]]], judge: PairJudge) -> Space[TextCandidate]:
+    @lru_cache(maxsize=16)
+    def size(marked: str) -> tuple[int, ...]:
+        return len(marks_in(marked)), *cost(rewritten(marked))
+
+    def admit(candidate: TextCandidate) -> str | None:
+        marked = candidate.program.listing
+        is_sound = candidate.program.is_one_file and all(map(is_defined_alike, declarations(marked)))
+        return sha256(marked)[:16] if is_sound and judge.can_judge(marked) else None
+
+    return Space(stages, lambda candidate: size(candidate.program.listing), admit, lambda candidate: candidate.move)
+
+
+def _fewer_marks(candidate: TextCandidate, _: int) -> Iterator[tuple[int, TextCandidate]]:
+    marked = candidate.program.listing
+    for chunk in chunks(marks_in(marked)):
+        move = sha256(repr([marked[start:].partition("\n")[0] for start, _ in chunk]))
+        yield 0, TextCandidate(one_file(without(marked, set(chunk))), move)
+
+
+def _plainer_marks(candidate: TextCandidate, _: int) -> Iterator[tuple[int, TextCandidate]]:
+    marked = candidate.program.listing
+    for start, name in marks_in(marked):
+        for plainer in _PLAINEST if name in RULES else ():
+            new = f"{marked[:start]}{PREFIX}{plainer}{marked[start + len(PREFIX + name) :]}"
+            yield 0, TextCandidate(one_file(new), f"{name} as {plainer}")
+
+
+def _marks_as_code(candidate: TextCandidate, _: int) -> Iterator[tuple[int, TextCandidate]]:
+    """Write rewrites out for good, so that the other passes can shrink what they wrote."""
+    marked = candidate.program.listing
+    for chunk in chunks(marks_in(marked)):
+        yield 0, TextCandidate(one_file(with_expanded(marked, set(chunk))))
+
+
+def _with_its_witness(judge: PairJudge, program: Program) -> Program:
+    """Lay the program out, and quote the other one, since no configuration shows where the right output comes from."""
+    tidy, lines = tidied(program), tidied(judge.witness(program.marked)).listing.splitlines()
+    quoted = "".join(f"// {line}\n" for line in lines if line)
+    note = f"\n// The right output is that of this program, which means the same:\n{quoted}"
+    return replace(tidy, files=tidy.files | {MAIN_FILE: tidy.files[MAIN_FILE] + note})
