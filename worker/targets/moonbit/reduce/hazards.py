@@ -11,6 +11,7 @@ from worker.targets.moonbit.syntax.declarations import Declaration, declarations
 from worker.targets.moonbit.syntax.reach import reached
 
 INTRINSIC = "an intrinsic"
+GLOBAL_EFFECT = "an effect in a global, which is dropped with it if nothing uses it"
 
 # These search the program's tokens, with a space after each.
 _RUN_ASYNC = re.compile(r'fn \w+ \( \w+ : async \( \) -> Unit noraise \) (?:-> Unit )?= "%async\.run" ')
@@ -53,7 +54,7 @@ def hazards_in(text: str) -> set[str]:
     if packages - own_packages - _SAFE_PACKAGES or set(_members_used(tokens)) - _own_names(every) - _SAFE_MEMBERS:
         found.add("a call that may be outside its contract")
     if _prints_while_making_a_global(every):
-        found.add("an effect in a global, which is dropped with it if nothing uses it")
+        found.add(GLOBAL_EFFECT)
     return found
 
 
