@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.programs import Program, Programs, one_file
-from broker.model.records import GenerationFacts, Signature, Symptom
+from broker.model.records import GenerationFacts, Symptom
 from broker.model.settings import Generation
 from worker.dice import Dice
 from worker.targets.moonbit.generators.focus import is_in_focus
@@ -22,15 +22,16 @@ from worker.targets.moonbit.generators.protocol import (
 from worker.targets.moonbit.generators.rewrite import material
 from worker.targets.moonbit.generators.rewrite.blaming import wrong_one
 from worker.targets.moonbit.generators.rewrite.choosing import TOPICS, chosen_rewrites
-from worker.targets.moonbit.generators.rewrite.excerpts import may_differ
+from worker.targets.moonbit.generators.rewrite.excerpts import is_defined_alike, may_differ
 from worker.targets.moonbit.generators.rewrite.fitting import fitted
 from worker.targets.moonbit.generators.rewrite.marks import expanded
+from worker.targets.moonbit.generators.rewrite.novelty import is_known, is_new
 from worker.targets.moonbit.generators.rewrite.pairs import PairJudge, failure_of, rewritten
 from worker.targets.moonbit.generators.rewrite.placing import marked
 from worker.targets.moonbit.generators.rewrite.rules import NOTES
 from worker.targets.moonbit.generators.rewrite.shrinking import marked_form, narrowed
 from worker.targets.moonbit.generators.rewrite.together import outputs
-from worker.targets.moonbit.identity import explains, is_same_failure, names_its_bug
+from worker.targets.moonbit.identity import names_its_bug
 
 _ORIGINALS = 8
 _MOST_DRAWS = 60
@@ -108,7 +109,7 @@ class _Batch:
                 continue
             if accepted := material.pruned(text, self.compiler):
                 with_notes = fitted(marked(accepted, NOTES, self.dice.pick(_NOTE_DENSITIES), self.dice), self.compiler)
-                texts.append(expanded(with_notes).text if with_notes else accepted)
+                texts += list(filter(is_defined_alike, (expanded(with_notes or accepted).text, accepted)))[:1]
         texts = list(dict.fromkeys(texts))
         printed = outputs(list(map(one_file, texts)), self.reference, self.compiler)
         ended = (_Original(text, output) for text, output in zip(texts, printed, strict=False) if output)
@@ -129,17 +130,8 @@ class _Batch:
         result = self.compiler.run(suspect, configuration)
         judge = PairJudge(self.compiler, None if build_failure(result) else self.reference)
         failure = failure_of(result, judge.right_output(suspect.marked))
-        if failure is None or (names_its_bug(failure) and self._is_known(failure)):
+        if failure is None or (names_its_bug(failure) and is_known(failure, self.job.known)):
             return None
         text = narrowed(suspect.marked, failure, judge)
         program = wrong_one(text, self.compiler) if judge.configuration else rewritten(text)
-        if program is None:
-            return None
-        made = Generated((program,), GenerationFacts(seed=self.job.seed, settings=self.settings))
-        where = self.compiler.configurations if judge.configuration else [configuration]
-        new = [seen for seen in self.compiler.failures(made, where) if not self._is_known(seen)]
-        old = self.compiler.baseline.failures(made, where) if new and self.compiler.baseline else []
-        return program if any(not any(is_same_failure(then, now) for then in old) for now in new) else None
-
-    def _is_known(self, seen: Signature) -> bool:
-        return any(explains(known, seen) for known in self.job.known)
+        return program if program and is_new(program, configuration, self.job.known, self.compiler) else None

@@ -12,6 +12,7 @@ from itertools import zip_longest
 from broker.model.programs import one_file
 from worker.dice import Dice
 from worker.targets.moonbit.generators.rewrite.marks import PREFIX
+from worker.targets.moonbit.reduce.hazards import GLOBAL_EFFECT, hazards_in
 from worker.targets.moonbit.syntax import Bracketed, tokenize
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations
 from worker.targets.moonbit.syntax.reach import reached
@@ -61,10 +62,15 @@ def usable(file: str, own_alias: str = "") -> tuple[Declaration, ...]:
     """Return the declarations that an excerpt may have, ready for it. Names of `own_alias` lose their prefix."""
     text = _NEEDLESS_ATTRIBUTE.sub("", _with_checks_printed(replaced(file, _plainer_tokens(file))))
     text = re.sub(r"\n\s*\n", "\n", text.replace(f"@{own_alias}.", ""))
-    return tuple(each for each in declarations(text) if is_defined_alike(each) and PREFIX not in each.text)
+    return tuple(each for each in declarations(text) if _is_defined_alike(each) and PREFIX not in each.text)
 
 
-def is_defined_alike(declaration: Declaration) -> bool:
+def is_defined_alike(text: str) -> bool:
+    """Return whether the language leaves nothing in a program open that a rewrite or a backend could change."""
+    return all(map(_is_defined_alike, declarations(text))) and GLOBAL_EFFECT not in hazards_in(text)
+
+
+def _is_defined_alike(declaration: Declaration) -> bool:
     packages = {name[1:] for name in declaration.mentions if name.startswith("@")}
     is_left_open = declaration.is_foreign or declaration.name == "init" or _LEFT_OPEN.search(declaration.text)
     misuses_an_intrinsic = '"%' in declaration.text and not _INTRINSIC.fullmatch(re.sub(r"\s", "", declaration.text))

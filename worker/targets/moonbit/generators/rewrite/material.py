@@ -21,6 +21,7 @@ from worker.targets.moonbit.generators.rewrite.excerpts import (
     usable,
 )
 from worker.targets.moonbit.generators.rewrite.fitting import checked, error_places
+from worker.targets.moonbit.generators.rewrite.novelty import is_reproducer_of_any
 from worker.targets.moonbit.project.packages import role_of
 from worker.targets.moonbit.syntax.declarations import TYPE_KINDS, Declaration, located
 
@@ -33,8 +34,9 @@ _PRUNING_ROUNDS = 4
 
 def programs(job: Examine, settings: Generation, library: Path, dice: Dice) -> Iterator[str | None]:
     """Yield a program for each draw, without end, or None if a draw gives none. The compiler may refuse one."""
-    given = {"corpus": job.corpus, "reproducer": job.reproducers, "form": list(forms().values())}
-    origins = _ORIGINS + ("corpus",) * (5 if job.corpus else 0) + ("reproducer",) * bool(job.reproducers)
+    fixed = [each for each in job.reproducers if not is_reproducer_of_any(each, job.known)]
+    given = {"corpus": job.corpus, "reproducer": fixed, "form": list(forms().values())}
+    origins = _ORIGINS + ("corpus",) * (5 if job.corpus else 0) + ("reproducer",) * bool(fixed)
     probes: list[str] = []
     while True:
         origin = dice.pick(origins)

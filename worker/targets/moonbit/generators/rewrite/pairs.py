@@ -21,10 +21,14 @@ def rewritten(marked: str) -> Program:
     return replace(as_program(expanded(marked).text), marked=marked)
 
 
+def hastily(program: Program, configuration: str, compiler: CompilerUnderTest) -> Result:
+    """Run a program as one that is known to end, which gets only a moment to do so."""
+    return compiler.run(replace(program, known=EVERYTHING), configuration)
+
+
 def output_of(program: Program, configuration: str, compiler: CompilerUnderTest) -> str | None:
     """Return what a program prints, or None if it fails or prints what a rewrite may rightly change."""
-    # A program that is said to end gets only a moment to do so.
-    result = compiler.run(replace(program, known=EVERYTHING), configuration)
+    result = hastily(program, configuration, compiler)
     return result.stdout if result.status == "valid" and not may_differ(result.stdout or "") else None
 
 

@@ -5,25 +5,29 @@ from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
-from broker.model.programs import EVERYTHING, MAIN_FILE, Program, Programs, one_file
+from broker.model.programs import MAIN_FILE, Program, Programs, one_file
 from broker.model.records import Outcome, Signature, Symptom, sha256, split_name
 from broker.model.settings import backend_of
 from worker.reduce.search import Pass, Search, Space
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Form
 from worker.targets.moonbit.generators.rewrite.excerpts import is_defined_alike
 from worker.targets.moonbit.generators.rewrite.marks import PREFIX, marks_in, with_expanded, without
-from worker.targets.moonbit.generators.rewrite.pairs import PairJudge, failure_of, rewritten
+from worker.targets.moonbit.generators.rewrite.pairs import PairJudge, failure_of, hastily, rewritten
 from worker.targets.moonbit.generators.rewrite.rules import RULES
 from worker.targets.moonbit.generators.text_reduction import tidied
 from worker.targets.moonbit.identity import are_one_message
-from worker.targets.moonbit.reduce import COST_MODEL, TextCandidate, cost, full_space
-from worker.targets.moonbit.reduce.editing import chunks
-from worker.targets.moonbit.syntax.declarations import declarations
+from worker.targets.moonbit.reduce import COST_MODEL, TextCandidate, cost, digging, full_space
+from worker.targets.moonbit.reduce.editing import chunks, editing
 
 # Many rewrites reach one bug. If they all end as the same one, it is listed once.
 _PLAINEST = ("let", "generic", "then_folded", "not_inlined", "then", "closure", "async_call", "wait")
 _OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
 _TRIALS = 30
+_LIFTING = editing(digging.lift_values, may_orphan=True)
+_DIGGING = [
+    editing(digging.inline_everywhere, may_orphan=True),
+    *map(editing, (digging.deeper_values, digging.match_as_let, digging.plainer_literals)),
+]
 
 
 def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -> Form[TextCandidate]:
@@ -34,10 +38,11 @@ def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -
     witnessed_on = None if is_in_the_build else next(iter(nearest), symptom.configuration)
     judge = PairJudge(compiler, witnessed_on, blames_original=saved.files != rewritten(saved.marked).files)
     start = TextCandidate(one_file(saved.marked))
-    stages = [[_fewer_marks], *full_space(symptom).stages]
+    wholes, parts, details, names = full_space(symptom).stages
     # With no marks left, both programs are one. Only other configurations can then show that it is wrong.
     may_lose_marks = (is_in_the_build or len(controls) > 1) and not judge.blames_original
-    stages.insert(-1, [_plainer_marks, *[_marks_as_code] * may_lose_marks])
+    of_marks = [_plainer_marks, *[_marks_as_code] * may_lose_marks]
+    stages = [[_fewer_marks], wholes, [*parts, _LIFTING], [*_DIGGING, *details], of_marks, names]
 
     def programs(candidate: TextCandidate) -> Programs:
         return (saved if candidate is start else judge.program(candidate.program.listing),)
@@ -52,12 +57,12 @@ def narrowed(marked: str, failure: Signature, judge: PairJudge) -> str:
 
     def trial(candidate: TextCandidate) -> Outcome:
         program = judge.program(candidate.program.listing)
-        seen = failure_of(judge.compiler.run(replace(program, known=EVERYTHING), configuration), program.expected)
+        seen = failure_of(hastily(program, configuration, judge.compiler), program.expected)
         fails_alike = seen and seen.kind == failure.kind and are_one_message(seen.message, failure.message)
         return "kept" if fails_alike else "lost"
 
     cuts = full_space(Symptom(signature=failure, result=configuration, status="valid")).stages[1]
-    space = _space([[_fewer_marks], cuts], judge)
+    space = _space([[_fewer_marks], [*cuts, _LIFTING]], judge)
     search = Search(TextCandidate(one_file(marked)), space, trial, limit=_TRIALS, is_late=judge.compiler.is_late)
     search.run()
     return search.best.program.listing
@@ -70,7 +75,7 @@ def _space(stages: Sequence[Sequence[Pass[TextCandidate]]], judge: PairJudge) ->
 
     def admit(candidate: TextCandidate) -> str | None:
         marked = candidate.program.listing
-        is_sound = candidate.program.is_one_file and all(map(is_defined_alike, declarations(marked)))
+        is_sound = candidate.program.is_one_file and is_defined_alike(marked)
         return sha256(marked)[:16] if is_sound and judge.can_judge(marked) else None
 
     return Space(stages, lambda candidate: size(candidate.program.listing), admit, lambda candidate: candidate.move)
