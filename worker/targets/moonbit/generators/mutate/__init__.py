@@ -21,7 +21,7 @@ from worker.targets.moonbit.generators.mutate.grafting import grafted
 from worker.targets.moonbit.generators.mutate.programs import as_program, is_fit_to_try
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Screening, one_for_each_target
 
-_PARENTS, _REPRODUCERS, _KEPT = 8, 2, 1
+_PARENTS, _REPRODUCERS, _KEPT = 5, 1, 1
 _IN_ONE_LINK = 24
 _MOST_KEPT = 4
 

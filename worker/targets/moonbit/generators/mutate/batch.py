@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from broker.model.records import Result
 from worker.dice import Dice
 from worker.targets.moonbit.generators.mutate.editor import FragmentPool
-from worker.targets.moonbit.generators.mutate.edits import mutant
+from worker.targets.moonbit.generators.mutate.edits import mutant, riddled
 from worker.targets.moonbit.generators.mutate.failures import NewFailures
 from worker.targets.moonbit.generators.mutate.fuel import may_instantiate_forever
 from worker.targets.moonbit.generators.mutate.joining import with_tests_as_functions
@@ -18,10 +18,11 @@ from worker.targets.moonbit.generators.mutate.revealing import more_revealing
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, SuspectedChange, build_failure
 from worker.targets.moonbit.identity import are_one_message, failure_message
 
-_CHILDREN = 50
-_WALKS = 1
+_CHILDREN = 70
+_RIDDLED_SHARE = 0.65
+_WALKS = 2
 _STEPS_OF_A_WALK = 10
-_STEPS_AFTER_A_MUTANT = 3
+_STEPS_AFTER_A_MUTANT = 2
 
 T = TypeVar("T")
 
@@ -74,7 +75,7 @@ class Batch:
         lineage, ends = [parent.text], dict[str, None]()
         for _ in self.while_in_time(range(_CHILDREN)):
             base = self.dice.pick(lineage)
-            child = mutant(base, pool, self.dice)
+            child = (riddled if self.dice.chance(_RIDDLED_SHARE) else mutant)(base, pool, self.dice)
             if self._accepts(child, parent) and not may_instantiate_forever(child, parent.text):
                 lineage.append(child)
                 ends.pop(base, None)

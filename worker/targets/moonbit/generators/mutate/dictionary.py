@@ -168,8 +168,8 @@ re"^a" ¦ re"$regex" ¦ re"^$regex" ¦ (re"^$regex" as $name) ¦ ($lexer + $lexe
 $Name ¦ ($lexer, after=$name) ¦ ($lexer, before=$name, after=_) ¦ ($lexer, before~, $name~) ¦ $name ¦ _ ¦ "a"
 """),
     "regex": entries(r"""
-a ¦ b ¦ . ¦ ^ ¦ $ ¦ [a-c] ¦ [^a] ¦ [^] ¦ [] ¦ 😀 ¦ [😀-😎a] ¦ \u{10FFFF} ¦ \uD800 ¦ \b ¦ \B ¦ \d ¦ \xFF ¦ [[:alpha:]] ¦ ()
-$regex$regex ¦ $regex$regex$regex ¦ ($regex|$regex) ¦ ($regex|) ¦ ($regex)* ¦ ($regex)+? ¦ ($regex)? ¦ ($regex){0}
+a ¦ b ¦ . ¦ ^ ¦ $ ¦ [a-c] ¦ [^a] ¦ [^] ¦ [] ¦ 😀 ¦ [😀-😎a] ¦ \u{10FFFF} ¦ \uD800 ¦ \b ¦ \B ¦ \d ¦ \xFF ¦ [[:alpha:]]
+() ¦ $regex$regex ¦ $regex$regex$regex ¦ ($regex|$regex) ¦ ($regex|) ¦ ($regex)* ¦ ($regex)+? ¦ ($regex)? ¦ ($regex){0}
 ($regex){2,3} ¦ ($regex){1,} ¦ (?<x>$regex) ¦ (?i:$regex) ¦ (?:$regex)*? ¦ (?=$regex) ¦ [^\u{0}-\u{10FFFF}] ¦ \1
 """),
     "wasm": entries("""

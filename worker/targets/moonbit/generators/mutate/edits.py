@@ -1,12 +1,14 @@
 """Small changes to a program's text. Most keep its syntax, so that some mutants are accepted."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable
 
 from worker.dice import Dice
 from worker.targets.moonbit.generators.mutate import damage, dictionary, structure
 from worker.targets.moonbit.generators.mutate.editor import IN_LISTS, ON_LINES, Editor, FragmentPool
 from worker.targets.moonbit.generators.mutate.fragments import WORDS_OF_ROLE, Fragment, fragments_of
+from worker.targets.moonbit.syntax.rewriting import Replacement, replaced
 
 _TERMS = ("value", "value", "value", "type", "type", "pattern", "pattern")
 # This reads characters and not tokens, so it also breaks strings, interpolations and regular expressions.
@@ -27,6 +29,8 @@ def _replace_a_fragment(editor: Editor) -> str:
 def _wrap_a_fragment(editor: Editor) -> str:
     fragment = editor.fragment(*_TERMS, *dictionary.AROUND)
     template = editor.dice.pick(dictionary.AROUND[fragment.role])
+    if fragment.role == "value" and template.startswith(("{", "try", "if", "match", "for", "while", "l")):
+        template = f"({template})"  # It may stand where only a simple expression can.
     return editor.put(fragment, editor.filled(template, editor.text_of(fragment)))
 
 
@@ -63,21 +67,50 @@ def _replace_a_name_everywhere(editor: Editor) -> str:
     return re.sub(rf"\b{re.escape(old)}\b", lambda _: new, editor.text) if old else editor.text
 
 
-_EDITS: tuple[Callable[[Editor], str], ...] = (
+_LOCAL_EDITS: tuple[Callable[[Editor], str], ...] = (
     *[_replace_a_token] * 3,
     *[_replace_a_fragment] * 5,
     *[_wrap_a_fragment] * 5,
     *[_add_a_fragment] * 3,
     *[_delete_a_fragment] * 2,
+    *structure.EDITS,
+)
+_EDITS = (
+    *_LOCAL_EDITS,
+    structure.misplace_a_fragment,
     *[_replace_a_name_everywhere] * 2,
     _empty_a_group,
-    *structure.EDITS,
     *damage.EDITS,
 )
+_CHARACTERS_FOR_AN_EDIT = 30
 
 
 def mutant(text: str, pool: FragmentPool, dice: Dice) -> str:
-    """Return the text after one to four random edits."""
-    for _ in range(dice.pick((1, 1, 2, 2, 3, 4))):
+    """Return the text after one or two random edits."""
+    for _ in range(dice.pick((1, 1, 1, 2))):
         text = dice.pick(_EDITS)(Editor(text, pool, dice))
     return text
+
+
+def riddled(text: str, pool: FragmentPool, dice: Dice) -> str:
+    """Return the text with edits all over it. The type checker goes on after an error, so one check tries them all."""
+    editor = Editor(text, pool, dice)
+    count = dice.between(2, max(len(text) // _CHARACTERS_FOR_AN_EDIT, 2))
+    changes = [_change(text, dice.pick(_LOCAL_EDITS)(editor)) for _ in range(count)]
+    # Where two overlap the smaller wins, or one large edit would undo the rest.
+    apart: list[Replacement] = []
+    for change in sorted(changes, key=lambda each: each.end - each.start):
+        apart += [change] if all(change.end < each.start or each.end < change.start for each in apart) else []
+    text = replaced(text, apart)
+    return dice.pick(damage.EDITS)(Editor(text, pool, dice)) if dice.chance(0.3) else text
+
+
+def _change(old: str, new: str) -> Replacement:
+    start = _shared_length(old, new)
+    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    return Replacement(start, len(old) - tail, new[start : len(new) - tail])
+
+
+def _shared_length(one: str, other: str) -> int:
+    """Return how many characters two texts start with alike."""
+    return bisect(range(1, min(len(one), len(other)) + 1), False, key=lambda length: one[:length] != other[:length])

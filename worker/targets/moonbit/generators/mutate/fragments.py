@@ -52,7 +52,7 @@ def fragments_of(text: str) -> dict[str, list[Fragment]]:
     found: dict[str, list[Fragment]] = defaultdict(list)
 
     def add(role: str | None, run: Sequence[Item]) -> None:
-        if role and run:
+        if role and run and not (role in ("value", "pattern") and word(run[0]) == ".."):
             found[role].append(Fragment(role, run[0].start, run[-1].end))
 
     items = parse(text)
@@ -104,9 +104,13 @@ def _clauses(run: Run, role: str) -> list[tuple[str, slice]]:
     found = [("pattern", slice(0, texts.index("=>")))] if role == "arm" else []
     for at in range(len(run)) if role not in ("attribute", "generic") else ():
         if inner_role := _role_after(texts, at, role):
-            end = next((place for place in range(at + 2, len(run)) if texts[place] in _ENDS_A_CLAUSE), len(run))
+            end = next((place for place in range(at + 2, len(run)) if _ends_a_clause(texts, place)), len(run))
             found.append((inner_role, slice(at + 1, end)))
     return found
+
+
+def _ends_a_clause(texts: list[str], at: int) -> bool:
+    return texts[at] in _ENDS_A_CLAUSE and texts[at - 1] != "::"
 
 
 def _role_after(texts: list[str], at: int, outer_role: str) -> str | None:

@@ -24,9 +24,10 @@ _MISTAKEN_FOR = {
 
 
 def _neighbour_of(fragment: Fragment, editor: Editor) -> Fragment:
-    """Pick one of the nearest fragments that have the same role, and that do not overlap this one."""
+    """Pick one of the nearest fragments that have the same role and another text, and do not overlap this one."""
     alike = fragments_of(editor.text).get(fragment.role, [])
-    apart = [each for each in alike if each.end <= fragment.start or fragment.end <= each.start]
+    others = (each for each in alike if editor.text_of(each) != editor.text_of(fragment))
+    apart = [each for each in others if each.end <= fragment.start or fragment.end <= each.start]
     nearest = sorted(apart, key=lambda each: abs(each.start - fragment.start))[:_NEIGHBOURS]
     return editor.dice.pick(nearest) if nearest else fragment
 
@@ -56,7 +57,7 @@ def _refer_to_itself(editor: Editor) -> str:
     return editor.put(fragment, editor.filled(template, declaration.name or "")) if fragment.end else editor.text
 
 
-def _misplace_a_fragment(editor: Editor) -> str:
+def misplace_a_fragment(editor: Editor) -> str:
     fragment = editor.fragment(*_MISTAKEN_FOR)
     return editor.put(fragment, editor.another(editor.dice.pick(_MISTAKEN_FOR[fragment.role])))
 
@@ -88,7 +89,6 @@ EDITS: tuple[Callable[[Editor], str], ...] = (
     _swap_neighbours,
     *[_repeat_a_neighbour] * 2,
     _refer_to_itself,
-    _misplace_a_fragment,
     _declare_again,
     *[_add_a_declaration] * 2,
 )
