@@ -15,12 +15,13 @@ from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.mutate import Mutate
 from worker.targets.moonbit.generators.mutate.batch import Batch, Parent
 from worker.targets.moonbit.generators.mutate.comparing import Comparer
-from worker.targets.moonbit.generators.mutate.corpus import excerpt, forms, novel_among, parents
+from worker.targets.moonbit.generators.mutate.corpus import excerpt, forms, parents
 from worker.targets.moonbit.generators.mutate.editor import FragmentPool
-from worker.targets.moonbit.generators.mutate.edits import mutant
+from worker.targets.moonbit.generators.mutate.edits import mutant, riddled
 from worker.targets.moonbit.generators.mutate.failures import NewFailures
 from worker.targets.moonbit.generators.mutate.fuel import OUT_OF_FUEL, may_instantiate_forever, with_fuel
 from worker.targets.moonbit.generators.mutate.grafting import grafted, split_into_packages
+from worker.targets.moonbit.generators.mutate.keeping import novel_among, waiting_among
 from worker.targets.moonbit.generators.mutate.programs import as_program, is_fit_to_try
 from worker.targets.moonbit.generators.mutate.revealing import more_revealing
 from worker.targets.moonbit.generators.protocol import build_failure
@@ -161,18 +162,25 @@ def test_a_mutant_that_crashes_as_its_parent_did_is_no_new_failure(compiler):
     assert crash not in {each.signature.message for each in batch.failures.found}
 
 
-@pytest.mark.full
 def test_a_failure_that_is_not_handed_in_is_kept_for_the_next_sample(compiler):
     waiting = {CRASHES_THE_CHECKER, "fn main {\n  for i, [] in\n}\n"}
-    made = searched(compiler, kept=tuple(sorted(waiting)))
-    assert waiting <= {made.programs[0].listing, *made.facts.keep}
+    made = searched(compiler, kept=tuple(f"// It failed on js-release.\n{text}" for text in sorted(waiting)))
+    left_over, _ = waiting_among(made.facts.keep)
+    assert {made.programs[0].listing, *(text for text, _ in left_over)} >= waiting
+    assert made.facts.tried < 300, "it ends after one parent"
 
 
 @settings(max_examples=60)
 @given(st.text("fn main{}()[]=>,;:\"'\\\n#|aB1 "), st.integers(0, 1000))
 def test_any_text_can_be_mutated_and_a_seed_gives_one_mutant(text, seed):
     def mutants(dice):
-        return mutant(text, FragmentPool.of([text]), dice), more_revealing(text, dice), grafted(text, text, dice)
+        pool = FragmentPool.of([text])
+        return (
+            mutant(text, pool, dice),
+            riddled(text, pool, dice),
+            more_revealing(text, dice),
+            grafted(text, text, dice),
+        )
 
     assert mutants(Dice(seed)) == mutants(Dice(seed))
 
@@ -214,7 +222,7 @@ def test_what_a_mutant_does_when_it_runs_is_no_failure(compiler, body):
 def test_one_link_serves_many_and_the_one_that_breaks_it_is_found(compiler):
     assert comparing(compiler, MANY).compared == MANY
     failures = comparing(compiler, [*MANY[:2], CRASHES_THE_LINKER, *MANY[2:]]).failures
-    assert [each.listing for each in failures.rarest_first()] == [CRASHES_THE_LINKER]
+    assert [each.program.listing for each in failures.rarest_first()] == [CRASHES_THE_LINKER]
 
 
 def test_a_search_that_is_out_of_time_hands_in_the_first_program_that_is_accepted(compiler, monkeypatch):
@@ -256,7 +264,7 @@ def test_a_link_that_never_ends_is_waited_for_briefly_and_hunted_once(compiler):
             return replace(result, status="timed-out", run=None, build=replace(result.build, status="timed-out"))
 
     failures = comparing(Hanging(), [endless, *MANY[:3]]).failures
-    assert ([each.listing for each in failures.rarest_first()], len(waits)) == ([endless], 5)
+    assert ([each.program.listing for each in failures.rarest_first()], len(waits)) == ([endless], 5)
     assert max(waits) < 10_000
 
 

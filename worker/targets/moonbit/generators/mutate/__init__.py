@@ -14,10 +14,11 @@ from worker.dice import Dice
 from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.mutate.batch import Batch, Parent, crash_of
 from worker.targets.moonbit.generators.mutate.comparing import Comparer
-from worker.targets.moonbit.generators.mutate.corpus import LARGEST_PARENT, forms, novel_among, parents, some_in_focus
+from worker.targets.moonbit.generators.mutate.corpus import LARGEST_PARENT, forms, parents, some_in_focus
 from worker.targets.moonbit.generators.mutate.editor import FragmentPool
 from worker.targets.moonbit.generators.mutate.failures import NewFailures
 from worker.targets.moonbit.generators.mutate.grafting import grafted
+from worker.targets.moonbit.generators.mutate.keeping import as_waiting, novel_among, waiting_among
 from worker.targets.moonbit.generators.mutate.programs import as_program, is_fit_to_try
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Screening, one_for_each_target
 
@@ -43,39 +44,34 @@ class Mutate(Screening):
         texts = parents(dice, _PARENTS, compiler.library, job.corpus, settings)
         reproducers = some_in_focus(list(filter(is_fit_to_try, job.reproducers)), _REPRODUCERS, settings.focus, dice)
         pool = FragmentPool.of([*texts, *reproducers])
-        sound = _tried_again(job.kept, batch)
-        for text in batch.while_in_time([*texts, *some_in_focus(sound, _KEPT, settings.focus, dice)]):
-            result = batch.check_unchanged(text)
+        waiting, kept = waiting_among([text for text in job.kept if is_fit_to_try(text)])
+        for text, configuration in waiting:
+            comparer.try_again(text, configuration)
+        candidates = [*texts, *reproducers, *some_in_focus(kept, _KEPT, settings.focus, dice)]
+        for text in batch.while_in_time(dice.some(candidates, len(candidates))):
+            if text in reproducers:
+                _hunt_beside(text, grafted(dice.pick(texts), text, dice), batch, comparer, pool)
             # One that fails as it is would only pass its failure on.
-            if result.status in ("valid", "rejected"):
-                batch.breed(Parent(text), pool, is_accepted=result.status == "valid")
-        for text in batch.while_in_time(reproducers):
-            _hunt_beside(text, grafted(dice.pick(texts), text, dice), batch, comparer, pool)
+            elif (status := batch.check_unchanged(text).status) in ("valid", "rejected"):
+                batch.breed(Parent(text), pool, is_accepted=status == "valid")
+            # A sample hands in one failure, so the sooner it ends, the sooner the next one can.
+            if failures.found:
+                break
         for group, configurations in _links(batch):
             comparer.compare(group, configurations)
 
-        failing = failures.rarest_first()
-        waiting = [each.listing for each in failing[1:] if len(each.listing) <= LARGEST_PARENT]
+        failing = sorted(failures.rarest_first(), key=lambda each: len(as_waiting(each)) <= LARGEST_PARENT)
+        left_over = [text for text in map(as_waiting, failing[1:]) if len(text) <= LARGEST_PARENT]
         facts = GenerationFacts(
             seed=job.seed,
             settings=settings,
             revision=self.revision,
             tried=len(batch.tried),
             in_focus=sum(is_in_focus(text, settings.focus) for text in batch.tried),
-            keep=(*waiting, *novel_among(comparer.compared, [*texts, *job.kept]))[:_MOST_KEPT],
+            keep=(*novel_among(comparer.compared, [*texts, *kept]), *left_over[::-1])[-_MOST_KEPT:],
         )
-        chosen = failing[0] if failing else _harmless(comparer.compared or batch.accepted)
+        chosen = failing[0].program if failing else _harmless(comparer.compared or batch.accepted)
         return Generated((chosen,), facts, suspected_changes=tuple(batch.refused))
-
-
-def _tried_again(kept: tuple[str, ...], batch: Batch) -> list[str]:
-    """Try the kept programs as they are, since some are failures that wait for their turn. Return those accepted."""
-    accepted = [
-        text for text in batch.while_in_time(filter(is_fit_to_try, kept)) if batch.check(text).status == "valid"
-    ]
-    for text in accepted:
-        batch.will_link(text, Parent(text))
-    return accepted
 
 
 def _hunt_beside(reproducer: str, graft: str, batch: Batch, comparer: Comparer, pool: FragmentPool) -> None:

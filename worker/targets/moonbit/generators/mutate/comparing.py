@@ -54,6 +54,17 @@ class Comparer:
         for text, needs_fuel in sorted(differing, key=lambda each: len(each[0]))[:_MOST_SECOND_LOOKS]:
             self._look_again(text, needs_fuel)
 
+    def try_again(self, text: str, configuration: str) -> None:
+        """Note how a program fails that an earlier sample had no turn to hand in, unless its bug is known by now."""
+        if configuration not in self.compiler.configurations or self.compiler.is_late(0.5):
+            return
+        program = as_program(text)
+        result = self.compiler.run(program, configuration)
+        if failure := build_failure(result):
+            self.failures.add_of_build(failure, program, is_accepted=False)
+        elif result.status == "valid" and program.judged_after == "link" and not hazards_in(text):
+            self.failures.add_of_run(replace(program, judged_after="run"))
+
     def failing_backends(self, text: str) -> frozenset[str]:
         """Return the backends on which a program does not build, does not end, or prints what most others do not."""
         program = self._with_fuel(text)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
-from itertools import combinations
 from pathlib import Path
 
 from broker.model.settings import Generation
@@ -14,15 +13,12 @@ from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.mutate.grafting import grafted, split_into_packages
 from worker.targets.moonbit.generators.mutate.programs import is_fit_to_try
 from worker.targets.moonbit.generators.routes import round_trip
-from worker.targets.moonbit.identity import RANKS, constructs
-from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations
 from worker.targets.moonbit.syntax.reach import reached
 from worker.targets.moonbit.syntax.rewriting import as_function
 
 LARGEST_PARENT = 1500
 _ATTEMPTS = 30
-_NOVEL_IN_A_SAMPLE = 2
 _EXAMPLE = re.compile(r"^(?:/// ?)?```(?:mbt|moonbit)\b.*\n((?:.*\n)*?)(?:/// ?)?```", re.MULTILINE)
 _NAMES_A_FORM = re.compile(r"^//= (.+)\n", re.MULTILINE)
 # Forms weigh most, since mutants rarely reach syntax that their parents lack.
@@ -65,17 +61,6 @@ def parents(dice: Dice, count: int, library: Path, own: Sequence[str], settings:
 
 def some_in_focus(texts: Sequence[str], count: int, focus: tuple[str, ...], dice: Dice) -> list[str]:
     return dice.some([text for text in texts if not focus or is_in_focus(text, focus)], count)
-
-
-def novel_among(mutants: Sequence[str], earlier: Sequence[str]) -> list[str]:
-    """Return the mutants that, for their size, pair the most rare constructs in ways that no earlier program does."""
-    met = set[tuple[str, str]]().union(*map(_rare_pairs, earlier))
-    novelty = {text: len(_rare_pairs(text) - met) / len(text) for text in mutants if len(text) <= LARGEST_PARENT}
-    return sorted(filter(novelty.get, novelty), key=lambda text: -novelty[text])[:_NOVEL_IN_A_SAMPLE]
-
-
-def _rare_pairs(text: str) -> set[tuple[str, str]]:
-    return set(combinations([code for code in constructs(text) if RANKS.get(code, 0) >= Rank.RARE], 2))
 
 
 @cache

@@ -45,14 +45,14 @@ class NewFailures:
             return any(map(_is_a_hang, (*self.known, *(each.signature for each in self.found))))
         return names_its_bug(bare) and self._is_known(bare)
 
-    def rarest_first(self) -> list[Program]:
-        """Return the smallest program for each message. A common failure can wait, since it will come again."""
+    def rarest_first(self) -> list[FailingProgram]:
+        """Return the smallest program for each way to fail. A common failure can wait, since it will come again."""
         times = Counter(each.signature.message for each in self.found)
         ranked = sorted(self.found, key=lambda each: (times[each.signature.message], len(each.program.listing)))
-        by_message: dict[str, Program] = {}
-        for signature, program in sorted(ranked, key=lambda each: _is_a_hang(each.signature)):
-            by_message.setdefault(signature.message, program)
-        return list(by_message.values())
+        by_way: dict[object, FailingProgram] = {}
+        for each in ranked:
+            by_way.setdefault(each.signature.message or each.signature.configurations, each)
+        return list(by_way.values())
 
     def _is_known(self, seen: Signature) -> bool:
         return any(explains(known, seen) for known in self.known)
