@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.programs import one_file
+from broker.model.records import Signature
 from broker.model.settings import Generation, Plan
 from worker.dice import Dice
 from worker.targets.moonbit.generators.focus import is_in_focus
@@ -141,6 +142,26 @@ def test_a_difference_is_found_past_traps_and_endless_loops_and_is_handed_in_wit
     assert (program.listing, program.judged_after, comparer.compared) == (LOSES_AN_EFFECT, "run", [SOUND])
 
 
+def test_a_parent_that_fails_as_it_is_takes_its_mutants_place(compiler):
+    parent = "fn main { let a = ({ println(7); (1, 2) }).0; println(1) }\n"
+    child = parent.replace("println(1)", "defer println(1); ()")
+    comparer = Comparer(compiler, NewFailures(compiler, ()), {child: parent})
+    comparer.compare([child], compiler.configurations)
+    assert [each.program.listing for each in comparer.failures.found] == [parent]
+
+
+def test_a_backend_that_is_known_to_lose_effects_is_not_blamed_for_that_again(compiler):
+    known = Signature("wrong-output", ("wasm-gc-debug",), "lost-effect", ("field",), ("field",))
+    assert not comparing(compiler, [LOSES_AN_EFFECT], [known]).failures.found
+    assert comparing(compiler, [LOSES_AN_EFFECT], [replace(known, configurations=("js-debug",))]).failures.found
+
+
+def test_an_operand_that_a_later_one_assigns_to_keeps_its_value(compiler):
+    edited = {more_revealing("fn main { println(7 - 2) }\n", Dice(seed)) for seed in range(100)}
+    plain = min((text for text in edited if "m = 2" in text), key=len)
+    assert compiler.run(one_file(plain), "js-release").stdout == "5\n"
+
+
 def test_a_difference_that_the_language_allows_is_dropped(compiler):
     text = "fn main { let r = Ref(0); println(1 / r.val) }\n"
     assert len({compiler.run(one_file(text), name).status for name in compiler.configurations}) == 2
@@ -212,6 +233,13 @@ def test_foreign_code_is_only_checked(compiler, tmp_path):
     assert (as_program(text).judged_after, as_program(SOUND).judged_after) == ("check", "link")
     assert compiler.run(as_program(text), "js-release").status == "valid"
     assert not mark.exists()
+
+
+@pytest.mark.parametrize(
+    "code", ['fn f() = "(func)"', "impl S for T with f() =\n  #|(func)", 'fn f() = "a" // b\n  "c"']
+)
+def test_a_body_that_is_a_string_is_foreign_code_too(code):
+    assert as_program(f"{code}\n{SOUND}").judged_after == "check"
 
 
 @pytest.mark.parametrize("body", ["panic()", "while true { }", "while true { println(1) }"])

@@ -37,10 +37,8 @@ class Mutate(Screening):
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
         dice, settings = Dice(job.seed), work.generation
         failures = NewFailures(compiler, job.known)
-        batch, comparer = (
-            Batch(compiler, dice.pick(compiler.configurations), failures, dice),
-            Comparer(compiler, failures),
-        )
+        batch = Batch(compiler, dice.pick(compiler.configurations), failures, dice)
+        comparer = Comparer(compiler, failures, batch.parent_of)
         texts = parents(dice, _PARENTS, compiler.library, job.corpus, settings)
         reproducers = some_in_focus(list(filter(is_fit_to_try, job.reproducers)), _REPRODUCERS, settings.focus, dice)
         pool = FragmentPool.of([*texts, *reproducers])

@@ -46,6 +46,8 @@ class Batch:
     accepted: list[str] = field(default_factory=list)
     to_link: dict[frozenset[str], list[str]] = field(default_factory=lambda: defaultdict(list))
     """The mutants to link, by the backends on which their parents fail."""
+    parent_of: dict[str, str] = field(default_factory=dict)
+    """For each of those, its parent, unless that is refused or is known to fail."""
     refused: list[SuspectedChange] = field(default_factory=list)
 
     def while_in_time(self, items: Iterable[T]) -> Iterator[T]:
@@ -84,7 +86,9 @@ class Batch:
             (parent.text, _STEPS_OF_A_WALK)
         ] * _WALKS * is_accepted
         for text, steps in walks:
-            self.will_link(self._revealing(text, steps, parent), parent)
+            self.will_link(revealing := self._revealing(text, steps, parent), parent)
+            if is_accepted and not parent.failing_backends:
+                self.parent_of[revealing] = parent.text
 
     def will_link(self, text: str, parent: Parent) -> None:
         linkable = with_tests_as_functions(text)

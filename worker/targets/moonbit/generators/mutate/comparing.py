@@ -1,6 +1,6 @@
 """Link accepted mutants together, run them on several configurations, and compare what each one does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from worker.targets.moonbit.generators.mutate.fuel import OUT_OF_FUEL, with_fuel
 from worker.targets.moonbit.generators.mutate.joining import can_join, joined
 from worker.targets.moonbit.generators.mutate.programs import as_program
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, build_failure
+from worker.targets.moonbit.identity import names_its_bug
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.reduce.hazards import hazards_in
 
@@ -32,8 +33,10 @@ class MutantRun(NamedTuple):
 class Comparer:
     compiler: CompilerUnderTest
     failures: NewFailures
+    parent_of: Mapping[str, str] = field(default_factory=dict)
     compared: list[str] = field(default_factory=list)
     """The mutants that ran to their end, and printed the same, on each configuration that they were given."""
+    _parent_fails: dict[str, bool] = field(default_factory=dict)
     _bounded: dict[str, Program] = field(default_factory=dict)
 
     def compare(self, texts: Sequence[str], configurations: Sequence[str]) -> None:
@@ -48,6 +51,11 @@ class Comparer:
             seen = [each[text] for each in runs if text in each]
             has_ended = any(not each.has_trapped for each in seen)
             if has_ended and len(set(seen)) > 1 and not hazards_in(text):
+                outputs = {
+                    name: each[text].stdout for name, each in zip(configurations, runs, strict=True) if text in each
+                }
+                if self.failures.is_a_known_loss_of_effects(outputs):
+                    continue
                 differing.append((text, any(OUT_OF_FUEL in each.stdout for each in seen)))
             elif has_ended and len(set(seen)) == 1 and len(seen) == len(configurations):
                 self.compared.append(text)
@@ -76,6 +84,8 @@ class Comparer:
 
     def _look_again(self, text: str, needs_fuel: bool) -> None:
         """Run a mutant alone. It keeps its fuel only if it ran out of that, or does not fail without."""
+        if self._has_failing_parent(text):
+            return
         plain, bounded = as_program(text), self._with_fuel(text)
         for program in [bounded] if needs_fuel or bounded == plain else [plain, bounded]:
             if self.compiler.is_late() or self.failures.add_of_run(replace(program, judged_after="run")):
@@ -125,8 +135,19 @@ class Comparer:
     def _link_alone(self, text: str, configuration: str) -> None:
         for program in dict.fromkeys((text, self._with_fuel(text).listing)):
             if failure := build_failure(self.compiler.run(as_program(program), configuration)):
-                self.failures.add_of_build(failure, as_program(program), is_accepted=True)
+                if names_its_bug(failure) or not self._has_failing_parent(text):
+                    self.failures.add_of_build(failure, as_program(program), is_accepted=True)
                 return
+
+    def _has_failing_parent(self, text: str) -> bool:
+        """Return whether a mutant's parent fails too. That failure is noted instead, since it is always the same."""
+        parent = self.parent_of.get(text, text)
+        if parent == text or as_program(parent).judged_after != "link" or not can_join(as_program(parent)):
+            return False
+        if parent not in self._parent_fails:
+            program = replace(self._with_fuel(parent), judged_after="link" if hazards_in(parent) else "run")
+            self._parent_fails[parent] = self.failures.add_of_run(program)
+        return self._parent_fails[parent]
 
     def _with_fuel(self, text: str) -> Program:
         """Return the mutant with fuel, or as it is if the compiler refuses that. A time limit then stops it."""

@@ -1,15 +1,17 @@
 """The failures of one batch that no known bug explains."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from broker.model.programs import Program
 from broker.model.records import GenerationFacts, Signature
-from broker.model.settings import Generation
+from broker.model.settings import Generation, backend_of
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, build_failure
 from worker.targets.moonbit.identity import explains, is_same_failure, names_its_bug, with_constructs_of
+from worker.targets.moonbit.identity.failures import backends_of
+from worker.targets.moonbit.identity.messages import LOST_EFFECT
 
 
 class FailingProgram(NamedTuple):
@@ -44,6 +46,19 @@ class NewFailures:
         if _is_a_hang(bare):
             return any(map(_is_a_hang, (*self.known, *(each.signature for each in self.found))))
         return names_its_bug(bare) and self._is_known(bare)
+
+    def is_a_known_loss_of_effects(self, outputs: Mapping[str, str]) -> bool:
+        """Return whether one configuration only prints fewer lines, on a backend that alone is known to lose effects.
+
+        A backend that drops the effects of an unused value does so for values of every shape.
+        """
+        longest = max(outputs.values(), key=len)
+        others = [name for name, output in outputs.items() if output != longest]
+        lossy = [backends_of(each) for each in self.known if each.message == LOST_EFFECT]
+        if len(others) != 1 or {backend_of(others[0])} not in lossy:
+            return False
+        remaining = iter(longest.splitlines())
+        return all(line in remaining for line in outputs[others[0]].splitlines())
 
     def rarest_first(self) -> list[FailingProgram]:
         """Return the smallest program for each way to fail. A common failure can wait, since it will come again."""

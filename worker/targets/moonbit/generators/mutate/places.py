@@ -28,6 +28,19 @@ def statements_in(text: str) -> list[Place]:
     return [place for place, node in _nodes(text) if node.role == "statement" and node.kind != "arm"]
 
 
+def operands_in(text: str) -> list[tuple[Place, list[Place]]]:
+    """Return each expression that has several operands, with those operands. A labelled one is only its value."""
+    found = []
+    for place, node in _nodes(text):
+        values = (each.children[-1] if each.kind in ("binding", "field") else each for each in node.children)
+        shift = place.start - node.start
+        operands = [
+            place._replace(start=shift + each.start, end=shift + each.end) for each in values if _is_a_value(each)
+        ]
+        found += [(place, operands)] if len(operands) > 1 and node.kind in ("call", "operation", "list") else []
+    return found
+
+
 def _nodes(text: str) -> Iterator[tuple[Place, SyntaxNode]]:
     for start, declaration in located(text):
         body = body_of(declaration.text) if declaration.kind in ("fn", "impl", "test") else None

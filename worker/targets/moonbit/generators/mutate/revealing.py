@@ -9,10 +9,11 @@ from collections.abc import Callable
 
 from worker.dice import Dice
 from worker.targets.moonbit.generators.mutate.dictionary import entries
-from worker.targets.moonbit.generators.mutate.places import Place, expressions_in, statements_in
+from worker.targets.moonbit.generators.mutate.places import Place, expressions_in, operands_in, statements_in
 from worker.targets.moonbit.generators.mutate.programs import has_packages, in_each_package
 from worker.targets.moonbit.syntax import KEYWORDS, tokenize
 from worker.targets.moonbit.syntax.declarations import located
+from worker.targets.moonbit.syntax.rewriting import Replacement
 
 # `$` is the expression, `$n` a new number, `$effect` a statement of the same function, and `$variable` a name there.
 _TRACED = entries("""
@@ -117,6 +118,24 @@ def _around_all_operands(text: str, dice: Dice) -> str:
     return text
 
 
+def _changed_by_a_later_operand(text: str, dice: Dice) -> str:
+    """Put an operand in a variable or a field, and have a later operand assign to that. The old value must be used."""
+    if not (found := operands_in(text)):
+        return text
+    whole, operands = dice.pick(found)
+    early, late = sorted(dice.some(operands, 2))
+    statement = max((each for each in statements_in(text) if each.start <= whole.start < each.end), default=whole)
+    declaration, variable = dice.pick((("let mut m = {}", "m"), ("let m = Ref::{{ val: {} }}", "m.val")))
+    changes = [
+        Replacement(statement.start, statement.start, f"{declaration.format(text[early.start : early.end])}; "),
+        Replacement(early.start, early.end, variable),
+        Replacement(late.start, late.end, f"({{ {variable} = {text[late.start : late.end]}; {variable} }})"),
+    ]
+    for start, end, new in reversed(changes):
+        text = text[:start] + new + text[end:]
+    return text
+
+
 def _around_a_statement(text: str, dice: Dice) -> str:
     places = [each for each in statements_in(text) if not text.startswith(("let", "fn", "guard"), each.start)]
     return _put(text, dice.pick(places), dice.pick(_AROUND_A_STATEMENT), dice) if places else text
@@ -181,7 +200,8 @@ def _in_async_code(text: str, dice: Dice) -> str:
 
 _EDITS: tuple[Edit, ...] = (
     *map(_around_an_expression, (_TRACED, _SHOWN, _DROPPED, _DISTURBED, _JUMPING, _CARRIED) * 2),
-    *[_around_all_operands, _around_a_statement, _another_type_of_number] * 2,
+    *[_around_all_operands, _changed_by_a_later_operand] * 3,
+    *[_around_a_statement, _another_type_of_number] * 2,
     _after_a_binding,
     _another_number,
     _with_an_attribute,

@@ -2,15 +2,13 @@
 
 //= variables that change between operands
 struct Pair { a : Int; b : Int }
-enum Both { Both(Int, Int) }
 fn mix(a : Int, b : Int, c? : Int = a) -> Int { a * 100 + b * 10 + c }
 fn main {
   let mut x = 1
   println(x + { x += 1; x } * x)
   println(mix(x, { x = 5; x }, c=x))
   let p = { b: x, a: { x = 7; x } }
-  let Both(l, r) = Both(x, { x = 8; x })
-  println((p.a, p.b, l, r, [x, { x = 9; x }], "\{x}\{{ x = 0; x }}"))
+  println((p.a, p.b, [x, { x = 9; x }], "\{x}\{{ x = 0; x }}"))
 }
 
 //= fields and elements that change between operands
@@ -102,7 +100,7 @@ fn main {
   s.a += 2
   let all : FixedArray[Int16] = [s.a, -s.a, s.a * 3, s.a >> 1]
   println((twice(s.a), twice(s.b), twice(s.c), Some(s.a - 9), all, s.b << 3, s.c - 201 < s.c))
-  println(match s.a { -32767 => 1; _..<0 => 2; _ => 3 })
+  println(match s.b + 2 { 1 => 1; 2..<_ => 2; _ => 3 })
 }
 
 //= options of every width
@@ -117,4 +115,36 @@ fn main {
     let mut x = 1
     try { defer println(x); x += say(x) + { x = 4; say(2) }; for i in 0..<3 { errdefer println(i); if say(i) > 0 || say(5) > 9 { x = say(x + 4) } } } catch { _ => println(-x) }
   })
+}
+
+//= operations that the compiler writes inline
+fn main {
+  let (a, b) : (Int, Int) = (3, 5)
+  println(a.compare(b))
+  println(a.max(b) - b.min(a))
+  println((a < b, a == b, a >= b))
+  println((a << 1) + (b >> 1) * (a & b) - (a | b) + (a ^ b))
+  println(a.to_double().compare(b.to_double()))
+}
+
+//= operations on text and arrays that the compiler writes inline
+fn main {
+  let (s, t, i, j) = ("ab", "cde", 0, 1)
+  let (all, other) : (FixedArray[Int], FixedArray[Int]) = ([i, j, 7], [j, i])
+  println(s + t)
+  println((s == t, s.compare(t), s[i].compare(t[j])))
+  all[i] = all[j] - other[j]
+  println(all[i:j].length() + [i, j][j])
+}
+
+//= values that are taken apart at once
+enum Both { Both(Int, Int); Neither }
+suberror Stop { Stop(Int, Int) }
+struct Two(Int, Int)
+fn main {
+  let (a, b) = (1, 2)
+  match Both(a, b) { Both(l, r) => println(l * 10 + r); Neither => () }
+  try { raise Stop(b, a) } catch { Stop(l, r) => println(l * 10 + r) }
+  let Two(l, r) = Two(a, b)
+  if (Some(l), [r, a]) is (Some(x), [y, _]) { println(x - y) }
 }
