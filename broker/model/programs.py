@@ -1,11 +1,13 @@
 """A MoonBit program, whoever wrote it. It travels in messages, and is saved as it is."""
 
+import json
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from msgspec import Struct
 
 MAIN_FILE = "main.mbt"
+LINK_MARK = "// link: "
 
 Protocol = Literal["moonbit-int32-line-v1", "moonbit-bool-line-v1", "text-v1"]
 """What its output must look like."""
@@ -98,6 +100,12 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.is_one_file:
             return self.files[MAIN_FILE]
         return "\n".join(f"// {path}\n{text}" for path, text in self.files.items())
+
+    @property
+    def linked_listing(self) -> str:
+        """The listing, and then a comment with each target's link options, which are part of what a bug needs."""
+        links = (link for package in self.packages if isinstance(link := package.options.get("link"), dict))
+        return self.listing + "".join(f"\n{LINK_MARK}{json.dumps(each)}" for link in links for each in link.values())
 
     def name_of(self, package: Package) -> str:
         return package.name or str(PurePosixPath(self.module, package.folder))

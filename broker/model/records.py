@@ -29,6 +29,7 @@ FindingKind = Literal[
     "rejected-valid-program",
     "runtime-crash",
     "hang",
+    "memory-fault",
     "outside-contract",
 ]
 """The gravest comes first. Symptoms and reports are sorted by this order."""

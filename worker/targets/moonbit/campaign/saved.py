@@ -163,7 +163,7 @@ class ProgramRecording(Recording[Attempt]):
         )
 
     def title(self) -> str:
-        small = self.source if len(self.source) <= _LONGEST_TELLING else ""
+        small = self.program.linked_listing if len(self.source) <= _LONGEST_TELLING else ""
         return title(self.signatures(), self.attempt.results, text=small)
 
     def statuses(self) -> dict[str, str]:

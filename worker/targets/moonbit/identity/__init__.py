@@ -17,6 +17,7 @@ from worker.targets.moonbit.identity.sameness import as_found_in, explains, find
 from worker.targets.moonbit.identity.signatures import (
     blames_library,
     identify,
+    key_constructs,
     of_function,
     same_code_as,
     with_constructs_of,
@@ -42,6 +43,7 @@ __all__ = [
     "is_outside_contract",
     "is_same_bug",
     "is_same_failure",
+    "key_constructs",
     "manner",
     "names_its_bug",
     "of_function",

@@ -31,6 +31,7 @@ IN_CODE = {
     "narrow-readonly-array": (Rank.EXOTIC, rf"^ReadOnlyArray \[ {_NARROW}$"),
     "async": (Rank.EXOTIC, r" async "),
     "regex": (Rank.RARE, r" lexmatch\b| =~ "),
+    "letrec": (Rank.RARE, r" letrec "),
     "lexscan": (Rank.EXOTIC, r" lexscan\b"),
     "labelled-block": (Rank.RARE, r" \w+ ~ : \{"),
     "errdefer": (Rank.RARE, r" errdefer "),
@@ -83,5 +84,17 @@ IN_PATTERNS = {
     "pattern-default": (Rank.RARE, r" with \w+ = "),
     "or-pattern": (Rank.CONTROL, r" (?:\||as) "),
 }
+IN_FOREIGN_CODE = {
+    "foreign-js": r'extern "js"',
+    "inline-wasm": r'extern "wasm"',
+    "external-type": r"#external\b",
+    "foreign-escape": r'extern "js".*= "[^"\n]*\\',
+    "wasm-float": r"\bf(?:32|64)\.const\b",
+    "wasm-null": r"\bref\.null\b",
+    "wasm-funcref": r"\bfuncref\b",
+}
+"""These are searched for in the text as it is. Like the link options, they are all exotic."""
+IN_LINK_OPTIONS = ("js-strings", "exports", "export-twice", "export-symbols")
 _FROM_NAMES = {"reserved-name": Rank.SCAFFOLDING, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
 RANKS = {code: rank for code, (rank, _) in (IN_CODE | IN_PATTERNS).items()} | _FROM_NAMES
+RANKS |= dict.fromkeys((*IN_FOREIGN_CODE, *IN_LINK_OPTIONS), Rank.EXOTIC)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from worker.targets.moonbit.identity.catalogue import IN_CODE, IN_PATTERNS, Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct, call, codes_of, form
 from worker.targets.moonbit.identity.flattening import flattened
+from worker.targets.moonbit.identity.linkage import linkage_codes
+from worker.targets.moonbit.identity.memory import HARNESS_CALLS, HARNESS_MARK
 from worker.targets.moonbit.syntax import KEYWORDS
 
 _FINDERS_IN_CODE, _FINDERS_IN_PATTERNS = (
@@ -34,8 +36,11 @@ _NOT_CALLS = KEYWORDS | {"println", "ignore", "panic", "abort", "is_nan", "is_in
 
 
 def constructs_in(text: str) -> set[Construct]:
+    if HARNESS_MARK in text:
+        return constructs_in(text.partition(HARNESS_MARK)[0]) - set(map(call, HARNESS_CALLS))
     code, patterns = flattened(_in_one_spelling(text))
     return {
+        *map(form, linkage_codes(text)),
         *(construct for construct, finder in _FINDERS_IN_CODE.items() if finder.search(code)),
         *(construct for construct, finder in _FINDERS_IN_PATTERNS.items() if finder.search(patterns)),
         *(Construct(Category.PACKAGE, alias) for alias in _PACKAGE.findall(code)),

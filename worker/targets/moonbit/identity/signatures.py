@@ -75,6 +75,11 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
     return [own, *(other for other in others if _is_same_bug_shown_otherwise(own, other))]
 
 
+def key_constructs(signature: Signature) -> set[str]:
+    """Return the codes of a reduced program's key constructs, even if its message is what identifies its bug."""
+    return set(signature.essence or codes_of(most_telling(makeup_of(signature).constructs)))
+
+
 def blames_library(signature: Signature) -> bool:
     """Return whether all that is telling in a reduced program is a library call, which misbehaves when it runs."""
     makeup = makeup_of(signature)

@@ -10,6 +10,7 @@ from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct, form, most_telling
 from worker.targets.moonbit.identity.detection import constructs_in
 from worker.targets.moonbit.identity.failures import makeup_of
+from worker.targets.moonbit.identity.memory import LEAK
 from worker.targets.moonbit.identity.messages import (
     DISAGREEMENT,
     LOST_EFFECT,
@@ -25,6 +26,7 @@ _STATUSES: dict[FindingKind, tuple[ResultStatus, ...]] = {
     "rejected-valid-program": ("rejected",),
     "runtime-crash": ("runtime-crash",),
     "hang": ("hang", "timed-out"),
+    "memory-fault": ("valid",),
     "wrong-output": ("valid", "malformed-output", "output-limit"),
 }
 
@@ -49,6 +51,11 @@ WORDS = {
     "function": "a function", "struct": "a struct", "enum": "an enum", "pattern": "a pattern",
     "bit-pattern": "a bit pattern", "map-pattern": "a map pattern", "array-pattern": "an array pattern",
     "range-pattern": "a range pattern", "or-pattern": "an `|` or `as` pattern", "unused-value": "an unused value",
+    "letrec": "`letrec`", "foreign-js": "a foreign function", "inline-wasm": "inline WebAssembly",
+    "external-type": "an `#external` type", "foreign-escape": "an escape in foreign code",
+    "wasm-float": "a floating-point constant", "wasm-null": "a null reference", "wasm-funcref": "a `funcref`",
+    "js-strings": "`use-js-builtin-string`", "exports": "the option `exports`",
+    "export-twice": "two names for one export", "export-symbols": "an exported name that is no identifier",
     "call:to_int": "a conversion to an integer", "call:from_int": "a conversion from an integer",
 }  # fmt: skip
 
@@ -137,6 +144,8 @@ def _effect(own: Signature, results: Sequence[Result]) -> str:
             return f"is valid but rejected: {message}"
         case "runtime-crash":
             return f"crashes at run time: {message}"
+        case "memory-fault":
+            return "leaks memory" if own.message == LEAK else "frees a value that is still in use"
         case "hang":
             return "makes the compiler hang" if own.message == "build" else "never ends"
         case "wrong-output" if own.message:

@@ -1,5 +1,7 @@
 """Find code that is written for one target. Where it runs, targets may rightly differ."""
 
+from collections.abc import Callable
+
 from broker.model.programs import Package, Program
 from broker.model.settings import Configuration
 from worker.targets.moonbit.project.packages import is_in_library
@@ -45,7 +47,7 @@ def differs_by_mode(program: Program) -> bool:
     return any(len(only) < 2 * len({Configuration.named(name).target for name in only}) for only in conditions)
 
 
-def foreign_part(program: Program) -> str | None:
+def foreign_part(program: Program, is_trusted: Callable[[Declaration], bool] = lambda _: False) -> str | None:
     """Describe the first thing that is not MoonBit and that a build or a run would execute, if there is any."""
     for package in program.packages:
         native = package.options.get("link")
@@ -53,6 +55,7 @@ def foreign_part(program: Program) -> str | None:
         if key := next((key for key in _COMMANDS if package.options.get(key)), "link" if names_c_flags else None):
             return f"`{key}` in the manifest of {program.name_of(package)}"
     for path, text in program.files.items():
-        if path.endswith(".mbt") and (found := next((each for each in declarations(text) if each.is_foreign), None)):
+        code = declarations(text) if path.endswith(".mbt") else ()
+        if found := next((each for each in code if each.is_foreign and not is_trusted(each)), None):
             return f"the foreign function `{found.name}` in {path}"
     return None

@@ -60,7 +60,8 @@ def symptoms_seen(made: Generated, results: Sequence[Result]) -> tuple[Symptom, 
     def with_constructs(symptom: Symptom) -> Symptom:
         if subjects := made.programs[0].subjects:
             return replace(symptom, signature=replace(of_function(symptom.signature, subjects), essence=()))
-        text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else made.programs[0].listing
+        whole = made.programs[0].linked_listing
+        text = made.probe_text(symptom.probe) if made.probe_text and symptom.probe else whole
         return replace(symptom, signature=with_constructs_of(symptom.signature, text))
 
     return tuple(map(with_constructs, symptoms_of(results, made.programs[0])))

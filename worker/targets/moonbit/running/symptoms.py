@@ -9,6 +9,7 @@ from broker.model.programs import Program
 from broker.model.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
 from broker.model.settings import TARGETS, Configuration
 from worker.targets.moonbit.identity import DISAGREEMENT, INJECTED, failure_message, identify, of_function
+from worker.targets.moonbit.identity.memory import fault_shown_by
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.project.portability import differs_by_mode, is_portable
 from worker.targets.moonbit.running.judge import majority, should_end
@@ -124,8 +125,11 @@ def _wrong_outputs(results: Sequence[Result], program: Program) -> Iterator[Symp
             for probe in _wrong_probes(result, right_parts):
                 alike.setdefault((probe, result.status, result.injected), []).append(result)
     for (probe, status, injected), wrong in alike.items():
+        signature = Signature("wrong-output", _configurations(wrong), INJECTED if injected else "")
+        if not injected and (fault := fault_shown_by(wrong[0].stdout)):
+            signature = replace(signature, kind="memory-fault", message=fault)
         yield Symptom(
-            signature=Signature("wrong-output", _configurations(wrong), INJECTED if injected else ""),
+            signature=signature,
             result=wrong[0].name,
             status=status,
             against=against,
@@ -211,4 +215,4 @@ def signatures_of(target: Signature, results: Sequence[Result], program: Program
         return [of_function(replace(own, configurations=in_order), program.subjects)]
     others = (each for each, test in tests.items() if each != own and test == tests[own])
     views = [view(result, tests[own]) for result in results]
-    return identify([own, *others], program.listing, as_subject(program, tests[own]).expected, views)
+    return identify([own, *others], program.linked_listing, as_subject(program, tests[own]).expected, views)

@@ -107,7 +107,7 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
             signature=signatures[0],
             aliases=tuple(signatures[1:]),
             trigger=trigger(program.listing),
-            title=title(signatures, results, text=program.listing)
+            title=title(signatures, results, text=program.linked_listing)
             if is_minimal
             else title([symptom.signature], results),
             reproducer=f"{attempt}/{listing_name(program)}",

@@ -83,3 +83,11 @@ def test_backends_that_disagree_show_the_bug_that_a_reference_would_pin_on_one_s
     assert MoonBitIdentity().closest([other, given], hunted.signatures) is given
     assert MoonBitIdentity().closest([other], given.signatures) is None
     assert title(given.signatures, []).startswith("backends disagree on a lambda")
+
+
+@pytest.mark.parametrize(("fault", "words"), [("leak", "leaks memory"), ("early free", "frees a value that is still")])
+def test_a_program_that_reports_on_its_memory_gives_a_finding_of_that_kind(fault, words):
+    results = [printed("js-debug", ""), printed("wasm-debug", f"memory fault: {fault}\n")]
+    (symptom,) = symptoms_of(results, subject(""))
+    assert (symptom.signature.kind, symptom.signature.message) == ("memory-fault", fault)
+    assert words in title(signatures_of(symptom.signature, results, subject("")), results)
