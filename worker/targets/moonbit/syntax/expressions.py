@@ -188,7 +188,7 @@ def _chain(run: Run, texts: list[str], depth: int) -> SyntaxNode:
         return tuple(_group(item, depth) for item in items if isinstance(item, Bracketed))
 
     first, last = run[0], run[-1]
-    if isinstance(first, Token) and first.kind == "string" and "." not in texts:
+    if isinstance(first, Token) and first.kind in ("string", "bytes") and "." not in texts:
         return SyntaxNode("text", run, bracketed(run))
     if texts[-2] == "::":
         return SyntaxNode("access", run, bracketed([last]) if texts[-1] == "{}" else ())

@@ -1,6 +1,6 @@
 """`rewrite`: real code, rewritten so that its meaning cannot change. It must print what its original prints."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ from worker.targets.moonbit.generators.rewrite.choosing import TOPICS, chosen_re
 from worker.targets.moonbit.generators.rewrite.excerpts import is_defined_alike, may_differ
 from worker.targets.moonbit.generators.rewrite.fitting import fitted
 from worker.targets.moonbit.generators.rewrite.marks import expanded
-from worker.targets.moonbit.generators.rewrite.novelty import is_known, is_new
+from worker.targets.moonbit.generators.rewrite.novelty import is_known, is_known_slip, is_new, soundest
 from worker.targets.moonbit.generators.rewrite.pairs import PairJudge, failure_of, rewritten
 from worker.targets.moonbit.generators.rewrite.placing import marked
 from worker.targets.moonbit.generators.rewrite.rules import NOTES
@@ -35,10 +35,12 @@ from worker.targets.moonbit.identity import names_its_bug
 
 _ORIGINALS = 8
 _MOST_DRAWS = 60
-_ROUNDS = 3
+_ROUNDS = 4
+_LONGEST_REWRITTEN_AGAIN = 1500
 _LONGEST_OUTPUT = 6000
-_DENSITIES = (0.3, 0.6, 1.0)
-_NOTE_DENSITIES = (0.0, 0.3, 0.3, 2.0)
+_DENSITIES = (0.2, 0.4, 0.8)
+_NOTE_DENSITIES = (0.0, 0.0, 0.3, 1.0)
+_DENSELY_MARKED = 700
 
 
 class Rewrite(Screening):
@@ -49,8 +51,7 @@ class Rewrite(Screening):
         return TOPICS
 
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
-        dice = Dice(job.seed)
-        batch = _Batch(job, work.generation, compiler, dice, dice.pick(compiler.configurations))
+        batch = _Batch(job, work.generation, compiler, Dice(job.seed), soundest(compiler.configurations, job.known))
         program = next(batch.new_failures(), None) or batch.smallest or one_file("fn main {\n  ()\n}\n")
         facts = GenerationFacts(
             seed=job.seed, settings=work.generation, revision=self.revision, tried=batch.tried, in_focus=batch.in_focus
@@ -83,19 +84,31 @@ class _Batch:
 
     def new_failures(self) -> Iterator[Program]:
         originals = self._originals()
-        for round_ in range(_ROUNDS):
-            programs = {each: rewritten(text) for each in originals if (text := self._marked(each, round_ == 0))}
+        for _ in range(_ROUNDS):
+            programs = {each: rewritten(text) for each in originals if (text := self._marked(each.text))}
             for configuration in one_for_each_target(self.compiler.configurations, self.dice):
-                printed = list(outputs(list(programs.values()), configuration, self.compiler))
-                for (source, program), output in zip(list(programs.items()), printed, strict=False):
-                    if output == source.output:
-                        self.smallest = min(self.smallest or program, program, key=lambda each: len(each.listing))
-                    elif failing := self._new_failure(program, configuration):
+                for source, program in self._suspects(programs, configuration):
+                    if failing := self._new_failure(program, configuration):
                         yield failing
-                    else:
-                        # Its other rewrites would most likely lead to the same known bug.
-                        del programs[source]
-                        originals.remove(source)
+                    # Its other rewrites would most likely lead to the same bug.
+                    del programs[source]
+            originals = [self._next_original(source, program) for source, program in programs.items()]
+
+    def _suspects(self, programs: dict[_Original, Program], configuration: str) -> list[tuple[_Original, Program]]:
+        """Run the rewritten programs together, and return those that do not print what their originals do."""
+        suspects = []
+        printed = outputs(list(programs.values()), configuration, self.compiler)
+        for (source, program), output in zip(programs.items(), printed, strict=False):
+            if output == source.output:
+                self.smallest = min(self.smallest or program, program, key=lambda each: len(each.listing))
+            elif output is None or not is_known_slip(source.output, output, configuration, self.job.known):
+                suspects.append((source, program))
+        return suspects
+
+    def _next_original(self, source: _Original, program: Program) -> _Original:
+        """Sometimes go on from the rewritten program, so that the code of one rewrite meets the others."""
+        may_go_on = program.is_one_file and len(program.listing) <= _LONGEST_REWRITTEN_AGAIN
+        return _Original(program.listing, source.output) if may_go_on and self.dice.chance(0.5) else source
 
     def _originals(self) -> list[_Original]:
         """Pick programs that run to their end, and make some of their expressions say when they are evaluated."""
@@ -108,22 +121,26 @@ class _Batch:
             if not text or (must_be_in_focus and not is_in_focus(text, self.settings.focus)):
                 continue
             if accepted := material.pruned(text, self.compiler):
-                with_notes = fitted(marked(accepted, NOTES, self.dice.pick(_NOTE_DENSITIES), self.dice), self.compiler)
+                with_notes = fitted(self._with_marks(accepted, NOTES, _NOTE_DENSITIES), self.compiler)
                 texts += list(filter(is_defined_alike, (expanded(with_notes or accepted).text, accepted)))[:1]
         texts = list(dict.fromkeys(texts))
         printed = outputs(list(map(one_file, texts)), self.reference, self.compiler)
         ended = (_Original(text, output) for text, output in zip(texts, printed, strict=False) if output)
         return [each for each in ended if len(each.output) <= _LONGEST_OUTPUT and not may_differ(each.output)]
 
-    def _marked(self, source: _Original, is_first: bool) -> str | None:
+    def _marked(self, original: str) -> str | None:
         if self.compiler.is_late(0.8):
             return None
-        names = chosen_rewrites(self.settings, self.dice) + ["operands_named"] * is_first
-        text = fitted(marked(source.text, names, self.dice.pick(_DENSITIES), self.dice), self.compiler)
+        names = chosen_rewrites(original, self.settings, self.dice)
+        text = fitted(self._with_marks(original, names, _DENSITIES), self.compiler)
         if text:
             self.tried += 1
             self.in_focus += is_in_focus(expanded(text).text, self.settings.focus)
         return text
+
+    def _with_marks(self, text: str, names: Collection[str], densities: Sequence[float]) -> str:
+        """Mark a long text more thinly, since a build takes time in proportion to the code."""
+        return marked(text, names, self.dice.pick(densities) * min(_DENSELY_MARKED / len(text), 1), self.dice)
 
     def _new_failure(self, suspect: Program, configuration: str) -> Program | None:
         """Try a suspect alone. If it fails, return it cut down, unless a known bug or a gate's baseline explains it."""
@@ -133,5 +150,11 @@ class _Batch:
         if failure is None or (names_its_bug(failure) and is_known(failure, self.job.known)):
             return None
         text = narrowed(suspect.marked, failure, judge)
-        program = wrong_one(text, self.compiler) if judge.configuration else rewritten(text)
-        return program if program and is_new(program, configuration, self.job.known, self.compiler) else None
+        program = judge.program(text)
+        if not is_new(program, configuration, self.job.known, self.compiler):
+            return None
+        blamed = program if program.expected is None else wrong_one(text, self.compiler)
+        is_still_new = (
+            blamed is None or blamed == program or is_new(blamed, configuration, self.job.known, self.compiler)
+        )
+        return blamed if is_still_new else None

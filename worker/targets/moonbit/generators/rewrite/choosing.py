@@ -10,15 +10,18 @@ _SHAPES = [name for name, rule in RULES.items() if "shape" in rule.tags]
 _ASYNC = [name for name, rule in RULES.items() if "in-async" in rule.tags]
 _WAITS = ["wait", "wait_raising"]
 _PLAIN = [name for name in RULES if name not in (*_SHAPES, *_ASYNC, *_WAITS)]
-_CHANCES = {"valtype": 0.4, "inline": 0.3, "never_inline": 0.15, MOVE: 0.1}
+_CHANCES = {"operands_named": 0.3, "valtype": 0.6, "inline": 0.3, "never_inline": 0.15, MOVE: 0.1}
 _ASYNC_CHANCE = 0.3
 
 
-def chosen_rewrites(settings: Generation, dice: Dice) -> list[str]:
-    names = [*dice.some(_PLAIN, dice.between(3, 10)), *dice.some(_SHAPES, len(_SHAPES) // 4)]
+def chosen_rewrites(text: str, settings: Generation, dice: Dice) -> list[str]:
+    names = [*dice.some(_PLAIN, dice.between(3, 10)), *dice.some(_SHAPES, len(_SHAPES) // 3)]
     names += [name for name, chance in _CHANCES.items() if dice.chance(chance)]
     if (favoured := [name for name in settings.favour if name in TOPICS]) and dice.chance(0.5):
         names = [*favoured, *names[:2]]
-    if dice.chance(_ASYNC_CHANCE) or set(names).intersection(_ASYNC):
-        names += [*_WAITS, *dice.some(_ASYNC, 3)]
+    if "async" in text:
+        # It has `async` code to rewrite already.
+        names += dice.some(_ASYNC, 3) + _WAITS * dice.chance(_ASYNC_CHANCE / 4)
+    elif dice.chance(_ASYNC_CHANCE) or set(names).intersection(_ASYNC):
+        names += dice.some(_ASYNC, 3) + _WAITS
     return list(dict.fromkeys(names))

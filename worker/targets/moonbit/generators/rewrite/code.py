@@ -11,9 +11,11 @@ from worker.targets.moonbit.syntax.scopes import variables
 from worker.targets.moonbit.syntax.statements import source_of, statements, word, words
 
 _LOOPS = ("for", "while", "loop")
+_ONE_ITEM = re.compile(r'\w+|"[^"\\]*"|\([^()"]*\)')
 _RETURN = re.compile(r"\breturn\b")
 _LOOP_JUMP = re.compile(r"\b(?:break|continue)\b")
 _MAY_BIND = re.compile(r"\bis\b|=~|\blexmatch\?")
+_STARTS_A_SCOPE = re.compile(r"(?:if|match|while|for|loop|try)\b")
 _NO_VALUE = re.compile(r"(?:let|letrec|guard|defer|errdefer|proof_assert|_)\b|(?:async )?fn \w|\{\s*\}$|$")
 
 
@@ -37,7 +39,7 @@ class Code:
 
     @property
     def as_operand(self) -> str:
-        return self.text if self.node and len(self.node.run) == 1 else f"({self.text})"
+        return self.text if _ONE_ITEM.fullmatch(self.text) else f"({self.text})"
 
     @property
     def returns(self) -> bool:
@@ -51,7 +53,8 @@ class Code:
     @property
     def binds(self) -> bool:
         """Return whether the code around it may see its variables, as it sees the `y` of `x is Some(y)`."""
-        return bool(_MAY_BIND.search(self.text)) and (self.node is None or _binds(self.node))
+        may_bind = _MAY_BIND.search(self.text) and not _STARTS_A_SCOPE.match(self.text)
+        return bool(may_bind) and (self.node is None or _binds(self.node))
 
 
 def _has_loose_jump(items: Sequence[Item]) -> bool:

@@ -78,7 +78,7 @@ def _needs(template: str, parts: frozenset[str]) -> tuple[list[str], frozenset[s
                 texts.append(helpers()[name])
     code = " ".join(texts)
     relied_on = re.findall(r"(?<![$\w])(?:[A-Z]\w+|\w+(?=\()(?<!\bf))", code)
-    return needed, frozenset(relied_on) | (_CALLED_BY_SYNTAX if "[" in template else set())
+    return needed, frozenset(relied_on) | (_CALLED_BY_SYNTAX if "[" in template or " in " in template else set())
 
 
 def _redefined_by(text: str) -> set[str]:

@@ -33,6 +33,12 @@ struct $Box[T] { tag : Int; item : T }
 struct $Wrap[T](T)
 //= Slot
 enum $Slot[T] { Vacant; Full(Int, item~ : T) }
+//= Pack
+#valtype
+struct $Pack[T] { items : Array[T]; size : Int64 }
+//= Held
+#valtype
+enum $Held[T] { Neither; Several(Array[T], Double) }
 //= through_object
 trait $Mover { move_on(Self) -> Unit }
 struct $Relay[T] { source : T; mut sink : T? }

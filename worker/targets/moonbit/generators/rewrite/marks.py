@@ -6,11 +6,12 @@ safe is decided as it is expanded, and an unsafe one is erased. So the two stay 
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from worker.targets.moonbit.generators.rewrite.code import Code
 from worker.targets.moonbit.generators.rewrite.filling import Filler
-from worker.targets.moonbit.generators.rewrite.rules import ATTRIBUTES, MOVE, NOTES, RULES
+from worker.targets.moonbit.generators.rewrite.rules import ATTRIBUTES, MOVE, RULES_AND_NOTES
 from worker.targets.moonbit.syntax import Bracketed, Item, Token, tokenize
 from worker.targets.moonbit.syntax.declarations import keyword_at
 from worker.targets.moonbit.syntax.rewriting import Replacement, replaced
@@ -42,11 +43,13 @@ def marks_in(text: str) -> list[Mark]:
     return [mark for token in named if (mark := _as_mark(token))]
 
 
+@lru_cache(maxsize=64)
 def expanded(text: str) -> Expansion:
     """Make every rewrite but the move to another package, whose mark stays."""
     return _Expander(text, lambda mark: "keep" if mark.name == MOVE else "expand").run()
 
 
+@lru_cache(maxsize=64)
 def erased(text: str) -> str:
     return _Expander(text, lambda _: "erase").run().text
 
@@ -113,7 +116,7 @@ class _Expander:
         is_negated_literal = last == "-" and code.text[:1].isdigit()
         is_fragment = last in _BEFORE_A_FRAGMENT or following in _AFTER_A_FRAGMENT or is_negated_literal
         is_whole = last in _BEFORE_A_WHOLE and following in ("", ",")
-        rule = None if is_fragment or self._action(mark) == "erase" else (RULES | NOTES).get(mark.name)
+        rule = None if is_fragment or self._action(mark) == "erase" else RULES_AND_NOTES.get(mark.name)
         if rule and (draft := rule.draft(code)):
             self._filler = self._filler or Filler(self._text)
             if filled := self._filler.filled(draft):

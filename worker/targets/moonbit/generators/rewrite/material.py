@@ -25,7 +25,7 @@ from worker.targets.moonbit.generators.rewrite.novelty import is_reproducer_of_a
 from worker.targets.moonbit.project.packages import role_of
 from worker.targets.moonbit.syntax.declarations import TYPE_KINDS, Declaration, located
 
-_MOST_BYTES = 5000
+_MOST_BYTES = 2500
 _LARGEST_FILE = 60_000
 _FOR_ONE_TARGET = re.compile(r"(?<!non)(?:js|native|wasm|llvm)")
 _ORIGINS = ("library",) * 3 + ("form",) * 3 + ("swarm",) * 3

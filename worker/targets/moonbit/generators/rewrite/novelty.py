@@ -1,16 +1,18 @@
 """Tell a new failure from a known bug that one more rewrite has reached."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from broker.model.programs import Program
 from broker.model.records import Signature
+from broker.model.settings import backend_of
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest
 from worker.targets.moonbit.generators.rewrite.pairs import failure_of, hastily
 from worker.targets.moonbit.identity import constructs, explains, is_same_failure, manner, with_constructs_of
 from worker.targets.moonbit.identity.failures import backends_of, is_misbehaviour
-from worker.targets.moonbit.identity.messages import LOST_EFFECT
+from worker.targets.moonbit.identity.messages import LOST_EFFECT, REORDERED_EFFECTS
 
 
 def is_new(program: Program, configuration: str, known: Sequence[Signature], compiler: CompilerUnderTest) -> bool:
@@ -27,6 +29,23 @@ def is_new(program: Program, configuration: str, known: Sequence[Signature], com
 
 def is_known(seen: Signature, known: Sequence[Signature]) -> bool:
     return any(explains(each, seen) or _is_another_shape_of(each, seen) for each in known)
+
+
+def is_known_slip(right: str, printed: str, configuration: str, known: Sequence[Signature]) -> bool:
+    """Return whether an effect is lost or late on a backend that is known to do so when no other backend does.
+
+    Such a bug takes so many shapes that it would use up a hunt.
+    """
+    slips = {each.message for each in known if backends_of(each) == {backend_of(configuration)}}
+    lines, right_lines = printed.splitlines(), right.splitlines()
+    is_late = sorted(lines) == sorted(right_lines)
+    return REORDERED_EFFECTS in slips if is_late else LOST_EFFECT in slips and Counter(lines) < Counter(right_lines)
+
+
+def soundest(configurations: Sequence[str], known: Sequence[Signature]) -> str:
+    """Return the configuration that the fewest known bugs make print wrongly."""
+    wrong = Counter(name for each in known if each.kind == "wrong-output" for name in each.configurations)
+    return min(configurations, key=lambda name: (wrong[name], name != "wasm-debug"))
 
 
 def is_reproducer_of_any(text: str, known: Sequence[Signature]) -> bool:

@@ -7,7 +7,7 @@ from worker.dice import Dice
 from worker.targets.moonbit.generators.rewrite.code import Code
 from worker.targets.moonbit.generators.rewrite.marks import PREFIX
 from worker.targets.moonbit.generators.rewrite.rule import RewriteRule
-from worker.targets.moonbit.generators.rewrite.rules import ATTRIBUTES, MOVE, NOTES, RULES
+from worker.targets.moonbit.generators.rewrite.rules import ATTRIBUTES, MOVE, NOTES, RULES_AND_NOTES
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations
 from worker.targets.moonbit.syntax.expressions import SyntaxNode, body_of
 from worker.targets.moonbit.syntax.statements import is_line_string
@@ -21,14 +21,15 @@ EVERYWHERE = 3.0
 _REQUIREMENTS = frozenset({"in-async", "in-raise", "in-noraise", "in-loop", "statement", "condition", "result"})
 _OF_ONE_PLACE = frozenset({"statement", "condition", "result"})
 _VALUES = ("atom", "text", "list", "call", "access", "control", "operation", "prefixed", "block")
-_NO_VALUES = {"guard", "defer", "errdefer", "..", "...", "break", "continue", "return", "raise", "|", "_", "~", ":"}
+_NO_VALUES = {"guard", "defer", "errdefer", "..", "...", "|", "_", "~", ":"}
+_JUMPS = ("break", "continue", "return", "raise")
 _RANGES = {"..<", "..=", "..<=", ">..", ">=.."}
 _SHAPE_CHANCE, _STACKING_CHANCE = 0.5, 0.25
 
 
 def marked(text: str, names: Collection[str], density: float, dice: Dice) -> str:
     """Mark a text for the rewrites of these names. `density` is about the share of its expressions that get one."""
-    rules = [rule for name in names if (rule := (RULES | NOTES).get(name))]
+    rules = [rule for name in names if (rule := RULES_AND_NOTES.get(name))]
     every = declarations(text)
     functions = [each for each in every if each.kind == "fn" and not each.is_main]
     moved = dice.pick(functions) if functions and MOVE in names else None
@@ -57,7 +58,7 @@ class _Placer:
 
     def in_body(self, declaration: Declaration) -> str:
         is_function = declaration.kind in ("fn", "impl", "test") and self.text.endswith("}")
-        if not is_function or (body := body_of(self.text)) is None:
+        if not is_function or declaration.name in NOTES or (body := body_of(self.text)) is None:
             return self.text
         setting = {"result"} | ({"in-async"} if "async" in declaration.modifiers else set())
         if "raise?" not in declaration.heading:
@@ -98,7 +99,7 @@ class _Placer:
     def _node(self, node: SyntaxNode, setting: Setting, may_mark: bool = True) -> None:
         setting |= {"condition"} if node.role == "condition" else set()
         is_assignment = node.kind == "binding" and node.role == "statement" and node.words[0] not in ("let", "letrec")
-        opener, closer = ("({ ", " })") if is_assignment else ("(", ")")
+        opener, closer = ("({ ", " })") if is_assignment or node.words[0] in _JUMPS else ("(", ")")
         chosen = []
         if may_mark and _is_readable(node) and (is_assignment or _is_value(node)):
             code = Code(f"{opener[1:]}{self.text[node.start : node.end]}{closer[:-1]}", "result" in setting)
@@ -130,7 +131,7 @@ class _Placer:
             setting = frozenset()
         first_value = node.run[texts.index("in")].start if texts[0] == "for" and "in" in texts else 0
         for at, child in enumerate(node.children if node.kind != "text" else ()):
-            is_clause = child.words == ["{}"] and node.kind in ("control", "unknown", "access")
+            is_clause = node.kind == "unknown" or (child.words == ["{}"] and node.kind in ("control", "access"))
             is_field_name = texts == ["{}"] and child.kind == "atom"
             is_comprehension = texts == ["[]"] and "for" in child.words
             is_piped_into = node.kind == "operation" and at > 0 and "|>" in texts
@@ -157,7 +158,8 @@ def _is_readable(node: SyntaxNode) -> bool:
     """Return whether the loose tree has read it rightly. It takes the `=` of `=~`, for one, for an assignment."""
     texts = node.words
     is_misread = node.kind == "binding" and ("~" in texts or "with" in texts or texts[0] == "letrec")
-    return not (is_misread or texts[:2] == ["guard", "!"] or "where" in texts or "<+" in texts or "<?" in texts)
+    is_special = texts[:2] == ["guard", "!"] or texts == ["\\{}"] or not {"where", "<+", "<?"}.isdisjoint(texts)
+    return not (is_misread or is_special)
 
 
 def _is_value(node: SyntaxNode) -> bool:
@@ -172,4 +174,8 @@ def _needs_its_type(node: SyntaxNode) -> bool:
     first = node.words[0]
     if node.kind == "control" or (node.kind == "call" and node.children and node.children[0].role == "receiver"):
         return first in ("fn", "async")
-    return not (first[0].islower() or first == "()") or first in ("panic", "abort", "fail") or first[:2] in ("b'", 'b"')
+    return (
+        not (first[0].islower() or first == "()")
+        or first in ("panic", "abort", "fail", *_JUMPS)
+        or first[:2] in ("b'", 'b"')
+    )

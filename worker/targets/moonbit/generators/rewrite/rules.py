@@ -24,3 +24,5 @@ NOTES = {
     "noted": wrapper("noted", "typed", "$noted($e, $number)"),
 }
 """These are no rewrites, since they print. They are put into the original, so that a lost or a late effect shows."""
+
+RULES_AND_NOTES = RULES | NOTES

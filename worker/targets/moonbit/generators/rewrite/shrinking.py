@@ -1,14 +1,14 @@
 """Shrink a rewritten program by editing its marked text, so that each candidate has an original to judge it by."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from broker.model.programs import MAIN_FILE, Program, Programs, one_file
 from broker.model.records import Outcome, Signature, Symptom, sha256, split_name
 from broker.model.settings import backend_of
-from worker.reduce.search import Pass, Search, Space
+from worker.reduce.search import Search, Space
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Form
 from worker.targets.moonbit.generators.rewrite.excerpts import is_defined_alike
 from worker.targets.moonbit.generators.rewrite.marks import PREFIX, marks_in, with_expanded, without
@@ -22,7 +22,7 @@ from worker.targets.moonbit.reduce.editing import chunks, editing
 # Many rewrites reach one bug. If they all end as the same one, it is listed once.
 _PLAINEST = ("let", "generic", "then_folded", "not_inlined", "then", "closure", "async_call", "wait")
 _OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
-_TRIALS = 30
+_TRIALS = 24
 _LIFTING = editing(digging.lift_values, may_orphan=True)
 _DIGGING = [
     editing(digging.inline_everywhere, may_orphan=True),
@@ -48,7 +48,9 @@ def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -
         return (saved if candidate is start else judge.program(candidate.program.listing),)
 
     tidy = tidied if is_in_the_build or controls else partial(_with_its_witness, judge)
-    return Form(start, _space(stages, judge), programs, ("rewrites", *COST_MODEL), tidy)
+    return Form(
+        start, Space(stages, _cost, partial(_admit, judge), _move_of), programs, ("rewrites", *COST_MODEL), tidy
+    )
 
 
 def narrowed(marked: str, failure: Signature, judge: PairJudge) -> str:
@@ -62,23 +64,29 @@ def narrowed(marked: str, failure: Signature, judge: PairJudge) -> str:
         return "kept" if fails_alike else "lost"
 
     cuts = full_space(Symptom(signature=failure, result=configuration, status="valid")).stages[1]
-    space = _space([[_fewer_marks], [*cuts, _LIFTING]], judge)
+    space = Space([[_fewer_marks], [*cuts, _LIFTING]], _rough_cost, partial(_admit, judge), _move_of)
     search = Search(TextCandidate(one_file(marked)), space, trial, limit=_TRIALS, is_late=judge.compiler.is_late)
     search.run()
     return search.best.program.listing
 
 
-def _space(stages: Sequence[Sequence[Pass[TextCandidate]]], judge: PairJudge) -> Space[TextCandidate]:
-    @lru_cache(maxsize=16)
-    def size(marked: str) -> tuple[int, ...]:
-        return len(marks_in(marked)), *cost(rewritten(marked))
+def _cost(candidate: TextCandidate) -> tuple[int, ...]:
+    marked = candidate.program.listing
+    return len(marks_in(marked)), *cost(rewritten(marked))
 
-    def admit(candidate: TextCandidate) -> str | None:
-        marked = candidate.program.listing
-        is_sound = candidate.program.is_one_file and is_defined_alike(marked)
-        return sha256(marked)[:16] if is_sound and judge.can_judge(marked) else None
 
-    return Space(stages, lambda candidate: size(candidate.program.listing), admit, lambda candidate: candidate.move)
+def _rough_cost(candidate: TextCandidate) -> tuple[int, ...]:
+    return candidate.program.listing.count(PREFIX), len(candidate.program.listing)
+
+
+def _admit(judge: PairJudge, candidate: TextCandidate) -> str | None:
+    marked = candidate.program.listing
+    is_sound = candidate.program.is_one_file and is_defined_alike(marked) and judge.can_judge(marked)
+    return sha256(marked)[:16] if is_sound else None
+
+
+def _move_of(candidate: TextCandidate) -> str | None:
+    return candidate.move
 
 
 def _fewer_marks(candidate: TextCandidate, _: int) -> Iterator[tuple[int, TextCandidate]]:

@@ -43,6 +43,12 @@ enum ¦ ¦ match $Slot::Full(0, item=$e) { Full(_, item=$a) => $a; Vacant => pan
 array ¦ ¦ [$operand][0]
 array_pattern ¦ ¦ match [$operand] { [.., $a] => $a; [] => panic() }
 or_pattern ¦ ¦ match (Some($e), None) { (None, Some($a)) | (Some($a), _) => $a; _ => panic() }
+alias ¦ ¦ match Some($e) { Some(_) as $a => $a.unwrap(); None as $a => $a.unwrap() }
+valtype_struct ¦ ¦ $Pack::{ items: [$operand], size: 1 }.items[0]
+valtype_enum ¦ ¦ match (if $yes { $Held::Several([$operand], 1) } else { Neither }) { Several($a, _) => $a[0]; Neither => panic() }
+record_update ¦ ¦ $Box::{ ..$Box::{ tag: 0, item: $e }, tag: 1 }.item
+spread ¦ ¦ [..[$operand]][0]
+map_pattern ¦ ¦ match ({ 1: $operand }) { { 1: $a, .. } => $a; _ => panic() }
 
 // Read before a later write.
 copy_then_clear ¦ ¦ { let mut $a = Some($e); let $b = $a; $a = None; $b.unwrap() }
@@ -61,6 +67,12 @@ guard_else ¦ typed ¦ { guard $no else { $e }; panic() }
 in_condition ¦ ¦ if $yes && Some($e) is Some($a) { $a } else { panic() }
 in_guard ¦ closure no-return loop ¦ match 0 { _ if Some($e) is Some($a) => $a; _ => panic() }
 pattern_default ¦ loop ¦ match None { Some($a) | (None with $a = ($e)) => $a }
+shared_arm ¦ typed ¦ match ($yes, 0) { (true, 0) | (false, 1) => $e; _ => panic() }
+switch_arm ¦ typed ¦ match (if $yes { 2 } else { 0 }) { 0 | 1 => panic(); 2 => $e; 3 => panic(); 4..<9 => panic(); _ => panic() }
+string_arm ¦ typed ¦ match $opaque("ab") { "" => panic(); ['a', .., 'b'] => $e; _ => panic() }
+bits_arm ¦ typed ¦ match $opaque(b"a") { [u4be(6), u4be(_)] => $e; _ => panic() }
+lexmatch_arm ¦ typed ¦ lexmatch $opaque("aa") with longest { re"^a+$" => $e; _ => panic() }
+regex_condition ¦ typed ¦ if $opaque("ab") =~ re"a*b" { $e } else { panic() }
 
 // Into a function.
 closure ¦ closure ¦ (() => $e)()
@@ -80,6 +92,10 @@ loop_variable ¦ loop ¦ for $a = $operand, $n = 0; $n < 2; { continue $a, $n + 
 loop_update ¦ loop ¦ for $a = None; true; $a = Some($e) { if $a is Some($b) { break $b } } nobreak { panic() }
 loop_arm ¦ loop typed ¦ loop 0 { 0 => continue 1; _ => $e }
 for_in ¦ loop ¦ for $a in [$operand] { break $a } nobreak { panic() }
+for_in_iterator ¦ loop typed ¦ for _ in [0].iter() { break $operand } nobreak { panic() }
+for_in_text ¦ loop typed ¦ for $a, _ in "ab" { if $a == 1 { break $operand } } nobreak { panic() }
+for_in_state ¦ loop ¦ for _ in 1>..0; $a = None { continue Some($e) } nobreak { $a.unwrap() }
+deferred_round ¦ loop typed ¦ for $a in 0..<2 { defer $nothing(); if $a == 0 { continue }; break $operand } nobreak { panic() }
 comprehension ¦ closure no-return loop ¦ [for _ in 0..<1 => $e][0]
 labelled_break ¦ loop typed ¦ $l~: { if $yes { break $l~ $operand }; panic() }
 outer_break ¦ loop typed ¦ $l~: for ;; { while $yes { defer $nothing(); break $l~ $operand } }
@@ -127,6 +143,17 @@ in_unused_subject ¦ typed statement ¦ match ({ $e; 1 }, 2) { (_, _) => () }
 in_unit_comparison ¦ typed statement ¦ ignore($operand == ())
 in_empty_range ¦ typed statement loop ¦ for _ in 0..<({ $e; 0 }) { () }
 in_or ¦ typed statement ¦ ignore($no || ({ $e; true }))
+in_range_end ¦ typed statement loop ¦ for _ in 0..<=({ $e; 1 }) { $nothing() }
+in_range_start ¦ typed statement loop ¦ for _ in ({ $e; 2 })>..0 { $nothing() }
+in_updated_index ¦ typed statement ¦ { let $a = [0]; $a[{ $e; 0 }] += 1 }
+in_updated_record ¦ typed statement ¦ { let $a = Ref::{ val: 0 }; ({ $e; $a }).val += 1 }
+in_slice ¦ typed statement ¦ ignore(({ $e; [1, 2] })[1:])
+in_replaced_record ¦ typed statement ¦ ignore($Box::{ ..({ $e; $Box::{ tag: 0, item: 0 } }), tag: 1, item: 1 })
+in_sure_test ¦ typed statement ¦ ignore(({ $e; [1] }) is [..])
+in_empty_array ¦ typed statement ¦ ignore(FixedArray::make(0, { $e; 1 }))
+in_unused_valtype ¦ typed statement ¦ ignore($Pack::{ items: [0], size: { $e; 1 } })
+in_unused_conversion ¦ typed statement ¦ ignore(({ $e; 1 }).to_byte().to_int() >> 8)
+in_unused_object ¦ typed statement ¦ ignore((({ $e; 1 }) as &Show).to_string())
 
 // A condition, spelt otherwise.
 not_not ¦ typed condition ¦ !(!$operand)
