@@ -9,7 +9,7 @@ from worker.targets.moonbit.ir.features import Feature
 GROUPS: dict[str, tuple[Feature, ...]] = {
     "numbers": (
         "uint", "int64", "uint64", "int16", "uint16", "byte", "float", "double", "bigint", "division", "bits",
-        "conversions", "rounding", "formatting",
+        "conversions", "rounding", "formatting", "signed-zeros", "constant-expressions",
     ),
     "text": (
         "char", "string", "bytes", "interpolation", "string-library", "lexmatch", "lexscan", "regex", "json",
@@ -17,25 +17,31 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
     ),
     "data-types": (
         "tuples", "structs", "tuple-structs", "enums", "valtype", "option", "result", "derive", "aliases",
-        "mutable-payloads",
+        "mutable-payloads", "extensible-enums", "constructors", "wide-valtypes", "derive-default", "derive-hash",
+        "derive-json",
     ),
     "collections": (
         "arrays", "fixed-arrays", "readonly-arrays", "views", "spreads", "comprehensions", "array-library",
-        "iterators", "iterator-literals", "maps",
+        "iterators", "iterator-literals", "maps", "rich-comprehensions",
     ),
     "patterns": (
         "match", "range-patterns", "or-patterns", "array-patterns", "bit-patterns", "match-guards", "is",
-        "wide-matches", "pattern-defaults", "loop-patterns",
+        "wide-matches", "pattern-defaults", "loop-patterns", "guard-jumps",
     ),
-    "loops": ("while", "for", "for-in", "range-loops", "loop", "jumps", "labelled-blocks"),
+    "loops": ("while", "for", "for-in", "range-loops", "loop", "jumps", "labelled-blocks", "loop-accumulators"),
     "calls": (
         "functions", "closures", "local-functions", "recursion", "methods", "labelled-arguments", "pipes", "inlining",
-        "higher-order", "async",
+        "higher-order", "async", "partial-application", "autofill", "optional-arguments", "nocancel", "suspension",
+        "async-closures",
     ),
     "polymorphism": (
         "generics", "traits", "trait-objects", "operators", "default-methods", "super-traits", "generic-impls",
+        "generic-methods", "extend",
     ),
-    "error-handling": ("errors", "defer", "raising-callbacks", "panics", "error-types", "errdefer"),
+    "error-handling": (
+        "errors", "defer", "raising-callbacks", "panics", "error-types", "errdefer", "error-polymorphism",
+        "error-type-patterns",
+    ),
 }  # fmt: skip
 
 _TYPES: dict[Feature, str] = {
@@ -49,13 +55,20 @@ _KEYWORDS: dict[Feature, str] = {
     "enums": "enum|extenum", "traits": "trait|impl", "derive": "derive", "match": "match", "is": "is",
     "guard": "guard", "while": "while", "loop": "loop", "jumps": "break|continue|return", "defer": "defer",
     "errors": "raise|try|catch", "async": "async", "errdefer": "errdefer", "error-types": "suberror",
-    "lexmatch": "lexmatch", "lexscan": "lexscan", "panics": "panic|abort", "aliases": "type|using|alias",
+    "lexmatch": "lexmatch", "lexscan": "lexscan", "aliases": "type|using|alias",
     "rounding": "floor|ceil|trunc|round|sqrt", "formatting": "to_string|radix", "valtype": "valtype",
-    "inlining": "inline", "recursion": "letrec",
+    "inlining": "inline", "recursion": "letrec", "extensible-enums": "extenum", "autofill": "autofill|SourceLoc",
+    "extend": "extend", "nocancel": "nocancel", "suspension": "suspend", "derive-default": "Default",
+    "derive-hash": "Hash", "derive-json": "ToJson|FromJson", "wide-valtypes": "valtype",
+}  # fmt: skip
+_LITERALS: dict[Feature, str] = {
+    "uint": r"\dU\b", "int64": r"\dL\b", "uint64": r"\dUL\b", "byte": r"\bb'", "char": r"(?<!\w)'[^\n]+'",
+    "double": r"\d\.\d", "string": r'(?<!\w)"', "bytes": r'\bb"', "bigint": r"\dN\b",
 }  # fmt: skip
 SIGNS: dict[Feature, str] = {
     **{feature: rf"\b(?:{words})\b" for feature, words in (_TYPES | _KEYWORDS).items()},
-    "unit": r"(?<!-> )\bUnit\b",
+    **{feature: rf"\b(?:{_TYPES[feature]})\b|{literal}" for feature, literal in _LITERALS.items()},
+    "unit": r"(?<!-> )\bUnit\b|\(\) [=!]= ",
     "tuples": r"(?<![\w\])])\([^()\n]+, [^()\n]+\)(?! *(?:->|=>))|[a-z)]\.\d",
     "structs": r"\bstruct [\w\[\], ]+\{",
     "tuple-structs": r"\bstruct [\w\[\], ]+\(",
@@ -109,6 +122,20 @@ SIGNS: dict[Feature, str] = {
     "loop-patterns": r"\bfor (?:\w+, )?[({]",
     "template-writing": r" <[+?] ",
     "bytes-interpolation": r'\bb"[^"\n]*\\\{',
+    "panics": r"\b(?:panic|abort)\b|\bguard!",
+    "constructors": r"\bfn(?:\[.*?\])? (\w+)::\1\(",
+    "partial-application": r"\b[a-z]\w*\((?:[^\n]*(?:, |=))?_[,)]",
+    "optional-arguments": r"\w\? ?[:=]",
+    "error-polymorphism": r"\braise\?",
+    "generic-methods": r"\b(?:with|trait .*\{\s+(?:async)?) ?fn\[",
+    "error-type-patterns": r"\w::_",
+    "async-closures": r"\basync \(|[=({] ?async fn ?\((?!\) -> Unit noraise)|(?m:^ +async fn \w)|\{ async ",
+    "re-exports": r"\bpub using\b",
+    "signed-zeros": r"-0\.0\b",
+    "constant-expressions": r"\bconst .* = .* (?:[-+*/%&|^]|<<|>>) ",
+    "rich-comprehensions": r"\[for\b",
+    "loop-accumulators": r"\bfor [^=\n]+ in .*; \w+ = ",
+    "guard-jumps": r"(?s:\S if \(.{0,200}?\b(?:break|continue)\b.{0,200}?\) =>)",
 }
 """For each feature, a regular expression that is found in most code which uses it, and in most such signatures."""
 

@@ -10,6 +10,7 @@ from broker.model.programs import EVERYTHING, Programs, Protocol
 from broker.model.records import GenerationFacts, sha256
 from broker.model.settings import Generation
 from worker.reduce.search import Space
+from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import Form, Generated, Source
 from worker.targets.moonbit.generators.text_reduction import tidied
 from worker.targets.moonbit.generators.tree_reduction import COST_MODEL, STAGES, cost
@@ -38,6 +39,7 @@ class TreeSource(Source):
     def make(self, seed: int, settings: Generation, *, with_equivalents: bool = False) -> Generated:
         tree, features, attempts = self.tree(seed, settings)
         check(tree)
+        programs = _programs(tree, _protocol(tree), with_equivalents, settings.dialect)
         facts = GenerationFacts(
             seed=seed,
             settings=settings,
@@ -46,8 +48,8 @@ class TreeSource(Source):
             construction_attempts=attempts,
             nodes=measure.nodes(tree),
             depth=measure.depth(tree),
+            in_focus=int(is_in_focus(programs[0].listing, settings.focus)),
         )
-        programs = _programs(tree, _protocol(tree), with_equivalents, settings.dialect)
         return Generated(programs, facts, lambda probe: render(_only(tree, probe)))
 
     def form(self, saved: Programs, seed: int, settings: Generation, probe: str | None) -> Form[ast.ProgramTree] | None:
@@ -67,6 +69,8 @@ class TreeSource(Source):
             if expected is None or not fits(expected, protocol):
                 return None
             if settings.avoid_calls and not calls_in(tree).isdisjoint(settings.avoid_calls):
+                return None
+            if "signed-zeros" in settings.avoid and measure.has_negative_zero(tree):
                 return None
             return sha256(render(tree))[:16]
 

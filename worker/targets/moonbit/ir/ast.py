@@ -10,7 +10,7 @@ from typing import Literal as OneOf
 from msgspec import Struct
 
 from worker.targets.moonbit.ir.operations import Operation
-from worker.targets.moonbit.ir.types import Type, function_of
+from worker.targets.moonbit.ir.types import PASSED_ON, Type, function_of
 
 Scalar = int | float | bool | str | bytes | None
 """A Char is its code point, and Unit is None."""
@@ -34,7 +34,7 @@ class Literal(Typed, frozen=True):
 
     value: Scalar
     spelling: OneOf["plain", "escaped"] = "plain"
-    """Escaped: a number in hexadecimal, text with every character escaped."""
+    """Escaped: an integer in hexadecimal, a Float in the fewest digits that round to it, text with escapes only."""
 
 
 class Variable(Typed, frozen=True):
@@ -54,6 +54,10 @@ class Bind(Typed, frozen=True):
 class Destructure(Typed, frozen=True):
     variant: str
     fields: "tuple[Pattern, ...]"
+
+
+class AnyVariant(Typed, frozen=True):
+    """`MyError::_`."""
 
 
 class Between(Typed, frozen=True):
@@ -91,7 +95,7 @@ class Elements(Typed, frozen=True):
     items: "tuple[Pattern | Rest | Bits, ...]"
 
 
-Pattern = Wildcard | Bind | Literal | Variable | Destructure | Between | Either | Alias | Elements
+Pattern = Wildcard | Bind | Literal | Variable | Destructure | AnyVariant | Between | Either | Alias | Elements
 
 
 class Arm(Node, frozen=True):
@@ -113,6 +117,10 @@ class Construction(Typed, frozen=True):
     variant: str
     args: "tuple[Expression, ...]"
     is_piped: bool = False
+
+
+class Default(Typed, frozen=True):
+    """`Default::default()`."""
 
 
 class Project(Typed, frozen=True):
@@ -235,6 +243,8 @@ class ForIn(Typed, frozen=True):
     position: Bind | None
     binder: Bind | Wildcard
     source: "Expression"
+    variables: tuple[LoopVariable, ...]
+    """The `sum = 0` of `for x in xs; sum = 0`."""
     body: "Expression"
     nobreak: "Expression | None"
 
@@ -293,12 +303,26 @@ class Lambda(Typed, frozen=True):
     parameters: tuple[Bind | Wildcard, ...]
     body: "Expression"
     is_arrow: bool = False
+    is_partial: bool = False
+    """It is written as `f(a, _)`, if its body is such a call."""
 
 
 class Async(Typed, frozen=True):
-    """A function body that may call `async` functions, and is run at once."""
+    """A function body that may call `async` functions, and is run at once, to its end."""
 
     body: "Expression"
+    meanwhile: "Expression | None" = None
+    """What the program's scheduler does each time that the body is suspended, before it resumes the body."""
+
+
+class Suspend(Typed, frozen=True):
+    """Suspends `async` code, which is later resumed with this value."""
+
+    value: "Expression"
+
+
+class Omitted(Typed, frozen=True):
+    """Stands for an optional argument that a call leaves out."""
 
 
 class Apply(Typed, frozen=True):
@@ -307,7 +331,7 @@ class Apply(Typed, frozen=True):
 
 
 class Call(Typed, frozen=True):
-    """A call of a top-level function. Its arguments are in the order of the parameters; an optional one may lack."""
+    """A call of a top-level function. Its arguments are in the order of the parameters; the last ones may lack."""
 
     function: str
     args: "tuple[Expression, ...]"
@@ -329,9 +353,9 @@ Statement = Then | Let | Guard | Defer | LocalFunctions
 Looping = For | ForIn | Loop
 Labelled = Looping | LabelledBlock
 Jump = Break | Continue | Return | Raise
-Aggregate = Construction | Project | Update | Collection | Interpolation | Comprehension | Range | AsObject
+Aggregate = Construction | Default | Project | Update | Collection | Interpolation | Comprehension | Range | AsObject
 Branching = Logic | Is | If | Match | Try
-Calling = Primitive | Apply | Call | TraitCall | Async
+Calling = Primitive | Apply | Call | TraitCall | Async | Suspend | Omitted
 Writing = Assign | SetPayload
 Expression = Literal | Variable | Lambda | Writing | Aggregate | Branching | Calling | Statement | Labelled | Jump
 
@@ -346,6 +370,10 @@ class Parameter(Node, frozen=True):
     def argument_type(self) -> Type:
         is_wrapped = self.passing == "optional" and self.default is None
         return self.binder.type.args[0] if is_wrapped else self.binder.type
+
+    def is_forwarded(self, arg: Expression) -> bool:
+        """Return whether the argument is an Option that says whether there is one, as in `label?=maybe`."""
+        return self.passing == "optional" and arg.type == Type("Option", (self.argument_type,))
 
 
 class Generic(Detail, frozen=True):
@@ -365,12 +393,27 @@ class Function(Node, frozen=True):
     is_async: bool = False
     is_aliased: bool = False
     """It is declared under another name, and used through an alias."""
-    is_exported: bool = False
-    """It is in a package of its own, with all that it needs."""
+    package: int = 0
+    """0 is `main`, which imports 1, which imports 2 and re-exports it. All that it needs goes with it."""
+    is_constructor: bool = False
+    """It has the name of the type that it gives."""
+    is_nocancel: bool = False
+    is_autofilled: bool = False
+    """It has two more parameters, which the compiler fills with the place of each call."""
 
     @property
     def type(self) -> Type:
-        return function_of((binder.type for binder in self.binders), self.result, self.raises)
+        return function_of((binder.type for binder in self.binders), self.result, self.raises, is_async=self.is_async)
+
+    def raises_with(self, args: tuple[Expression, ...]) -> Type | None:
+        """Return what a call with these arguments may raise."""
+        pairs = zip(self.binders, args, strict=False)
+        return next((arg.type.raises for binder, arg in pairs if binder.type.raises == PASSED_ON), self.raises)
+
+    @property
+    def owner(self) -> Type | None:
+        """The type whose method or constructor it is."""
+        return self.result if self.is_constructor else self.binders[0].type if self.is_method else None
 
     @property
     def binders(self) -> tuple[Bind, ...]:
@@ -389,6 +432,10 @@ class Field(Node, frozen=True):
 class Variant(Node, frozen=True):
     name: str
     fields: tuple[Field, ...]
+    is_extension: bool = False
+    """It is added to an extensible enum by `+=`."""
+    package: int = 0
+    """The renderer works this out, for an extensible enum."""
 
 
 class TypeDefinition(Node, frozen=True):
@@ -397,13 +444,13 @@ class TypeDefinition(Node, frozen=True):
     Its type's arguments are its variables. A struct whose fields have no labels is a tuple struct.
     """
 
-    form: OneOf["struct", "enum", "suberror"]
+    form: OneOf["struct", "enum", "extenum", "suberror"]
     type: Type
     variants: tuple[Variant, ...]
     derives: tuple[str, ...] = ()
     is_valtype: bool = False
     is_aliased: bool = False
-    is_exported: bool = False
+    package: int = 0
 
     @property
     def is_tuple_struct(self) -> bool:
@@ -414,13 +461,13 @@ class Global(Node, frozen=True):
     name: str
     value: Expression
     is_constant: bool = False
-    is_exported: bool = False
+    package: int = 0
 
 
 class Method(Detail, frozen=True):
     name: str
     signature: Type
-    """Its first parameter is Self."""
+    """Its first parameter is Self. If it has another type variable, the method is generic."""
 
 
 class Trait(Node, frozen=True):
@@ -428,7 +475,7 @@ class Trait(Node, frozen=True):
     methods: tuple[Method, ...]
     parent: str | None = None
     defaults: tuple[Function, ...] = ()
-    is_exported: bool = False
+    package: int = 0
 
 
 class Implementation(Node, frozen=True):
@@ -437,6 +484,8 @@ class Implementation(Node, frozen=True):
     trait: str
     owner: Type
     functions: tuple[Function, ...]
+    is_extended: bool = False
+    """An `extend` makes the trait's methods the owner's own."""
 
 
 Named = TypeDefinition | Global | Function | Trait

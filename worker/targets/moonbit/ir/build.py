@@ -54,5 +54,7 @@ def block(steps: Sequence[Expression], result: Expression = NOTHING) -> Expressi
     return result
 
 
-def plain_function(name: str, binders: Sequence[Bind], body: Expression, raises: Type | None = None) -> Function:
-    return Function(name, tuple(map(Parameter, binders)), body.type, body, raises)
+def plain_function(name: str, binders: Sequence[Bind], body: Expression, like: Type | None = None) -> Function:
+    """Return a function of positional parameters. It raises, and is `async`, if the function type `like` does."""
+    raises, is_async = (like.raises, like.is_async) if like else (None, False)
+    return Function(name, tuple(map(Parameter, binders)), body.type, body, raises, is_async=is_async)

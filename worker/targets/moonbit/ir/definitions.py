@@ -3,15 +3,33 @@
 from collections.abc import Iterable, Mapping
 
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.types import ARRAYS, SCALARS, SELF, Type, of, substitute, variable
+from worker.targets.moonbit.ir.types import (
+    ARRAYS,
+    BIGINT,
+    BOOL,
+    BYTES,
+    CHAR,
+    FLOATS,
+    INT,
+    INT64,
+    SCALARS,
+    SELF,
+    STRING,
+    UINT,
+    UINT64,
+    UNIT,
+    Type,
+    of,
+    substitute,
+    type_variables_in,
+    variable,
+)
 
 T, U = variable("T"), variable("U")
 _BUILT_IN_TYPES = (
+    ast.TypeDefinition("enum", of("Option", T), (ast.Variant("None", ()), ast.Variant("Some", (ast.Field(T),)))),
     ast.TypeDefinition(
-        "enum", of("Option", T), (ast.Variant("None", ()), ast.Variant("Some", (ast.Field(T),))), ("Eq",)
-    ),
-    ast.TypeDefinition(
-        "enum", of("Result", T, U), (ast.Variant("Ok", (ast.Field(T),)), ast.Variant("Err", (ast.Field(U),))), ("Eq",)
+        "enum", of("Result", T, U), (ast.Variant("Ok", (ast.Field(T),)), ast.Variant("Err", (ast.Field(U),)))
     ),
     ast.TypeDefinition("struct", of("Ref", T), (ast.Variant("", (ast.Field(T, "val"),)),)),
 )
@@ -23,8 +41,28 @@ _BUILT_IN_TRAITS = tuple(
 )
 
 
+def _names(types: Iterable[Type], *containers: str) -> frozenset[str]:
+    return frozenset((*(type_.name for type_ in types), *containers))
+
+
+_IN_JSON = _names((UNIT, BOOL, CHAR, STRING, INT, UINT, INT64, UINT64), "Option", "Result", "Array", "FixedArray")
+DERIVABLE = {
+    "Eq": _names(SCALARS, "Tuple", "Option", "Result", *ARRAYS),
+    "Compare": _names(SCALARS, "Tuple", *ARRAYS),
+    "Default": _names(set(SCALARS) - {UINT, BIGINT}, "Option", "Array", "FixedArray"),
+    "Hash": _names(set(SCALARS) - {*FLOATS, BYTES}, "Tuple", "Option", "Result", "Array", "FixedArray"),
+    "ToJson": _IN_JSON,
+    "FromJson": _IN_JSON,
+}
+"""For each trait that can be derived, the built-in types that have it whenever their arguments do."""
+DERIVED_WITH = {"Compare": "Eq", "Hash": "Eq", "ToJson": "Eq", "FromJson": "ToJson"}
+"""The trait that a type must derive too, so that the tests of each can be written."""
+
+
 class Definitions:
-    def __init__(self, definitions: Iterable[ast.Definition] = ()) -> None:
+    def __init__(self, definitions: Iterable[ast.Definition] = (), package: int = 0) -> None:
+        self.package = package
+        """The package that they are seen from."""
         self.types: dict[str, ast.TypeDefinition] = {}
         self.functions: dict[str, ast.Function] = {}
         self.globals: dict[str, ast.Global] = {}
@@ -93,6 +131,14 @@ class Definitions:
     def is_error(self, type_: Type) -> bool:
         return type_.name in self.types and self.types[type_.name].form == "suberror"
 
+    def is_extensible(self, type_: Type) -> bool:
+        return type_.name in self.types and self.types[type_.name].form == "extenum"
+
+    def has_objects(self, trait: str) -> bool:
+        """Return whether `&Trait` is a type, which a generic method rules out."""
+        methods = (method for name in self.lineage(trait) for method in self.traits[name].methods)
+        return trait in self.traits and all(type_variables_in(method.signature) == {SELF} for method in methods)
+
     def has_mutable_fields(self, type_: Type) -> bool:
         """Return whether its fields may be assigned to."""
         fields = self.fields(type_)
@@ -107,13 +153,10 @@ class Definitions:
     def implements(self, type_: Type, trait: str, bounds: Mapping[Type, str | None] | None = None) -> bool:
         if bounds and type_ in bounds:
             return trait in self.lineage(bounds[type_])
-        if trait not in ("Eq", "Compare"):
+        if trait not in DERIVABLE:
             is_declared = (trait, _as_declared(type_)) in self.implementations
             return is_declared and all(self.implements(arg, trait, bounds) for arg in type_.args)
-        if type_ in SCALARS:
-            return True
-        definition = self.types.get(type_.name)
-        is_derived = trait in definition.derives if definition else type_.name == "Tuple" or type_.name in ARRAYS
+        is_derived = trait in self.types[type_.name].derives if self.is_own(type_) else type_.name in DERIVABLE[trait]
         return is_derived and all(self.implements(arg, trait) for arg in type_.args)
 
 

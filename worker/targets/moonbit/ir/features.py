@@ -14,5 +14,9 @@ Feature = Literal[
     "maps", "cascades", "panics", "wide-matches", "inlining", "library-tables", "packages", "async",
     "default-methods", "super-traits", "generic-impls", "error-types", "errdefer", "aliases", "mutable-payloads",
     "lexmatch", "regex", "json", "giants", "labelled-blocks", "lexscan", "iterator-literals", "pattern-defaults",
-    "loop-patterns", "template-writing", "bytes-interpolation",
+    "loop-patterns", "template-writing", "bytes-interpolation", "extensible-enums", "constructors",
+    "partial-application", "autofill", "optional-arguments", "error-polymorphism", "extend", "nocancel",
+    "generic-methods", "error-type-patterns", "suspension", "async-closures", "re-exports", "derive-default",
+    "derive-hash", "derive-json", "signed-zeros", "wide-valtypes", "constant-expressions", "rich-comprehensions",
+    "loop-accumulators", "guard-jumps",
 ]  # fmt: skip

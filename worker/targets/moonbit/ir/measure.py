@@ -1,8 +1,8 @@
-"""How large a program is."""
+"""How large a program is, and what it has."""
 
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.operations import PRINT
-from worker.targets.moonbit.ir.traversal import children, size
+from worker.targets.moonbit.ir.traversal import children, size, walk
 
 
 def _prints_one_value(program: ast.ProgramTree) -> bool:
@@ -23,3 +23,8 @@ def depth(program: ast.ProgramTree) -> int:
 def _levels(node: ast.Node) -> int:
     is_expression = isinstance(node, ast.Typed) and not isinstance(node, ast.Bind | ast.Wildcard | ast.Destructure)
     return is_expression + max(map(_levels, children(node)), default=0)
+
+
+def has_negative_zero(root: ast.Node) -> bool:
+    """Return whether it has the literal `-0.0`, which one release takes for `0.0`."""
+    return any(isinstance(node, ast.Literal) and repr(node.value) == "-0.0" for node in walk(root))

@@ -27,6 +27,16 @@ def zero(type_: Type) -> ast.Literal:
     return ast.Literal(type_, 0.0 if type_ in FLOATS else _ZEROS.get(type_, 0))
 
 
+def default_value(type_: Type, definitions: Definitions) -> ast.Expression:
+    """Return what `Default::default()` gives. An enum that has the trait has just one variant without fields."""
+    if type_ in SCALARS:
+        return ast.Literal(CHAR, 0) if type_ == CHAR else zero(type_)
+    if type_.name in LISTED_TYPES:
+        return ast.Collection(type_, ())
+    name, fields = min(definitions.variants(type_).items(), key=lambda variant: len(variant[1]))
+    return ast.Construction(type_, name, tuple(default_value(field.type, definitions) for field in fields))
+
+
 def viewed_type(type_: Type) -> Type | None:
     return Type("Array", type_.args) if type_.name == "ArrayView" else _VIEWED.get(type_)
 

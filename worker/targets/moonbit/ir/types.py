@@ -10,8 +10,15 @@ class Type(NamedTuple):
     args: tuple["Type", ...] = ()
     """For a function, its parameters and then its result."""
     raises: "Type | None" = None
-    kind: Literal["named", "variable", "object"] = "named"
-    """An object has its trait's name. A variable belongs to the function, type or trait that declares it."""
+    kind: Literal["named", "variable", "object", "async"] = "named"
+    """An object has its trait's name. A variable belongs to the function, type or trait that declares it.
+
+    Only a function can be `async`.
+    """
+
+    @property
+    def is_async(self) -> bool:
+        return self.kind == "async"
 
     @property
     def parameters(self) -> tuple["Type", ...]:
@@ -27,6 +34,8 @@ INT, UINT, INT64, UINT64 = map(Type, ("Int", "UInt", "Int64", "UInt64"))
 INT16, UINT16, BYTE, BIGINT = map(Type, ("Int16", "UInt16", "Byte", "BigInt"))
 FLOAT, DOUBLE, STRING_VIEW, BYTES_VIEW = map(Type, ("Float", "Double", "StringView", "BytesView"))
 ERROR, SELF = Type("Error"), Type("Self", kind="variable")
+PASSED_ON = Type("?")
+"""What a `raise?` function raises: whatever its callback does."""
 
 BOUNDS = {
     INT: (-(2**31), 2**31 - 1),
@@ -59,8 +68,10 @@ def object_of(trait: str) -> Type:
     return Type(trait, kind="object")
 
 
-def function_of(parameters: Iterable[Type], result: Type, raises: Type | None = None) -> Type:
-    return Type("Fn", (*parameters, result), raises)
+def function_of(
+    parameters: Iterable[Type], result: Type, raises: Type | None = None, *, is_async: bool = False
+) -> Type:
+    return Type("Fn", (*parameters, result), raises, "async" if is_async else "named")
 
 
 def is_function(type_: Type) -> bool:
@@ -100,7 +111,7 @@ def substitute(type_: Type, substitution: Mapping[Type, Type]) -> Type:
         return substitution[type_]
     if not type_.args or not substitution:
         return type_
-    return Type(type_.name, tuple(substitute(arg, substitution) for arg in type_.args), type_.raises)
+    return Type(type_.name, tuple(substitute(arg, substitution) for arg in type_.args), type_.raises, type_.kind)
 
 
 def unify(scheme: Type, actual: Type, found: dict[Type, Type]) -> bool:
@@ -111,7 +122,8 @@ def unify(scheme: Type, actual: Type, found: dict[Type, Type]) -> bool:
         return scheme == actual
     return (
         scheme.name == actual.name
-        and scheme.raises == actual.raises
+        and scheme.kind == actual.kind
+        and scheme.raises in (actual.raises, PASSED_ON)
         and len(scheme.args) == len(actual.args)
         and all(unify(inner, other, found) for inner, other in zip(scheme.args, actual.args, strict=True))
     )

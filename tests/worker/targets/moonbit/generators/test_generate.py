@@ -11,8 +11,10 @@ from msgspec.structs import replace
 from broker.model.records import sha256
 from broker.model.settings import Generation
 from tests.worker.targets.moonbit.ir.trees import made_by, tree_of
+from worker.targets.moonbit.generators import focus, source_named
 from worker.targets.moonbit.generators.swarm import REVISION, swarm
 from worker.targets.moonbit.generators.swarm.canaries.calls import call_canaries
+from worker.targets.moonbit.generators.swarm.canaries.language import NEWER, feature_canary
 from worker.targets.moonbit.generators.swarm.features import FEATURES
 from worker.targets.moonbit.generators.swarm.names import AWKWARD, AWKWARD_CAPITALS
 from worker.targets.moonbit.generators.swarm.probes import _without_undefined_behaviour
@@ -23,6 +25,7 @@ from worker.targets.moonbit.ir.equivalents import equivalents
 from worker.targets.moonbit.ir.features import Feature
 from worker.targets.moonbit.ir.operations import ARG, method
 from worker.targets.moonbit.ir.outputs import fits
+from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.ir.render import render
 from worker.targets.moonbit.ir.traversal import rewrite, walk
 from worker.targets.moonbit.ir.types import CHAR, DOUBLE, ERROR, INT, INT64, STRING, UNIT, of, parts
@@ -35,6 +38,7 @@ GOLDEN = {
     6: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"},
     7: {(): "38b84a791d2dbddf", ("arrays", "closures", "match"): "27ea1f7b22f1e4e6"},
     8: {(): "f210631d779ad49f", ("arrays", "closures", "match"): "240239820b15ccfb"},
+    9: {(): "a1b3ddd554bddf2b", ("arrays", "closures", "match"): "34aa567c0345c6d1"},
 }
 
 
@@ -49,7 +53,7 @@ SIGNS = {
     "loop": lambda node: isinstance(node, ast.Loop),
     "globals": lambda node: isinstance(node, ast.Global),
     "async": lambda node: isinstance(node, ast.Async),
-    "packages": lambda node: isinstance(node, ast.Named) and node.is_exported,
+    "packages": lambda node: isinstance(node, ast.Named) and node.package,
     "mutable-payloads": lambda node: isinstance(node, ast.SetPayload),
     "super-traits": lambda node: isinstance(node, ast.Trait) and node.parent,
     "default-methods": lambda node: isinstance(node, ast.Trait) and node.defaults,
@@ -128,14 +132,14 @@ def test_those_features_show_when_they_are_not_avoided():
 
 
 @pytest.mark.parametrize(
-    ("focus", "sign"),
+    ("name", "sign"),
     [("patterns", r"\bmatch | is "), ("valtype", "#valtype"), ("defer", r"\bdefer "), ("bigint", r"\dN\b")],
 )
-def test_every_program_leans_on_the_focus(focus, sign):
+def test_every_program_leans_on_the_focus(name, sign):
     def counts(generation):
         return [len(re.findall(sign, render(tree_of(seed, generation)))) for seed in range(12)]
 
-    focused = counts(Generation(generator="swarm", focus=(focus,)))
+    focused = counts(Generation(generator="swarm", focus=(name,)))
     assert min(focused) > 0
     assert sum(focused) > 1.5 * sum(counts(SWARM))
 
@@ -167,3 +171,31 @@ def test_a_probe_is_dropped_if_its_repair_takes_away_an_error_that_it_catches():
     probe = ast.ProgramTree(tuple(errors), ast.Try(UNIT, body, arms))
     check(probe)
     assert _without_undefined_behaviour(probe) is None
+
+
+def test_each_feature_has_a_sign_that_its_canary_shows():
+    assert set(focus.SIGNS) == set(FEATURES)
+    canaries = filter(None, (feature_canary(name, NEWER[1:]) for name in FEATURES))
+    assert [each.name for each in canaries if not focus.is_in_focus(each.text, (each.name,))] == []
+
+
+def probes_of(seed, generation):
+    made = made_by(seed, generation)
+    return [made.probe_text(label) for label in outputs_by_probe(made.programs[0].expected) if label]
+
+
+def test_nearly_every_probe_has_the_focus():
+    generation = Generation(generator="swarm", focus=("match-guards",))
+    probes = [text for seed in range(3) for text in probes_of(seed, generation)]
+    assert sum(focus.is_in_focus(text, generation.focus) for text in probes) > 0.9 * len(probes)
+    assert (made_by(0, generation).facts.in_focus, made_by(0, SWARM).facts.in_focus) == (1, 0)
+
+
+def test_favoured_topics_meet_in_one_probe_far_more_often():
+    def meetings(generation):
+        probes = (text for seed in range(12) for text in probes_of(seed, generation))
+        return sum("defer " in text and "extenum" in text for text in probes)
+
+    favour = ("defer", "extensible-enums", "a topic of another source")
+    assert set(favour[:2]) < set(source_named("swarm").topics())
+    assert meetings(replace(SWARM, favour=favour)) > 3 * meetings(SWARM) + 3

@@ -91,7 +91,7 @@ def test_every_dialect_prints_the_same():
         for spelling in FALLBACKS:
             programs = (tree_of(seed, generation) for seed in range(40))
             program = next(program for program in programs if render(program, [spelling]) != render(program))
-            ran = toolchain.execute(one_file(render(program, [spelling])), "js-release", LIMITS, Strictness.SEARCH).run
+            ran = toolchain.execute(one_file(render(program, [spelling])), "wasm-debug", LIMITS, Strictness.SEARCH).run
             assert ran.stdout == evaluate(program)
 
 

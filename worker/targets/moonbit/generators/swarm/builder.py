@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from worker.dice import Dice
 from worker.targets.moonbit.generators.swarm.literals import literal
 from worker.targets.moonbit.generators.swarm.names import NameSupply
 from worker.targets.moonbit.ir import ast
+from worker.targets.moonbit.ir.build import integer, plain_function, println, then
 from worker.targets.moonbit.ir.check.scope import Scope
 from worker.targets.moonbit.ir.definitions import Definitions
 from worker.targets.moonbit.ir.features import Feature
-from worker.targets.moonbit.ir.types import BOOL, INT, Type, of, variable
+from worker.targets.moonbit.ir.types import BOOL, FLOATS, INT, UNIT, Type, of, type_variables_in, variable
 
 Make = Callable[["Builder", Type, Scope, int], ast.Expression | None]
 X = TypeVar("X")
@@ -29,7 +32,7 @@ _GENERIC_SHAPES: dict[Feature, Type] = {
     "closures": of("Fn", T, T), "fixed-arrays": of("FixedArray", T),
 }  # fmt: skip
 _TRIES = 6
-_FOCUS_WEIGHT = 5
+_FOCUS_WEIGHT = 7
 _MOST_FOCUSED_ODDS = 0.6
 
 
@@ -73,6 +76,13 @@ class Builder:
         """A few types, so that values flow from one place to another."""
         self.errors: list[Type] = []
         self.expansions = 0
+        self.trace_odds = 0.0
+        """How often an operand prints a number as it is evaluated."""
+        self.is_async = False
+        self.suspends = False
+        """Whether its tasks have a scheduler."""
+        self.tracers: dict[Type, ast.Function] = {}
+        self._traces = 0
         self._leaf = leaf
         self._literals: dict[Type, list[ast.Literal]] = {}
         # Each probe has its own biases, so that rare combinations come up.
@@ -100,7 +110,33 @@ class Builder:
             chosen = self._rules[self.dice.weighted(self._weights)]
             if size >= chosen.least_size and (node := chosen.make(self, type_, scope, size - 1)):
                 return node
-        return self.leaf(type_, scope)
+        return self.perhaps_traced(self.leaf(type_, scope))
+
+    def trace(self) -> ast.Expression:
+        self._traces += 1
+        return println(integer(self._traces))
+
+    def traced(self, value: ast.Expression) -> ast.Expression:
+        """Return code that prints a number and gives the value. A backend may order blocks and calls differently."""
+        is_generic = self.has("generics")
+        if not self.has("functions", 0.5) or (type_variables_in(value.type) and not is_generic):
+            return then(self.trace(), value)
+        self._traces += 1
+        return ast.Call(value.type, self._tracer(T if is_generic else value.type).name, (integer(self._traces), value))
+
+    def perhaps_traced(self, value: ast.Expression) -> ast.Expression:
+        return self.traced(value) if self.trace_odds and self.dice.chance(self.trace_odds) else value
+
+    def _tracer(self, type_: Type) -> ast.Function:
+        if type_ not in self.tracers:
+            number, value = self.binder(INT), self.binder(type_)
+            function = plain_function(self.names.plain("t"), (number, value), then(println(use(number)), use(value)))
+            self.tracers[type_] = replace(function, generics=(ast.Generic(T),) * (type_ == T))
+            self.define(self.tracers[type_])
+        return self.tracers[type_]
+
+    def task(self, body: ast.Expression, meanwhile: ast.Expression | None = None) -> ast.Async:
+        return ast.Async(UNIT, body, (meanwhile or self.trace()) if self.suspends else None)
 
     def expressions(self, types: Sequence[Type], scope: Scope, size: int) -> tuple[ast.Expression, ...]:
         sizes = self.split(size, len(types))
@@ -108,7 +144,7 @@ class Builder:
 
     def function_body(self, type_: Type, scope: Scope, size: int) -> tuple[tuple[ast.Bind, ...], ast.Expression]:
         binders = tuple(map(self.binder, type_.parameters))
-        inner = scope.binding_all(*binders).in_function(type_.result, type_.raises)
+        inner = scope.binding_all(*binders).in_function_of(type_)
         return binders, self.expression(type_.result, inner, size)
 
     def leaf(self, type_: Type, scope: Scope) -> ast.Expression:
@@ -140,7 +176,8 @@ class Builder:
         used = self._literals.setdefault(type_, [])
         if len(used) > 1 and type_ != BOOL and self.dice.chance(0.45):
             return self.dice.pick(used)
-        used.append(literal(self.dice, type_))
+        is_negative_zero = type_ in FLOATS and self.has("signed-zeros", 0.12)
+        used.append(ast.Literal(type_, -0.0) if is_negative_zero else literal(self.dice, type_))
         return used[-1]
 
 

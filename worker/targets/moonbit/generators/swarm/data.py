@@ -6,12 +6,13 @@ from worker.targets.moonbit.generators.swarm.builder import Builder, rule
 from worker.targets.moonbit.generators.swarm.leaves import fresh_value
 from worker.targets.moonbit.generators.swarm.type_pool import is_allowed
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import integer
+from worker.targets.moonbit.ir.build import binary, integer
 from worker.targets.moonbit.ir.check.expressions import LISTED_TYPES, SPREADING_TYPES, fits_interpolation
-from worker.targets.moonbit.ir.check.program import CONSTANT_OPERATIONS, nodes_outside_lambdas
+from worker.targets.moonbit.ir.check.program import CONSTANT_OPERATIONS, only_builds
 from worker.targets.moonbit.ir.check.scope import Scope
 from worker.targets.moonbit.ir.features import Feature
 from worker.targets.moonbit.ir.library import OVERLOADS, Overload, table
+from worker.targets.moonbit.ir.numbers import bit_width
 from worker.targets.moonbit.ir.operations import ARG, INDEX, PRINT, infix, method
 from worker.targets.moonbit.ir.types import (
     BIGINT,
@@ -74,7 +75,7 @@ def library_call(b: Builder, overload: Overload, result: Type | None, scope: Sco
     args = list(b.expressions(types, scope, size))
     for position, parameter in enumerate(overload.parameters):
         if overload.takes_positions and parameter == INT:
-            args[position] = _position(b, position, scope)
+            args[position] = b.perhaps_traced(_position(b, position, scope))
         elif position and overload.result == BIGINT and overload.operation in _GROWING:
             counts = (0, 1, 2, 3, 7) if parameter == BIGINT else (0, 1, 31, 32, 33, 64, 100)
             args[position] = ast.Literal(parameter, b.dice.pick(counts))
@@ -139,6 +140,12 @@ def _collection(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Express
     return ast.Collection(type_, tuple(items))
 
 
+@rule("derive-default", 2, least_size=2)
+def default(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+    is_worthwhile = b.definitions.is_own(type_) or b.dice.chance(0.15)
+    return ast.Default(type_) if is_worthwhile and b.definitions.implements(type_, "Default") else None
+
+
 def holders(b: Builder, type_: Type, scope: Scope) -> list[tuple[Type, int]]:
     """Return the tuples and structs that have a field of this type, each with the field's index."""
     known = dict.fromkeys((*b.type_pool, *scope.variables.values()))
@@ -185,7 +192,7 @@ def interpolation(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expre
     return ast.Interpolation(STRING, tuple(pieces))
 
 
-@rule("globals", 0.7, least_size=2)
+@rule("globals", 1.2, least_size=2)
 def global_value(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     """Read a global of this type, and define one if there is none."""
     if existing := [name for name, known in b.definitions.globals.items() if known.value.type == type_]:
@@ -194,12 +201,25 @@ def global_value(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expres
         return None
     value = fresh_value(b, type_, Scope())
     # The compiler may drop an unused global, so working out its value must have no effect.
-    without_effects = ast.Literal | ast.Construction | ast.Collection | ast.Lambda
-    if not all(isinstance(node, without_effects) for node in nodes_outside_lambdas(value)):
+    if not only_builds(value):
         return None
     is_constant = type_ in SCALARS and type_ not in (UNIT, BIGINT) and b.dice.chance(0.5)
     if is_constant and type_ == INT:
-        value = ast.Primitive(INT, b.dice.pick(CONSTANT_OPERATIONS), (value, b.literal(INT)))
+        value = binary(value, b.dice.pick("+-*&|^"), b.literal(INT))
     definition = ast.Global(b.names.plain("K") if is_constant else b.names.fresh("g"), value, is_constant)
     b.define(definition)
     return ast.Variable(type_, definition.name)
+
+
+@rule("constant-expressions", 1.5, least_size=3)
+def computed_constant(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+    """Define a `const` by arithmetic, which the type checker works out with code of its own."""
+    if type_ not in CONSTANT_OPERATIONS or not b.has("globals"):
+        return None
+    value: ast.Expression = b.literal(type_)
+    for _ in range(b.dice.between(1, 3)):
+        operator = b.dice.pick(CONSTANT_OPERATIONS[type_])
+        operand = integer(b.dice.below(bit_width(type_))) if operator in ("<<", ">>") else b.literal(type_)
+        value = binary(value, operator, operand)
+    b.define(constant := ast.Global(b.names.plain("K"), value, is_constant=True))
+    return ast.Variable(type_, constant.name)

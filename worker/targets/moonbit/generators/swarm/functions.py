@@ -1,14 +1,17 @@
-"""Functions of every kind, made where a call needs one."""
+"""Top-level functions of every kind, made where a call needs one."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from worker.targets.moonbit.generators.swarm.builder import Builder, T, rule, use
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import binary, integer, plain_function
+from worker.targets.moonbit.ir.check.program import may_have_constructor, only_builds
 from worker.targets.moonbit.ir.check.scope import Scope
 from worker.targets.moonbit.ir.types import (
     ERROR,
     INT,
+    PASSED_ON,
     Type,
     function_of,
     is_function,
@@ -21,18 +24,17 @@ from worker.targets.moonbit.ir.types import (
 )
 
 
-def _parameter_types(b: Builder, scope: Scope) -> list[Type]:
+def parameter_types(b: Builder, scope: Scope) -> list[Type]:
     return [b.any_type(scope) for _ in range(b.dice.pick((0, 1, 1, 2, 2, 3)))]
 
 
 @rule("functions", 4, least_size=4)
 def call(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    usable = [f for f in b.definitions.functions.values() if scope.may_raise(f.raises) and unify(f.result, type_, {})]
-    usable = [function for function in usable if scope.is_async or not function.is_async]
+    usable = [f for f in b.definitions.functions.values() if _may_call(b, f, scope) and unify(f.result, type_, {})]
     if usable and (size < 8 or b.dice.chance(0.3)):
         function = b.dice.pick(usable)
     else:
-        function, size = _new_function(b, type_, scope, size * 2 // 3), size // 3
+        function, size = _any_new_function(b, type_, scope, size * 2 // 3), size // 3
     found: dict[Type, Type] = {}
     unify(function.result, type_, found)
     trait = function.bounds.get(T)
@@ -40,24 +42,67 @@ def call(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | N
         found[T] = b.dice.pick([t for t in b.type_pool if not trait or b.definitions.implements(t, trait)] or [INT])
     if trait and not b.definitions.implements(found[T], trait):
         return None
-    given = [p for p in function.parameters if p.passing != "optional" or b.dice.chance(0.5)]
-    args = b.expressions([substitute(parameter.argument_type, found) for parameter in given], scope, size)
-    node = ast.Call(type_, function.name, args)
+    pairs = zip(function.parameters, b.split(size, len(function.parameters)), strict=True)
+    args = [_argument(b, each, substitute(each.argument_type, found), scope, share) for each, share in pairs]
+    while args and isinstance(args[-1], ast.Omitted):
+        args.pop()
+    node = ast.Call(type_, function.name, tuple(args))
     if function.is_method and b.dice.chance(0.7):
         return replace(node, style="dot")
-    if given and given[0].passing == "positional" and b.has("pipes", 0.3):
+    if args and function.parameters[0].passing == "positional" and b.has("pipes", 0.3):
         return replace(node, style="pipe")
     return replace(node, style="reordered") if b.has("labelled-arguments", 0.5) else node
 
 
-@rule("async", 8, least_size=3)
-def async_call(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    """Make more calls inside `async` code, since each splits its caller in two."""
-    return call(b, type_, scope, size) if scope.is_async else None
+def _may_call(b: Builder, function: ast.Function, scope: Scope) -> bool:
+    is_handled = function.raises == PASSED_ON or scope.may_raise(function.raises)
+    is_tracer = any(function is tracer for tracer in b.tracers.values())
+    return is_handled and scope.may_wait_for(function.type, is_nocancel=function.is_nocancel) and not is_tracer
 
 
-def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> ast.Function:
-    types, trait = _parameter_types(b, caller), None
+def _argument(b: Builder, parameter: ast.Parameter, type_: Type, scope: Scope, size: int) -> ast.Expression:
+    if parameter.passing == "optional" and b.dice.chance(0.45):
+        return ast.Omitted(type_)
+    if parameter.passing == "optional" and b.has("optional-arguments", 0.4):
+        type_ = of("Option", type_)
+    elif type_.raises == PASSED_ON:
+        type_ = type_._replace(raises=ERROR if scope.raises == ERROR and b.dice.chance(0.75) else None)
+        size += 4
+    return b.expression(type_, scope, size)
+
+
+@rule("constructors", 3, least_size=3)
+def constructor_call(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+    return call(b, type_, scope, size) if b.definitions.is_own(type_) else None
+
+
+@rule("error-polymorphism", 8, least_size=2)
+def callback_call(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+    if scope.callback is None or not scope.may_raise(PASSED_ON):
+        return None
+    callee = use(scope.callback)
+    called = ast.Apply(callee.type.result, callee, b.expressions(callee.type.parameters, scope, size // 3))
+    if called.type == type_ and b.dice.chance(0.7):
+        return called
+    binder = b.binder(called.type)
+    return ast.Let(type_, binder, called, b.expression(type_, scope.binding_all(binder), size // 2))
+
+
+@rule("partial-application", 12, least_size=2)
+def partial_application(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+    if not (is_function(type_) and type_.parameters) or type_.raises or type_.is_async or type_variables_in(type_):
+        return None
+    holes = tuple(map(b.binder, type_.parameters))
+    args: list[ast.Expression] = [*map(use, holes)]
+    for _ in range(b.dice.between(1, 2)):
+        args.insert(b.dice.between(0, len(args)), b.expression(b.dice.pick(b.type_pool), scope.sealed(), size // 4))
+    function = _new_function(b, function_of((arg.type for arg in args), type_.result), (), size // 2)
+    return ast.Lambda(type_, holes, ast.Call(type_.result, function.name, tuple(args)), is_partial=True)
+
+
+def _any_new_function(b: Builder, result: Type, caller: Scope, size: int) -> ast.Function:
+    """Define a function that the caller may call. It may be generic, raise, take a callback or be `async`."""
+    types, trait = parameter_types(b, caller), None
     if not type_variables_in(result, *types) and b.has("generics", 0.3):
         hidden = b.dice.pick([*parts(result), b.dice.pick(b.type_pool)])
         is_a_key = any(part.name == "Map" and part.args[0] == hidden for part in parts(result))
@@ -68,113 +113,63 @@ def _new_function(b: Builder, result: Type, caller: Scope, size: int) -> ast.Fun
         trait = b.dice.pick(bounds) if bounds and b.has("traits", 0.6) else None
     generics = (ast.Generic(T, trait),) if type_variables_in(result, *types) or trait else ()
     types = [T, *types] if generics else types
-    parameters: list[ast.Parameter] = []
-    scope = Scope(bounds={T: trait})
-    for type_ in types:
-        parameters.append(_parameter(b, type_, scope, is_last=len(parameters) == len(types) - 1))
-        scope = scope.binding_all(parameters[-1].binder)
-    raises = None
-    if b.errors and caller.raises and b.dice.chance(0.7):
+    is_async, raises = caller.is_async and b.dice.chance(0.8), None
+    if not is_async and b.has("error-polymorphism", 0.35):
+        callback = function_of(types[: b.dice.below(2)], b.dice.pick((result, *types)), PASSED_ON)
+        types, raises = [*types, callback], PASSED_ON
+    elif b.errors and caller.raises not in (None, PASSED_ON) and b.dice.chance(0.7):
         raises = b.dice.pick((caller.raises, *filter(caller.may_raise, b.errors)))
-    is_async = caller.is_async and b.dice.chance(0.8)
-    body = b.expression(result, scope.in_function(result, raises, is_async=is_async), size)
-    is_receiver = bool(types) and parameters[0].passing == "positional" and b.definitions.is_own(types[0])
-    function = ast.Function(
-        b.names.fresh("f"), tuple(parameters), result, body, raises, generics, is_receiver and b.has("methods")
+    is_nocancel = is_async and (caller.is_nocancel or b.has("nocancel", 0.3))
+    return _new_function(b, function_of(types, result, raises, is_async=is_async), generics, size, is_nocancel)
+
+
+def _new_function(
+    b: Builder, type_: Type, generics: tuple[ast.Generic, ...], size: int, is_nocancel: bool = False
+) -> ast.Function:
+    parameters, scope = _parameters(b, type_.parameters, Scope(bounds={T: generics[0].bound if generics else None}))
+    body = b.expression(type_.result, scope.in_function_of(type_)._replace(is_nocancel=is_nocancel), size)
+    has_a_constructor = any(f.is_constructor and f.result == type_.result for f in b.definitions.functions.values())
+    is_constructor = (
+        not has_a_constructor and may_have_constructor(type_.result, b.definitions) and b.has("constructors")
     )
-    function = replace(function, is_async=is_async)
+    has_a_receiver = bool(parameters) and parameters[0].passing == "positional" and b.definitions.is_own(type_.args[0])
+    function = ast.Function(
+        b.names.fresh("f"),
+        parameters,
+        type_.result,
+        body,
+        type_.raises,
+        generics,
+        is_method=has_a_receiver and not is_constructor and b.has("methods"),
+        is_async=type_.is_async,
+        is_constructor=is_constructor,
+        is_nocancel=is_nocancel,
+        is_autofilled=b.has("autofill", 0.25),
+    )
     if b.has("inlining", 0.5):
         function = replace(function, attribute=b.dice.pick(("#inline", "#inline", "#inline(never)")))
     b.define(function)
     return function
 
 
+def _parameters(b: Builder, types: Sequence[Type], scope: Scope) -> tuple[tuple[ast.Parameter, ...], Scope]:
+    parameters: list[ast.Parameter] = []
+    for type_ in types:
+        if type_.raises == PASSED_ON:
+            parameters.append(ast.Parameter(b.binder(type_)))
+            scope = scope._replace(callback=parameters[-1].binder)
+        else:
+            parameters.append(_parameter(b, type_, scope, is_last=len(parameters) == len(types) - 1))
+            scope = scope.binding_all(parameters[-1].binder)
+    return tuple(parameters), scope
+
+
 def _parameter(b: Builder, type_: Type, earlier: Scope, *, is_last: bool) -> ast.Parameter:
     if not b.has("labelled-arguments", 0.4):
         return ast.Parameter(b.binder(type_))
-    if not is_last or type_variables_in(type_) or b.dice.chance(0.3):
+    if not (is_last or b.has("optional-arguments")) or type_variables_in(type_) or b.dice.chance(0.3):
         return ast.Parameter(b.binder(type_), "labelled")
-    if b.has("option", 0.3):
+    default = b.expression(type_, earlier, 4) if is_last else b.leaf(type_, earlier)
+    if b.has("option", 0.3) or not (is_last or only_builds(default)):
         return ast.Parameter(b.binder(of("Option", type_)), "optional")
-    return ast.Parameter(b.binder(type_), "optional", b.expression(type_, earlier, 4))
-
-
-@rule(weight=12, least_size=2)
-def function_value(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    if not is_function(type_):
-        return None
-    if type_variables_in(type_) or not b.has("functions", 0.25):
-        return ast.Lambda(type_, *b.function_body(type_, scope, size), b.dice.chance(0.5))
-    b.define(function := _named(b, type_, Scope(), size))
-    return ast.Variable(type_, function.name)
-
-
-def _named(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Function:
-    binders, body = b.function_body(type_, scope, size)
-    return plain_function(b.names.fresh("f"), binders, body, type_.raises)
-
-
-def _function_type(b: Builder, result: Type, scope: Scope) -> Type:
-    is_raising = scope.raises == ERROR and b.dice.chance(0.5)
-    return function_of(_parameter_types(b, scope), result, ERROR if is_raising else None)
-
-
-@rule("closures", 2, least_size=3)
-def apply(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    known = [t for t in (*scope.variables.values(), *b.type_pool) if is_function(t) and t.result == type_]
-    known = [t for t in known if scope.may_raise(t.raises)]
-    if not known and is_function(type_):
-        return None
-    callee = b.dice.pick(known) if known else _function_type(b, type_, scope)
-    function, *args = b.expressions([callee, *callee.parameters], scope, size)
-    return ast.Apply(type_, function, tuple(args))
-
-
-@rule("local-functions", 1.5, least_size=8)
-def local_function(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression:
-    function = _named(b, _function_type(b, b.dice.pick((type_, b.any_type(scope))), scope), scope, size // 2)
-    inner = scope.binding({function.name: function.type})
-    args = b.expressions(function.type.parameters, inner, size // 6)
-    first_call = ast.Apply(function.result, ast.Variable(function.type, function.name), args)
-    if function.result == type_ and b.dice.chance(0.4):
-        return ast.LocalFunctions(type_, (function,), first_call)
-    binder = b.binder(function.result)
-    return ast.LocalFunctions(
-        type_,
-        (function,),
-        ast.Let(type_, binder, first_call, b.expression(type_, inner.binding_all(binder), size // 3)),
-    )
-
-
-@rule("recursion", 1, least_size=12)
-def recursion(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression:
-    """Make a function that calls itself, or two that call each other, until a counter runs out."""
-    signature = _function_type(b, type_, scope)
-    signature = signature._replace(args=(INT, *signature.args))
-    is_local = bool(type_variables_in(signature)) or b.dice.chance(0.6)
-    names = [b.names.fresh("f") for _ in range(b.dice.between(1, 2))]
-    home = scope if is_local else Scope()
-    functions = tuple(
-        _recursive(b, name, ast.Variable(signature, names[at - 1]), home, size // (len(names) + 1))
-        for at, name in enumerate(names)
-    )
-    args = (integer(b.dice.between(1, 3)), *b.expressions(signature.args[1:-1], scope, size // 4))
-    first_call = ast.Apply(type_, ast.Variable(signature, names[0]), args)
-    if is_local:
-        return ast.LocalFunctions(type_, functions, first_call)
-    for function in functions:
-        b.made.append(function)  # Not offered to other calls, which would give it any amount of fuel.
-    return first_call
-
-
-def _recursive(b: Builder, name: str, callee: ast.Variable, scope: Scope, size: int) -> ast.Function:
-    result, raises = callee.type.result, callee.type.raises
-    fuel, *others = binders = [b.binder(type_) for type_ in callee.type.parameters]
-    inner = scope.binding_all(*binders).in_function(result, raises)
-    args = (binary(use(fuel), "-", integer(1)), *b.expressions([other.type for other in others], inner, size // 3))
-    step: ast.Expression = ast.Apply(result, callee, args)
-    if b.dice.chance(0.5):
-        binder = b.binder(result)
-        step = ast.Let(result, binder, step, b.expression(result, inner.binding_all(binder), size // 3))
-    body = ast.If(result, binary(use(fuel), "<=", integer(0)), b.expression(result, inner, size // 3), step)
-    return plain_function(name, binders, body, raises)
+    return ast.Parameter(b.binder(type_), "optional", default)

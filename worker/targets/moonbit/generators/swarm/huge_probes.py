@@ -55,4 +55,4 @@ def _table(b: Builder, types: list[Type], shown: list[int]) -> ast.Expression:
     arms = [ast.Arm(key, None, integer(at)) for at, key in enumerate(keys)]
     found = ast.Match(INT, use(binder), (*arms, ast.Arm(ast.Wildcard(binder.type), None, integer(-1))))
     asked = ast.Collection(of("Array", binder.type), (*(keys[at] for at in shown), b.literal(binder.type)))
-    return ast.ForIn(UNIT, b.names.plain("l"), None, binder, asked, println(found), None)
+    return ast.ForIn(UNIT, b.names.plain("l"), None, binder, asked, (), println(found), None)

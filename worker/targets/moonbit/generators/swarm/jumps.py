@@ -5,6 +5,7 @@ from worker.targets.moonbit.generators.swarm.builder import Builder, rule
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.build import then
 from worker.targets.moonbit.ir.check.errors import may_catch
+from worker.targets.moonbit.ir.check.expressions import names_errors
 from worker.targets.moonbit.ir.check.scope import LoopTarget, Scope
 from worker.targets.moonbit.ir.types import ERROR, UNIT, Type
 
@@ -17,6 +18,8 @@ def _jump(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | 
     match b.dice.pick(ways) if ways else None:
         case "raise":
             error = b.dice.pick(errors)
+            if caught := [name for name, own in scope.variables.items() if own == error]:
+                return ast.Raise(type_, ast.Variable(error, caught[-1]))
             name, fields = b.dice.pick(list(b.definitions.variants(error).items()))
             return ast.Raise(type_, ast.Construction(error, name, b.expressions([f.type for f in fields], scope, size)))
         case "return" if scope.returns:
@@ -53,7 +56,17 @@ def labelled_block(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expr
     return ast.LabelledBlock(type_, target.label, then(leaving, b.expression(type_, inner, size // 2)))
 
 
-@rule("errors", 2.5, least_size=6)
+def _handler(b: Builder, *, may_bind: bool = True) -> ast.Pattern:
+    error = b.dice.pick(b.errors)
+    if may_bind and b.has("or-patterns", 0.15):
+        return ast.Either(ERROR, _handler(b, may_bind=False), _handler(b, may_bind=False))
+    if not b.has("error-type-patterns", 0.35):
+        return patterns.pattern(b, error, may_bind=may_bind)
+    whole = ast.AnyVariant(error)
+    return ast.Alias(error, whole, b.binder(error)) if may_bind and b.dice.chance(0.5) else whole
+
+
+@rule("errors", 3.5, least_size=5)
 def attempt(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     if not b.errors:
         return None
@@ -70,10 +83,9 @@ def attempt(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression 
         return b.expression(type_, within, share)
 
     caught: list[ast.Arm] = []
-    for error in b.errors:
-        arms = patterns.arms(b, error, scope, size // 4, result)
-        more = [arm for arm in arms if isinstance(arm.pattern, ast.Destructure)][: b.dice.between(0, 2)]
-        caught += more if may_catch(caught + more, body, b.definitions) else []
+    for _ in range(b.dice.pick((0, 1, 1, 2, 3))):
+        arm = patterns.arm(b, _handler(b), scope, size // 8, result)
+        caught += [arm] * (names_errors(arm.pattern) and may_catch([*caught, arm], body, b.definitions))
     handlers = (*caught, ast.Arm(ast.Wildcard(ERROR), None, result(scope, size // 6)))
     if not has_noraise:
         return ast.Try(type_, body, handlers, style="postfix" if b.dice.chance(0.4) else "try")

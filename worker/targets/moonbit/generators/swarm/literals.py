@@ -21,7 +21,7 @@ _EXTREME_REALS = {
 
 
 def literal(dice: Dice, type_: Type) -> Literal:
-    return Literal(type_, _value(dice, type_), "escaped" if dice.chance(0.1) else "plain")
+    return Literal(type_, _value(dice, type_), "escaped" if dice.chance(0.5 if type_ == FLOAT else 0.1) else "plain")
 
 
 def _value(dice: Dice, type_: Type) -> Scalar:

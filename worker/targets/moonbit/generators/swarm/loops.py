@@ -5,15 +5,17 @@ from typing import get_args
 from worker.targets.moonbit.generators.swarm import patterns
 from worker.targets.moonbit.generators.swarm.builder import Builder, rule, use
 from worker.targets.moonbit.generators.swarm.data import opaque
-from worker.targets.moonbit.generators.swarm.statements import statement
+from worker.targets.moonbit.generators.swarm.statements import KEPT_CLOSURES, statement
 from worker.targets.moonbit.generators.swarm.type_pool import is_allowed
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import binary, integer, println, then
+from worker.targets.moonbit.ir.build import binary, block, integer, println, then
 from worker.targets.moonbit.ir.check.expressions import LISTED_TYPES, RANGE_TYPES
 from worker.targets.moonbit.ir.check.scope import LoopTarget, Scope
+from worker.targets.moonbit.ir.traversal import walk
 from worker.targets.moonbit.ir.types import BOOL, BOUNDS, INT, UNIT, Type, element, of
 
 _MAX_NESTING = 2
+_MAX_SPAN = 3
 _RANGE_OPERATORS: tuple[ast.RangeOperator, ...] = get_args(ast.RangeOperator)
 
 
@@ -25,16 +27,17 @@ def _nobreak(b: Builder, loop: LoopTarget, scope: Scope, size: int) -> ast.Expre
     return b.expression(loop.result, scope, size // 4) if loop.result else None
 
 
-def _head(scope: Scope) -> Scope:
-    return scope._replace(loops=())
-
-
 def _rounds(b: Builder) -> ast.Expression:
     rounds = integer(b.dice.between(0, 3))
     return opaque(rounds) if b.has("opaque-values", 0.3) else rounds
 
 
-@rule("while", 1, least_size=8)
+def _variable(b: Builder, binder: ast.Bind, outer: Scope, inner: Scope, size: int) -> ast.LoopVariable:
+    step = b.expression(binder.type, inner.outside_loops(), size // 6) if b.dice.chance(0.7) else None
+    return ast.LoopVariable(binder, b.expression(binder.type, outer.outside_loops(), size // 8), step)
+
+
+@rule("while", 1, least_size=6)
 def while_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     if len(scope.loops) >= _MAX_NESTING:
         return None
@@ -42,7 +45,7 @@ def while_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expressi
     outer = inner = scope.binding_all(counter)
     test: ast.Expression = binary(use(counter), "<", _rounds(b))
     if b.dice.chance(0.4):
-        more, inner = patterns.condition(b, _head(outer), size // 4)
+        more, inner = patterns.condition(b, outer.outside_loops(), size // 4)
         test = ast.Logic(BOOL, "&&", test, more)
     body = statement(b, inner._replace(loops=(*scope.loops, loop)), size // 2)
     counted = then(ast.Assign(UNIT, use(counter), "+", integer(1)), body)
@@ -51,7 +54,7 @@ def while_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expressi
     )
 
 
-@rule("for", 1.2, least_size=8)
+@rule("for", 1.2, least_size=6)
 def for_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     if len(scope.loops) >= _MAX_NESTING:
         return None
@@ -59,9 +62,7 @@ def for_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression
     others = [b.binder(b.dice.pick((type_, b.any_type(scope)))) for _ in range(b.dice.between(0, 2))]
     inner = scope.binding_all(counter, *others)
     variables = [ast.LoopVariable(counter, integer(0), binary(use(counter), "+", integer(1)))]
-    for other in others:
-        step = b.expression(other.type, _head(inner), size // 6) if b.dice.chance(0.7) else None
-        variables.append(ast.LoopVariable(other, b.expression(other.type, _head(scope), size // 8), step))
+    variables += (_variable(b, other, scope, inner, size) for other in others)
     loop = _target(b, type_, tuple(variable.binder.type for variable in variables))
     inside = inner.inside(loop)
     body = statement(b, inside, size // 2)
@@ -75,13 +76,11 @@ def for_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression
 def _range(b: Builder) -> ast.Range:
     """Draw a range of a few numbers, now and then at the very limit of their type."""
     type_ = b.dice.pick([INT, *(t for t in RANGE_TYPES if is_allowed(t, b.features))])
-    (least, most), span = BOUNDS[type_], b.dice.between(0, 3)
-    # Rarely, since a loop that overshoots its limit costs a whole timeout on each backend.
-    low = b.dice.pick((least, most - span, most // 2) if b.dice.chance(0.06) else (0, 0, 1, max(least, -2)))
+    (least, most), span = BOUNDS[type_], b.dice.between(0, _MAX_SPAN)
+    low = b.dice.pick((least, most - span, most // 2) if b.dice.chance(0.2) else (0, 1, 1, max(least, -2) or 1))
     ends: list[ast.Expression] = [ast.Literal(type_, low), ast.Literal(type_, low + span)]
     ends = [opaque(end) if b.has("opaque-values", 0.3) else end for end in ends]
-    if b.has("effects", 0.15):
-        ends = [then(println(integer(b.expansions + place)), end) for place, end in enumerate(ends)]
+    ends = list(map(b.perhaps_traced, ends))
     operator = b.dice.pick(_RANGE_OPERATORS)
     start, end = reversed(ends) if operator.startswith(">") != b.dice.chance(0.1) else ends
     return ast.Range(of("Range", type_), operator, start, end)
@@ -96,26 +95,65 @@ def _source(b: Builder, scope: Scope, size: int) -> ast.Expression | None:
 
 @rule(weight=2, least_size=6)
 def for_in(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    if len(scope.loops) >= _MAX_NESTING or not (source := _source(b, _head(scope), size // 4)):
+    source = _source(b, scope.outside_loops(), size // 4)
+    if len(scope.loops) >= _MAX_NESTING or not source:
         return None
-    binder, loop = patterns.catch_all(b, element(source.type) or INT), _target(b, type_)
+    binder = patterns.catch_all(b, element(source.type) or INT)
+    if isinstance(source, ast.Range) and _is_near_a_limit(source):
+        return then(_counted_rounds(b, binder, source), b.expression(type_, scope, size // 2))
+    count = b.dice.between(1, 2) if b.has("loop-accumulators", 0.4) else 0
+    carried = [b.binder(b.dice.pick((type_, b.any_type(scope)))) for _ in range(count)]
+    loop = _target(b, type_, tuple(each.type for each in carried))
     position = b.binder(INT) if source.type.name in LISTED_TYPES and b.dice.chance(0.3) else None
-    body = statement(b, scope.binding_all(binder, position).inside(loop), size // 2)
-    return ast.ForIn(type_, loop.label, position, binder, source, body, _nobreak(b, loop, scope, size))
+    inner = scope.binding_all(binder, position, *carried)
+    variables = tuple(_variable(b, each, scope, inner, size) for each in carried)
+    body = statement(b, inner.inside(loop), size // 2)
+    if carried and b.has("jumps", 0.6):
+        body = then(body, ast.Continue(UNIT, loop.label, b.expressions(loop.variables, inner.inside(loop), size // 6)))
+    nobreak = _nobreak(b, loop, scope.binding_all(*carried), size)
+    return ast.ForIn(type_, loop.label, position, binder, source, variables, body, nobreak)
+
+
+def _is_near_a_limit(source: ast.Range) -> bool:
+    ends = (node.value for node in walk(source) if isinstance(node, ast.Literal) and node.type == source.type.args[0])
+    return any(end in BOUNDS[source.type.args[0]] for end in ends)
+
+
+def _counted_rounds(b: Builder, binder: ast.Bind | ast.Wildcard, source: ast.Range) -> ast.Expression:
+    """Loop over a range, but stop soon after its end. A loop that never ends would cost a timeout on each backend."""
+    rounds, label = b.binder(INT), b.names.plain("l")
+    stop = ast.If(UNIT, binary(use(rounds), ">", integer(_MAX_SPAN + 1)), ast.Break(UNIT, label, None), None)
+    body = block([println(use(rounds)), ast.Assign(UNIT, use(rounds), "+", integer(1)), stop])
+    return ast.Let(UNIT, rounds, integer(0), ast.ForIn(UNIT, label, None, binder, source, (), body, None))
+
+
+@rule("closures", 1, least_size=6)
+def escaping_closures(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+    """Make a loop that keeps closures from its rounds, and call them when it has ended."""
+    kept, each = b.binder(KEPT_CLOSURES), b.binder(KEPT_CLOSURES.args[0])
+    makers = [for_in, *[while_loop] * b.has("while"), *[for_loop] * b.has("for"), *[functional_loop] * b.has("loop")]
+    if not b.has("arrays") or not (loop := b.dice.pick(makers)(b, UNIT, scope.binding_all(kept), size)):
+        return None
+    calls = ast.ForIn(UNIT, b.names.plain("l"), None, each, use(kept), (), ast.Apply(UNIT, use(each), ()), None)
+    return ast.Let(type_, kept, ast.Collection(kept.type, ()), block([loop, calls], b.expression(type_, scope, 2)))
 
 
 @rule("comprehensions", 5, least_size=4)
 def comprehension(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    if type_.name != "Array" or not (source := _source(b, scope.sealed(), size // 3)):
+    is_rich, item = b.has("rich-comprehensions"), element(type_)
+    scope = scope.outside_loops() if is_rich else scope.sealed()
+    if not item or type_.name not in (LISTED_TYPES if is_rich else ("Array",)):
+        return None
+    if not (source := _source(b, scope, size // 3)) or (isinstance(source, ast.Range) and _is_near_a_limit(source)):
         return None
     binder = patterns.catch_all(b, element(source.type) or INT)
-    inner, test = scope.sealed().binding_all(binder), None
+    inner, test = scope.binding_all(binder), None
     if b.dice.chance(0.4):
         test, inner = patterns.condition(b, inner, size // 3)
-    return ast.Comprehension(type_, binder, source, test, b.expression(type_.args[0], inner, size // 2))
+    return ast.Comprehension(type_, binder, source, test, b.expression(item, inner, size // 2))
 
 
-@rule("loop", 0.8, least_size=10)
+@rule("loop", 0.8, least_size=8)
 def functional_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     """Make a `loop` whose state is a counter and a value."""
     if len(scope.loops) >= _MAX_NESTING:
@@ -139,6 +177,6 @@ def functional_loop(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Exp
     return ast.Loop(
         type_,
         loop.label,
-        ast.Construction(state, "", (_rounds(b), b.expression(carried, _head(scope), size // 4))),
+        ast.Construction(state, "", (_rounds(b), b.expression(carried, scope.outside_loops(), size // 4))),
         arms,
     )

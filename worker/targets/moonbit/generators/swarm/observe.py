@@ -40,7 +40,7 @@ def observe(b: Builder, value: ast.Expression, scope: Scope, depth: int = 0) -> 
     if item := element(type_):
         whole, binder = b.binder(type_), b.binder(item)
         loop = ast.ForIn(
-            UNIT, b.names.plain("l"), None, binder, use(whole), observe(b, use(binder), scope, depth + 1), None
+            UNIT, b.names.plain("l"), None, binder, use(whole), (), observe(b, use(binder), scope, depth + 1), None
         )
         return ast.Let(UNIT, whole, value, loop)
     if is_function(type_) or is_object(type_):
@@ -54,15 +54,20 @@ def observe(b: Builder, value: ast.Expression, scope: Scope, depth: int = 0) -> 
         binders = [b.binder(field.type) for field in fields]
         shown = [println(integer(tag)), *(observe(b, use(binder), scope, depth + 1) for binder in binders)]
         arms.append(ast.Arm(ast.Destructure(type_, name, tuple(binders)), None, block(shown)))
+    if b.definitions.is_extensible(type_):
+        arms.append(ast.Arm(ast.Wildcard(type_), None, NOTHING))
     return ast.Match(UNIT, value, tuple(arms))
 
 
 def _observe_call(b: Builder, value: ast.Expression, scope: Scope, depth: int) -> ast.Expression:
-    if is_object(value.type):
-        trait = b.definitions.traits[value.type.name]
-        signature, call = trait.methods[0].signature, traits.call(b, trait, value, scope, 0)
+    trait = b.definitions.traits[value.type.name] if is_object(value.type) else None
+    signature = trait.methods[0].signature if trait else value.type
+    if not scope.may_wait_for(signature):
+        callee, inner = b.binder(value.type), scope.in_function(UNIT, None, is_async=True)
+        return ast.Let(UNIT, callee, value, b.task(_observe_call(b, use(callee), inner, depth)))
+    if trait:
+        call = traits.call(b, trait, value, scope, 0)
     else:
-        signature = value.type
         call = ast.Apply(signature.result, value, tuple(b.leaf(type_, scope) for type_ in signature.parameters))
     shown = observe(b, call, scope, depth + 1)
     if signature.raises:

@@ -1,6 +1,6 @@
 """Patterns, arms and conditions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from worker.targets.moonbit.generators.swarm.builder import Builder, rule
 from worker.targets.moonbit.ir import ast
@@ -20,6 +20,8 @@ from worker.targets.moonbit.ir.types import (
     element,
     view_of,
 )
+
+ArmBody = Callable[[Scope, int], ast.Expression]
 
 _MAX_DEPTH = 3
 
@@ -53,7 +55,7 @@ def catch_all(b: Builder, type_: Type, *, may_bind: bool = True) -> ast.Bind | a
 
 def irrefutable(b: Builder, type_: Type) -> ast.Pattern:
     variants = b.definitions.variants(type_)
-    if len(variants) != 1 or b.dice.chance(0.3):
+    if len(variants) != 1 or b.definitions.is_extensible(type_) or b.dice.chance(0.3):
         return catch_all(b, type_)
     ((name, fields),) = variants.items()
     return ast.Destructure(type_, name, tuple(irrefutable(b, field.type) for field in fields))
@@ -149,41 +151,30 @@ def _neighbours(b: Builder, type_: Type) -> list[ast.Pattern]:
     return [ast.Literal(type_, number) for number in numbers if b.dice.chance(0.85)] or [b.literal(type_)]
 
 
+def arm(b: Builder, tested: ast.Pattern, scope: Scope, size: int, body: ArmBody) -> ast.Arm:
+    inner, guard = matching(b, tested, scope), None
+    if b.has("match-guards", 0.4):
+        guard, inner = condition(b, inner if b.has("guard-jumps") else inner.outside_loops(), max(size, 3))
+        inner = inner._replace(loops=scope.loops)
+    return ast.Arm(tested, guard, body(inner, size))
+
+
 def arms(
-    b: Builder, matched: Type, scope: Scope, size: int, body: Callable[[Scope, int], ast.Expression]
+    b: Builder, matched: Type, scope: Scope, size: int, body: ArmBody, given: Sequence[ast.Pattern] = ()
 ) -> tuple[ast.Arm, ...]:
-    """Make arms that cover every value."""
-    patterns = [pattern(b, matched) for _ in range(b.dice.pick((1, 1, 2, 2, 3, 5)))]
+    """Make arms that cover every value. They start with the given patterns, or else with random ones."""
+    patterns = list(given) or [pattern(b, matched) for _ in range(b.dice.pick((1, 1, 2, 2, 3, 5)))]
     if matched in ORDERED and b.has("wide-matches", 0.3):
         patterns[b.dice.below(len(patterns)) :] = _neighbours(b, matched)
-    made: list[ast.Arm] = []
     share = size // (len(patterns) + 1)
-    for each in patterns:
-        inner, guard = matching(b, each, scope), None
-        if b.has("match-guards", 0.4):
-            guard, inner = condition(b, inner._replace(loops=()), max(share, 3))
-            inner = inner._replace(loops=scope.loops)
-        made.append(ast.Arm(each, guard, body(inner, share)))
-    if not covers((arm.pattern for arm in made if not arm.guard), matched, b.definitions):
+    made = [arm(b, each, scope, share, body) for each in patterns]
+    if not covers((each.pattern for each in made if not each.guard), matched, b.definitions):
         variants = b.definitions.variants(matched)
         last: list[ast.Pattern] = [catch_all(b, matched)]
-        if variants and b.dice.chance(0.4):
+        if variants and not b.definitions.is_extensible(matched) and b.dice.chance(0.4):
             last = [ast.Destructure(matched, n, tuple(catch_all(b, f.type) for f in fs)) for n, fs in variants.items()]
         made += [ast.Arm(each, None, body(matching(b, each, scope), share // len(last))) for each in last]
     return tuple(made)
-
-
-@rule("match", 3, least_size=5)
-def match(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression:
-    matched = b.any_type(scope)
-    if b.has("tuples", 0.2):
-        matched = Type("Tuple", (matched, b.any_type(scope)))
-        value: ast.Expression = ast.Construction(matched, "", b.expressions(matched.args, scope, size // 4))
-    else:
-        value = b.expression(matched, scope, size // 4)
-    return ast.Match(
-        type_, value, arms(b, matched, scope, size * 3 // 4, lambda inner, n: b.expression(type_, inner, n))
-    )
 
 
 @rule("is", 2)

@@ -1,69 +1,112 @@
 """One probe: a small program of its own, which shares nothing with the others."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
-from worker.targets.moonbit.generators.swarm import data, functions, jumps, loops, statements, traits, type_pool
+from worker.targets.moonbit.generators.swarm import (
+    closures,
+    data,
+    functions,
+    jumps,
+    loops,
+    matches,
+    operands,
+    statements,
+    tasks,
+    traits,
+    type_pool,
+)
 from worker.targets.moonbit.generators.swarm.builder import Builder, use
 from worker.targets.moonbit.generators.swarm.observe import observe
+from worker.targets.moonbit.generators.swarm.value_tests import value_test
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.build import NOTHING, block
 from worker.targets.moonbit.ir.check import check
 from worker.targets.moonbit.ir.check.scope import IllTyped, Scope
 from worker.targets.moonbit.ir.definitions import Definitions
 from worker.targets.moonbit.ir.probes import joined
+from worker.targets.moonbit.ir.shrink.tidy import without_unused
 from worker.targets.moonbit.ir.simplest import simplest_value
 from worker.targets.moonbit.ir.traversal import sites
 from worker.targets.moonbit.ir.types import UNIT, of
+from worker.targets.moonbit.semantics.constants import FirstValues
 from worker.targets.moonbit.semantics.evaluate.machine import Machine
 from worker.targets.moonbit.semantics.evaluate.matching import Environment
 from worker.targets.moonbit.semantics.values import Undefined, Value
 
-RULE_MODULES = (data, functions, jumps, loops, statements, traits)
+RULE_MODULES = (closures, data, functions, jumps, loops, matches, operands, statements, tasks, traits)
 """Importing one registers its rules."""
 
 _STEPS = 4000
 _MAX_REPAIRS = 8
+_SIZES = (4, 6, 9, 13, 18, 28)
 _THUNK = of("Fn", UNIT)
 
 
 def probe(b: Builder) -> tuple[ast.ProgramTree, str] | None:
     """Return a probe and its output, or None if it could not be rid of behaviour that the language leaves open."""
+    b.trace_odds = b.dice.pick((0, 0.15, 0.4, 0.8)) if b.has("effects") else 0
+    b.is_async = b.has("async", 0.3)
+    b.suspends = b.is_async and b.has("suspension", 0.5)
     type_pool.choose(b)
-    body = _table(b) if b.has("library-tables", 0.3) else _computation(b)
-    return _without_undefined_behaviour(ast.ProgramTree(_declared(b), body))
+    if b.has("library-tables", 0.2):
+        body = _table(b)
+    else:
+        body = matches.match_table(b) if b.has("match", 0.12) else _computation(b)
+    used = without_unused(ast.ProgramTree(tuple(b.made), body)).definitions
+    return _without_undefined_behaviour(ast.ProgramTree(_declared(b, used), body))
 
 
-def _declared(b: Builder) -> tuple[ast.Definition, ...]:
-    """Return the probe's definitions, some behind an alias or in a second package. Neither changes their meaning."""
+def _declared(b: Builder, definitions: Sequence[ast.Definition]) -> tuple[ast.Definition, ...]:
+    """Return the definitions, some behind an alias, in another package or with an `extend`. None changes a meaning."""
     may_export, may_alias = b.has("packages", 0.7), b.has("aliases", 0.5)
+    constructed = {each.result for each in definitions if isinstance(each, ast.Function) and each.is_constructor}
 
     def marked(definition: ast.Definition) -> ast.Definition:
-        if may_export and isinstance(definition, ast.Named) and b.dice.chance(0.4):
-            definition = replace(definition, is_exported=True)
-        if isinstance(definition, ast.TypeDefinition) and definition.is_tuple_struct:
-            return definition
-        if may_alias and isinstance(definition, ast.Function | ast.TypeDefinition) and b.dice.chance(0.5):
-            definition = replace(definition, is_aliased=True)
+        if isinstance(definition, ast.Implementation):
+            return replace(definition, is_extended=b.definitions.is_own(definition.owner) and b.has("extend", 0.6))
+        if may_export and b.dice.chance(0.4):
+            definition = replace(definition, package=1 + b.has("re-exports", 0.5))
+        if isinstance(definition, ast.TypeDefinition):
+            is_plain = not (
+                definition.is_tuple_struct or definition.form == "extenum" or definition.type in constructed
+            )
+            return replace(definition, is_aliased=may_alias and is_plain and b.dice.chance(0.5))
+        if isinstance(definition, ast.Function):
+            return replace(definition, is_aliased=may_alias and not definition.is_constructor and b.dice.chance(0.5))
         return definition
 
-    return tuple(map(marked, b.made))
+    return tuple(map(marked, definitions))
 
 
 def _computation(b: Builder) -> ast.Expression:
-    """Make some variables, do some work on them, and then print them."""
-    scope, bindings = Scope(returns=UNIT if b.dice.chance(0.15) else None, is_async=b.has("async", 0.4)), []
-    for _ in range(b.dice.between(0, 3)):
+    """Make some variables, work out a value from them, and then show it and them."""
+    scope, bindings = Scope(returns=UNIT if b.dice.chance(0.15) else None, is_async=b.is_async), []
+    for _ in range(b.dice.pick((0, 0, 1, 1, 2))):
         binder = b.binder(b.dice.pick(b.type_pool))
-        bindings.append((binder, b.expression(binder.type, scope, b.dice.pick((1, 1, 4, 10)))))
+        bindings.append((binder, b.expression(binder.type, scope, b.dice.pick((1, 1, 1, 4)))))
         scope = scope.binding_all(binder).allowing_assignment(binder.name)
-    steps = [
-        observe(b, b.expression(b.any_type(scope), scope, b.dice.pick((8, 16, 25, 40))), scope)
-        for _ in range(b.dice.between(1, 2))
-    ]
-    body = block([*steps, *(observe(b, use(binder), scope, 1) for binder, _ in bindings if b.dice.chance(0.6))])
-    for binder, value in reversed(bindings):
-        body = ast.Let(UNIT, binder, value, body)
-    return ast.Async(UNIT, body) if scope.is_async else body
+    values = [b.expression(b.any_type(scope), scope, b.dice.pick(_SIZES))]
+    values += (use(binder) for binder, _ in bindings if b.dice.chance(0.6))
+
+    def whole(steps: Sequence[ast.Expression]) -> ast.Expression:
+        body = block(steps)
+        for binder, value in reversed(bindings):
+            body = ast.Let(UNIT, binder, value, body)
+        return b.task(body) if b.is_async else body
+
+    right = FirstValues(ast.ProgramTree(tuple(b.made), _as_a_function(whole(values))))
+    return whole([_shown(b, value, right, scope) for value in values])
+
+
+def _shown(b: Builder, value: ast.Expression, right: FirstValues, scope: Scope) -> ast.Expression:
+    constant = right.constant_for(value) if b.dice.chance(0.7) else None
+    return (constant and value_test(b, value, constant)) or observe(b, value, scope)
+
+
+def _as_a_function(body: ast.Expression) -> ast.Expression:
+    return ast.Apply(UNIT, ast.Lambda(_THUNK, (), body), ())
 
 
 def _table(b: Builder) -> ast.Expression:
@@ -73,12 +116,13 @@ def _table(b: Builder) -> ast.Expression:
         b.favouring_focus(list(dict.fromkeys(overload.feature for overload in overloads)), lambda own: own)
     )
     rows = []
-    for _ in range(3):
+    for _ in range(2):
         overload = b.dice.pick([overload for overload in overloads if overload.feature == feature])
-        for _ in range(4):
+        for _ in range(2):
             if call := data.library_call(b, overload, None, Scope(), 0):
                 args = tuple(data.opaque(arg) if b.has("opaque-values", 0.4) else arg for arg in call.args)
-                rows.append(observe(b, ast.Primitive(call.type, call.operation, args), Scope(), 1))
+                row = ast.Primitive(call.type, call.operation, args)
+                rows.append(_shown(b, row, FirstValues(ast.ProgramTree(tuple(b.made), row)), Scope()))
     return block(rows) if rows else NOTHING
 
 
@@ -100,7 +144,7 @@ def _without_undefined_behaviour(program: ast.ProgramTree) -> tuple[ast.ProgramT
         definitions = Definitions(program.definitions)
         finder = _CulpritFinder(definitions, _STEPS)
         try:
-            return program, finder.output_of(ast.Apply(UNIT, ast.Lambda(_THUNK, (), program.main), ()))
+            return program, finder.output_of(_as_a_function(program.main))
         except Undefined:
             culprit = finder.culprit
         if culprit is None or finder.is_exhausted or isinstance(culprit, ast.Variable):

@@ -5,10 +5,12 @@ from worker.targets.moonbit.generators.swarm.builder import Builder, T, rule
 from worker.targets.moonbit.generators.swarm.data import library_call, usable_overloads
 from worker.targets.moonbit.generators.swarm.observe import observe
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import NOTHING, integer, println, then
+from worker.targets.moonbit.ir.build import NOTHING, block, integer, then
 from worker.targets.moonbit.ir.check.scope import Scope
-from worker.targets.moonbit.ir.operations import IGNORE, INDEX
-from worker.targets.moonbit.ir.types import ERROR, NUMBERS, UNIT, Type
+from worker.targets.moonbit.ir.operations import ARG, IGNORE, INDEX, method
+from worker.targets.moonbit.ir.types import ERROR, NUMBERS, UNIT, Type, of
+
+KEPT_CLOSURES = of("Array", of("Fn", UNIT))
 
 
 @rule(weight=4, least_size=4)
@@ -32,6 +34,8 @@ def statement_first(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Exp
 
 def statement(b: Builder, scope: Scope, size: int) -> ast.Expression:
     kind = b.dice.random()
+    if KEPT_CLOSURES in scope.variables.values() and b.dice.chance(0.6):
+        return _keeping_a_closure(b, scope, size)
     if kind < 0.4 and b.has("assignment") and (node := assignment(b, UNIT, scope, size)):
         return node
     if kind < 0.6 and b.has("effects"):
@@ -39,9 +43,21 @@ def statement(b: Builder, scope: Scope, size: int) -> ast.Expression:
     return b.expression(UNIT, scope, size)
 
 
-@rule("effects", 2.5, least_size=2)
+def _keeping_a_closure(b: Builder, scope: Scope, size: int) -> ast.Expression:
+    """Keep a closure that prints some of the newest variables, to be called when their scope has ended."""
+    variables = [ast.Variable(own, name) for name, own in scope.variables.items()]
+    kept = [each for each in variables if each.type == KEPT_CLOSURES][-1]
+    captured = b.dice.some([each for each in variables if each.type != KEPT_CLOSURES][-3:], 2)
+    inner = scope.in_function(UNIT, None)
+    change = [assignment(b, UNIT, inner, 2)] if b.has("assignment", 0.3) else []
+    body = block([*filter(None, change), *(observe(b, each, inner, depth=2) for each in captured)])
+    keep = ast.Primitive(UNIT, method("push", ARG), (kept, ast.Lambda(KEPT_CLOSURES.args[0], (), body, is_arrow=True)))
+    return then(keep, b.expression(UNIT, scope, size // 2))
+
+
+@rule("effects", 2, least_size=2)
 def trace(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression:
-    return then(println(integer(b.expansions)), b.expression(type_, scope, size - 1))
+    return b.traced(b.expression(type_, scope, size - 1))
 
 
 @rule("dropped-values", 2, least_size=4)
@@ -71,9 +87,7 @@ def assignment(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expressi
     if isinstance(target, ast.Project) and b.dice.chance(0.3):
         target = ast.Project(target.type, b.expression(target.target.type, scope, size // 2), target.index)
     elif isinstance(target, ast.Primitive) and b.has("effects", 0.3):
-        target = ast.Primitive(
-            target.type, INDEX, tuple(then(println(integer(b.expansions)), arg) for arg in target.args)
-        )
+        target = ast.Primitive(target.type, INDEX, tuple(map(b.traced, target.args)))
     is_compound = target.type in NUMBERS and b.dice.chance(0.5)
     value = b.expression(target.type, scope, size)
     return ast.Assign(UNIT, target, b.dice.pick(("+", "-", "*")) if is_compound else "", value)
@@ -117,13 +131,16 @@ def guard(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression:
 
 @rule("defer", 1, least_size=5)
 def defer(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression:
-    action = statement(b, scope.sealed(), size // 3)
-    action = println(integer(b.expansions)) if action == NOTHING else action
-    return ast.Defer(type_, action, b.expression(type_, scope, size * 2 // 3))
+    return ast.Defer(type_, _cleanup(b, scope, size // 3), b.expression(type_, scope, size * 2 // 3))
+
+
+def _cleanup(b: Builder, scope: Scope, size: int) -> ast.Expression:
+    action = statement(b, scope.in_cleanup() if b.has("nocancel") else scope.sealed(), size)
+    return b.trace() if action == NOTHING else action
 
 
 @rule("errdefer", 2, least_size=5)
 def errdefer(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     if scope.raises != ERROR:
         return None
-    return ast.Defer(type_, println(integer(b.expansions)), b.expression(type_, scope, size), is_for_errors=True)
+    return ast.Defer(type_, _cleanup(b, scope, size // 4), b.expression(type_, scope, size), is_for_errors=True)

@@ -3,11 +3,20 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from worker.targets.moonbit.generators.swarm import traits
 from worker.targets.moonbit.generators.swarm.builder import Builder, T
 from worker.targets.moonbit.generators.swarm.features import FEATURES
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.check.program import MAX_VALTYPE_FIELDS, UNBOXED, fits_valtype_struct
+from worker.targets.moonbit.ir.check.program import (
+    MAX_VALTYPE_FIELDS,
+    UNBOXED,
+    fits_valtype_struct,
+    fits_wide_valtype,
+    has_one_default,
+)
+from worker.targets.moonbit.ir.definitions import DERIVED_WITH
 from worker.targets.moonbit.ir.features import Feature
 from worker.targets.moonbit.ir.library.containers import MAP_KEYS
 from worker.targets.moonbit.ir.types import (
@@ -18,6 +27,7 @@ from worker.targets.moonbit.ir.types import (
     STRING,
     STRING_VIEW,
     Type,
+    function_of,
     object_of,
     of,
     parts,
@@ -38,6 +48,10 @@ _FEATURE_OF: dict[str, Feature] = {
     "Map": "maps",
     "Iter": "iterators",
 }
+_DERIVED: dict[str, Feature] = {
+    "Eq": "derive", "Compare": "derive", "Default": "derive-default", "Hash": "derive-hash", "ToJson": "derive-json",
+    "FromJson": "derive-json",
+}  # fmt: skip
 _MAX_PARTS = 7
 
 
@@ -50,10 +64,14 @@ def choose(b: Builder) -> None:
     scalars = [type_ for type_ in SCALARS if is_allowed(type_, b.features)]
     b.type_pool += [
         b.dice.pick(b.favouring_focus(scalars, lambda type_: _FEATURE_OF.get(type_.name)))
-        for _ in range(b.dice.between(1, 4))
+        for _ in range(b.dice.between(1, 3))
     ]
-    makers = [(feature, make) for feature, make in _MAKERS if b.has(feature)]
-    for _ in range(b.dice.between(1, 5) if makers else 0):
+    makers = [
+        (feature, make)
+        for feature, make in _MAKERS
+        if b.has(feature) and (feature != "wide-valtypes" or b.has("valtype"))
+    ]
+    for _ in range(b.dice.pick((0, 1, 1, 2, 2, 3)) if makers else 0):
         type_ = b.dice.pick(b.favouring_focus(makers, lambda maker: maker[0]))[1](b)
         if len(list(parts(type_))) <= _MAX_PARTS:
             b.type_pool += [type_] * b.dice.between(1, 2)
@@ -80,7 +98,8 @@ def _view(b: Builder) -> Type:
 
 def _closure(b: Builder) -> Type:
     raises = ERROR if b.has("errors", 0.2) else None
-    return Type("Fn", tuple(_pick(b) for _ in range(b.dice.between(1, 3))), raises)
+    parameters = [_pick(b) for _ in range(b.dice.below(3))]
+    return function_of(parameters, _pick(b), raises, is_async=b.is_async and b.has("async-closures", 0.7))
 
 
 def _variants(b: Builder, types: list[Type], most: int) -> tuple[ast.Variant, ...]:
@@ -103,13 +122,24 @@ def _record(b: Builder, types: list[Type], count: int, *, labelled: bool) -> tup
 def _define(b: Builder, name: str, variants: tuple[ast.Variant, ...], *, is_valtype: bool = False) -> Type:
     fields = [field.type for variant in variants for field in variant.fields]
     is_generic = any(T in parts(type_) for type_ in fields)
-    derives: tuple[str, ...] = ()
-    if b.has("derive", 0.7) and not is_generic:
-        others = [type_ for type_ in fields if type_.name != name]
-        derives = tuple(t for t in ("Eq", "Compare") if all(b.definitions.implements(type_, t) for type_ in others))
     declared = Type(name, (T,) * is_generic)
-    b.define(ast.TypeDefinition("enum" if variants[0].name else "struct", declared, variants, derives, is_valtype))
+    if variants[0].name and not is_valtype and b.has("extensible-enums", 0.3):
+        extended = tuple(replace(variant, is_extension=b.dice.chance(0.5)) for variant in variants)
+        b.define(ast.TypeDefinition("extenum", declared, extended))
+    else:
+        derives = _derives(b, name, variants) if b.has("derive", 0.7) and not is_generic else ()
+        b.define(ast.TypeDefinition("enum" if variants[0].name else "struct", declared, variants, derives, is_valtype))
     return Type(name, (_pick(b),) * is_generic)
+
+
+def _derives(b: Builder, name: str, variants: tuple[ast.Variant, ...]) -> tuple[str, ...]:
+    others = [field.type for variant in variants for field in variant.fields if field.type.name != name]
+    derives: list[str] = []
+    for trait, feature in _DERIVED.items():
+        is_possible = DERIVED_WITH.get(trait) in (None, *derives) and (trait != "Default" or has_one_default(variants))
+        if is_possible and b.has(feature) and all(b.definitions.implements(type_, trait) for type_ in others):
+            derives.append(trait)
+    return tuple(derives)
 
 
 def _field_types(b: Builder) -> list[Type]:
@@ -146,6 +176,15 @@ def _valtype(b: Builder) -> Type:
     return _define(b, b.names.fresh("V"), variants, is_valtype=True)
 
 
+def _wide_valtype(b: Builder) -> Type:
+    types = [type_ for type_ in b.type_pool if fits_wide_valtype(type_, b.definitions)]
+    variants = _variants(b, types, 3)
+    if sum(len(variant.fields) for variant in variants) > MAX_VALTYPE_FIELDS or b.dice.chance(0.5):
+        count = b.dice.between(1, 3)
+        variants = _record(b, types, count, labelled=count == 1 or b.dice.chance(0.6))
+    return _define(b, b.names.fresh("V"), variants, is_valtype=True)
+
+
 _MAKERS: tuple[tuple[Feature, Callable[[Builder], Type]], ...] = (
     *((feature, _container(name)) for feature, name in _CONTAINERS.items()),
     ("option", _container("Option")),
@@ -160,5 +199,6 @@ _MAKERS: tuple[tuple[Feature, Callable[[Builder], Type]], ...] = (
     ("enums", _enum),
     ("enums", _enum),
     ("valtype", _valtype),
+    ("wide-valtypes", _wide_valtype),
     ("trait-objects", lambda b: object_of(traits.new_trait(b, _pick(b), 12).name)),
 )

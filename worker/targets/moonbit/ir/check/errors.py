@@ -3,16 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from worker.targets.moonbit.ir import ast
+from worker.targets.moonbit.ir.check.patterns import alternatives
 from worker.targets.moonbit.ir.definitions import Definitions
 from worker.targets.moonbit.ir.library import overload_of
 from worker.targets.moonbit.ir.traversal import children
-from worker.targets.moonbit.ir.types import ERROR, Type
+from worker.targets.moonbit.ir.types import ERROR, PASSED_ON, Type
 
 
 def may_catch(handlers: Sequence[ast.Arm], body: ast.Expression, definitions: Definitions) -> bool:
-    named = {arm.pattern.type for arm in handlers} - {ERROR}
+    patterns = [each for arm in handlers for each in alternatives(arm.pattern)]
+    named = {each.type for each in patterns} - {ERROR}
     raised = set(filter(None, _raised(body, definitions))) if named else set()
-    return ERROR in raised or len(raised) > 1 or len(named | raised) <= 1
+    if PASSED_ON in raised:
+        return False
+    if ERROR in raised or len(raised) > 1:
+        return True
+    return len(named | raised) <= 1 and not any(isinstance(each, ast.AnyVariant) for each in patterns)
 
 
 def _raised(node: ast.Node, definitions: Definitions) -> Iterator[Type | None]:
@@ -22,7 +28,7 @@ def _raised(node: ast.Node, definitions: Definitions) -> Iterator[Type | None]:
         case ast.Raise():
             yield node.error.type
         case ast.Call():
-            yield definitions.functions[node.function].raises
+            yield definitions.functions[node.function].raises_with(node.args)
         case ast.Apply():
             yield node.callee.type.raises
         case ast.TraitCall():

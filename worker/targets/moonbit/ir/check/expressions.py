@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.check.errors import may_catch
-from worker.targets.moonbit.ir.check.patterns import binders, check_literal, covers
+from worker.targets.moonbit.ir.check.patterns import alternatives, binders, check_literal, covers
 from worker.targets.moonbit.ir.check.scope import IllTyped, LoopTarget, Scope, expect
 from worker.targets.moonbit.ir.definitions import OPERATOR_TRAITS, Definitions
 from worker.targets.moonbit.ir.library import resolve
@@ -16,8 +16,8 @@ from worker.targets.moonbit.ir.types import (
     ERROR,
     INT,
     INT64,
+    PASSED_ON,
     PRINTABLE,
-    SELF,
     STRING,
     UINT,
     UINT64,
@@ -50,6 +50,14 @@ def fits_interpolation(node: ast.Expression) -> bool:
     )
 
 
+def names_errors(handler: ast.Pattern) -> bool:
+    """Return whether a pattern in a `catch` takes every error, or says of each that it takes what its type is."""
+    if isinstance(handler, ast.Alias):
+        return isinstance(handler.pattern, ast.AnyVariant)
+    named = all(isinstance(each, ast.Destructure | ast.AnyVariant) for each in alternatives(handler))
+    return named or handler == ast.Wildcard(ERROR)
+
+
 class Checker:
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
@@ -65,7 +73,8 @@ class Checker:
                 self.has(parameter.default, parameter.binder.type, scope.sealed())
             scope = scope.binding_all(parameter.binder)
         expect(len({p.binder.name for p in function.parameters}) == len(function.parameters), "distinct parameters")
-        inner = scope.in_function(function.result, function.raises, is_async=function.is_async)
+        expect(function.is_async or not function.is_nocancel, "`nocancel` only with `async`")
+        inner = scope.in_function_of(function.type)._replace(is_nocancel=function.is_nocancel)
         self.has(function.body, function.result, inner)
 
     def expression(self, node: ast.Expression, scope: Scope) -> None:
@@ -82,6 +91,7 @@ class Checker:
                 check_literal(node)
             case ast.Variable():
                 expect((scope.variables.get(node.name) or self._global_type(node.name)) == node.type, "a variable")
+                expect(node.type.raises != PASSED_ON, "a callback that is only called")
             case ast.Primitive():
                 self._primitive(node, scope)
             case ast.Then():
@@ -101,6 +111,8 @@ class Checker:
                 self._arguments(node.args, [field.type for field in fields or ()], scope)
                 is_callable = fields and node.type.name != "Tuple" and fields[0].label is None
                 expect(is_callable or not node.is_piped, "a constructor to pipe into")
+            case ast.Default():
+                expect(self._definitions.implements(node.type, "Default"), "a type with a default")
             case ast.Project():
                 self.expression(node.target, scope)
                 fields = self._definitions.fields(node.target.type)
@@ -125,6 +137,12 @@ class Checker:
             case ast.Async():
                 expect(node.type == UNIT, "no value")
                 self.has(node.body, UNIT, scope.in_function(UNIT, None, is_async=True))
+                self._otherwise(node.meanwhile, UNIT, scope.sealed())
+            case ast.Suspend():
+                expect(scope.is_async, "`async` code")
+                self.has(node.value, node.type, scope)
+            case ast.Omitted():
+                raise IllTyped("an optional parameter")
             case ast.Collection():
                 self._collection(node, scope)
             case ast.Update():
@@ -143,7 +161,7 @@ class Checker:
                 self.has(node.otherwise, node.type, scope)
             case ast.Defer():
                 expect(scope.raises == ERROR or not node.is_for_errors, "an error to pass on")
-                self.has(node.action, UNIT, scope.sealed())
+                self.has(node.action, UNIT, scope.in_cleanup())
                 self.has(node.rest, node.type, scope)
             case ast.LocalFunctions():
                 inner = scope.binding({function.name: function.type for function in node.functions})
@@ -152,7 +170,7 @@ class Checker:
                     expect(all(p.passing == "positional" for p in function.parameters), "no labels")
                     expect(
                         function.raises in (None, ERROR)
-                        and not (function.is_method or function.generics or function.is_async),
+                        and not (function.is_method or function.generics or function.is_nocancel),
                         "a plain function",
                     )
                     self.function(function, inner)
@@ -164,19 +182,22 @@ class Checker:
             case ast.Range():
                 raise IllTyped("a range only as the source of a loop")
             case ast.Comprehension():
-                inner = self._iteration(node.binder, node.source, scope.sealed())
+                inner = self._iteration(node.binder, node.source, scope.outside_loops())
                 inner = self.condition(node.condition, inner) if node.condition else inner
-                expect(node.type.name == "Array", "an Array")
-                self.has(node.item, node.type.args[0], inner)
+                expect(node.type.name in LISTED_TYPES and element(node.type) == node.item.type, "a sequence")
+                self.expression(node.item, inner)
             case ast.Try():
                 self._try(node, scope)
             case ast.Lambda():
-                expect(is_function(node.type), "a function type")
+                expect(is_function(node.type) and node.type.raises != PASSED_ON, "a function type")
                 expect(tuple(parameter.type for parameter in node.parameters) == node.type.parameters, "its parameters")
-                inner = scope.binding_all(*node.parameters).in_function(node.type.result, node.type.raises)
+                inner = scope.binding_all(*node.parameters).in_function_of(node.type)
                 self.has(node.body, node.type.result, inner)
             case ast.Apply():
-                self.expression(node.callee, scope)
+                if isinstance(node.callee, ast.Variable) and node.callee.type.raises == PASSED_ON:
+                    expect(scope.variables.get(node.callee.name) == node.callee.type, "a callback")
+                else:
+                    self.expression(node.callee, scope)
                 self._application(node.callee.type, node.args, node.type, scope)
             case ast.TraitCall():
                 self._trait_call(node, scope)
@@ -184,6 +205,7 @@ class Checker:
                 self.expression(node.value, scope)
                 expect(
                     is_object(node.type)
+                    and self._definitions.has_objects(node.type.name)
                     and self._definitions.implements(node.value.type, node.type.name, scope.bounds),
                     "an impl",
                 )
@@ -206,7 +228,9 @@ class Checker:
         if name in self._definitions.globals:
             return self._definitions.globals[name].value.type
         function = self._definitions.functions.get(name)
-        if function is None or function.is_method or function.is_async or function.raises not in (None, ERROR):
+        if function is None or function.raises not in (None, ERROR):
+            return None
+        if function.is_method or function.is_constructor or function.is_nocancel or function.is_autofilled:
             return None
         is_plain = all(parameter.passing == "positional" for parameter in function.parameters)
         return function.type if is_plain and not function.generics else None
@@ -218,7 +242,7 @@ class Checker:
 
     def _application(self, callee: Type, args: Sequence[ast.Expression], result: Type, scope: Scope) -> None:
         expect(is_function(callee) and callee.result == result, "a function with this result")
-        expect(scope.may_raise(callee.raises), "a handler for its error")
+        expect(scope.may_call(callee), "a handler for its error, and an `async` caller if it needs one")
         self._arguments(args, callee.parameters, scope)
 
     def _otherwise(self, node: ast.Expression | None, type_: Type, scope: Scope) -> None:
@@ -248,16 +272,18 @@ class Checker:
         expect(all(parameter.passing == "optional" for parameter in parameters[len(node.args) :]), "its arguments")
         found: dict[Type, Type] = {}
         for parameter, arg in zip(parameters, node.args, strict=False):
-            expect(unify(parameter.argument_type, arg.type, found), "an argument of its parameter's type")
-            self.expression(arg, scope)
+            fits = parameter.is_forwarded(arg) or unify(parameter.argument_type, arg.type, found)
+            expect(fits, "an argument of its parameter's type")
+            if not (isinstance(arg, ast.Omitted) and parameter.passing == "optional"):
+                self.expression(arg, scope)
         expect(found.keys() == function.bounds.keys(), "type arguments that follow from the arguments")
         expect(substitute(function.result, found) == node.type, "the function's result")
         for variable, bound in function.bounds.items():
             expect(
                 not bound or self._definitions.implements(found[variable], bound, scope.bounds), "the function's trait"
             )
-        expect(scope.may_raise(function.raises), "a handler for its error")
-        expect(scope.is_async or not function.is_async, "an `async` caller")
+        expect(scope.may_raise(function.raises_with(node.args)), "a handler for its error")
+        expect(scope.may_wait_for(function.type, is_nocancel=function.is_nocancel), "an `async` caller")
         expect(node.style != "pipe" or (node.args and parameters[0].passing == "positional"), "something to pipe")
         expect(node.style != "dot" or function.is_method, "a method")
 
@@ -272,7 +298,10 @@ class Checker:
         may_be_dotted = is_own_object or receiver in scope.bounds or self._definitions.is_own(receiver)
         expect(may_be_dotted or not node.is_dotted, "`Trait::method(x)` on a built-in type")
         expect(trait.name not in OPERATOR_TRAITS or node.is_dotted, "an operator")
-        self._application(substitute(method.signature, {SELF: receiver}), node.args, node.type, scope)
+        found: dict[Type, Type] = {}
+        for parameter, arg in zip(method.signature.parameters, node.args, strict=False):
+            unify(parameter, arg.type, found)
+        self._application(substitute(method.signature, found), node.args, node.type, scope)
 
     def _arms(self, arms: Sequence[ast.Arm], matched: Type, result: Type, scope: Scope) -> None:
         for arm in arms:
@@ -322,29 +351,26 @@ class Checker:
             self.has(node.body, node.type, scope.inside(LoopTarget(node.label, node.type, (), is_block=True)))
             return
         # Which loop a jump in a loop's head leaves is not written down anywhere.
-        head = scope._replace(loops=())
+        head = scope.outside_loops()
         if isinstance(node, ast.Loop):
             self.expression(node.value, head)
             target = LoopTarget(node.label, node.type, (node.value.type,), needs_values=True)
             self._arms(node.arms, node.value.type, node.type, scope.inside(target))
             return
-        types: tuple[Type, ...] = ()
-        after = scope
+        own = tuple(variable.binder for variable in node.variables)
+        types, after = tuple(binder.type for binder in own), scope.binding_all(*own)
+        self._arguments([variable.start for variable in node.variables], types, head)
         if isinstance(node, ast.For):
-            types = tuple(variable.binder.type for variable in node.variables)
-            self._arguments([variable.start for variable in node.variables], types, head)
-            after = scope.binding_all(*(variable.binder for variable in node.variables))
-            head = after._replace(loops=())
-            for variable in node.variables:
-                if variable.step:
-                    self.has(variable.step, variable.binder.type, head)
-            inner = self.condition(node.condition, head)
-            inner = head if node.variables else inner
+            inner = self.condition(node.condition, after.outside_loops())
+            inner = after.outside_loops() if node.variables else inner
         else:
-            inner = self._iteration(node.binder, node.source, head)
+            inner = self._iteration(node.binder, node.source, head).binding_all(*own)
             if node.position:
                 expect(node.position.type == INT and node.source.type.name in LISTED_TYPES, "a source with positions")
                 inner = inner.binding({node.position.name: INT})
+        for variable in node.variables:
+            if variable.step:
+                self.has(variable.step, variable.binder.type, inner)
         target = LoopTarget(node.label, node.type if node.nobreak else None, types)
         self.has(node.body, UNIT, inner._replace(loops=(*scope.loops, target)))
         self._otherwise(node.nobreak, node.type, after)
@@ -369,7 +395,7 @@ class Checker:
         self.expression(node.body, scope._replace(raises=ERROR))
         if node.handlers:
             self._arms(node.handlers, ERROR, node.type, scope)
-            expect(all(isinstance(arm.pattern, ast.Destructure | ast.Wildcard) for arm in node.handlers), "an error")
+            expect(all(names_errors(arm.pattern) for arm in node.handlers), "an error")
             expect(may_catch(node.handlers, node.body, self._definitions), "errors that the body may raise")
         if node.noraise:
             self._arms(node.noraise, node.body.type, node.type, scope)

@@ -38,8 +38,7 @@ def check_literal(literal: ast.Literal) -> None:
     value, type_ = literal.value, literal.type
     expect(type(value) is (int if type_ in ORDERED else _PYTHON_TYPES.get(type_)), "a literal of its type")
     if isinstance(value, float):
-        # One build folds the literal -0.0 to 0.0, and the language does not say that it must not.
-        expect(math.isfinite(value) and repr(value) != "-0.0", "a number that can be written")
+        expect(math.isfinite(value), "a number that can be written")
         expect(type_ == DOUBLE or to_float32(value) == value, "an exact Float")
     elif isinstance(value, int) and type_ == CHAR:
         expect(is_character(value), "a Unicode scalar")
@@ -70,15 +69,18 @@ def binders(pattern: ast.Pattern, type_: Type, definitions: Definitions) -> dict
             expect(fields is not None and len(fields) == len(pattern.fields), "a variant with its fields")
             pairs = zip(pattern.fields, fields or (), strict=True)
             return _disjoint(binders(inner, field.type, definitions) for inner, field in pairs)
+        case ast.AnyVariant():
+            expect(definitions.is_error(pattern.type), "an error type")
+            return {}
         case ast.Between():
             _check_range(pattern, definitions)
             return {}
         case ast.Either():
-            names = binders(pattern.left, type_, definitions)
-            expect(names == binders(pattern.right, type_, definitions), "the same names on both sides")
+            names = binders(pattern.left, pattern.type, definitions)
+            expect(names == binders(pattern.right, pattern.type, definitions), "the same names on both sides")
             return names
         case ast.Alias():
-            return _disjoint(binders(part, type_, definitions) for part in (pattern.pattern, pattern.binder))
+            return _disjoint(binders(part, pattern.type, definitions) for part in (pattern.pattern, pattern.binder))
         case ast.Elements():
             return _disjoint(_element_binders(pattern, definitions))
 
@@ -146,9 +148,9 @@ def covers(patterns: Iterable[ast.Pattern], type_: Type, definitions: Definition
 def _covers(rows: list[list[ast.Pattern]], types: Sequence[Type], definitions: Definitions) -> bool:
     if not rows or not types:
         return bool(rows)
-    rows = [[head, *row[1:]] for row in rows for head in _alternatives(row[0])]
+    rows = [[head, *row[1:]] for row in rows for head in alternatives(row[0])]
     variants = {"false": (), "true": ()} if types[0] == BOOL else definitions.variants(types[0])
-    if not variants or not any(_variant(row[0]) is not None for row in rows):
+    if not variants or definitions.is_extensible(types[0]) or not any(_variant(row[0]) is not None for row in rows):
         return _covers([row[1:] for row in rows if _matches_all(row[0])], types[1:], definitions)
     for name, fields in variants.items():
         blanks: list[ast.Pattern] = [ast.Wildcard(field.type) for field in fields]
@@ -162,10 +164,10 @@ def _covers(rows: list[list[ast.Pattern]], types: Sequence[Type], definitions: D
     return True
 
 
-def _alternatives(pattern: ast.Pattern) -> list[ast.Pattern]:
+def alternatives(pattern: ast.Pattern) -> list[ast.Pattern]:
     if isinstance(pattern, ast.Either):
-        return _alternatives(pattern.left) + _alternatives(pattern.right)
-    return _alternatives(pattern.pattern) if isinstance(pattern, ast.Alias) else [pattern]
+        return alternatives(pattern.left) + alternatives(pattern.right)
+    return alternatives(pattern.pattern) if isinstance(pattern, ast.Alias) else [pattern]
 
 
 def _matches_all(pattern: ast.Pattern) -> bool:

@@ -37,6 +37,9 @@ class Scope(NamedTuple):
     bounds: Mapping[Type, str | None] = {}
     """The type variables that are declared here."""
     is_async: bool = False
+    is_nocancel: bool = False
+    callback: Bind | None = None
+    """For a generator: the parameter of a `raise?` function, which may be called but not passed on."""
 
     def binding(self, names: Mapping[str, Type]) -> "Scope":
         if not names:
@@ -53,7 +56,17 @@ class Scope(NamedTuple):
         return self._replace(loops=(*self.loops, loop))
 
     def in_function(self, returns: Type | None, raises: Type | None, *, is_async: bool = False) -> "Scope":
-        return self._replace(loops=(), returns=returns, raises=raises, is_async=is_async)
+        return self._replace(loops=(), returns=returns, raises=raises, is_async=is_async, is_nocancel=False)
+
+    def in_function_of(self, type_: Type) -> "Scope":
+        return self.in_function(type_.result, type_.raises, is_async=type_.is_async)
+
+    def outside_loops(self) -> "Scope":
+        return self._replace(loops=())
+
+    def in_cleanup(self) -> "Scope":
+        """Return this scope for the action of a `defer`, which may wait but not jump."""
+        return self._replace(loops=(), returns=None, raises=None)
 
     def sealed(self) -> "Scope":
         """Return this scope for a place that nothing may jump out of."""
@@ -61,3 +74,9 @@ class Scope(NamedTuple):
 
     def may_raise(self, error: Type | None) -> bool:
         return error is None or self.raises in (error, ERROR)
+
+    def may_wait_for(self, function: Type, *, is_nocancel: bool = False) -> bool:
+        return not function.is_async or (self.is_async and (is_nocancel or not self.is_nocancel))
+
+    def may_call(self, function: Type) -> bool:
+        return self.may_raise(function.raises) and self.may_wait_for(function)

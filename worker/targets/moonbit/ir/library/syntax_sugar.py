@@ -25,6 +25,7 @@ def define_all() -> None:
     _define_pattern_defaults()
     _define_loop_patterns()
     _define_interpolations()
+    _define_derived_laws()
 
 
 def _row(feature: Feature, text: str, parameters: list[Type], result: Type, meaning: str, *built_in: object) -> None:
@@ -92,3 +93,12 @@ def _define_interpolations() -> None:
     for type_ in (BOOL, CHAR, INT, UINT, INT64):
         _row("template-writing", into_builder, [STRING, type_], STRING, "filled template", type_)
         _row("bytes-interpolation", f"({{ {bindings}; b{quoted} }})", [STRING, type_], BYTES, "filled bytes", type_)
+
+
+def _define_derived_laws() -> None:
+    """Test derived traits by what they promise, since a hash and the form of JSON may change between releases."""
+    lookup = template("derive-hash", "Map::from_array([($, 0)]).contains($)")
+    define("derive-hash", lookup, [T, T], BOOL, "same key", bound="Hash")
+    read_back = "try kept == @json.from_json(ToJson::to_json(kept)) catch { _ => false }"
+    round_trip = template("derive-json", f"({{ let kept = $; {read_back} }})")
+    define("derive-json", round_trip, [T], BOOL, "law", bound="FromJson")

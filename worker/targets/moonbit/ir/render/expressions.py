@@ -6,6 +6,8 @@ tell its own type, such as `None`, is annotated.
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.build import NOTHING
 from worker.targets.moonbit.ir.definitions import OPERATOR_TRAITS, Definitions
@@ -16,12 +18,24 @@ from worker.targets.moonbit.ir.render.layout import braces, listed
 from worker.targets.moonbit.ir.render.literals import NEEDS_CONTEXT, characters, literal
 from worker.targets.moonbit.ir.render.operations import Place, written
 from worker.targets.moonbit.ir.render.patterns import constructor, pattern, simple_pattern
+from worker.targets.moonbit.ir.render.runtime import PAUSE, RUN_ASYNC, RUN_TASK
 from worker.targets.moonbit.ir.render.types import enclosed, result_clause, spelled
+from worker.targets.moonbit.ir.traversal import walk
 from worker.targets.moonbit.ir.types import STRING, STRING_VIEW, UNIT, type_variables_in
 
-RUN_ASYNC = "run_async"
+AUTOFILLED = {"loc": "SourceLoc", "args_loc": "ArgsLoc"}
 
-_ATOMS = (ast.Async, ast.Variable, ast.Project, ast.Collection, ast.Interpolation, ast.Apply, ast.Comprehension)
+_ATOMS = (
+    ast.Async,
+    ast.Suspend,
+    ast.Default,
+    ast.Variable,
+    ast.Project,
+    ast.Collection,
+    ast.Interpolation,
+    ast.Apply,
+    ast.Comprehension,
+)
 _NOT_OPERANDS = ast.Jump | ast.Assign
 _TO_STRING = method("to_string")
 # It is no loop's label, so every jump inside a labelled block names its target, as the language demands.
@@ -32,7 +46,7 @@ class Renderer:
     def __init__(self, definitions: Definitions, dialect: Dialect) -> None:
         self._dialect = dialect
         self.assigned_fields: set[tuple[str, int]] = set()
-        self._definitions = definitions
+        self.definitions = definitions
         self._assigned: set[str] = set()
         self._loops: list[str] = []
         self._named_loops: set[str] = set()
@@ -46,8 +60,9 @@ class Renderer:
             default = f" = {self.value(parameter.default)}" if parameter.default else ""
             return f"{parameter.binder.name}{mark} : {enclosed(parameter.argument_type)}{default}"
 
-        never_raises = " noraise" if function.is_async and not function.raises else ""
-        return listed(map(declared, function.parameters)) + result_clause(function.type) + never_raises
+        filled = (f"{name}~ : {type_}" for name, type_ in AUTOFILLED.items() if function.is_autofilled)
+        effects = result_clause(function.type) + " + nocancel" * function.is_nocancel
+        return listed([*map(declared, function.parameters), *filled]) + effects
 
     def value(self, node: ast.Expression, known: bool = True) -> str:
         """Write an expression as an argument, or as the right side of `=`."""
@@ -78,7 +93,7 @@ class Renderer:
             case ast.Primitive():
                 return node.operation.form not in ("infix", "prefix")
             case ast.Construction():
-                fields = self._definitions.fields(node.type)
+                fields = self.definitions.fields(node.type)
                 return not node.is_piped and not (fields and fields[0].label)
             case ast.Call():
                 return node.style != "pipe"
@@ -94,13 +109,15 @@ class Renderer:
             case ast.Construction():
                 if not node.type.args or node.type.name == "Tuple":
                     return False
-                definition = self._definitions.types[node.type.name]
+                definition = self.definitions.types[node.type.name]
                 variant = next(variant for variant in definition.variants if variant.name == node.variant)
                 told = (field.type for field in variant.fields if field.type in definition.type.args)
                 return len(set(told)) < len(node.type.args)
             case ast.Collection():
                 return node.type.name != "Array" or not node.items or isinstance(node.items[0], ast.Spread)
-            case ast.Loop() | ast.LabelledBlock():
+            case ast.Comprehension():
+                return node.type.name != "Array"
+            case ast.Loop() | ast.LabelledBlock() | ast.Default():
                 return True
             case ast.For() | ast.ForIn():
                 return node.type != UNIT
@@ -109,7 +126,7 @@ class Renderer:
             case ast.Break() | ast.Continue() | ast.Return() | ast.Raise():
                 return True
             case (
-                ast.Variable() | ast.Project() | ast.Update() | ast.Interpolation() | ast.Comprehension()
+                ast.Variable() | ast.Project() | ast.Update() | ast.Interpolation() | ast.Suspend() | ast.Omitted()
                 | ast.Range() | ast.AsObject() | ast.Logic() | ast.Is() | ast.If() | ast.Match() | ast.Try()
                 | ast.Apply() | ast.Call() | ast.TraitCall() | ast.Lambda() | ast.Assign() | ast.Then() | ast.Let()
                 | ast.Guard() | ast.Defer() | ast.LocalFunctions() | ast.SetPayload() | ast.Async()
@@ -129,7 +146,7 @@ class Renderer:
             case ast.Construction():
                 return self._construct(node, known)
             case ast.Project():
-                label = self._definitions.fields(node.target.type)[node.index].label
+                label = self.definitions.fields(node.target.type)[node.index].label
                 return f"{self._receiver(node.target)}.{label or node.index}"
             case ast.If():
                 text = f"if {self._head(node.condition)} {self.block(node.then, known)}"
@@ -143,17 +160,26 @@ class Renderer:
             case ast.Logic():
                 return f"{self._conjunct(node.left, node)} {node.operator} {self._conjunct(node.right, node)}"
             case ast.Is():
-                return f"{self._operand(node.value)} is {simple_pattern(node.pattern, self._definitions)}"
+                return f"{self._operand(node.value)} is {simple_pattern(node.pattern, self.definitions)}"
             case ast.Assign():
                 return self._assign(node)
             case ast.SetPayload():
                 return self._set_payload(node)
             case ast.Async():
-                return f"{RUN_ASYNC}(async fn() -> Unit noraise {self.block(node.body)})"
+                task = f"async fn() -> Unit noraise {self.block(node.body)}"
+                if node.meanwhile:
+                    return f"{RUN_TASK}({task}, fn() {self.block(node.meanwhile)})"
+                return f"{RUN_ASYNC}({task})"
+            case ast.Suspend():
+                return f"{PAUSE}({self.value(node.value, known=False)})"
+            case ast.Omitted():
+                raise AssertionError("only a call has one, and writes nothing for it")
+            case ast.Default():
+                return "Default::default()"
             case ast.Collection():
                 return f"[{', '.join(self._item(item, known) for item in node.items)}]"
             case ast.Update():
-                label = self._definitions.fields(node.type)[node.index].label
+                label = self.definitions.fields(node.type)[node.index].label
                 base, is_plain = self._operand(node.base, known), known or not node.type.args
                 return f"{node.type.name}::{{ ..{base}, {label}: {self.value(node.value, is_plain)} }}"
             case ast.Interpolation():
@@ -166,7 +192,7 @@ class Renderer:
                 return self._operand(node.start) + node.operator + self._operand(node.end)
             case ast.Comprehension():
                 condition = f" if {self._operand(node.condition)}" if node.condition else ""
-                head = f"{pattern(node.binder, self._definitions)} in {self._source(node.source)}{condition}"
+                head = f"{pattern(node.binder, self.definitions)} in {self._source(node.source)}{condition}"
                 return f"[for {head} => {self.value(node.item, known)}]"
             case ast.Break():
                 return self._jump("break", node.label, [node.value] if node.value else [])
@@ -204,7 +230,7 @@ class Renderer:
             case ast.Then():
                 return [self._statement(node.first, known=True), *rest]
             case ast.Let():
-                target = "mut " * is_mutable + simple_pattern(node.pattern, self._definitions)
+                target = "mut " * is_mutable + simple_pattern(node.pattern, self.definitions)
                 if self._needs_context(node.value):
                     return [f"let {target} : {spelled(node.value.type)} = {self.value(node.value)}", *rest]
                 return [f"let {target} = {self.value(node.value, known=False)}", *rest]
@@ -216,10 +242,15 @@ class Renderer:
             case ast.Defer():
                 return [f"{'err' * node.is_for_errors}defer {self._operand(node.action, known=True)}", *rest]
             case ast.LocalFunctions():
-                written = [(f.name, f"{self.parameters(f)} {self.block(f.body)}") for f in node.functions]
-                if len(written) == 1:
-                    return [f"fn {written[0][0]}{written[0][1]}", *rest]
-                return ["letrec " + "\nand ".join(f"{name} = fn{text}" for name, text in written), *rest]
+                return [self._local_functions(node.functions), *rest]
+
+    def _local_functions(self, functions: Sequence[ast.Function]) -> str:
+        def written(function: ast.Function, name: str = "") -> str:
+            return f"{'async ' * function.is_async}fn{name}{self.parameters(function)} {self.block(function.body)}"
+
+        if len(functions) == 1:
+            return written(functions[0], f" {functions[0].name}")
+        return "letrec " + "\nand ".join(f"{function.name} = {written(function)}" for function in functions)
 
     def _statement(self, node: ast.Expression, known: bool) -> str:
         is_bare = isinstance(node, ast.Assign) or (known and isinstance(node, ast.Jump))
@@ -229,7 +260,7 @@ class Renderer:
         return braces([self._arm(arm, known) for arm in arms])
 
     def _arm(self, arm: ast.Arm, known: bool, wrapper: str = "") -> str:
-        written = pattern(arm.pattern, self._definitions)
+        written = pattern(arm.pattern, self.definitions)
         guard = f" if {self._head(arm.guard)}" if arm.guard else ""
         return f"{f'{wrapper}({written})' if wrapper else written}{guard} => {self._statement(arm.body, known)}"
 
@@ -264,38 +295,42 @@ class Renderer:
         return written(operation, next_operand, dialect=self._dialect)
 
     def _construct(self, node: ast.Construction, known: bool) -> str:
-        fields = self._definitions.variants(node.type)[node.variant]
+        fields = self.definitions.variants(node.type)[node.variant]
         is_told = known or not node.type.args
         if not node.variant and fields[0].label:
             items = ", ".join(f"{f.label}: {self.value(a, is_told)}" for f, a in zip(fields, node.args, strict=True))
             return f"{{ {items} }}" if known else f"{node.type.name}::{{ {items} }}"
         pairs = list(zip(fields, node.args, strict=True))[node.is_piped :]
-        call = constructor(node, [(field, self.value(arg, is_told)) for field, arg in pairs], self._definitions)
+        call = constructor(node, [(field, self.value(arg, is_told)) for field, arg in pairs], self.definitions)
         return f"{self._operand(node.args[0])} |> {call}" if node.is_piped else call
 
     def _call(self, node: ast.Call) -> str:
-        function = self._definitions.functions[node.function]
+        function = self.definitions.functions[node.function]
         pairs = list(zip(function.parameters, node.args, strict=False))[node.style in ("pipe", "dot") :]
         if node.style == "reordered":
             positional = [pair for pair in pairs if pair[0].passing == "positional"]
             pairs = [pair for pair in reversed(pairs) if pair[0].passing != "positional"] + positional
         args = listed(
-            f"{parameter.binder.name}=" * (parameter.passing != "positional")
+            f"{parameter.binder.name}{'?' * parameter.is_forwarded(arg)}=" * (parameter.passing != "positional")
             + self.value(arg, known=not type_variables_in(parameter.binder.type))
             for parameter, arg in pairs
+            if not isinstance(arg, ast.Omitted)
         )
         if node.style == "dot":
             return f"{self._receiver(node.args[0])}.{function.name}{args}"
-        name = f"{function.parameters[0].binder.type.name}::{function.name}" if function.is_method else function.name
+        name = f"{function.owner.name}::{function.name}" if function.owner else function.name
+        name = function.result.name if function.is_constructor else name
         return f"{self._operand(node.args[0])} |> {name}{args}" if node.style == "pipe" else name + args
 
     def _trait_call(self, node: ast.TraitCall) -> str:
         receiver, *others = node.args
         if node.trait in OPERATOR_TRAITS:
             return f"{self._operand(receiver)} {OPERATOR_TRAITS[node.trait]} {self._operand(others[0])}"
+        are_told = self.definitions.has_objects(node.trait)
         if node.is_dotted and "qualified-calls" not in self._dialect:
-            return f"{self._receiver(receiver)}.{node.method}{listed(map(self.value, others))}"
-        return f"{node.trait}::{node.method}{listed([self.value(receiver, known=False), *map(self.value, others)])}"
+            return f"{self._receiver(receiver)}.{node.method}{listed(self.value(arg, are_told) for arg in others)}"
+        args = [self.value(receiver, known=False), *(self.value(arg, are_told) for arg in others)]
+        return f"{node.trait}::{node.method}{listed(args)}"
 
     def _assign(self, node: ast.Assign) -> str:
         if isinstance(node.target, ast.Variable):
@@ -306,26 +341,31 @@ class Renderer:
 
     def _set_payload(self, node: ast.SetPayload) -> str:
         self.assigned_fields.add((node.variant, node.index))
-        fields = self._definitions.variants(node.target.type)[node.variant]
+        fields = self.definitions.variants(node.target.type)[node.variant]
         shape = ast.Destructure(node.target.type, node.variant, tuple(ast.Wildcard(field.type) for field in fields))
         store = f"it.{fields[node.index].label} = {self.value(node.value)}"
-        arms = [f"{pattern(shape, self._definitions)} as it => {store}", "_ => ()"]
+        arms = [f"{pattern(shape, self.definitions)} as it => {store}", "_ => ()"]
         return f"match {self._head(node.target)} {braces(arms)}"
 
     def _source(self, node: ast.Expression) -> str:
         return self.value(node) if isinstance(node, ast.Range) else self._operand(node)
+
+    def _starts(self, node: ast.For | ast.ForIn) -> str:
+        return ", ".join(f"{each.binder.name} = {self._operand(each.start)}" for each in node.variables)
+
+    def _steps(self, node: ast.For | ast.ForIn) -> str:
+        return ", ".join(f"{each.binder.name} = {self._head(each.step)}" for each in node.variables if each.step)
 
     def _loop(self, node: ast.Looping) -> str:
         match node:
             case ast.Loop():
                 head = f"loop {self._operand(node.value)}"
             case ast.ForIn():
-                names = (pattern(name, self._definitions) for name in (node.position, node.binder) if name)
+                names = (pattern(name, self.definitions) for name in (node.position, node.binder) if name)
                 head = f"for {', '.join(names)} in {self._source(node.source)}"
+                head = "; ".join(filter(None, (head, self._starts(node), self._steps(node))))
             case ast.For() if node.variables:
-                starts = ", ".join(f"{v.binder.name} = {self._operand(v.start)}" for v in node.variables)
-                steps = ", ".join(f"{v.binder.name} = {self._head(v.step)}" for v in node.variables if v.step)
-                head = f"for {starts}; {self._head(node.condition)}; {steps}".rstrip()
+                head = f"for {self._starts(node)}; {self._head(node.condition)}; {self._steps(node)}".rstrip()
             case ast.For():
                 head = f"while {self._head(node.condition)}"
         self._loops.append(node.label)
@@ -366,7 +406,9 @@ class Renderer:
         return f"{'try ' * (node.style == 'try')}{body} catch {self._arms(node.handlers, known)}{noraise}"
 
     def _lambda(self, node: ast.Lambda, known: bool) -> str:
-        names = [pattern(parameter, self._definitions) for parameter in node.parameters]
+        if node.is_partial and (call := self._with_holes(node)):
+            return self._call(call)
+        names = [pattern(parameter, self.definitions) for parameter in node.parameters]
         # Where `raise?` is expected, the compiler cannot tell that an arrow function may raise.
         if node.is_arrow and known and not node.type.raises:
             body = (
@@ -374,4 +416,20 @@ class Renderer:
             )
             return f"{names[0] if len(names) == 1 else listed(names)} => {body}"
         typed = (f"{name} : {enclosed(p.type)}" for name, p in zip(names, node.parameters, strict=True))
-        return f"fn{listed(typed)}{result_clause(node.type)} {self.block(node.body)}"
+        return f"{'async ' * node.type.is_async}fn{listed(typed)}{result_clause(node.type)} {self.block(node.body)}"
+
+    def _with_holes(self, node: ast.Lambda) -> ast.Call | None:
+        """Return its body with `_` for its parameters, if that is a call which takes each of them once, in order."""
+        call, names = node.body, [each.name for each in node.parameters if isinstance(each, ast.Bind)]
+        if not isinstance(call, ast.Call) or call.style != "plain" or not names or len(names) < len(node.parameters):
+            return None
+        if node.type.raises or node.type.is_async or self.definitions.functions[call.function].generics:
+            return None
+
+        def is_hole(part: ast.Node) -> bool:
+            return isinstance(part, ast.Variable) and part.name in names
+
+        holes = [ast.Variable(each.type, name) for each, name in zip(node.parameters, names, strict=True)]
+        if not list(filter(is_hole, call.args)) == list(filter(is_hole, walk(call))) == holes:
+            return None
+        return replace(call, args=tuple(ast.Variable(arg.type, "_") if is_hole(arg) else arg for arg in call.args))

@@ -1,6 +1,7 @@
 """How each kind of literal is spelled."""
 
 from worker.targets.moonbit.ir.ast import Literal
+from worker.targets.moonbit.ir.numbers import to_float32
 from worker.targets.moonbit.ir.types import BIGINT, BYTE, CHAR, FLOAT, INT16, INT64, UINT, UINT16, UINT64
 
 NEEDS_CONTEXT = (INT16, UINT16, FLOAT)
@@ -24,12 +25,17 @@ def literal(node: Literal) -> str:
         case int():
             return (hex(value) if is_escaped else str(value)) + _SUFFIXES.get(node.type, "")
         case float():
-            digits, _, exponent = repr(value).partition("e")
+            digits, _, exponent = repr(_shortest(value) if is_escaped and node.type == FLOAT else value).partition("e")
             return (digits if "." in digits else f"{digits}.0") + (f"e{int(exponent)}" if exponent else "")
         case str():
             return '"' + characters(value, '"', is_escaped) + '"'
         case bytes():
             return f'b"{_bytes(value, is_escaped)}"'
+
+
+def _shortest(single: float) -> float:
+    """Return the decimal of the fewest digits that rounds to this Float."""
+    return next(short for digits in range(1, 18) if to_float32(short := float(f"{single:.{digits}g}")) == single)
 
 
 def characters(text: str, quote: str, is_escaped: bool = False) -> str:

@@ -4,6 +4,7 @@ from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.definitions import Definitions
 from worker.targets.moonbit.ir.render.layout import listed
 from worker.targets.moonbit.ir.render.literals import literal
+from worker.targets.moonbit.ir.render.packages import PACKAGES
 
 
 def pattern(node: ast.Pattern, definitions: Definitions) -> str:
@@ -16,6 +17,8 @@ def pattern(node: ast.Pattern, definitions: Definitions) -> str:
             return literal(node)
         case ast.Destructure():
             return _destructure(node, definitions)
+        case ast.AnyVariant():
+            return f"{node.type.name}::_"
         case ast.Between():
             operator = "..=" if node.inclusive else "..<"
             return pattern(node.low, definitions) + operator + pattern(node.high, definitions)
@@ -45,9 +48,19 @@ def constructor(
     node: ast.Construction | ast.Destructure, fields: list[tuple[ast.Field, str]], definitions: Definitions
 ) -> str:
     name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
-    if node.variant and definitions.types[node.type.name].is_exported:
-        name = f"{node.type.name}::{name}"
+    if node.variant:
+        name = _qualifier(definitions.types[node.type.name], node.variant, definitions.package) + name
     return name + (listed(f"{f.label}={text}" if f.label else text for f, text in fields) if fields else "")
+
+
+def _qualifier(declared: ast.TypeDefinition, variant: str, used_in: int) -> str:
+    """Return what stands before a variant's name, where it or its type comes from another package."""
+    if declared.package <= used_in:
+        return ""
+    if declared.form != "extenum":
+        return f"{declared.type.name}::"
+    home = next(each.package for each in declared.variants if each.name == variant)
+    return f"{declared.type.name}::" + f"@{PACKAGES[home]}." * (home != used_in)
 
 
 def _item(item: ast.Pattern | ast.Rest | ast.Bits, definitions: Definitions) -> str:

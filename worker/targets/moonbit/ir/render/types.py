@@ -1,12 +1,12 @@
 """How types are written."""
 
 from worker.targets.moonbit.ir.render.layout import listed
-from worker.targets.moonbit.ir.types import ERROR, Type, is_function, is_object
+from worker.targets.moonbit.ir.types import ERROR, PASSED_ON, Type, is_function, is_object
 
 
 def spelled(type_: Type) -> str:
     if is_function(type_):
-        return listed(map(spelled, type_.parameters)) + result_clause(type_)
+        return "async " * type_.is_async + listed(map(spelled, type_.parameters)) + result_clause(type_)
     if type_.name == "Tuple":
         return listed(map(spelled, type_.args))
     if type_.name == "Option" and not type_.args[0].args and not is_object(type_.args[0]):
@@ -21,7 +21,8 @@ def enclosed(type_: Type) -> str:
 
 
 def result_clause(function: Type) -> str:
-    effect = (
-        "" if function.raises is None else " raise" if function.raises == ERROR else f" raise {function.raises.name}"
-    )
+    if function.raises is None:
+        effect = " noraise" * function.is_async
+    else:
+        effect = {ERROR: " raise", PASSED_ON: " raise?"}.get(function.raises, f" raise {function.raises.name}")
     return f" -> {enclosed(function.result)}{effect}"

@@ -19,7 +19,7 @@ _POSITIONAL = ("args", "values", "parameters", "fields", "variants")
 
 
 def _is_compound(node: ast.Node) -> bool:
-    return isinstance(node, ast.Expression) and not isinstance(node, ast.Literal | ast.Range)
+    return isinstance(node, ast.Expression) and not isinstance(node, ast.Literal | ast.Range | ast.Omitted)
 
 
 def replace_by_value(node: Any, context: EditContext) -> Iterator[ast.Node | None]:

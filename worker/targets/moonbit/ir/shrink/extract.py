@@ -6,7 +6,7 @@ from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.build import NOTHING, block, println, then
 from worker.targets.moonbit.ir.shrink.context import EditContext
 from worker.targets.moonbit.ir.shrink.scoping import free_variables, subexpressions
-from worker.targets.moonbit.ir.traversal import size, walk
+from worker.targets.moonbit.ir.traversal import children, size, walk
 from worker.targets.moonbit.ir.types import PRINTABLE, UNIT, type_variables_in
 
 _SMALL = 12
@@ -47,14 +47,31 @@ def make_it_main(context: EditContext) -> Iterator[ast.ProgramTree]:
     sized = [(size(node), node) for node in _all_expressions(context.program)]
     worthwhile = [pair for pair in sized if pair[0] > 1 and (total <= 8 * _SMALL or pair[0] >= total // 8)]
     for _, node in sorted(worthwhile, key=lambda pair: abs(pair[0] - total // 3)):
-        if not type_variables_in(node.type) and not isinstance(node, ast.Jump):
+        if not type_variables_in(node.type) and not isinstance(node, ast.Jump | ast.Omitted):
             main = println(node) if node.type in PRINTABLE else then(node, NOTHING)
             yield ast.ProgramTree(context.program.definitions, _started(_closed(main, context), context))
 
 
 def _started(main: ast.Expression, context: EditContext) -> ast.Expression:
-    called = (context.definitions.functions[node.function] for node in walk(main) if isinstance(node, ast.Call))
-    return ast.Async(UNIT, main) if any(function.is_async for function in called) else main
+    """Return the code, run as a task if it calls what is `async`."""
+    if not _waits(main, context):
+        return main
+    return ast.Async(UNIT, main, NOTHING if any(isinstance(n, ast.Suspend) for n in walk(context.program)) else None)
+
+
+def _waits(node: ast.Node, context: EditContext) -> bool:
+    match node:
+        case ast.Lambda() | ast.Function() | ast.Async():
+            return False
+        case ast.Call():
+            is_async = context.definitions.functions[node.function].is_async
+        case ast.Apply():
+            is_async = node.callee.type.is_async
+        case ast.TraitCall():
+            is_async = any(method.signature.is_async for method in context.definitions.traits[node.trait].methods)
+        case _:
+            is_async = isinstance(node, ast.Suspend)
+    return is_async or any(_waits(child, context) for child in children(node))
 
 
 def _all_expressions(node: ast.Node) -> Iterator[ast.Expression]:

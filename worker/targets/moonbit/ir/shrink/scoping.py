@@ -12,7 +12,7 @@ def subexpressions(node: ast.Node) -> Iterator[ast.Expression]:
     for child in children(node):
         if any(child is pattern for pattern in patterns):
             continue
-        if isinstance(child, ast.Expression) and not isinstance(child, ast.Range):
+        if isinstance(child, ast.Expression) and not isinstance(child, ast.Range | ast.Omitted):
             yield child
         else:
             yield from subexpressions(child)

@@ -11,7 +11,20 @@ from worker.targets.moonbit.ir.definitions import Definitions
 from worker.targets.moonbit.ir.shrink.context import EditContext
 from worker.targets.moonbit.ir.simplest import simplest_value, zero
 from worker.targets.moonbit.ir.traversal import retyped, rewrite, size, values_in_fields, walk
-from worker.targets.moonbit.ir.types import ARRAYS, BOUNDS, DOUBLE, ERROR, FLOAT, INT, SCALARS, SELF, UNIT, Type, parts
+from worker.targets.moonbit.ir.types import (
+    ARRAYS,
+    BOUNDS,
+    DOUBLE,
+    ERROR,
+    FLOAT,
+    INT,
+    PASSED_ON,
+    SCALARS,
+    SELF,
+    UNIT,
+    Type,
+    parts,
+)
 
 
 def types_in(program: ast.ProgramTree) -> list[Type]:
@@ -24,7 +37,7 @@ def types_in(program: ast.ProgramTree) -> list[Type]:
 
 def simplify(context: EditContext) -> Iterator[ast.ProgramTree]:
     for old in types_in(context.program):
-        if old in (INT, UNIT, ERROR, SELF) or old.name == "Range":
+        if old in (INT, UNIT, ERROR, PASSED_ON, SELF) or old.name == "Range":
             continue
         for new, edit in _simpler(old, context.definitions):
             if old not in parts(new):
@@ -46,7 +59,9 @@ def _simpler(old: Type, definitions: Definitions) -> Iterator[tuple[Type, Any]]:
         if old.name != "Array":
             yield Type("Array", old.args), _convert
     if old.raises:
-        yield Type("Fn", old.args), _convert
+        yield old._replace(raises=None), _convert
+    if old.is_async:
+        yield old._replace(kind="named"), _convert
     if old == FLOAT:
         yield DOUBLE, _convert
     yield INT, _convert

@@ -129,6 +129,8 @@ FORMS: dict[str, Callable[..., Value]] = {
     "second, first or default": lambda array, default: [default, *array.values[:2]][-1],
     "swapped pairs": lambda pairs: ArrayValue([tuple_of(*reversed(pair.fields)) for pair in pairs.values]),
     "last left or default": lambda pairs, default: pairs.values[-1].fields[0] if pairs.values else default,
+    "same key": lambda one, other: compare(one, other) == 0,
+    "law": lambda _: True,
     "filled template": _filled_template,
     "filled bytes": lambda type_, text, value: _filled_template(type_, text, value).encode(),
     "longest match": _longest_match,

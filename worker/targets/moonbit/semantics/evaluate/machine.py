@@ -7,10 +7,11 @@ from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.definitions import Definitions
 from worker.targets.moonbit.ir.library import overload_of
 from worker.targets.moonbit.ir.operations import PRINT, infix
-from worker.targets.moonbit.ir.types import BYTES, ERROR, STRING, Type, is_object, substitute, type_variables_in, unify
+from worker.targets.moonbit.ir.simplest import default_value
+from worker.targets.moonbit.ir.types import BYTES, STRING, Type, is_object, substitute, type_variables_in, unify
 from worker.targets.moonbit.semantics.evaluate.calls import meaning_of
 from worker.targets.moonbit.semantics.evaluate.limits import MAX_LENGTH
-from worker.targets.moonbit.semantics.evaluate.matching import Environment, Matcher
+from worker.targets.moonbit.semantics.evaluate.matching import Environment, Matcher, for_errors_of
 from worker.targets.moonbit.semantics.models.showing import show
 from worker.targets.moonbit.semantics.values import (
     NONE,
@@ -60,6 +61,7 @@ class Machine:
         self._writes = 0
         self._globals: dict[str, Value] = {}
         self._lines: list[str] = []
+        self._schedulers: list[Callable[[], Value] | None] = []
 
     @property
     def is_exhausted(self) -> bool:
@@ -67,6 +69,9 @@ class Machine:
 
     def output_of(self, main: ast.Expression) -> str:
         try:
+            # Even one that is never read must have a value, since the compiler works out every constant.
+            for name in self._definitions.globals:
+                self._global(name)
             self.value(main, {})
         except RecursionError:
             raise Undefined("deep recursion") from None
@@ -109,7 +114,13 @@ class Machine:
             case ast.SetPayload():
                 return self._set_payload(node, env)
             case ast.Async():
-                return self._enter((), node.body, env)
+                return self._run_async(node, env)
+            case ast.Suspend():
+                return self._suspend(self.value(node.value, env))
+            case ast.Omitted():
+                return NONE
+            case ast.Default():
+                return self.value(default_value(node.type, self._definitions), env)
             case ast.Collection():
                 return self._collection(node, env)
             case ast.Update():
@@ -171,7 +182,6 @@ class Machine:
         if function := self._definitions.functions.get(name):
             return partial(self._enter, function.binders, function.body, {})
         if name not in self._globals:
-            # Late, but a global has no effects and reads nothing that can change.
             self._globals[name] = self.value(self._definitions.globals[name].value, {})
         return self._globals[name]
 
@@ -205,11 +215,9 @@ class Machine:
         for arm in arms:
             inner = self._matcher.bind(arm.pattern, value, env)
             if inner is not None and arm.guard:
-                writes = self._writes
+                before = _contents(value)
                 inner = self._holds(arm.guard, inner)
-                require(
-                    writes == self._writes or not isinstance(value, VariantValue | ArrayValue), "a guard that writes"
-                )
+                require(inner is not None or _are_the_same(before, _contents(value)), "a guard that changes its value")
             if inner is not None:
                 return self.value(arm.body, inner)
         raise AssertionError("the checker lets no match be partial")
@@ -228,19 +236,36 @@ class Machine:
         finally:
             self._depth -= 1
 
+    def _run_async(self, node: ast.Async, env: Environment) -> None:
+        self._schedulers.append(partial(self._enter, (), node.meanwhile, env) if node.meanwhile else None)
+        self._enter((), node.body, env)
+        self._schedulers.pop()
+
+    def _suspend(self, value: Value) -> Value:
+        """Do what the scheduler does. It has one task and resumes that next, so the task can wait on Python's stack."""
+        if (meanwhile := self._schedulers[-1]) is None:
+            raise Undefined("a task that nothing resumes")
+        meanwhile()
+        return value
+
     def _call(self, node: ast.Call, env: Environment) -> Value:
         function = self._definitions.functions[node.function]
         inner: Environment = {}
         found: dict[Type, Type] = {}
-        for parameter, arg in zip(function.parameters, node.args, strict=False):
+        given = [NONE] * len(function.parameters)
+        for at, (parameter, arg) in enumerate(zip(function.parameters, node.args, strict=False)):
             value = self.value(arg, env)
-            is_wrapped = parameter.argument_type != parameter.binder.type
-            inner[parameter.binder.name] = [some(value) if is_wrapped else value]
+            given[at] = value if isinstance(arg, ast.Omitted) or parameter.is_forwarded(arg) else some(value)
             if function.generics:
                 unify(parameter.argument_type, _concrete(arg.type, env), found)
         inner |= {variable.name: [type_] for variable, type_ in found.items()}
-        for parameter in function.parameters[len(node.args) :]:
-            inner[parameter.binder.name] = [self.value(parameter.default, inner) if parameter.default else NONE]
+        for parameter, maybe in zip(function.parameters, given, strict=True):
+            if parameter.argument_type != parameter.binder.type:
+                inner[parameter.binder.name] = [maybe]
+            elif parameter.default and not maybe.tag:
+                inner[parameter.binder.name] = [self.value(parameter.default, inner)]
+            else:
+                inner[parameter.binder.name] = [maybe.fields[0]]
         return self._enter((), function.body, inner)
 
     def _trait_call(self, node: ast.TraitCall, env: Environment) -> Value:
@@ -251,6 +276,8 @@ class Machine:
         function = self._definitions.method(node, type_)
         found: dict[Type, Type] = {}
         unify(function.binders[0].type, type_, found)
+        for binder, arg in zip(function.binders[1:], node.args[1:], strict=True) if function.generics else ():
+            unify(binder.type, _concrete(arg.type, env), found)
         inner: Environment = {variable.name: [own] for variable, own in found.items()}
         return self._enter(function.binders, function.body, inner, receiver, *others)
 
@@ -290,13 +317,7 @@ class Machine:
             else:
                 values.append(self.value(item, env))
         require(writes in (None, self._writes), "a write between a spread and its copy")
-        return _bounded(
-            "".join(map(chr, values))
-            if node.type == STRING
-            else bytes(values)
-            if node.type == BYTES
-            else ArrayValue(values)
-        )
+        return _sequence(node.type, values)
 
     def _defer(self, node: ast.Defer, env: Environment) -> Value:
         try:
@@ -319,17 +340,18 @@ class Machine:
             return jump
 
     def _for(self, node: ast.For, env: Environment) -> Value:
-        names = [variable.binder.name for variable in node.variables]
         values = self._values((variable.start for variable in node.variables), env)
         while True:
-            env = env | {name: [value] for name, value in zip(names, values, strict=True)}
+            env = _with_variables(node, values, env)
             if (inner := self._holds(node.condition, env)) is None:
                 return self.value(node.nobreak, env) if node.nobreak else None
             jump = self._round(node.label, partial(self.value, node.body, inner))
             if isinstance(jump, _Break):
                 return jump.value
-            steps = zip(node.variables, values, strict=True)
-            values = (jump and jump.value) or [self.value(v.step, env) if v.step else old for v, old in steps]
+            values = (jump and jump.value) or self._stepped(node, env)
+
+    def _stepped(self, node: ast.For | ast.ForIn, env: Environment) -> list[Value]:
+        return [self.value(each.step, env) if each.step else env[each.binder.name][0] for each in node.variables]
 
     def _items(self, source: ast.Expression, env: Environment) -> Iterable[Value]:
         sequence = self.value(source, env)
@@ -338,11 +360,14 @@ class Machine:
         return elements(sequence) if isinstance(sequence, str) else iter(sequence)
 
     def _for_in(self, node: ast.ForIn, env: Environment) -> Value:
-        for position, item in enumerate(self._items(node.source, env)):
+        items = self._items(node.source, env)
+        env = _with_variables(node, self._values((variable.start for variable in node.variables), env), env)
+        for position, item in enumerate(items):
             inner = self._matcher.bind(node.binder, item, env) or env
             inner = inner | {node.position.name: [position]} if node.position else inner
             if isinstance(jump := self._round(node.label, partial(self.value, node.body, inner)), _Break):
                 return jump.value
+            env = _with_variables(node, (jump and jump.value) or self._stepped(node, inner), env)
         return self.value(node.nobreak, env) if node.nobreak else None
 
     def _comprehension(self, node: ast.Comprehension, env: Environment) -> Value:
@@ -353,7 +378,7 @@ class Machine:
                 inner = self._holds(node.condition, inner)
             if inner is not None:
                 values.append(self.value(node.item, inner))
-        return _bounded(ArrayValue(values))
+        return _sequence(node.type, values)
 
     def _loop(self, node: ast.Loop, env: Environment) -> Value:
         value = self.value(node.value, env)
@@ -366,10 +391,35 @@ class Machine:
             value = self.value(node.body, env)
         except _Raise as jump:
             require(node.handlers, "`try!` on an error")
-            error, types = jump.value, (jump.label, ERROR.name)
+            error, type_name = jump.value, jump.label
         else:
             return self._arms(node.noraise, value, env) if node.noraise else value
-        return self._arms([arm for arm in node.handlers if arm.pattern.type.name in types], error, env)
+        narrowed = ((for_errors_of(type_name, arm.pattern), arm) for arm in node.handlers)
+        return self._arms([ast.Arm(pattern, arm.guard, arm.body) for pattern, arm in narrowed if pattern], error, env)
+
+
+def _with_variables(loop: ast.For | ast.ForIn, values: Sequence[Value], env: Environment) -> Environment:
+    return env | {variable.binder.name: [value] for variable, value in zip(loop.variables, values, strict=True)}
+
+
+def _sequence(type_: Type, values: list[Value]) -> Value:
+    if type_ == STRING:
+        return _bounded("".join(map(chr, values)))
+    return _bounded(bytes(values) if type_ == BYTES else ArrayValue(values))
+
+
+def _contents(value: Value) -> list[Value]:
+    """List all that a pattern could read in a value."""
+    found, seen = [value], set[int]()
+    for part in found:
+        if isinstance(part, VariantValue | ArrayValue) and id(part) not in seen:
+            seen.add(id(part))
+            found += part.fields if isinstance(part, VariantValue) else part.values
+    return found
+
+
+def _are_the_same(before: Sequence[Value], after: Sequence[Value]) -> bool:
+    return list(map(id, before)) == list(map(id, after))
 
 
 def _concrete(type_: Type, env: Environment) -> Type:

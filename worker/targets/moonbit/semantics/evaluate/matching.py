@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.definitions import Definitions
+from worker.targets.moonbit.ir.types import ERROR
 from worker.targets.moonbit.semantics.values import ArrayValue, Value, elements
 
 Environment = dict[str, list[Value]]
@@ -27,7 +28,7 @@ class Matcher:
             case ast.Bind():
                 found[pattern.name] = [value]
                 return True
-            case ast.Wildcard():
+            case ast.Wildcard() | ast.AnyVariant():
                 return True
             case ast.Literal() | ast.Variable():
                 return bool(value == self._value(pattern))
@@ -89,6 +90,14 @@ class Matcher:
             if not self._matches(item.pattern, field, found):
                 return False
         return left == 0
+
+
+def for_errors_of(type_name: str, handler: ast.Pattern) -> ast.Pattern | None:
+    """Return the part of a `catch` pattern that an error of this type could match."""
+    if isinstance(handler, ast.Either) and handler.type == ERROR:
+        left, right = (for_errors_of(type_name, side) for side in (handler.left, handler.right))
+        return ast.Either(ERROR, left, right) if left and right else left or right
+    return handler if handler.type.name in (type_name, ERROR.name) else None
 
 
 def _slice(sequence: Value, start: int, end: int) -> Value:

@@ -9,7 +9,7 @@ from broker.model.settings import Spelling
 from worker.targets.moonbit.generators.canaries import Canary
 from worker.targets.moonbit.ir.features import Feature
 from worker.targets.moonbit.ir.render import Dialect
-from worker.targets.moonbit.ir.render.program import DECLARES_RUN_ASYNC
+from worker.targets.moonbit.ir.render.runtime import DECLARES_RUN_ASYNC, RUN_ASYNC, scheduler
 
 NEWER: tuple[Spelling, ...] = ("derive-attribute", "method-fn", "guard-bang", "to-owned", "errdefer")
 """Each is used wherever it works."""
@@ -166,6 +166,107 @@ _FEATURES: dict[Feature, tuple[str, ...]] = {
     "loop-patterns": ("(for (a, b) in [(1, 2)] { break a + b } nobreak { 0 })", "3"),
     "template-writing": ('{ let out = StringBuilder::new(); out <+ "a\\{1}"; out.to_string() }', "a1"),
     "bytes-interpolation": ('b"a\\{1}" == b"a1"', "true"),
+    "extensible-enums": (
+        "match More(2) { More(n) => n; _ => 0 }",
+        "2",
+        "extenum Open { Less }\nextenum Open += { More(Int) }",
+    ),
+    "constructors": (
+        "Made(1).a + (if Side(1) is Left { 1 } else { 0 })",
+        "3",
+        "struct Made { a : Int }\nfn Made::Made(n : Int) -> Made { { a: n + 1 } }\n"
+        "enum Side { Left }\nfn Side::Side(_ : Int) -> Side { Left }",
+    ),
+    "partial-application": (
+        "{ let f = minus({ println(7); 3 }, _); f(1) + f(2) }",
+        "7\n7\n3",
+        "fn minus(a : Int, b : Int) -> Int { a - b }",
+    ),
+    "autofill": (
+        "located(1)",
+        "1",
+        "#callsite(autofill(loc, args_loc))\nfn located(n : Int, loc~ : SourceLoc, args_loc~ : ArgsLoc) -> Int { n }",
+    ),
+    "optional-arguments": (
+        "early(1) + early(a?=None, 1) + early(a?=Some(5), 1)",
+        "12",
+        "fn early(a? : Int = 2, b : Int) -> Int { a + b }",
+    ),
+    "error-polymorphism": (
+        "passing(() => 1) + (passing(fn() -> Int raise { raise Passed }) catch { _ => 2 })",
+        "3",
+        "suberror Passing { Passed }\nfn passing(f : () -> Int raise?) -> Int raise? { f() }",
+    ),
+    "extend": (
+        "Long(1).longer()",
+        "2",
+        "struct Long(Int)\ntrait Longer { ${fn}longer(Self) -> Int }\nimpl Longer for Long with ${fn}longer(_) { 2 }\n"
+        "extend Long with Longer::{longer}",
+    ),
+    "nocancel": (
+        "{ run_tidy(async fn() -> Unit noraise { defer println(tidy()); println(0) }); 2 }",
+        "0\n1\n2",
+        DECLARES_RUN_ASYNC.replace(RUN_ASYNC, "run_tidy") + "async fn tidy() -> Int noraise + nocancel { 1 }",
+    ),
+    "generic-methods": (
+        'Any::any(1, "a")',
+        "a",
+        "trait Any { fn[T] any(Self, T) -> T }\nimpl Any for Int with fn[T] any(_, x : T) { x }",
+    ),
+    "error-type-patterns": (
+        "try { if true { raise One }; raise Two } catch { Twos::_ => 2; Ones::_ => 1; _ => 3 }",
+        "1",
+        "suberror Ones { One }\nsuberror Twos { Two }",
+    ),
+    "suspension": (
+        "{ run_task(async fn() -> Unit noraise { println(pause(2)) }, fn() { println(1) }); 3 }",
+        "1\n2\n3",
+        (DECLARES_RUN_ASYNC + scheduler(is_public=False)).replace(RUN_ASYNC, "run_paused"),
+    ),
+    "async-closures": (
+        "{\n  letrec f = async fn() -> Int noraise { g() }\n  and g = async fn() -> Int noraise { Later::after(1) }\n"
+        "  let h : async () -> Unit noraise = () => println(f())\n  run_closure(h)\n  2\n}",
+        "1\n2",
+        DECLARES_RUN_ASYNC.replace(RUN_ASYNC, "run_closure")
+        + "trait Later { async ${fn}after(Self) -> Int noraise }\nimpl Later for Int with ${fn}after(x) { x }",
+    ),
+    "re-exports": ("(Listed::default() : Listed[Int]).length()", "0", "pub using @list {type List as Listed}"),
+    "derive-default": (
+        "(Default::default() : Blank).a",
+        "0",
+        "struct Blank { a : Int16; b : Int? } derive(Default)",
+    ),
+    "derive-hash": ("Hash::hash(Key(1)) == Hash::hash(Key(1))", "true", "struct Key(Int) derive(Eq, Hash)"),
+    "derive-json": (
+        "try Sent(1) == @json.from_json(ToJson::to_json(Sent(1))) catch { _ => false }",
+        "true",
+        "enum Mail { Sent(Int); Lost } derive(Eq, ToJson, FromJson)",
+    ),
+    "signed-zeros": ("1.0 / -0.0 < 0.0 && (1.0 : Float) / [(-0.0 : Float)][0] < 0.0", "true"),
+    "wide-valtypes": (
+        'Holds(Duo(Solo::{ a: () }, "a")) is Holds(Duo(_, "a"))',
+        "true",
+        "#valtype\nstruct Solo { a : Unit }\n#valtype\nstruct Duo(Solo, String)\n#valtype\nenum Holder { Holds(Duo) }",
+    ),
+    "constant-expressions": (
+        "WIDE > 1L && NARROW < 1 && REAL > 0.0",
+        "true",
+        "const WIDE : Int64 = (1L << 40) / 3L\nconst NARROW : Int16 = (0 : Int16) - (1 : Int16)\n"
+        "const REAL : Double = 0.5 * 3.0",
+    ),
+    "rich-comprehensions": (
+        "left_early()",
+        "7",
+        "fn left_early() -> Int { ([for x in 0..<3 => if x > 1 { return 7 } else { x }] : FixedArray[Int])[0] }",
+    ),
+    "loop-accumulators": (
+        "(for x in [1, 2]; sum = 0; sum = sum + x { if x > 1 { continue sum * 5 } } nobreak { sum })",
+        "5",
+    ),
+    "guard-jumps": (
+        "(for i = 0; i < 2; i = i + 1 { match i { 0 if ({ continue } : Bool) => (); _ => println(i) } } nobreak { 3 })",
+        "1\n3",
+    ),
 }
 
 
