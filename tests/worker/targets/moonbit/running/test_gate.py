@@ -28,7 +28,7 @@ def test_an_old_crash_does_not_hide_a_new_wrong_line_in_another_probe(npm):
     )
     settings = {"dialect": settled.work.generation.dialect, "avoid": ("range-loops", "comprehensions", "regex")}
     text = source_named("swarm").make(3, Generation(generator="swarm", **settings)).programs[0].listing
-    first, *_, last = re.findall(r"^fn probe_\d+\(\) -> Unit (\{\n.*?^\}\n)", text, re.M | re.S)
+    (number, first), *_, (_, last) = re.findall(r"^fn probe_(\d+)\(\) -> Unit (\{\n.*?^\}\n)", text, re.M | re.S)
 
     def old(text, configuration):
         return text + CRASHING * (first in text)
@@ -40,7 +40,7 @@ def test_an_old_crash_does_not_hide_a_new_wrong_line_in_another_probe(npm):
     assert (sample.finding, sample.on_baseline, sample.generation.settings.skip_probes) == (
         "wrong-output",
         ("passes",),
-        (0,),
+        (int(number),),
     )
     alike = examined(npm, old, old, "swarm", **settings)
     assert (alike.finding, alike.on_baseline, alike.is_compared) == ("compiler-crash", ("fails",), True)
