@@ -34,6 +34,7 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 }  # fmt: skip
 _RANGES = {"..<": (0, 0, 1), "..<=": (0, 1, 1), ">=..": (0, -1, -1), ">..": (-1, -1, -1)}
 """For each operator, what Python's `range` needs added to the start and to the end, and its step."""
+_ENDS = ("1", "least", "greatest", "middle")
 _COUNTING = (
     "let mut n = 0; for _ in $v { n += 1; if n == 3 { break } }; println(n)",
     "println([|for i in $v => i|].take(3).count())",
@@ -101,7 +102,8 @@ def range_loop(choices: Choices, draft: Draft) -> tuple[str, Sequence[str]]:
     """Count the first rounds of a loop whose ends lie close together, near a limit of their type."""
     type_ = NUMBER_TYPES[choices.pick("type", ("Int", "UInt", "Int64", "UInt64"))]
     between = choices.pick("range", tuple(_RANGES))
-    end = int(choices.pick("end", literals_of(type_), often=list(map(str, BOUNDS[type_]))))
+    low, high = BOUNDS[type_]
+    end = {"1": 1, "least": low, "greatest": high, "middle": (low + high + 1) // 2}[choices.pick("end", _ENDS)]
     start = wrap(end + int(choices.pick("start", ("0", "-1", "1", "-2", "2"))), type_)
     ends = [_bracketed(number_of(str(each), type_).text) for each in (start, end)]
     if choices.chance("opaque", 0.4):

@@ -9,7 +9,6 @@ loud ¦ { let y = «x»; println(«#»); y }
 any ¦ opaque(«x») ¦ #inline(never)¶fn[X] opaque(a : X) -> X { a }
 
 //= globals
-any ¦ $n ¦ let $n : $T = «=x»
 any ¦ $n ¦ let $n : $T = [«=x»][0]
 
 //= jumps

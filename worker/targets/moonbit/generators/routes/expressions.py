@@ -210,10 +210,20 @@ class _Writer:
         holes = _holes_of(row)
         once = [at for at, hole in enumerate(holes) if len(hole.turns) == 1 and "^" not in hole.marks]
         pairs = [f"{one} {other}" for one in once for other in once if holes[one].turns < holes[other].turns]
-        if pairs and (cell := choices.pick("cell", ("", *_CELLS), plain=0.75)):
-            reader, writer = map(int, choices.pick("operands", pairs).split())
-            return self._with_overwriting(row, value, scope, fill, cell, (reader, writer))
-        return self._row(row, value, scope, fill)
+        if not (pairs and "loud" in scope.offers and choices.chance("paired", 0.3)):
+            return self._row(row, value, scope, fill)
+        first, second = map(int, choices.pick("operands", pairs).split())
+        if cell := choices.pick("cell", ("", *_CELLS)):
+            return self._with_overwriting(row, value, scope, fill, cell, (first, second))
+        # Without its place the pair is only traced, so a bug of order shrinks to one shape however it was met.
+        tracing = {first: rows("effects")[1], second: rows("effects")[0]}
+
+        def fill_and_trace(number: int, wanted: Value, inner: _Scope) -> _Term:
+            if number not in tracing or "loud" not in inner.offers:
+                return fill(number, wanted, inner)
+            return self._row(tracing[number], wanted, inner, lambda _, same, within: fill(number, same, within))
+
+        return self._row(row, value, scope, fill_and_trace)
 
     def _with_overwriting(
         self, row: str, value: Value, scope: _Scope, fill: _Fill, cell: str, holes: tuple[int, int]

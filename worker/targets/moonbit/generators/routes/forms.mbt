@@ -25,6 +25,15 @@ any ¦ { ignore(«w»); «x» }
 any ¦ { «w» |> ignore; «x» }
 any ¦ { let mut y = «w»; y = «w»; «x» }
 any ¦ match «w» { _ => «x» }
+any ¦ match («w», [«w»]) { (_, [_]) => «x»; _ => «!w» }
+any ¦ { for _ in [«w»] { }; «x» }
+any ¦ { for i, _ in ([«w»] : FixedArray[$T]) { ignore(i) }; «x» }
+any ¦ { guard Some(«w») is Some(_); «x» }
+any ¦ { let _ = [«w»][:]; «x» }
+any ¦ { let y = [..[«w»]]; «x» }
+any ¦ { let y = "\{«1»}"; «x» }
+any ¦ { let y = Ref::{ val: $w }; y.val = «w»; «x» }
+any ¦ { let y = [$w]; y[«0»] = «w»; «x» }
 any ¦ (_ => «~2@x»)(«1@w»)
 any ¦ $n(«w», «x») ¦ fn $n(_ : $T, y : $T) -> $T { y }
 any ¦ $n(«x», «w») ¦ #inline¶fn[X] $n(y : X, _ : X) -> X { y }
@@ -116,6 +125,8 @@ number ¦ match [$Na(«1»), $Nb(«x»)][«1»] { $Nb(y) => y; _ => «!w» } ¦ 
 //= constructors
 any ¦ Some(«x»).unwrap()
 any ¦ match $Na(«w», «x») { $Na(_, y) => y; $Nb => «!w» } ¦ enum $N { $Na($T, $T); $Nb }
+any ¦ { let $Na(y, _) = $Na(«x», «1»); y } ¦ enum $N { $Na($T, Int) }
+Unit ¦ ignore($Na(«1», «2»)) ¦ enum $N { $Na(Int, Int) }
 any ¦ match $Na(«()», «x») { $Na(_, y) => y; $Nb => «!w» } ¦ enum $N { $Na(Unit, $T); $Nb }
 any ¦ match $Na(z=«2@1», y=«1@x») { $Na(y~, ..) => y } ¦ enum $N { $Na(y~ : $T, z~ : Int) }
 any ¦ { guard $Na(y=«w») is ($Na(_) as s); s.y = «x»; s.y } ¦ enum $N { $Na(mut y~ : $T); $Nb }

@@ -124,7 +124,7 @@ def _datum(choices: Choices, type_: _Type) -> _Datum:
             first, second = part(), part("second", 1)
             return _Datum(f"({first.text}, {second.text})", [first.value, second.value])
         case "sequence" | "map":
-            items = [part(name) for name in ("inner", "second", "third")[: int(choices.pick("length", "1023"))]]
+            items = [part(name) for name in ("inner", "second", "third")[: int(choices.pick("length", ("1", "0", "2", "3")))]]
             if type_.shape == "map":
                 text = "{ " + ", ".join(f"{key}: {item.text}" for key, item in enumerate(items)) + " }"
             else:
@@ -171,7 +171,7 @@ def _pattern(choices: Choices, type_: _Type, like: Any, depth: int = 3) -> _Patt
         case "sequence":
             return _sequence_pattern(choices, [part(f"item {at}", item) for at, item in enumerate(like)])
         case "map":
-            key = int(choices.pick("key", "012"))
+            key = int(choices.pick("key", ("0", "1", "2")))
             if choices.chance("absent", 0.3):
                 return _Pattern(f"{{ {key}? : None, .. }}", lambda value: key >= len(value))
             entry = part("inner", like[key] if key < len(like) else None)
@@ -244,7 +244,7 @@ def _bit_pattern(choices: Choices, like: bytes) -> _Pattern:
         own = choices.part(f"field {len(texts)}")
         widths = [each for each in (8, 1, 4, 7, 12, 16, 24, 31, 32, 33, 40, 63, 64) if each <= left]
         width = int(own.pick("width", list(map(str, widths)))) if len(texts) < 3 else left % 8 or min(left, 64)
-        sign = own.pick("sign", "ui")
+        sign = own.pick("sign", ("u", "i"))
         order = own.pick("order", ("be", "le")) if width % 8 == 0 else "be"
         field = (offset, width, sign, order)
         wanted, test = _bits(like, *field), own.pick("test", ("$", "_", "$..<_", "_..=$"))
