@@ -124,7 +124,9 @@ def _datum(choices: Choices, type_: _Type) -> _Datum:
             first, second = part(), part("second", 1)
             return _Datum(f"({first.text}, {second.text})", [first.value, second.value])
         case "sequence" | "map":
-            items = [part(name) for name in ("inner", "second", "third")[: int(choices.pick("length", ("1", "0", "2", "3")))]]
+            items = [
+                part(name) for name in ("inner", "second", "third")[: int(choices.pick("length", ("1", "0", "2", "3")))]
+            ]
             if type_.shape == "map":
                 text = "{ " + ", ".join(f"{key}: {item.text}" for key, item in enumerate(items)) + " }"
             else:
