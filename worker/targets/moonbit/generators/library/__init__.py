@@ -1,6 +1,7 @@
 """`library`: call the toolchain's own public functions, and judge each answer by a model or by the other backends."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -13,14 +14,15 @@ from broker.model.settings import Generation
 from worker.dice import Dice
 from worker.reduce.search import Space
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
-from worker.targets.moonbit.generators.library.cases import ANSWERED, LibraryCase, program_of
+from worker.targets.moonbit.generators.library.cases import ANSWERED, HANG, LibraryCase, program_of
 from worker.targets.moonbit.generators.library.catalogue import catalogue_of
 from worker.targets.moonbit.generators.library.choosing import program_to_hand_in
 from worker.targets.moonbit.generators.library.drawing import draw, unbuildable
+from worker.targets.moonbit.generators.library.focusing import has_functions_in, is_function_in_focus
 from worker.targets.moonbit.generators.library.gaps import notices_of
 from worker.targets.moonbit.generators.library.gating import drop_old_faults, still_new, take_changes
 from worker.targets.moonbit.generators.library.same_code import same_code_of
-from worker.targets.moonbit.generators.library.screening import Screened, screen
+from worker.targets.moonbit.generators.library.screening import Screened, screen_sample
 from worker.targets.moonbit.generators.library.self_checks import drop_contradicted_models
 from worker.targets.moonbit.generators.library.terms import calls_in
 from worker.targets.moonbit.generators.protocol import (
@@ -50,7 +52,7 @@ def _for_a_gate(
     dice: Dice,
 ) -> tuple[Program, tuple[SuspectedChange, ...]]:
     compilers = BudgetedCompiler(compiler), BudgetedCompiler(baseline)
-    old = screen(cases, compilers[1], configurations)
+    old = screen_sample(list(dict.fromkeys((*cases, *new.outputs))), compilers[1], configurations)
     changes = take_changes(new, old, compiler.library)
     drop_contradicted_models(new)
     drop_contradicted_models(old)
@@ -61,36 +63,48 @@ def _for_a_gate(
 
 
 class Library(Screening):
-    revision = 4
+    revision = 5
+
+    def serves(self, focus: tuple[str, ...]) -> bool:
+        return not focus or has_functions_in(focus)
 
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
         dice, budget = Dice(job.seed), BudgetedCompiler(compiler)
         # A gate calls what the baseline has, since only that can have got worse.
         library = (compiler.baseline or compiler).library
         catalogue = catalogue_of(library, _functions_of(bug for bug in job.known if not is_outside_contract(bug)))
-        drawn = draw(catalogue, dice, job.seed if job.turn is None else job.turn, job.suspects)
+        focus = work.generation.focus
+        drawn = draw(catalogue, dice, job.seed if job.turn is None else job.turn, job.suspects, focus)
         # A function that fails outside its contract is still tested inside it.
         misused = _functions_of(filter(is_outside_contract, job.known))
         cases = [case for case in drawn.cases if not (case.call.function.names[0] in misused and case.breach)]
         configurations = one_for_each_target(compiler.configurations, dice)
-        screened = screen(cases, budget, configurations)
+        screened = screen_sample(cases, budget, configurations)
+        # Nothing promises that a call on something giant is quick.
+        for case in (each for each in drawn.giants if HANG in screened.outputs.get(each, {}).values()):
+            del screened.outputs[case]
         called = {each.function.name for case in screened.outputs for each in calls_in(case.call)}
-        tried = len(screened.outputs)
+        calls = Counter(case.call.function for case in screened.outputs)
+        judged = sum(case.expected is not None for case in screened.outputs)
         if compiler.baseline:
             program, changes = _for_a_gate(screened, cases, configurations, compiler, compiler.baseline, dice)
         else:
             drop_contradicted_models(screened)
             program, changes = program_to_hand_in(screened, budget, dice, job.known), ()
-        faulty = {case.call.function.names[0] for case in screened.outputs if screened.wrong_on(case)}
         handed_in = {name for subject in program.subjects for name in same_code_of(library).group_of(subject)}
+        faulty = (case for case in screened.outputs if screened.wrong_on(case))
+        names = ((case.call.function.names[0], case.aspects) for case in faulty)
+        suspects = {name for name, aspects in names if handed_in.isdisjoint(aspects or [name])}
         facts = GenerationFacts(
             seed=job.seed,
             settings=work.generation,
             revision=self.revision,
-            tried=tried,
+            tried=calls.total(),
+            judged=judged,
+            in_focus=sum(count for function, count in calls.items() if is_function_in_focus(function, focus)),
             called=tuple(sorted(called & catalogue.public)),
             public_functions=len(catalogue.public),
-            suspects=tuple(sorted(faulty - handed_in)),
+            suspects=tuple(sorted(suspects)),
             notices=tuple(notices_of([*drawn.gaps, *screened.gaps], compiler.toolchain)),
         )
         return Generated((program,), facts, suspected_changes=changes)

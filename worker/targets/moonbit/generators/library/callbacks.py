@@ -12,14 +12,14 @@ from worker.targets.moonbit.generators.library.terms import (
     is_comparable,
 )
 from worker.targets.moonbit.ir.numbers import wrap
-from worker.targets.moonbit.ir.types import BOOL, BYTE, CHAR, INT, UNIT, Type
+from worker.targets.moonbit.ir.types import BOOL, BYTE, CHAR, INT, INT64, UNIT, Type
 from worker.targets.moonbit.semantics.models.contract import Undecided, sign
 from worker.targets.moonbit.semantics.models.shapes import Value, bare
 
 SEEN = "let seen : Array[Int] = []"
 """A callback that returns nothing notes its arguments there."""
 
-_AS_INT = {INT: "{}", CHAR: "{}.to_int()", BYTE: "{}.to_int()", Type("Option", (INT,)): "{}.unwrap_or(5)"}
+_AS_INT = {INT: "{}", **dict.fromkeys((CHAR, BYTE, INT64), "{}.to_int()"), Type("Option", (INT,)): "{}.unwrap_or(5)"}
 _LISTS = {
     "Iter": "[{0}, 1].iter()",
     "List": "@list.from_iter([{0}, 1].iter())",
@@ -44,9 +44,11 @@ def callback(type_: Type, purpose: str, dice: Dice) -> LiteralTerm:
         return LiteralTerm(type_, _lambda(names, f"{{ {notes} }}"), _noting)
     body, model = _with_contract(purpose, numbers, dice) if purpose in _MAKERS else _mixed(purpose, numbers, dice)
     text, finish = _as_result(type_.result, body, dice)
-    return LiteralTerm(
-        type_, _lambda(names, text), lambda _: lambda *args: finish(model(*(5 if x is None else x for x in args)))
-    )
+    return LiteralTerm(type_, _lambda(names, text), lambda _: lambda *args: finish(model(*map(_as_int, args))))
+
+
+def _as_int(argument: int | None) -> int:
+    return 5 if argument is None else wrap(argument, INT)
 
 
 def _lambda(names: list[str], body: str) -> str:
@@ -54,7 +56,7 @@ def _lambda(names: list[str], body: str) -> str:
 
 
 def _noting(state: CallState) -> Callable[..., None]:
-    return lambda *args: state.seen.extend(args or [0])
+    return lambda *args: state.seen.extend(map(_as_int, args or [0]))
 
 
 def _with_contract(purpose: str, numbers: list[str], dice: Dice) -> tuple[str, Callable[..., int]]:

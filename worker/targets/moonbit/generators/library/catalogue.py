@@ -11,12 +11,14 @@ from worker.targets.moonbit.generators.library.exclusions import is_called, need
 from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.laws import operators_and_laws
+from worker.targets.moonbit.generators.library.readers import READING_LAWS
 from worker.targets.moonbit.generators.library.signatures import read_signatures
 from worker.targets.moonbit.generators.library.type_names import FAILURE
 from worker.targets.moonbit.ir.types import (
     BOUNDS,
     FLOATS,
     INT,
+    INT64,
     STRING,
     Type,
     is_function,
@@ -25,7 +27,7 @@ from worker.targets.moonbit.ir.types import (
     type_variables_in,
     unify,
 )
-from worker.targets.moonbit.semantics.models.shapes import VIEWS, bare, is_mutable, is_unordered
+from worker.targets.moonbit.semantics.models.shapes import VIEWS, bare, family, is_mutable, is_unordered
 
 # What many short functions call is a building block, and they are not its wrappers.
 _MOST_WRAPPERS = 4
@@ -41,11 +43,13 @@ class Catalogue:
         hidden = map(with_its_model, signatures.experimental.values())
         declared += [each for each in hidden if each.model_name or has_lost_its_model(each)]
         every = [*declared, *map(with_its_model, operators_and_laws(signatures))]
-        known = _with_related(faulty, every)
+        self.faulty = frozenset(faulty) | _with_related(faulty, every)
         self.gaps = [*signatures.skipped.items(), *((each.name, gap) for each in every if (gap := _gap_of(each)))]
         self.public = frozenset(each.name for each in declared if is_called(each))
         """The public functions that may be called, whether or not the farm can build their arguments."""
-        self.functions = [each for each in every if is_called(each) and each.name not in known]
+        # A mathematical function that gives a wrong value is still tested for its domain and for its zeros.
+        unknown = (each for each in every if each.name not in self.faulty or each.package == "math")
+        self.functions = list(filter(is_called, unknown))
         self.constructors = signatures.constructors
         self._by_name = {each.name: each for each in self.functions}
         self._own = [each for each in self.functions if not each.is_forwarded]
@@ -53,6 +57,14 @@ class Catalogue:
         self.makers_of = cache(lambda type_: list(self._makers_of(type_)))
         self.changers_of = cache(lambda type_: list(self._changers_of(type_)))
         self.builder_of = cache(self._builder_of)
+
+    def named(self, name: str) -> LibraryFunction | None:
+        return self._by_name.get(name)
+
+    def reading_laws_of(self, type_: Type) -> list[LibraryFunction]:
+        """Return the laws that read such a collection back."""
+        is_plain = family(type_) and all(each in (INT, INT64) for each in type_.args)
+        return [law for name in READING_LAWS if is_plain and (law := self.method(type_, name))]
 
     def method(self, type_: Type, name: str) -> LibraryFunction | None:
         function = self._by_name.get(f"{type_.name}::{name}")

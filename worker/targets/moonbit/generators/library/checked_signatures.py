@@ -4,7 +4,7 @@ A model is applied to no other signature. `write_signatures.py` writes the list 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from worker.targets.moonbit.ir.render.types import spelled
 from worker.targets.moonbit.ir.types import parts, substitute, variable
 
 LISTED = Path(__file__).with_name("checked_signatures.txt")
+_WRITTEN_OUT = " (written out)"
 
 
 def with_its_model(function: LibraryFunction) -> LibraryFunction:
@@ -45,6 +46,15 @@ def listing(libraries: Iterable[Path]) -> str:
     return "".join("\t".join((*row, *sorted(options))) + "\n" for row, options in sorted(rows.items()))
 
 
+def listed_signatures() -> Iterator[tuple[str, str]]:
+    """Yield each name with what every call passes and gets."""
+    return ((key.removesuffix(_WRITTEN_OUT), each) for key, signatures in _listed().items() for each in signatures)
+
+
+def required_signature(function: LibraryFunction) -> str:
+    return _signature(function)[0]
+
+
 @cache
 def _listed() -> dict[str, dict[str, list[str]]]:
     """Return the listed signatures of each name, each with its options."""
@@ -55,7 +65,7 @@ def _listed() -> dict[str, dict[str, list[str]]]:
 
 
 def _key(name: str, function: LibraryFunction) -> str:
-    return f"{name} (written out)" if function.template else name
+    return name + _WRITTEN_OUT if function.template else name
 
 
 def _signature(function: LibraryFunction) -> tuple[str, dict[str, str]]:

@@ -10,8 +10,17 @@ from broker.model.programs import Program, one_file
 from broker.model.records import Signature
 from worker.dice import Dice
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
-from worker.targets.moonbit.generators.library.cases import ANSWERED, CALLBACKS, HANG, TRAP, LibraryCase, program_of
+from worker.targets.moonbit.generators.library.cases import (
+    ANSWERED,
+    CALLBACKS,
+    HANG,
+    SIGN,
+    TRAP,
+    LibraryCase,
+    program_of,
+)
 from worker.targets.moonbit.generators.library.gaps import Gap
+from worker.targets.moonbit.generators.library.language_forms import declarations_for
 from worker.targets.moonbit.generators.library.same_code import SameCode, same_code_of
 from worker.targets.moonbit.generators.library.screening import Screened, screen
 from worker.targets.moonbit.generators.library.self_checks import contradicted_models, prints_its_answer
@@ -46,7 +55,8 @@ def program_to_hand_in(
     ended = (case for case, outputs in screened.outputs.items() if not {TRAP, HANG} & set(outputs.values()))
     sound = [case for case in ended if case.is_compared and not screened.wrong_on(case)]
     # Lists of other items are constants already, in the batch itself.
-    if answered := [case for case in sound if _stands_alone(case) and not _other_items(case)]:
+    few = dice.some(sound, _MOST_DRAWS * _MOST_DRAWS * _CONSTANT_CALLS)
+    if answered := [case for case in few if _stands_alone(case) and not _other_items(case)]:
         probes = (_as_probes(dice.some(answered, _CONSTANT_CALLS)) for _ in range(_MOST_DRAWS))
         if accepted := next(
             (each for each in probes if compiler.check(each, compiler.configurations[0]).status != "rejected"), None
@@ -155,4 +165,6 @@ def _as_probes(cases: Sequence[LibraryCase], name: str = "probe") -> Program:
 
 def _stands_alone(case: LibraryCase) -> bool:
     """Return whether its output is known, and it needs nothing outside its own function."""
-    return case.output is not None and CALLBACKS not in case.shown
+    needs_more = CALLBACKS in case.shown or declarations_for(case.call.function.template or "")
+    # The language leaves the sign of a zero open where the compiler folds the arithmetic.
+    return case.output is not None and not needs_more and SIGN not in case.shown

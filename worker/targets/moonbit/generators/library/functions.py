@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from worker.targets.moonbit.ir.types import Type
@@ -37,6 +37,14 @@ class LibraryFunction:
     """It only gives another name to code that is tested under its own."""
     model_name: str | None = None
     """The name under which its model was checked against this signature."""
+    aliased: tuple[int, LibraryParameter] | None = None
+    """A parameter that is passed the receiver itself, as in `a.append(a)`, and its place. `parameters` lacks it."""
+
+    def unaliased(self) -> "LibraryFunction":
+        if self.aliased is None:
+            return self
+        at, parameter = self.aliased
+        return replace(self, parameters=(*self.parameters[:at], parameter, *self.parameters[at:]), aliased=None)
 
     @property
     def names(self) -> tuple[str, ...]:

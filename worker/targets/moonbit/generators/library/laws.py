@@ -4,9 +4,26 @@ import re
 from collections.abc import Iterator
 
 from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.library.language_forms import language_forms
+from worker.targets.moonbit.generators.library.readers import reading_laws
 from worker.targets.moonbit.generators.library.signatures import Signatures
 from worker.targets.moonbit.ir.render.types import spelled
-from worker.targets.moonbit.ir.types import BIGINT, BOOL, BYTES, DOUBLE, INT, INT64, STRING, UINT, UINT64, Type, of
+from worker.targets.moonbit.ir.types import (
+    BIGINT,
+    BOOL,
+    BYTES,
+    CHAR,
+    DOUBLE,
+    INT,
+    INT64,
+    SCALARS,
+    STRING,
+    STRING_VIEW,
+    UINT,
+    UINT64,
+    Type,
+    of,
+)
 from worker.targets.moonbit.semantics.models import OPERATOR_NAMES
 from worker.targets.moonbit.semantics.models.shapes import TEXTS, family, is_unordered
 
@@ -47,11 +64,51 @@ _APPLIED = (
 )
 _REPLACED = "; Replace(new_index~, len~, ..) => for k in 0..<len {{ made.push({1}[new_index + k]) }}"
 
+_RANDOM = "@random.Rand::chacha8()"
+_SEQUENCES = {"old": of("ArrayView", INT), "new": of("ArrayView", INT)}
+_BELOW_A_LIMIT = {"int": INT, "uint": UINT, "int64": INT64, "uint64": UINT64}
+_WRITTEN_OUT: tuple[tuple[str, dict[str, Type], Type, str], ...] = (
+    (
+        "@json.parse (numbers)", {"input": STRING_VIEW}, DOUBLE,
+        "match (try! @json.parse({0})) {{ Number(n, ..) => n; _ => panic() }}",
+    ),
+    (
+        "@json.parse_error_law", {"input": STRING}, BOOL,
+        "try {{ ignore(@json.parse({0})); true }} catch {{ InvalidChar(_, c) => {0}.contains_char(c); _ => true }}",
+    ),
+    (
+        "@math.is_probable_prime (with a fixed seed)", {"number": BIGINT}, BOOL,
+        f"@math.is_probable_prime({{0}}, {_RANDOM}, iters=12)",
+    ),
+    (
+        "@diff.Diff::group_law", _SEQUENCES | {"context": INT}, BOOL,
+        # Each hunk holds a change.
+        "{2} < 0 || @diff.Diff(old={0}, new={1}).group(context={2}).all(h => !h.edits().all(e => e is Equal(..)))",
+    ),
+    *(
+        (
+            f"@random.Rand::{name}_law", {"limit": type_}, BOOL,
+            f"{{0}} <= 0 || {{{{ let x = {_RANDOM}.{name}(limit={{0}}); x >= 0 && x < {{0}} }}}}",
+        )
+        for name, type_ in _BELOW_A_LIMIT.items()
+    ),
+    (
+        "@quickcheck.int_range_law", {"lower": INT, "upper": INT}, BOOL,
+        "{0} >= {1} || @quickcheck.int_range({0}, {1}).samples().all(x => {0} <= x && x < {1})",
+    ),
+    (
+        "@quickcheck.char_range_law", {"lower": CHAR, "upper": CHAR}, BOOL,
+        "{0} > {1} || @quickcheck.char_range({0}, {1}).samples().all(x => {0} <= x && x <= {1})",
+    ),
+)  # fmt: skip
+"""Laws, and calls whose answers need some code to show. Each has its name, parameters, result and template."""
+
 
 def operators_and_laws(signatures: Signatures) -> Iterator[LibraryFunction]:
     """Yield those that call nothing but what this library has, and that may be called."""
     for each in _every(signatures):
-        if all(name in signatures.functions or "Shrink::" in name for name in _CALLED.findall(str(each.template))):
+        called = _CALLED.findall(str(each.template).replace("@diff.Diff(", "@diff.Diff::Diff("))
+        if all(name in signatures.functions or "Shrink::" in name for name in called):
             yield each
 
 
@@ -68,6 +125,10 @@ def _every(signatures: Signatures) -> Iterator[LibraryFunction]:
     for name, script in _EDIT_SCRIPTS.items():
         template = _APPLIED.replace("SCRIPT", script).replace("REPLACE", _REPLACED * (name == "levenshtein"))
         yield _function(Type("@diff.Diff"), f"{name}_law", template, [of("ArrayView", INT)] * 2, BOOL)
+    for name, types, result, template in _WRITTEN_OUT:
+        yield LibraryFunction(name, tuple(LibraryParameter(*each) for each in types.items()), result, template=template)
+    yield from reading_laws(signatures)
+    yield from language_forms(signatures)
 
 
 def _of_trait(trait: str, type_: Type, others: set[str]) -> Iterator[LibraryFunction]:
@@ -96,6 +157,8 @@ def _of_trait(trait: str, type_: Type, others: set[str]) -> Iterator[LibraryFunc
         # Each candidate must be simpler than the value, so none may equal it.
         candidates = "@quickcheck/shrink.Shrink::shrink({0}).take(50)"
         yield _function(type_, "shrink_law", f"{candidates}.all(other => other != {{0}})", [type_], BOOL)
+    elif trait == "ToJson" and type_ in SCALARS:
+        yield _function(type_, "json_text_law", "@json.valid(ToJson::to_json({0}).stringify())", [type_], BOOL)
     elif trait == "FromJson" and {"ToJson", "Eq"} <= others and len(type_.args) < 2:
         back = f"(@json.from_json(ToJson::to_json({{0}})) : {spelled(of(type_.name, *[INT] * len(type_.args)))})"
         yield _function(

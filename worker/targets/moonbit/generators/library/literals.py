@@ -2,14 +2,18 @@
 
 import copy
 import math
+import re
 
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
+from worker.targets.moonbit.generators.library.language_forms import written
 from worker.targets.moonbit.generators.library.terms import CallTerm, LiteralTerm, Term, TermWriter
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.render.literals import NEEDS_CONTEXT, literal
 from worker.targets.moonbit.ir.render.types import spelled
-from worker.targets.moonbit.ir.types import BYTES, FLOATS, SCALARS, STRING, Type, of
+from worker.targets.moonbit.ir.types import BIGINT, BYTES, DOUBLE, FLOATS, SCALARS, STRING, Type, of
 from worker.targets.moonbit.semantics.models.contract import Undecided
+from worker.targets.moonbit.semantics.models.json_values import JSON, JsonValue
+from worker.targets.moonbit.semantics.models.regex_matching import REGEX, PatternTest
 from worker.targets.moonbit.semantics.models.shapes import (
     ARRAYS,
     BYTE_STRINGS,
@@ -22,10 +26,15 @@ from worker.targets.moonbit.semantics.models.shapes import (
 )
 
 _NEGATIVE_ZERO = {"Double": "(1UL << 63).reinterpret_as_double()", "Float": "Float::reinterpret_from_uint(1U << 31)"}
+_LONG_RUN = re.compile(r"((.)\2{39,})", re.DOTALL)
 
 
 def term_for(value: Value, type_: Type, catalogue: Catalogue) -> Term:
     """Return a term that builds the value. Raises Undecided if the type has no plain way to do that."""
+    if type_ == REGEX:
+        if not (value.pattern is not None and (compiling := catalogue.named(f"{REGEX.name}::unsafe_from_string"))):
+            raise Undecided
+        return CallTerm(compiling, (constant(compiling.parameters[0].type, _string(value.pattern), value.pattern),))
     if family(type_) and type_.name not in BYTE_STRINGS:
         items = of("Array", element(type_))
         listed = ", ".join(_inline(each, element(type_), catalogue) for each in value)
@@ -74,8 +83,16 @@ def _text(value: Value, type_: Type, catalogue: Catalogue) -> str:
         inner = _inline(value[1], type_.args[value[0] == "Err"], catalogue)
         return f"({value[0]}({inner}) : {spelled(type_)})"
     if type_.name in (*TEXTS, *BYTE_STRINGS):
-        whole = ast.Literal(STRING, as_characters(value)) if type_.name in TEXTS else ast.Literal(BYTES, bytes(value))
-        return literal(whole) if type_ in SCALARS else f"({literal(whole)} : {type_.name})"
+        whole = _string(value) if type_.name in TEXTS else literal(ast.Literal(BYTES, bytes(value)))
+        return whole if type_ in SCALARS else f"({whole} : {type_.name})"
+    if type_ == JSON:
+        return f"({_json(value)} : Json)"
+    if isinstance(value, PatternTest):
+        return written(value)
+    if type_.name == "StringBuilder":
+        return f"{{ let s = StringBuilder::new(); s.write_string({_string(''.join(value))}); s }}"
+    if type_ == BIGINT and value.bit_length() > 128:
+        return f"{value:#x}N"
     if type_ in FLOATS and not math.isfinite(value):
         name = "not_a_number" if math.isnan(value) else "infinity" if value > 0 else "neg_infinity"
         return f"@{type_.name.lower()}.{name}"
@@ -85,5 +102,32 @@ def _text(value: Value, type_: Type, catalogue: Catalogue) -> str:
         return f"@v128.i64x2_const({value % 2**64:#x}UL, {value >> 64:#x}UL)"
     if type_ not in SCALARS:
         raise Undecided
-    written = literal(ast.Literal(type_, value))
-    return f"({written} : {type_.name})" if type_ in NEEDS_CONTEXT else written
+    scalar = literal(ast.Literal(type_, value))
+    return f"({scalar} : {type_.name})" if type_ in NEEDS_CONTEXT else scalar
+
+
+def _string(units: str) -> str:
+    """Write a String. A long run of one character is a call of `repeat`."""
+
+    def quoted(text: str) -> str:
+        return literal(ast.Literal(STRING, text))
+
+    first, *rest = _LONG_RUN.split(as_characters(units))
+    pieces = [quoted(first)] * bool(first or not rest)
+    for run, character, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        pieces += [f"{quoted(character)}.repeat({len(run)})", *[quoted(after)] * bool(after)]
+    return f"({' + '.join(pieces)})" if len(pieces) > 1 else pieces[0]
+
+
+def _json(value: JsonValue) -> str:
+    match value.content:
+        case list(items):
+            return f"[{', '.join(map(_json, items))}]"
+        case dict(members):
+            return f"{{{', '.join(f'{_string(key)}: {_json(each)}' for key, each in members.items())}}}"
+        case str(units):
+            return literal(ast.Literal(STRING, as_characters(units)))
+        case float(number):
+            return literal(ast.Literal(DOUBLE, number or 0.0))
+        case other:
+            return "null" if other is None else str(other).lower()

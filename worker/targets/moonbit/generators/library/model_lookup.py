@@ -15,6 +15,7 @@ from worker.targets.moonbit.generators.library.laws import LAW_SUFFIXES
 from worker.targets.moonbit.ir.types import is_function
 from worker.targets.moonbit.semantics.models import IN_PLACE_TABLES, tables_for
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, Models, Undecided
+from worker.targets.moonbit.semantics.models.json_values import JSON, converter
 from worker.targets.moonbit.semantics.models.shapes import Value, bare, family, is_mutable
 
 Model = Callable[[list[Value]], Value]
@@ -30,6 +31,9 @@ def has_model(function: LibraryFunction, name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def model_of(function: LibraryFunction) -> Model:
+    if function.aliased:
+        at, whole = function.aliased[0], model_of(function.unaliased())
+        return lambda args: whole([*args[:at], args[0], *args[at:]])
     if function.model_name is None or any(each.is_new for each in function.parameters):
         return _undecided
     table, model = _found(function, function.model_name)
@@ -54,6 +58,8 @@ def _found(function: LibraryFunction, name: str) -> tuple[Models, Callable[..., 
     if function.template and name.endswith(LAW_SUFFIXES):
         return {}, lambda *_: True
     owner, own = owner_of(name), bare_name_of(name)
+    if own == "to_json" and function.result == JSON and len(function.parameters) == 1:
+        return {}, converter(function.parameters[0].type) or _undecided
     keys = [name, f"{bare(owner)}::{own}", own]
     if own == bare(owner) and family(owner):
         keys.append("new" if all(each.is_optional for each in function.parameters) else "from_array")

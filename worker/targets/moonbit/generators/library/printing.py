@@ -3,14 +3,16 @@
 The library's own ways to show a collection change between releases, so none is used.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
 from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.ir.numbers import wrap
-from worker.targets.moonbit.ir.types import BYTE, CHAR, INT, SCALARS, UNIT, Type, is_function, of
+from worker.targets.moonbit.ir.types import BYTE, CHAR, INT, SCALARS, STRING, UNIT, Type, is_function, of
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, Undecided
+from worker.targets.moonbit.semantics.models.json_values import JSON, stringify
+from worker.targets.moonbit.semantics.models.regex_matching import MATCH
 from worker.targets.moonbit.semantics.models.shapes import (
     ARRAYS,
     BYTE_STRINGS,
@@ -22,12 +24,18 @@ from worker.targets.moonbit.semantics.models.shapes import (
     family,
     in_order,
     is_unordered,
+    is_well_formed,
 )
 from worker.targets.moonbit.semantics.models.showing import show
 
 _PAIR = of("Tuple", INT, INT)
 _LOOPED_AS_THEY_ARE = (*ARRAYS, *BYTE_STRINGS, "Iter")
 _READERS = {"Json": "{}.stringify()", "StringBuilder": "{}.to_string()", "Ref": "{}.val"}
+_AS_TEXT: dict[Type, Callable[[Value], str]] = {
+    JSON: stringify,
+    MATCH: lambda match: f"{match.before}|{match.captures[0]}",
+    Type("StringBuilder"): "".join,
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,9 @@ class ValuePrinter:
             return f"println({value})"
         if type_ == V128:
             return f"let {y} = {value}; " + "; ".join(f"println(@v128.i64x2_extract_lane({y}, {at}))" for at in (0, 1))
+        if type_ == MATCH:
+            binding, name = ("", value) if value.isidentifier() else (f"let {y} = {value}; ", y)
+            return f'{binding}println("\\{{{name}.before()}}|\\{{{name}.content()}}")'
         if type_.name == "Option":
             inner = self.code(x, type_.args[0], depth + 1)
             return f'match {value} {{ Some({x}) => {{ {inner} }}; None => println("None") }}'
@@ -101,9 +112,11 @@ class ValuePrinter:
         if type_ in (BYTE, CHAR):
             yield str(value)
         elif type_.name in TEXTS:
-            if any(0xD800 <= ord(each) <= 0xDFFF for each in as_characters(value)):
+            if not is_well_formed(value):
                 raise BackendsMayDiffer
             yield as_characters(value)
+        elif type_ in _AS_TEXT:
+            yield from self.lines(_AS_TEXT[type_](value), STRING)
         elif family(type_):
             yield from self._collection_lines(value, type_, depth)
         elif type_ in SCALARS:

@@ -16,6 +16,7 @@ from worker.targets.moonbit.generators.library.printing import ValuePrinter
 from worker.targets.moonbit.generators.library.screening import Screened
 from worker.targets.moonbit.generators.library.terms import TermWriter, calls_in
 from worker.targets.moonbit.ir.types import UNIT, Type, of, parts
+from worker.targets.moonbit.semantics.models.regex_matching import MATCH
 from worker.targets.moonbit.semantics.models.shapes import Value, element, family
 
 
@@ -46,7 +47,8 @@ def prints_its_answer(case: LibraryCase, compiler: BudgetedCompiler, configurati
 def _control(case: LibraryCase) -> Program:
     writer, printed = TermWriter(), []
     lines: list[str] = []
-    for answer in (each for each in case.answers if each[1] != UNIT):
+    # A match cannot be written out, and is printed as plain text.
+    for answer in (each for each in case.answers if each[1] != UNIT and MATCH not in parts(each[1])):
         value, type_, printer = _independent(case, *answer)
         printed.append(printer.code(writer.named(writer.value(term_for(value, type_, case.catalogue))), type_))
         lines += printer.lines(value, type_)

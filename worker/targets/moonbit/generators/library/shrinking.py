@@ -1,5 +1,6 @@
 """Make a faulty case small, and find which of its calls is at fault. Each round screens all its candidates at once."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,19 +9,24 @@ from worker.targets.moonbit.generators.library.arguments import COMPARING_FUNCTI
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
 from worker.targets.moonbit.generators.library.cases import LibraryCase, all_shown
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
+from worker.targets.moonbit.generators.library.language_forms import PATTERN_TEST
 from worker.targets.moonbit.generators.library.literals import term_for
 from worker.targets.moonbit.generators.library.screening import screen
 from worker.targets.moonbit.generators.library.terms import CallState, CallTerm, Term, calls_in, evaluate
 from worker.targets.moonbit.ir.types import BIGINT, BOUNDS, FLOATS, Type, is_function
+from worker.targets.moonbit.semantics.models.json_values import JsonValue
+from worker.targets.moonbit.semantics.models.regex_matching import PatternTest
 from worker.targets.moonbit.semantics.models.shapes import Value, as_characters, as_type, as_units, family
 
 _MOST_ROUNDS = 16
 # Each of these waits for a timeout.
 _MOST_ROUNDS_OF_A_HANG = 2
-_MOST_CANDIDATES = 70
+_MOST_CANDIDATES = 120
 _MOST_NEIGHBOURS = 2
 _LONGEST_LITERAL = 40
 _LONGEST_FULL_OUTPUT = 120
+_LONGEST_TEXT_TO_EDIT = 60
+_INNERMOST_GROUP = re.compile(r"\((?:\?(?:i?:|<\w+>))?([^()]*)\)|\[\^?([^][]*)\]")
 
 
 def shrunk(
@@ -34,7 +40,8 @@ def shrunk(
         inner = [each for each in _inner(case) if _can_run(each)]
         smaller = sorted((each for each in dict.fromkeys(_smaller(case)) if _is_like(each, case)), key=_cost)
         # A fault inside the contract must not turn into one outside it.
-        candidates = [each for each in (*inner, *_spread(smaller)) if case.breach or not each.breach]
+        allowed = (each for each in (*inner, *_spread(smaller)) if case.breach or not each.breach)
+        candidates = [each for each in allowed if not each.is_known_faulty]
         screened = screen(candidates, compiler, configurations) if candidates else None
         if not (screened and (wrong := [each for each in candidates if screened.wrong_on(each)])):
             break
@@ -130,9 +137,8 @@ def _with_a_simpler_argument(call: CallTerm, catalogue: Catalogue) -> Iterator[C
 
 def _simpler(term: Term, catalogue: Catalogue) -> Iterator[Term]:
     with suppress(*NO_ANSWER):
-        values = (
-            [] if is_function(term.type) else [value := evaluate(term, CallState()), *_simpler_values(value, term.type)]
-        )
+        is_callback = is_function(term.type) and term.type != PATTERN_TEST
+        values = [] if is_callback else [value := evaluate(term, CallState()), *_simpler_values(value, term.type)]
         for each in values:
             if not (isinstance(each, list) and len(each) > _LONGEST_LITERAL):
                 yield term_for(as_type(each, term.type), term.type, catalogue)
@@ -144,13 +150,49 @@ def _simpler(term: Term, catalogue: Catalogue) -> Iterator[Term]:
 
 def _simpler_values(value: Value, type_: Type) -> list[Value]:
     if isinstance(value, str):
-        return [as_units("".join(each)) for each in _parts(list(as_characters(value)))]
+        return list(map(as_units, _shorter_texts(as_characters(value))))
+    if isinstance(value, PatternTest):
+        return [replace(value, patterns=each) for each in _simpler_patterns(value.patterns)]
+    if isinstance(value, JsonValue):
+        return _simpler_json(value)
     if isinstance(value, list):
         return _parts(value)
     if type_ in BOUNDS or type_ == BIGINT:
         top = 1 << max(abs(value).bit_length() - 1, 0)
         return [0, 1, -1, value // 2, value >> 64, value >> abs(value).bit_length() // 2, top if value > 0 else -top]
     return [0.0, 1.0, -1.0, *(float(f"{value:.{digits}g}") for digits in (1, 3))] if type_ in FLOATS else []
+
+
+def _shorter_texts(text: str) -> list[str]:
+    """Return the text without some part of it. A short one also loses each pair of brackets in turn."""
+    half = len(text) // 2
+    shorter = ["", text[:1], text[-1:], text[:half], text[half:], text[1:], text[:-1]]
+    if len(text) <= _LONGEST_TEXT_TO_EDIT:
+        shorter += [text[:at] + text[at + count :] for count in (1, 2, 3, 5, 9) for at in range(len(text))]
+    for group in _INNERMOST_GROUP.finditer(text[:_LONGEST_FULL_OUTPUT]):
+        shorter += [
+            text[: group.start()] + inside + text[group.end() :] for inside in (group[1] or group[2] or "", "a")
+        ]
+    return list(dict.fromkeys([*shorter, *text.split("|")[:3]]))
+
+
+def _simpler_patterns(patterns: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    for at, pattern in enumerate(patterns):
+        before, after = patterns[:at], patterns[at + 1 :]
+        yield from [before + after] * bool(before + after)
+        yield from ((*before, as_units(each), *after) for each in _shorter_texts(as_characters(pattern)) if each)
+
+
+def _simpler_json(value: JsonValue) -> list[Value]:
+    match value.content:
+        case list(items):
+            return [*items, *map(JsonValue, _parts(items))]
+        case dict(members):
+            return [*members.values(), *(JsonValue(dict(each)) for each in _parts(list(members.items())))]
+        case str(units):
+            return [JsonValue(as_units(each)) for each in _shorter_texts(as_characters(units))]
+        case _:
+            return []
 
 
 def _parts(items: list[Value]) -> list[list[Value]]:

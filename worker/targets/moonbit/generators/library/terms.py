@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from worker.targets.moonbit.generators.library.exclusions import is_compared, refuse_if_undefined
 from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.model_lookup import model_of
-from worker.targets.moonbit.ir.types import UNIT, Type
+from worker.targets.moonbit.ir.types import BOUNDS, UNIT, Type
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided
 from worker.targets.moonbit.semantics.models.shapes import Value, as_type, bare, family
 
-_LONGEST_VALUE = 6000
+_LONGEST_TEXT = 6000
 
 
 @dataclass
@@ -37,6 +37,8 @@ class CallTerm:
     """Its value is its first argument, as the call leaves it."""
     times: int = 1
     """It may be repeated on its own value, with the round as `i`."""
+    remembered: list[Value] = field(default_factory=list, init=False, compare=False, repr=False)
+    """Its elements, once they have been worked out, if it is a collection of numbers. A history may be long."""
 
     @property
     def type(self) -> Type:
@@ -50,6 +52,15 @@ def evaluate(term: Term, state: CallState) -> Value:
     """Return the term's value by the models. Raises Undecided, BackendsMayDiffer, MustRaise or ModelFailed."""
     if isinstance(term, LiteralTerm):
         return term.make(state)
+    if not term.remembered:
+        value = _worked_out(term, state)
+        if not (isinstance(value, list) and all(each in BOUNDS for each in term.type.args) and family(term.type)):
+            return value
+        term.remembered.append(value)
+    return list(term.remembered[0])
+
+
+def _worked_out(term: CallTerm, state: CallState) -> Value:
     args = [evaluate(each, state) for each in term.args]
     for state.round in range(term.times):
         if term.times > 1:
@@ -68,7 +79,7 @@ def apply(function: LibraryFunction, args: list[Value]) -> Value:
         for at, parameter in enumerate(function.parameters):
             if family(parameter.type) not in (None, "sequence"):
                 args[at] = as_type(args[at], parameter.type)
-        if isinstance(result, list | str) and len(result) > _LONGEST_VALUE:
+        if isinstance(result, str) and len(result) > _LONGEST_TEXT:
             raise Undecided
         return None if function.result == UNIT else as_type(result, function.result)
     except (Undecided, BackendsMayDiffer, MustRaise):
@@ -127,6 +138,9 @@ class TermWriter:
         return args[0]
 
     def call(self, function: LibraryFunction, args: list[str]) -> str:
+        if function.aliased:
+            at, receiver = function.aliased[0], self.named(args[0])
+            return self.call(function.unaliased(), [receiver, *args[1:at], receiver, *args[at:]])
         if function.template:
             for at, arg in enumerate(args):
                 args[at] = self.named(arg) if function.template.count(f"{{{at}}}") > 1 else _enclosed(arg)

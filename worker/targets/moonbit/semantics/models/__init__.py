@@ -12,7 +12,10 @@ from worker.targets.moonbit.semantics.models import (
     floats,
     general,
     integers,
+    json_values,
     mathematics,
+    numerals,
+    regex_matching,
     sequences,
     sets_and_maps,
     text,
@@ -36,6 +39,9 @@ _TABLES_OF_FAMILY: dict[str | None, tuple[Models, ...]] = {
     "heap": (sets_and_maps.HEAPS, sequences.QUERIES, sequences.CHANGES),
     "map": (sets_and_maps.MAPS, sets_and_maps.MAP_CHANGES),
 }
+_TABLES_BY_FULL_NAME = (
+    binary.CODECS, text.OF_PACKAGES, numerals.PARSERS, json_values.MODELS, regex_matching.MODELS, general.OF_TYPES,
+)  # fmt: skip
 _PACKAGES_OF_NUMBERS = ("int", "int64", "double", "float")
 
 
@@ -52,17 +58,19 @@ def tables_for(package: str, owner_name: str, name: str, result: Type) -> tuple[
     """Return the tables that may hold a function's model, in the order in which to search them."""
     owner = Type(owner_name or (package.capitalize() if package in _PACKAGES_OF_NUMBERS else ""))
     if package == "math" or (name == "pow" and owner in FLOATS):
-        return mathematics.models(result), general.MODELS
+        return mathematics.models(result), mathematics.PRIMES, general.MODELS
     if package == "v128" or owner == V128:
         return (vectors.MODELS,)
     if owner in BOUNDS or owner == BIGINT:
         return integers.models(owner, result), general.MODELS
     if owner in FLOATS:
         return floats.models(owner, result), general.MODELS
-    if owner.name in (*TEXTS, "StringBuilder"):
+    if owner.name == "StringBuilder":
+        return (text.BUILDERS,)
+    if owner.name in TEXTS:
         return (text.STRINGS,)
     if owner.name == "Char":
         return text.CHARACTERS, general.MODELS
     if family(owner):
         return _TABLES_OF_FAMILY[family(owner)]
-    return binary.CODECS, text.PARSERS, general.OF_TYPES, {} if owner.name else general.MODELS
+    return *_TABLES_BY_FULL_NAME, {} if owner.name else general.MODELS

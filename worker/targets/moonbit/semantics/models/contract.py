@@ -11,6 +11,9 @@ Models = dict[str, Callable[..., Value]]
 """By a function's name, or by `Type::name` where one type differs. Labelled arguments arrive by their labels."""
 
 
+LONGEST_COLLECTION = 300_000
+
+
 class Breach(Enum):
     """A way in which a call is outside its function's contract."""
 
@@ -98,9 +101,9 @@ def clamped(items: Sequence[Value], start: int = 0, end: int | None = None) -> s
     return slice(start, max(start, end))
 
 
-def size(count: int) -> int:
+def size(count: int, most: int = 5000) -> int:
     required(natural(count) < 2**28, Breach.ABSURD)
-    known_if(count <= 5000)
+    known_if(count <= most)
     return count
 
 

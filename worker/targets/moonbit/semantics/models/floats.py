@@ -49,6 +49,11 @@ def _remainder(a: float, b: float) -> float:
     return math.fmod(a, b) if b and math.isfinite(a) else math.nan
 
 
+def _is_close(a: float, b: float, relative_tolerance: float = 1e-9, absolute_tolerance: float = 0.0) -> bool:
+    known_if(relative_tolerance >= 0 and absolute_tolerance >= 0)
+    return math.isclose(a, b, rel_tol=relative_tolerance, abs_tol=absolute_tolerance)
+
+
 def _endless(start: float, end: float, step: float = 1.0, inclusive: bool = False) -> None:
     if not (abs(start) < 1000 and abs(end) < 1000 and 0.5 <= abs(step) < 1000):
         raise BackendsMayDiffer
@@ -57,7 +62,7 @@ def _endless(start: float, end: float, step: float = 1.0, inclusive: bool = Fals
 
 @cache
 def models(owner: Type, result: Type) -> Models:
-    width = 32 if owner == FLOAT else 64
+    width, rounded = (32, to_float32) if owner == FLOAT else (64, float)
     return with_aliases(
         {
             "add": lambda a, b: a + b,
@@ -72,7 +77,9 @@ def models(owner: Type, result: Type) -> Models:
             "ceil": rounding_by(math.ceil),
             "trunc": rounding_by(math.trunc),
             "round": rounding_by(lambda x: math.floor(x + Fraction(1, 2))),
-            "signum": lambda a: a if math.isnan(a) else float(sign(a, 0)),
+            "signum": lambda a: a if math.isnan(a) or a == 0 else float(sign(a, 0)),
+            "lerp": lambda a, target, t: rounded(a + rounded(rounded(target - a) * t)),
+            "is_close": _is_close if owner == DOUBLE else lambda a, b: known_if(a == b, True),
             "is_nan": lambda a: math.isnan(a),
             "is_inf": lambda a: math.isinf(a),
             "is_pos_inf": lambda a: a == math.inf,

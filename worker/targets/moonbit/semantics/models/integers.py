@@ -118,7 +118,7 @@ def models(owner: Type, result: Type) -> Models:
         "clz": lambda a: width - (a & mask).bit_length(),
         "ctz": lambda a: (a & -a).bit_length() - 1 if a else width,
         "popcnt": lambda a: (a & mask).bit_count(),
-        "next_power_of_two": lambda a: known_if(0 < natural(a) <= 2**30, 1 << (a - 1).bit_length()),
+        "next_power_of_two": lambda a: min(1 << max(natural(a) - 1, 0).bit_length(), 2**30),
         "to_be_bytes": lambda a: list((a & mask).to_bytes(width // 8)),
         "to_le_bytes": lambda a: list((a & mask).to_bytes(width // 8, "little")),
         "reinterpret_as_double": lambda a: from_bits(a & mask, width),

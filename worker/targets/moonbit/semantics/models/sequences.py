@@ -3,9 +3,10 @@
 import bisect
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key, reduce
-from itertools import accumulate, chain, dropwhile, takewhile
+from itertools import accumulate, chain, dropwhile, pairwise, takewhile
 
 from worker.targets.moonbit.semantics.models.contract import (
+    LONGEST_COLLECTION,
     Breach,
     Models,
     clamped,
@@ -24,6 +25,8 @@ from worker.targets.moonbit.semantics.models.shapes import Value
 
 Items = list[Value]
 Callback = Callable[..., Value]
+
+_SHORTER_FIRST = ("Array", "ArrayView", "FixedArray", "ReadOnlyArray", "MutArrayView", "Bytes", "BytesView", "Deque")
 
 
 def each(rows: Iterable[tuple[Value, ...]], f: Callback) -> None:
@@ -53,6 +56,19 @@ def _search(items: Items, compare: Callback) -> tuple[str, int]:
 def _chunk_by(items: Items, joins: Callback) -> list[Items]:
     starts = [at for at in range(len(items)) if at == 0 or not joins(items[at - 1], items[at])]
     return [items[start:end] for start, end in zip(starts, [*starts[1:], len(items)], strict=False)]
+
+
+def _split(items: Items, is_separator: Callback) -> list[Items]:
+    """Cut at each separator. Whether one at either end leaves an empty part there is not documented."""
+    cuts = [-1, *(at for at, item in enumerate(items) if is_separator(item)), len(items)]
+    parts = [items[before + 1 : after] for before, after in pairwise(cuts)]
+    known_if(parts[0] and parts[-1])
+    return parts
+
+
+def _repeat(items: Items, count: int) -> Items:
+    known_if(len(items) * size(count) <= LONGEST_COLLECTION)
+    return items * count
 
 
 def _get_view(items: Items, start: int = 0, end: int | None = None) -> Items | None:
@@ -91,6 +107,8 @@ QUERIES: Models = with_aliases(
         "singleton": lambda x: [x],
         "make": lambda n, x: [x] * size(n),
         "makei": lambda n, f: [f(at) for at in range(size(n))],
+        "Vector::make": lambda n, x: [x] * size(n, LONGEST_COLLECTION),
+        "Vector::makei": lambda n, f: [f(at) for at in range(size(n, LONGEST_COLLECTION))],
         "Bytes::new": lambda n: [0] * size(n),
         "List::repeat": lambda n, x: [x] * size(n),
         "cons": lambda x, a: [x, *a],
@@ -168,7 +186,10 @@ QUERIES: Models = with_aliases(
         "strip_suffix": lambda a, part: a[: len(a) - len(part)] if _ends_with(a, part) else None,
         "concat": lambda a, b: a + b,
         "rev_concat": lambda a, b: a[::-1] + b,
-        "repeat": lambda a, n: a * size(n),
+        "repeat": _repeat,
+        "Array::split": _split,
+        "rev_iter2": lambda a: list(enumerate(a[::-1])),
+        "Iter2::next": first,
         "zip": lambda a, b: list(zip(a, b, strict=False)),
         "unzip": lambda a: ([x for x, _ in a], [y for _, y in a]),
         "chunks": lambda a, n: [a[at : at + n] for at in range(0, len(a), positive(n))],
@@ -182,7 +203,7 @@ QUERIES: Models = with_aliases(
         "equal": lambda a, b: a == b,
         "compare": lambda a, b: known_if(len(a) == len(b), ordered(a, b)),
         "lexical_compare": sign,
-        **{f"{name}::compare": _shorter_first for name in ("Array", "ArrayView", "FixedArray", "Bytes", "BytesView")},
+        **{f"{name}::compare": _shorter_first for name in _SHORTER_FIRST},
     },
     new="empty",
     copy="from_array from_iter from_bytes from_fixed_array of to_array to_owned to_bytes iter",
@@ -232,6 +253,12 @@ def _blit_to(a: Items, target: Items, len: int | None = None, src_offset: int = 
     blit(a, src_offset, target, dst_offset, a.__len__() if len is None else len)
 
 
+def _growing_blit_to(a: Items, target: Items, len: int | None = None, src_offset: int = 0, dst_offset: int = 0) -> None:
+    """Copy into a collection that grows if the copy goes past its end."""
+    copied = a[span(a, src_offset, src_offset + natural(a.__len__() if len is None else len))]
+    target[span(target, dst_offset).start : dst_offset + copied.__len__()] = copied
+
+
 def _swap(items: Items, i: int, j: int) -> None:
     items[i], items[j] = items[index(items, j)], items[index(items, i)]
 
@@ -275,6 +302,8 @@ CHANGES: Models = with_aliases(
         "swap": _swap,
         "fill": _fill,
         "blit_to": _blit_to,
+        "Array::blit_to": _growing_blit_to,
+        "Deque::blit_to": _growing_blit_to,
         "unsafe_blit": lambda target, at, source, source_at, n: blit(source, source_at, target, at, n),
         "sort": lambda a: a.sort(),
         "sort_by_key": _sort_by,
@@ -290,4 +319,4 @@ CHANGES: Models = with_aliases(
     unsafe_blit="unsafe_blit_fixed",
     sort="stable_sort",
 )
-QUERIES["ArrayView::blit_to"] = _blit_to
+QUERIES["ArrayView::blit_to"] = _growing_blit_to

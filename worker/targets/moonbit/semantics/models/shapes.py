@@ -1,5 +1,6 @@
 """What kind of thing each type of the library is. A collection's model is a list, in the order of its iterator."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -94,6 +95,8 @@ def _rank(value: Value, type_: Type) -> Value:
 
 
 def as_units(text: str) -> str:
+    if text.isascii():
+        return text
     encoded = text.encode("utf-16-be", "surrogatepass")
     return "".join(chr(encoded[at] << 8 | encoded[at + 1]) for at in range(0, len(encoded), 2))
 
@@ -101,3 +104,8 @@ def as_units(text: str) -> str:
 def as_characters(units: str) -> str:
     """Join each surrogate pair into one character. Half of a pair stays as it is."""
     return units.encode("utf-16-be", "surrogatepass").decode("utf-16-be", "surrogatepass")
+
+
+def is_well_formed(units: str) -> bool:
+    """Return whether the text has no half of a surrogate pair."""
+    return not re.search("[\ud800-\udfff]", as_characters(units))

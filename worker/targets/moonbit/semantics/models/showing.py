@@ -3,7 +3,7 @@
 import math
 from decimal import Decimal
 
-from worker.targets.moonbit.ir.types import BOOL, BYTE, CHAR, FLOATS, Type
+from worker.targets.moonbit.ir.types import BIGINT, BOOL, BYTE, CHAR, FLOATS, Type
 from worker.targets.moonbit.semantics.models.shapes import Value
 
 
@@ -14,6 +14,8 @@ def show(value: Value, type_: Type) -> str:
         return "true" if value else "false"
     if type_ == BYTE:
         return f"b'\\x{value:02X}'"
+    if type_ == BIGINT:
+        return format(Decimal(value), "f")  # `str` refuses more than 4,300 digits.
     return chr(value) if type_ == CHAR else str(value)
 
 

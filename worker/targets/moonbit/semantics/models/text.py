@@ -1,16 +1,13 @@
-"""Strings, as UTF-16 units; characters; and reading numbers from text."""
+"""Strings, as UTF-16 units, and characters."""
 
-import json
-import re
 import string
 import unicodedata
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 
 from worker.targets.moonbit.semantics.models.contract import (
     Breach,
     Models,
-    MustRaise,
     clamped,
     index,
     known_if,
@@ -23,13 +20,13 @@ from worker.targets.moonbit.semantics.models.contract import (
     with_aliases,
 )
 from worker.targets.moonbit.semantics.models.sequences import first, ordered
-from worker.targets.moonbit.semantics.models.shapes import Value, as_characters, as_units
+from worker.targets.moonbit.semantics.models.shapes import Value, as_characters, as_units, is_well_formed
 
 _BLANK = "\t\n\r "
 _LOWER, _UPPER = (
     str.maketrans(*pair) for pair in [(string.ascii_uppercase, string.ascii_lowercase)[::s] for s in (1, -1)]
 )
-_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\b": "\\b", "\t": "\\t", "\\": "\\\\"}
 
 
 def codes(units: str) -> list[int]:
@@ -42,7 +39,7 @@ def of_codes(items: list[int]) -> str:
 
 def _unbroken(units: str) -> str:
     """Return the text, if it has no half of a surrogate pair. A cut through a pair is outside the contract."""
-    required(not any(0xD800 <= code <= 0xDFFF for code in codes(units)), Breach.TORN)
+    required(is_well_formed(units), Breach.TORN)
     return units
 
 
@@ -107,8 +104,17 @@ def _count(units: str, start_offset: int = 0, end_offset: int | None = None) -> 
 
 def _nth_offset(units: str, n: int, start_offset: int = 0, end_offset: int | None = None) -> int | None:
     inside = codes(_part(units, start_offset, end_offset))
-    known_if(n >= 0)
-    return start_offset + len(of_codes(inside[:n])) if n < len(inside) else None
+    return start_offset + len(of_codes(inside[:n])) if -len(inside) <= n < len(inside) else None
+
+
+def _escaped(units: str, quote: bool = True) -> str:
+    named = _NAMED_ESCAPES | {'"': '\\"'}
+    body = "".join(named.get(each) or (f"\\u{{{ord(each):02x}}}" if each < " " else each) for each in units)
+    return f'"{body}"' if quote else body
+
+
+def _split(units: str, separator: str) -> list[str]:
+    return units.split(separator) if separator else [of_codes([each]) for each in codes(units)]
 
 
 STRINGS: Models = with_aliases(
@@ -159,7 +165,8 @@ STRINGS: Models = with_aliases(
         "pad_start": lambda a, width, code: _documented_padding(a, width, code) + a,
         "pad_end": lambda a, width, code: a + _documented_padding(a, width, code),
         "repeat": lambda a, n: a * size(n),
-        "split": lambda a, b: a.split(known_if(b, b)),
+        "split": _split,
+        "escape": _escaped,
         "split_once": _around(str.partition, lambda *both: both),
         "rev_split_once": _around(str.rpartition, lambda *both: both),
         "before": _around(str.partition, lambda before, _: before),
@@ -176,8 +183,10 @@ STRINGS: Models = with_aliases(
         "equal": lambda a, b: a == b,
         "compare": lambda a, b: ordered((len(a), a), (len(b), b)),
         "lexical_compare": sign,
+        "compare_ignore_ascii_case": lambda a, b: sign(a.translate(_LOWER), b.translate(_LOWER)),
         "equal_ignore_ascii_case": lambda a, b: a.translate(_LOWER) == b.translate(_LOWER),
     },
+    to_owned="to_string to_string_view",
     at="unsafe_get unsafe_charcode_at",
     from_array="from_iter",
     to_array="iter",
@@ -191,7 +200,29 @@ def _among(characters: str) -> Callable[[int], bool]:
     return lambda code: chr(code) in characters
 
 
+def _category(code: int) -> str:
+    """Return the character's general category. One that Python does not know may be in a later Unicode."""
+    category = unicodedata.category(chr(code))
+    known_if(category != "Cn")
+    return category
+
+
+def _is_printable(code: int) -> bool:
+    known_if(_category(code) != "Zs")
+    return _category(code)[0] not in "CZ"
+
+
+def _escaped_character(code: int, quote: bool = True) -> str:
+    named = _NAMED_ESCAPES | {"'": "\\'"}
+    body = named.get(chr(code)) or known_if(_is_printable(code), of_codes([code]))
+    return f"'{body}'" if quote else body
+
+
 CHARACTERS: Models = {
+    "is_numeric": lambda code: _category(code).startswith("N"),
+    "is_printable": _is_printable,
+    "escape": _escaped_character,
+    "to_string": lambda code: of_codes([code]),
     "is_ascii": lambda code: code < 0x80,
     "is_ascii_alphabetic": _among(string.ascii_letters),
     "is_ascii_control": lambda code: code < 0x20 or code == 0x7F,
@@ -217,44 +248,20 @@ CHARACTERS: Models = {
     "from_int": lambda code: known_if(0 <= code < 0xD800, code),
 }
 
-
-def _parse_integer(low: int, high: int, units: str, base: int = 10) -> int:
-    """Parse an integer between these bounds. Prefixes and underscores are left to the backends."""
-    digits = (units[1:] if units[:1] in ("+", "-") and low else units).lower()
-    known_if(2 <= base <= 36 and re.fullmatch(r"[1-9a-z][0-9a-z]*|0|", digits))
-    if not digits or any(int(each, 36) >= base for each in digits) or not low <= int(units, base) <= high:
-        raise MustRaise
-    return int(units, base)
-
-
-def _parse_bigint(units: str, base: int = 10) -> int:
-    """Parse a BigInt. Its documentation does not say whether a plus sign is allowed."""
-    known_if(not units.startswith("+"))
-    return _parse_integer(-(2**9999), 2**9999, units, base)
-
-
-def _parse_double(units: str) -> float:
-    known_if(_DECIMAL.fullmatch(units) and abs(float(units)) != float("inf"))
-    return float(units)
-
-
-def _is_json(units: str) -> bool:
-    known_if(not re.search(r"NaN|Infinity|\\u[dD]", units))
-    try:
-        json.loads(as_characters(units))
-    except ValueError:
-        return False
-    return True
-
-
-PARSERS: Models = {
-    "parse_int": partial(_parse_integer, -(2**31), 2**31 - 1),
-    "parse_int64": partial(_parse_integer, -(2**63), 2**63 - 1),
-    "parse_uint": partial(_parse_integer, 0, 2**32 - 1),
-    "parse_uint64": partial(_parse_integer, 0, 2**64 - 1),
-    "parse_bigint": _parse_bigint,
-    "parse_double": _parse_double,
-    "parse_bool": lambda units: known_if(units in ("true", "false"), units == "true"),
-    "@json.valid": _is_json,
-    "@string.from_array": of_codes,
-}
+# A StringBuilder is the list of the texts that it was given.
+BUILDERS: Models = with_aliases(
+    {
+        "StringBuilder": lambda size_hint=0: known_if(size_hint >= 0, []),
+        "write_string": lambda a, units: a.append(units),
+        "write_char": lambda a, code: a.append(of_codes([code])),
+        "write_iter": lambda a, items: a.append(of_codes(items)),
+        "write_substring": lambda a, units, start, count: a.append(_part(units, start, start + natural(count))),
+        "write_object": lambda a, number: a.append(str(known_if(type(number) is int, number))),
+        "to_string": lambda a: "".join(a),
+        "is_empty": lambda a: not any(a),
+        "reset": lambda a: a.clear(),
+    },
+    StringBuilder="new",
+    write_string="write_view write_stringview",
+)
+OF_PACKAGES: Models = {"@string.from_array": of_codes}

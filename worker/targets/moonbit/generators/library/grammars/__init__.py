@@ -1,0 +1,19 @@
+"""Texts for the functions that parse: mostly well formed, and now and then spoiled in one place."""
+
+from collections.abc import Callable
+
+from worker.dice import Dice
+from worker.targets.moonbit.generators.library.grammars import encoded, json_texts, numerals, patterns
+from worker.targets.moonbit.generators.library.thresholds import Thresholds
+
+GRAMMARS: dict[str, Callable[[Dice, Thresholds], str]] = {
+    "integer": numerals.integer,
+    "decimal": numerals.decimal,
+    "json": json_texts.document,
+    "json number": json_texts.number,
+    "base64": encoded.in_base64,
+    "hex": encoded.in_hex,
+    "regex": patterns.for_the_library,
+    "subject": patterns.subject,
+}
+"""By the purpose of a parameter."""
