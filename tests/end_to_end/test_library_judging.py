@@ -13,7 +13,7 @@ ALTERED = f"{DEFAULT_NPM}+altered"
 _START = """\
 from worker.targets.moonbit.generators.library import drawing, printing
 from worker.targets.moonbit.semantics.models import sequences
-drawing.functions_of = lambda catalogue, turn: [each for each in catalogue.functions if each.name in {names!r}]
+drawing.functions_of = lambda catalogue, *_: [each for each in catalogue.functions if each.name in {names!r}]
 {mistake}
 """
 

@@ -18,7 +18,14 @@ from worker.targets.moonbit.generators.library.functions import LibraryFunction,
 from worker.targets.moonbit.generators.library.grammars import GRAMMARS
 from worker.targets.moonbit.generators.library.language_forms import PATTERN_FORMS, pattern_test
 from worker.targets.moonbit.generators.library.literals import constant, from_array, term_for
-from worker.targets.moonbit.generators.library.terms import CallState, CallTerm, LiteralTerm, Term, evaluate
+from worker.targets.moonbit.generators.library.terms import (
+    LONGEST_USUAL_VALUE,
+    CallState,
+    CallTerm,
+    LiteralTerm,
+    Term,
+    evaluate,
+)
 from worker.targets.moonbit.ir.render.types import spelled
 from worker.targets.moonbit.ir.types import BIGINT, BOUNDS, BYTES, CHAR, FLOATS, INT, STRING, Type, is_function, of
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided
@@ -40,9 +47,9 @@ NO_ANSWER = (Undecided, BackendsMayDiffer, MustRaise, ModelFailed)
 COMPARING_FUNCTIONS = ("hash", "equal", "compare")
 NUMBERS = (*BOUNDS, *FLOATS)
 LARGEST_USUAL_SCALE = 1100
-_POOL, _COLLECTION_POOL, _GIANT_POOL = 24, 7, 2
-# A number or a text costs little to compile, and its edges are many. A float costs nothing.
-_LARGE_POOLS = {**dict.fromkeys((*BOUNDS, BIGINT), 120), **dict.fromkeys(FLOATS, 500), CHAR: 300, REGEX: 200, MATCH: 60}
+_POOL, _COLLECTION_POOL, _GIANT_POOL = 30, 7, 2
+# A number or a text costs little to compile, and its edges are many. A float or a character costs nothing.
+_LARGE_POOLS = {**dict.fromkeys((*BOUNDS, BIGINT), 120), **dict.fromkeys(FLOATS, 500), CHAR: 600, REGEX: 200, MATCH: 60}
 _GRAMMAR_POOL, _PATTERN_POOL = 200, 90
 _MOST_SUBJECTS = 6
 _WHOLES = {"StringView": STRING, "BytesView": BYTES}
@@ -249,7 +256,8 @@ class Arguments:
                     replace(step, args=tuple(known if each is term else each for each in step.args)), CallState()
                 )
                 is_kept = term in step.args or (steps == 1 or type_.name.endswith("View"))
-                if is_kept and (new != value or not in_place) and (new or self._dice.chance(0.2)):
+                is_short = not isinstance(new, list) or len(new) <= max(LONGEST_USUAL_VALUE, 2 * self._scale)
+                if is_kept and is_short and (new != value or not in_place) and (new or self._dice.chance(0.2)):
                     term, value, steps = step, new, steps - 1
             if not steps:
                 break

@@ -12,7 +12,7 @@ from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.language_forms import declarations_for
 from worker.targets.moonbit.generators.library.terms import CallState, LiteralTerm, Term, TermWriter, as_block
 from worker.targets.moonbit.ir.render.types import spelled
-from worker.targets.moonbit.ir.types import DOUBLE, FLOAT, Type
+from worker.targets.moonbit.ir.types import CHAR, DOUBLE, FLOAT, Type
 from worker.targets.moonbit.project.packages import LIBRARY
 from worker.targets.moonbit.semantics.models.floats import bytes_of
 
@@ -32,6 +32,7 @@ _PRELUDE = [
 _FROM_BITS = {
     DOUBLE: (64, "((wide(table, 2 * at) << 32) | wide(table, 2 * at + 1)).reinterpret_as_double()"),
     FLOAT: (32, "Float::reinterpret_from_int(word(table, at))"),
+    CHAR: (32, "word(table, at).unsafe_to_char()"),
 }
 _ERROR_LINE = re.compile(r"main\.mbt:(\d+):")
 _PACKAGE = re.compile(rf"{LIBRARY}/([\w/]+)")
@@ -110,7 +111,8 @@ class CallBatch:
         if type_ in _FROM_BITS and len(literals) == len(pool):
             # As bytes, thousands of numbers take no time to compile.
             width, number_at = _FROM_BITS[type_]
-            table = _as_bytes(b"".join(bytes_of(each.make(CallState()), width) for each in literals))
+            values = (each.make(CallState()) for each in literals)
+            table = _as_bytes(b"".join(each.to_bytes(4) if type_ == CHAR else bytes_of(each, width) for each in values))
             yield f"let table{number} : Bytes = {table}", users
             yield f"{heading} {{ let table = table{number}; {number_at} }}", users
             return

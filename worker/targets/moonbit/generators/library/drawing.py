@@ -23,7 +23,7 @@ from worker.targets.moonbit.semantics.models.shapes import bare, family, is_muta
 
 TURNS_OF_A_ROUND = 36
 _GROUPS = 4
-_CALLS, _CALLS_ON_COLLECTIONS, _CALLS_ON_NUMBERS, _CALLS_BY_ANOTHER_NAME = 60, 20, 120, 6
+_CALLS, _CALLS_ON_COLLECTIONS, _CALLS_ON_NUMBERS, _CALLS_BY_ANOTHER_NAME = 60, 32, 120, 6
 _CALLS_OF_A_PARSER, _CALLS_ON_FLOATS, _CALLS_ON_SUBJECTS = 250, 400, 800
 # Most of these trap, and each trap starts the program again.
 _CALLS_WITH_NO_ANSWER = 6
@@ -170,7 +170,7 @@ def _with_its_receiver_twice(function: LibraryFunction) -> Iterator[LibraryFunct
 def _can_be_giant(function: LibraryFunction) -> bool:
     """Return whether it is a collection's, and its answer cannot be much larger than its arguments."""
     is_nested = sum(bool(family(each)) for each in parts(function.result)) > 1
-    is_own = bool(function.model_name) and not function.is_forwarded
+    is_own = bool(function.model_name) and not (function.is_forwarded or function.template)
     return is_own and bool(family(function.owner)) and function.owner[:5] != "Bytes" and not is_nested
 
 
@@ -190,9 +190,9 @@ def _most_calls(function: LibraryFunction) -> int:
     if function.is_forwarded:
         return _CALLS_BY_ANOTHER_NAME
     purposes = {purpose_of(function, each) for each in function.parameters}
-    if "subject" in purposes:
+    if "subject" in purposes or types == [CHAR]:
         return _CALLS_ON_SUBJECTS
-    if purposes & GRAMMARS.keys() or types == [CHAR]:
+    if purposes & GRAMMARS.keys():
         return _CALLS_OF_A_PARSER
     if function.package == "math" and function.result in FLOATS:
         return _CALLS_ON_FLOATS

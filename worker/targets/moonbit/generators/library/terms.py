@@ -11,7 +11,7 @@ from worker.targets.moonbit.ir.types import BOUNDS, UNIT, Type
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided
 from worker.targets.moonbit.semantics.models.shapes import Value, as_type, bare, family
 
-_LONGEST_TEXT = 6000
+LONGEST_USUAL_VALUE = 6000
 
 
 @dataclass
@@ -68,6 +68,8 @@ def _worked_out(term: CallTerm, state: CallState) -> Value:
         result = apply(term.function, args)
         if term.times > 1 and not term.gives_receiver:
             args[0] = result
+        if term.times > 1 and len(args[0]) > LONGEST_USUAL_VALUE:
+            raise Undecided
     return args[0] if term.gives_receiver else result
 
 
@@ -79,8 +81,8 @@ def apply(function: LibraryFunction, args: list[Value]) -> Value:
         for at, parameter in enumerate(function.parameters):
             if family(parameter.type) not in (None, "sequence"):
                 args[at] = as_type(args[at], parameter.type)
-        if isinstance(result, str) and len(result) > _LONGEST_TEXT:
-            raise Undecided
+        if isinstance(result, str) and len(result) > LONGEST_USUAL_VALUE:
+            raise BackendsMayDiffer  # It would fill the output.
         return None if function.result == UNIT else as_type(result, function.result)
     except (Undecided, BackendsMayDiffer, MustRaise):
         raise

@@ -41,11 +41,11 @@ class Thresholds:
 def area_of(function: LibraryFunction) -> str:
     """Name the part of the library whose constants matter to the function.
 
-    That is its package. In the prelude it is its type, and in `@math`, where each has its own, the function itself.
+    That is its package. In the prelude it is its type. In `@math` and of `Char`, each function has its own.
     """
     name = function.names[0]
     package = package_of(name) or ("bigint" if owner_of(name) == "BigInt" else "")
-    return name if package == "math" else f"@{package}" if package else owner_of(name)
+    return name if package == "math" or owner_of(name) == "Char" else f"@{package}" if package else owner_of(name)
 
 
 @lru_cache(maxsize=512)

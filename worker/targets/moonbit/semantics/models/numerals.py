@@ -6,7 +6,7 @@ from functools import partial
 
 from worker.targets.moonbit.semantics.models.contract import Models, MustRaise, known_if
 
-_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(inf|infinity|nan)", re.ASCII | re.IGNORECASE)
+_DECIMAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(inf|infinity|nan)", re.ASCII | re.IGNORECASE)
 _SEPARATOR = re.compile(r"(?<=[0-9])_(?=[0-9])")
 _PREFIXES = {"0x": 16, "0o": 8, "0b": 2}
 _TRUTHS = {"true": True, "false": False}
