@@ -49,10 +49,10 @@ def case_of(catalogue, name, *values, item=INT):
         ("String::compare", ("b", "aa"), "-1"),
         ("String::clamped_view", (as_units("a😀b"), 2, 9), "b"),
         ("@v128.i8x16_add_sat_s", (0x7F80, 0x01FF), f"{0x7F80} 0"),
-        ("@immut/vector_map.VectorMap::add", ([(3, 1), (2, 2)], 3, 9), "2 3 9 2 2"),
+        ("@immut/vector_map.VectorMap::add", ([(3, 1), (2, 2)], 3, 9), "2 3 9 2 2  2 3 1 2 2"),
         ("@lazy_list.LazyList::drop", ([1, 2, 3], 2), "3"),
         ("@diff.edit_distance_str", ("kitten", "sitting"), "3"),
-        ("@immut/sorted_set.SortedSet::add", ([3, 1], 2), "3\n1\n2\n3\n"),
+        ("@immut/sorted_set.SortedSet::add", ([3, 1], 2), "3 1 2 3  2 1 3"),
     ],
 )
 def test_the_model_and_the_library_agree(compiler, catalogue, name, values, printed):

@@ -11,7 +11,7 @@ from worker.targets.moonbit.generators.library.type_names import Unreadable
 from worker.targets.moonbit.ir.types import BOOL, CHAR, INT, STRING, Type
 from worker.targets.moonbit.ir.types import parts as parts_of_type
 from worker.targets.moonbit.semantics.models.contract import MustRaise, Near, Undecided, known_if, sign
-from worker.targets.moonbit.semantics.models.shapes import TEXTS, Value, as_characters, bare, family
+from worker.targets.moonbit.semantics.models.shapes import TEXTS, Value, as_characters, bare, family, is_mutable
 from worker.targets.moonbit.syntax import Bracketed, Item
 from worker.targets.moonbit.syntax.statements import parse, parts, source_of, statements, tokens_in, word, words
 
@@ -68,7 +68,7 @@ def _forget(run: Sequence[Item], expressions: ExampleEvaluator) -> None:
     """
     names, said = [token.text for token in tokens_in(run) if token.kind == "name"], words(run)
     for known in [expressions.variables[name] for name in names if name in expressions.variables]:
-        if known.type.args or family(known.type):
+        if known.type.args or family(known.type) or is_mutable(known.type):
             expressions.forget_views_of(TypedValue(known.type, None, storage=known.storage))
     if said[0] in ("let", "letrec", "guard", "fn"):
         heading = run[: said.index("=")] if "=" in said else run[:2] if said[0] == "fn" else run
