@@ -30,7 +30,7 @@ IN_CODE = {
     "pipe-into-constructor": (Rank.EXOTIC, r" \|> [A-Z]\w*+(?! ::)"),
     "narrow-readonly-array": (Rank.EXOTIC, rf"^ReadOnlyArray \[ {_NARROW}$"),
     "async": (Rank.EXOTIC, r" async "),
-    "regex": (Rank.RARE, r" lexmatch\b| =~ "),
+    "regex": (Rank.RARE, r" lexmatch\b| = ~ "),
     "letrec": (Rank.RARE, r" letrec "),
     "lexscan": (Rank.EXOTIC, r" lexscan\b"),
     "labelled-block": (Rank.RARE, r" \w+ ~ : \{"),
@@ -79,6 +79,7 @@ IN_CODE = {
 IN_PATTERNS = {
     "bit-pattern": (Rank.RARE, r" [ui]\d+[bl]e \("),
     "map-pattern": (Rank.RARE, r"""^\S+ \{ (?:.* , )?(?:"b?"|'b?'|0) [?:]"""),
+    "float-pattern": (Rank.RARE, r" 0\.0\b"),
     "array-pattern": (Rank.CONTROL, r"(?:^\S+ \S+| [^A-Z\s]\S*) \["),
     "range-pattern": (Rank.CONTROL, r" \.\.[<=] "),
     "pattern-default": (Rank.RARE, r" with \w+ = "),
@@ -95,6 +96,13 @@ IN_FOREIGN_CODE = {
 }
 """These are searched for in the text as it is. Like the link options, they are all exotic."""
 IN_LINK_OPTIONS = ("js-strings", "exports", "export-twice", "export-symbols")
+_REGEX = r'\bre"[^"\n]*'
+IN_TEXT = {
+    "regex-ignoring-case": (Rank.EXOTIC, rf"{_REGEX}\(\?i:"),
+    "regex-inner-anchor": (Rank.EXOTIC, rf'{_REGEX}(?<!\\)\$(?!\)*")'),
+    "regex-on-surrogates": (Rank.EXOTIC, r'\A(?=[\s\S]*\bre")[\s\S]*[\U00010000-\U0010ffff]'),
+}
+"""A regular expression is compiled too, so its parts count. They are looked for in the text itself."""
 _FROM_NAMES = {"reserved-name": Rank.SCAFFOLDING, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
-RANKS = {code: rank for code, (rank, _) in (IN_CODE | IN_PATTERNS).items()} | _FROM_NAMES
+RANKS = {code: rank for code, (rank, _) in (IN_CODE | IN_TEXT | IN_PATTERNS).items()} | _FROM_NAMES
 RANKS |= dict.fromkeys((*IN_FOREIGN_CODE, *IN_LINK_OPTIONS), Rank.EXOTIC)

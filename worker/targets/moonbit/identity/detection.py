@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from worker.targets.moonbit.identity.catalogue import IN_CODE, IN_PATTERNS, Rank
+from worker.targets.moonbit.identity.catalogue import IN_CODE, IN_PATTERNS, IN_TEXT, Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct, call, codes_of, form
 from worker.targets.moonbit.identity.flattening import flattened
 from worker.targets.moonbit.identity.linkage import linkage_codes
 from worker.targets.moonbit.identity.memory import HARNESS_CALLS, HARNESS_MARK
 from worker.targets.moonbit.syntax import KEYWORDS
 
-_FINDERS_IN_CODE, _FINDERS_IN_PATTERNS = (
+_FINDERS_IN_CODE, _FINDERS_IN_PATTERNS, _FINDERS_IN_TEXT = (
     {form(code): re.compile(spelling, re.MULTILINE) for code, (_, spelling) in table.items()}
-    for table in (IN_CODE, IN_PATTERNS)
+    for table in (IN_CODE, IN_PATTERNS, IN_TEXT)
 )
 _RESERVED = re.compile(
     "arguments|eval|this|new|delete|class|function|null|undefined|console|prototype|constructor|toString|valueOf|"
@@ -43,6 +43,7 @@ def constructs_in(text: str) -> set[Construct]:
         *map(form, linkage_codes(text)),
         *(construct for construct, finder in _FINDERS_IN_CODE.items() if finder.search(code)),
         *(construct for construct, finder in _FINDERS_IN_PATTERNS.items() if finder.search(patterns)),
+        *(construct for construct, finder in _FINDERS_IN_TEXT.items() if finder.search(text)),
         *(Construct(Category.PACKAGE, alias) for alias in _PACKAGE.findall(code)),
         *_from_names(code, patterns),
     }

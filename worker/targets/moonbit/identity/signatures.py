@@ -22,6 +22,7 @@ from worker.targets.moonbit.identity.messages import (
     DISAGREEMENT,
     INJECTED,
     LOST_EFFECT,
+    REORDERED_EFFECTS,
     is_syntax_error,
     leaves_a_value,
     manner,
@@ -124,6 +125,9 @@ def _essence(signature: Signature) -> set[Construct]:
     found = set(makeup_of(signature).constructs)
     if discarding := _discarding_constructs(signature, found):
         return discarding
+    if signature.message == REORDERED_EFFECTS:
+        # The fault is in what has the operands. What then becomes of its value is beside the point.
+        found = {each for each in found - _DISCARDING if each.rank > Rank.SCAFFOLDING} or {_UNUSED_VALUE}
     telling = most_telling(found)
     if of_category(Category.PACKAGE, found):
         telling |= of_category(Category.CALL, found)

@@ -80,11 +80,11 @@ def _line(run: Run, depth: int, brackets: str, is_type: bool = False) -> str:
 def _has_space(run: Run, texts: list[str], at: int, brackets: str) -> bool:
     """Return whether a space goes before the item at this index."""
     left, right = texts[at - 1], texts[at]
-    is_label = brackets == "()" and texts[1:2] == ["="] and at <= 2
+    is_label = brackets == "()" and texts[1:2] == ["="] and texts[2:3] != ["~"] and at <= 2
     is_sugar = texts[at - 2 : at] == ["?", "="] or texts[at - 1 : at + 1] == ["?", "="]
     if is_label or (is_sugar and run[at].start == run[at - 1].end):
         return False
-    if right in (",", ";", ".", "::") or left in (".", "::"):
+    if (left, right) == ("=", "~") or right in (",", ";", ".", "::") or left in (".", "::"):
         return False
     # In square brackets it may be a slice or a bound, so there it stays as it was written.
     if ":" in (left, right) and brackets != "[]":

@@ -204,3 +204,24 @@ def test_a_bug_explains_its_own_failure_though_the_reducer_brought_in_a_plainer_
     known = as_found_in(original, small)
     assert (explains(small, original), explains(known, original)) == (False, True)
     assert (known.constructs, finding_id(known)) == (("enum", "trait-object"), finding_id(small))
+
+
+def test_each_part_of_a_regular_expression_may_have_a_bug_of_its_own():
+    def matching(subject, regex):
+        return reduced(f'fn main {{ println("{subject}" =~ re"{regex}") }}')
+
+    bugs = [matching("😀", ".."), matching("", "$^"), matching("a", "(?i:[^a])"), matching("a", "^a*$")]
+    assert len({finding_id(each.own) for each in bugs}) == len(bugs)
+    assert bugs[-1].own.essence == ("regex",)
+    assert same(bugs[0], matching("a😀", "[^😀]$"))
+
+
+def test_reordered_effects_are_told_apart_by_what_has_the_operands():
+    def reordered(statement):
+        return reduced(f"enum S {{ A(Int, Int) }}\nfn main {{ {statement} }}", stdout="2\n1\n")
+
+    one, two = "{ println(1); 1 }", "{ println(2); 1 }"
+    made, constructed = f"FixedArray::make({one}, {two})", reordered(f"let _ = A({one}, {two})")
+    assert same(reordered(f"println({made}[0])"), reordered(f"ignore({made})"))
+    assert same(constructed, reordered(f"match A({one}, {two}) {{ A(a, _) => println(a) }}"))
+    assert not same(constructed, reordered(f"let _ = ({one}) / ({two})"))
