@@ -65,7 +65,7 @@ $value ¦ defer $value ¦ guard $value ¦ guard $name is $pattern ¦ guard $name
 $name += $value ¦ $name.$name = $value ¦ $name[$value] = $value ¦ fn $name() { $value } ¦ letrec $name = () => $name()
 return ¦ errdefer $value ¦ guard! $name is $pattern ¦ l~: { $statement } ¦ for $pattern in $value { $statement }
 proof_assert $value ¦ async fn $name() { $value }
-proof_let $name = $value ¦ var $name = $value ¦ let $pattern : $type = $value ¦ $name[$value] += $value
+proof_let $name = $value; () ¦ var $name = $value ¦ let $pattern : $type = $value ¦ $name[$value] += $value
 $name.$name += $value ¦ $name.0 = $value ¦ $Name::$name = $value ¦ for $pattern, $pattern in $value { $statement }
 for $name = $value, $name = $value; $value; $name = $value { $statement } nobreak { $value } ¦ l~~: { $statement }
 while $value is $pattern { $statement } ¦ letrec $name : $type = $value and $name = fn($parameter) { $value }
