@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from broker.model.programs import one_file
+from broker.model.settings import Generation
 from worker.dice import Dice
 from worker.targets.moonbit.generators.mutate.corpus import forms
-from worker.targets.moonbit.generators.rewrite.choosing import TOPICS
+from worker.targets.moonbit.generators.rewrite.choosing import TOPICS, chosen_rewrites
 from worker.targets.moonbit.generators.rewrite.excerpts import is_defined_alike, may_differ, usable
 from worker.targets.moonbit.generators.rewrite.fitting import fitted
 from worker.targets.moonbit.generators.rewrite.marks import erased, expanded, marks_in, with_expanded, without
@@ -203,3 +204,11 @@ def test_what_a_backend_may_choose_is_no_material(code):
 def test_an_output_that_names_a_place_is_not_compared():
     assert may_differ("main.mbt:3:5-3:13 FAILED")
     assert not may_differ("FAILED")
+
+
+@pytest.mark.parametrize("steering", [{"focus": ("errdefer",)}, {"favour": ("after_errdefer", "unknown")}])
+def test_a_focus_and_favoured_topics_steer_the_choice_of_rewrites(steering):
+    def times(**given):
+        return sum("after_errdefer" in chosen_rewrites("", Generation(**given), Dice(seed)) for seed in range(100))
+
+    assert times() < 15 and times(**steering) > 40

@@ -117,7 +117,8 @@ class _Batch:
         for count, text in enumerate(drawn):
             if len(texts) == _ORIGINALS or (texts and self.compiler.is_late(0.2)):
                 break
-            must_be_in_focus = bool(self.settings.focus) and count < _MOST_DRAWS - _ORIGINALS
+            # Half of the originals are in the focus, if enough can be found. Rewrites bring the others into it.
+            must_be_in_focus = self.settings.focus and len(texts) % 2 == 0 and count < _MOST_DRAWS - _ORIGINALS
             if not text or (must_be_in_focus and not is_in_focus(text, self.settings.focus)):
                 continue
             if accepted := material.pruned(text, self.compiler):
@@ -145,7 +146,9 @@ class _Batch:
     def _new_failure(self, suspect: Program, configuration: str) -> Program | None:
         """Try a suspect alone. If it fails, return it cut down, unless a known bug or a gate's baseline explains it."""
         result = self.compiler.run(suspect, configuration)
-        judge = PairJudge(self.compiler, None if build_failure(result) else self.reference)
+        # A trap that the original has there too may come of a call outside the library's contract.
+        witnessed_on = self.reference if result.status == "valid" else configuration
+        judge = PairJudge(self.compiler, None if build_failure(result) else witnessed_on)
         failure = failure_of(result, judge.right_output(suspect.marked))
         if failure is None or (names_its_bug(failure) and is_known(failure, self.job.known)):
             return None

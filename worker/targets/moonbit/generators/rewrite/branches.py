@@ -31,7 +31,7 @@ _OPERATORS = {
     "or_as_and": ("||", "!(!($left) && !($right))"),
     "is_as_match": ("is", "match ($left) { $right => true; _ => false }"),
 }
-# The new subject, each arm's new pattern, and whether another arm is needed.
+# The new subject, and each arm's new pattern.
 _PATTERNS = {
     "match_in_option": ("Some($subject)", "Some({0})"),
     "match_in_tuple": ("($subject, $yes)", "({0}, true)"),
@@ -53,9 +53,9 @@ class _Arm(NamedTuple):
 
 def branch_rules() -> Iterator[RewriteRule]:
     for name, (template, forbidden) in _IFS.items():
-        yield RewriteRule(name, partial(_rewritten_if, template, forbidden), frozenset({"shape"}))
+        yield RewriteRule(name, partial(_rewritten_if, template, forbidden), frozenset({"shape"}), template)
     for name, (operator, template) in _OPERATORS.items():
-        yield RewriteRule(name, partial(_rewritten_operation, operator, template), frozenset({"shape"}))
+        yield RewriteRule(name, partial(_rewritten_operation, operator, template), frozenset({"shape"}), template)
     of_matches: dict[str, Callable[[list[_Arm]], Draft | None]] = {
         **{name: partial(_with_patterns, *row) for name, row in _PATTERNS.items()},
         "match_as_ifs": _as_ifs,
@@ -65,8 +65,8 @@ def branch_rules() -> Iterator[RewriteRule]:
         "match_as_noraise": _as_noraise,
     }
     for name, rewrite in of_matches.items():
-        yield RewriteRule(name, partial(_rewritten_match, rewrite), frozenset({"shape"}))
-    yield RewriteRule("catch_as_match", _catch_as_match, frozenset({"shape"}))
+        yield RewriteRule(name, partial(_rewritten_match, rewrite), frozenset({"shape"}), "match a { b | c if d => e }")
+    yield RewriteRule("catch_as_match", _catch_as_match, frozenset({"shape"}), "try")
 
 
 def is_plain(run: Run) -> bool:

@@ -22,6 +22,12 @@ def helpers() -> dict[str, str]:
     return dict(zip(rest[::2], rest[1::2], strict=True))
 
 
+def with_helpers(template: str) -> str:
+    """Return a template and its helpers as code, with each hole's name in its place."""
+    needed, _ = _needs(template, frozenset())
+    return "".join([*(helpers()[name] for name in needed), template]).replace("$", "")
+
+
 class Filler:
     """Fills the drafts of one text, and collects the helpers that they call."""
 

@@ -22,6 +22,7 @@ _REQUIREMENTS = frozenset({"in-async", "in-raise", "in-noraise", "in-loop", "sta
 _OF_ONE_PLACE = frozenset({"statement", "condition", "result"})
 _VALUES = ("atom", "text", "list", "call", "access", "control", "operation", "prefixed", "block")
 _NO_VALUES = {"guard", "defer", "errdefer", "..", "...", "|", "_", "~", ":"}
+_WITH_OPERANDS = ("call", "operation", "list")
 _JUMPS = ("break", "continue", "return", "raise")
 _RANGES = {"..<", "..=", "..<=", ">..", ">=.."}
 _SHAPE_CHANCE, _STACKING_CHANCE = 0.5, 0.25
@@ -82,7 +83,7 @@ class _Placer:
             if may_mark and len(node.run) > 1 and (rule := self._for_rest(rest, node, setting, starts_async)):
                 self.insertions.append((node.start, f"{PREFIX}{rule.name}({{ "))
                 closers, setting = closers + 1, _inside(rule, setting)
-            self._node(node, setting if is_last else setting - {"result"} | {"statement"})
+            self._node(node, setting if is_last else setting - {"result"} | {"statement"}, self._chance_of(node))
         if closers:
             self.insertions.append((nodes[-1].end, " })" * closers))
 
@@ -96,30 +97,40 @@ class _Placer:
             return self._pick(with_tag("rest"), rest, setting)
         return self._pick(with_tag("typed"), rest, setting) if self.dice.chance(self.density / 3) else None
 
-    def _node(self, node: SyntaxNode, setting: Setting, may_mark: bool = True) -> None:
+    def _node(self, node: SyntaxNode, setting: Setting, chance: float) -> None:
+        """Mark a node with this chance, and then what is inside it."""
+        if not _is_readable(node):
+            return
         setting |= {"condition"} if node.role == "condition" else set()
         is_assignment = node.kind == "binding" and node.role == "statement" and node.words[0] not in ("let", "letrec")
-        opener, closer = ("({ ", " })") if is_assignment or node.words[0] in _JUMPS else ("(", ")")
-        chosen = []
-        if may_mark and _is_readable(node) and (is_assignment or _is_value(node)):
-            code = Code(f"{opener[1:]}{self.text[node.start : node.end]}{closer[:-1]}", "result" in setting)
-            chance = self.density / (EVERYWHERE if node.kind == "atom" else 1)
-            while self.dice.chance(chance):
-                fitting = (each for each in self.rules if "shape" not in each.tags)
-                offered = [each for each in fitting if "typed" in each.tags or not _needs_its_type(node)]
-                if rule := self._pick(offered, code, setting):
-                    chosen.append(rule)
-                    setting = _inside(rule, setting)
-                chance = _STACKING_CHANCE
-            if node.kind != "atom" and self.dice.chance(self.density + _SHAPE_CHANCE * (node.kind == "control")):
-                shapes = [each for each in self.rules if "shape" in each.tags and "rest" not in each.tags]
-                chosen += filter(None, [self._pick(shapes, code, setting)])
-        if chosen:
-            self.insertions.append((node.start, "(".join(PREFIX + each.name for each in chosen) + opener))
-        if _is_readable(node):
-            self._children(node, setting)
-        if chosen:
-            self.insertions.append((node.end, closer + ")" * (len(chosen) - 1)))
+        opener, closer = ("{ ", " }") if is_assignment or node.words[0] in _JUMPS else ("", "")
+        chosen: list[RewriteRule] = []
+        if chance and (is_assignment or _is_value(node)) and not self.text[node.start - 1].isalnum():
+            code = Code(f"{opener}{self.text[node.start : node.end]}{closer}", "result" in setting)
+            while self.dice.chance(_STACKING_CHANCE if chosen else chance):
+                if (rule := self._wrapper(node, code, setting)) is None:
+                    break
+                chosen.append(rule)
+                setting = _inside(rule, setting)
+            chosen += filter(None, [self._shape(node, code, setting)])
+        self.insertions.append(
+            (node.start, "".join(f"{PREFIX}{each.name}(" for each in chosen) + opener * bool(chosen))
+        )
+        self._children(node, setting)
+        self.insertions.append((node.end, closer * bool(chosen) + ")" * len(chosen)))
+
+    def _wrapper(self, node: SyntaxNode, code: Code, setting: Setting) -> RewriteRule | None:
+        wrappers = (each for each in self.rules if "shape" not in each.tags)
+        return self._pick(
+            [each for each in wrappers if "typed" in each.tags or not _needs_its_type(node)], code, setting
+        )
+
+    def _shape(self, node: SyntaxNode, code: Code, setting: Setting) -> RewriteRule | None:
+        shapes = [each for each in self.rules if "shape" in each.tags and "rest" not in each.tags]
+        shows_its_order = sum("note" in self.text[each.start : each.end] for each in node.children) > 1
+        is_promising = node.kind == "control" or shows_its_order
+        is_chosen = node.kind != "atom" and self.dice.chance(self.density + _SHAPE_CHANCE * is_promising)
+        return self._pick(shapes, code, setting) if is_chosen else None
 
     def _children(self, node: SyntaxNode, setting: Setting) -> None:
         texts = node.words
@@ -129,17 +140,17 @@ class _Placer:
         setting -= _OF_ONE_PLACE
         if texts[0] in ("fn", "async") or (node.kind == "arm" and node.role != "statement"):
             setting = frozenset()
-        first_value = node.run[texts.index("in")].start if texts[0] == "for" and "in" in texts else 0
-        for at, child in enumerate(node.children if node.kind != "text" else ()):
-            is_clause = node.kind == "unknown" or (child.words == ["{}"] and node.kind in ("control", "access"))
-            is_field_name = texts == ["{}"] and child.kind == "atom"
-            is_comprehension = texts == ["[]"] and "for" in child.words
-            is_piped_into = node.kind == "operation" and at > 0 and "|>" in texts
-            inner = setting | {"in-loop"} if is_clause and texts[0] in ("for", "while") else setting
+        # The order of operands shows only if each has an effect.
+        marks_all = node.kind in _WITH_OPERANDS and len(node.children) > 1 and self.dice.chance(self.density / 2)
+        for at, child in enumerate(_code_in(node)):
+            inner = setting | {"in-loop"} if child.kind == "block" and texts[0] in ("for", "while") else setting
             if at == 0 and ("catch" in texts or texts[0] == "try"):
                 inner = inner - {"in-noraise"} | {"in-raise"}
-            if child.start >= first_value and not is_comprehension:
-                self._node(child, inner, may_mark=not (is_clause or is_field_name or is_piped_into))
+            chance = 1 if marks_all else self._chance_of(child)
+            self._node(child, inner, 0 if _is_part_of_its_parent(child, node) else chance)
+
+    def _chance_of(self, node: SyntaxNode) -> float:
+        return self.density / EVERYWHERE if node.kind == "atom" else self.density
 
     def _pick(self, rules: Sequence[RewriteRule], code: Code, setting: Setting) -> RewriteRule | None:
         allowed = [rule for rule in rules if rule.tags & _REQUIREMENTS <= setting]
@@ -152,6 +163,23 @@ def _inside(rule: RewriteRule, setting: Setting) -> Setting:
     if "loop" in rule.tags:
         setting -= {"in-loop"}
     return setting | {"in-async"} if "async" in rule.tags else setting
+
+
+def _code_in(node: SyntaxNode) -> Sequence[SyntaxNode]:
+    """Return a node's children, but for the variables of a `for`, a comprehension's header and a string's parts."""
+    texts = node.words
+    if texts[0] == "for" and "in" in texts:
+        return [each for each in node.children if each.start > node.run[texts.index("in")].start]
+    is_comprehension = texts == ["[]"] and any("for" in each.words for each in node.children)
+    return () if is_comprehension or node.kind == "text" else node.children
+
+
+def _is_part_of_its_parent(child: SyntaxNode, parent: SyntaxNode) -> bool:
+    """Return whether a child only looks like an expression, as the block of an `if` does."""
+    is_clause = parent.kind == "unknown" or (child.words == ["{}"] and parent.kind in ("control", "access"))
+    is_field_name = parent.words == ["{}"] and child.kind == "atom"
+    is_piped_into = parent.kind == "operation" and "|>" in parent.words and child is not parent.children[0]
+    return is_clause or is_field_name or is_piped_into
 
 
 def _is_readable(node: SyntaxNode) -> bool:

@@ -24,3 +24,5 @@ class RewriteRule:
     """Gives None unless the code alone shows that the rewrite is safe. It may still be ill typed."""
     tags: frozenset[str] = frozenset()
     """Hints on where the compiler will accept it, which `wrappers.mbt` explains. No rewrite's safety rests on them."""
+    spelling: str = ""
+    """The gist of the code that it writes, which tells whether it is in a focus."""

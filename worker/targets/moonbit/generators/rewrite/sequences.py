@@ -34,13 +34,13 @@ _RANGES = {
 def sequence_rules() -> Iterator[RewriteRule]:
     shape, rest = frozenset({"shape"}), frozenset({"shape", "rest"})
     for name, (template, inside) in _LETS.items():
-        yield RewriteRule(name, partial(_rewritten_let, template, inside), rest | {inside})
+        yield RewriteRule(name, partial(_rewritten_let, template, inside), rest | {inside}, template)
     yield RewriteRule("variable_captured", _variable_captured, rest)
     yield RewriteRule("guard_as_if", _guard_as_if, rest)
     for name, (template, may_jump) in _WHILES.items():
-        yield RewriteRule(name, partial(_rewritten_while, template, may_jump), shape)
+        yield RewriteRule(name, partial(_rewritten_while, template, may_jump), shape, template)
     for name, template in _RANGES.items():
-        yield RewriteRule(name, partial(_rewritten_range, template), shape)
+        yield RewriteRule(name, partial(_rewritten_range, template), shape, template)
     yield RewriteRule("updates_as_continue", _updates_as_continue, shape)
     yield RewriteRule("operands_named", _operands_named, shape)
     yield RewriteRule("call_as_pipe", partial(_rewritten_call, "($head) |> $function($tail)"), shape)

@@ -23,6 +23,8 @@ from worker.targets.moonbit.reduce.editing import chunks, editing
 _PLAINEST = ("let", "generic", "then_folded", "not_inlined", "then", "closure", "async_call", "wait")
 _OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
 _TRIALS = 24
+# In tokens. It pays for a second copy of a helper, so that it is always a gain to write a rewrite out.
+_MARK_COST = 100
 _LIFTING = editing(digging.lift_values, may_orphan=True)
 _DIGGING = [
     editing(digging.inline_everywhere, may_orphan=True),
@@ -48,9 +50,7 @@ def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -
         return (saved if candidate is start else judge.program(candidate.program.listing),)
 
     tidy = tidied if is_in_the_build or controls else partial(_with_its_witness, judge)
-    return Form(
-        start, Space(stages, _cost, partial(_admit, judge), _move_of), programs, ("rewrites", *COST_MODEL), tidy
-    )
+    return Form(start, Space(stages, _cost, partial(_admit, judge), _move_of), programs, COST_MODEL, tidy)
 
 
 def narrowed(marked: str, failure: Signature, judge: PairJudge) -> str:
@@ -72,7 +72,8 @@ def narrowed(marked: str, failure: Signature, judge: PairJudge) -> str:
 
 def _cost(candidate: TextCandidate) -> tuple[int, ...]:
     marked = candidate.program.listing
-    return len(marks_in(marked)), *cost(rewritten(marked))
+    tokens, *others = cost(rewritten(marked))
+    return tokens + _MARK_COST * len(marks_in(marked)), *others
 
 
 def _rough_cost(candidate: TextCandidate) -> tuple[int, ...]:

@@ -21,7 +21,7 @@ def wrappers() -> Iterator[RewriteRule]:
 
 
 def wrapper(name: str, tags: str, template: str) -> RewriteRule:
-    return RewriteRule(name, partial(_wrapped, template, tags.split()), frozenset(tags.split()))
+    return RewriteRule(name, partial(_wrapped, template, tags.split()), frozenset(tags.split()), template)
 
 
 def _wrapped(template: str, tags: list[str], code: Code) -> Draft | None:
