@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from worker.targets.moonbit.ir.ast import (
+    Apply,
     Bind,
     Expression,
     Function,
+    Lambda,
     Let,
     Literal,
     Parameter,
@@ -14,7 +16,7 @@ from worker.targets.moonbit.ir.ast import (
     Wildcard,
 )
 from worker.targets.moonbit.ir.operations import NOT, PRINT, infix
-from worker.targets.moonbit.ir.types import BOOL, INT, STRING, UNIT, Type
+from worker.targets.moonbit.ir.types import BOOL, INT, STRING, UNIT, Type, function_of
 
 NOTHING = Literal(UNIT, None)
 TRUE = Literal(BOOL, True)
@@ -58,3 +60,8 @@ def plain_function(name: str, binders: Sequence[Bind], body: Expression, like: T
     """Return a function of positional parameters. It raises, and is `async`, if the function type `like` does."""
     raises, is_async = (like.raises, like.is_async) if like else (None, False)
     return Function(name, tuple(map(Parameter, binders)), body.type, body, raises, is_async=is_async)
+
+
+def called_at_once(body: Expression) -> Apply:
+    """Return code that runs the body as a function of its own."""
+    return Apply(body.type, Lambda(function_of((), body.type), (), body), ())

@@ -38,7 +38,7 @@ GOLDEN = {
     6: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"},
     7: {(): "38b84a791d2dbddf", ("arrays", "closures", "match"): "27ea1f7b22f1e4e6"},
     8: {(): "f210631d779ad49f", ("arrays", "closures", "match"): "240239820b15ccfb"},
-    9: {(): "a1b3ddd554bddf2b", ("arrays", "closures", "match"): "34aa567c0345c6d1"},
+    9: {(): "4c25d6f15f474b9c", ("arrays", "closures", "match"): "78b0811a943f2198"},
 }
 
 

@@ -6,7 +6,7 @@ from worker.targets.moonbit.generators.swarm.builder import Builder, rule, use
 from worker.targets.moonbit.generators.swarm.data import opaque
 from worker.targets.moonbit.generators.swarm.leaves import fresh_value
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import binary, integer, then
+from worker.targets.moonbit.ir.build import binary, called_at_once, integer, then
 from worker.targets.moonbit.ir.check.scope import Scope
 from worker.targets.moonbit.ir.numbers import bit_width, wrap
 from worker.targets.moonbit.ir.operations import INDEX
@@ -16,7 +16,6 @@ from worker.targets.moonbit.ir.types import BOOL, BOUNDS, FLOATS, PASSED_ON, UNI
 Rebuild = Callable[[ast.Node], ast.Node]
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-_THUNK = of("Fn", UNIT)
 _TRIES = 3
 # Their operands may be moved in front of them. The others have just one first operand, and then code of their own.
 _CALLS = ast.Primitive | ast.Call | ast.Apply | ast.TraitCall | ast.Construction | ast.Collection | ast.Assign
@@ -57,19 +56,32 @@ def _special(b: Builder, type_: Type) -> ast.Literal:
 
 @rule("assignment", 3.5, least_size=3)
 def overwritten_operand(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    """Make an expression that reads an operand from some place, to which a later operand then writes."""
-    for _ in range(_TRIES):
-        node = b.expression(type_, scope, max(size - 2, 3))
-        operands = [each for each, _ in _operands(node)] if isinstance(node, _CALLS | _HEADED) else []
-        early = b.dice.below(len(operands) - 1) if isinstance(node, _CALLS) and len(operands) > 1 else 0
-        later = [at for at in range(early + 1, len(operands)) if _may_be_wrapped(operands[at])]
-        if later and _may_be_wrapped(operands[early]) and not type_variables_in(operands[early].type):
-            late = b.dice.pick(later)
-            binder, first, place = _place(b, operands[early])
-            edited = _with_operand(node, late, then(_write(b, place), operands[late]))
-            edited = _with_operand(edited, early, place)
-            return ast.Let(type_, binder, first, edited)
-    return None
+    tries = (with_an_overwritten_operand(b, b.expression(type_, scope, max(size - 2, 3))) for _ in range(_TRIES))
+    return next(filter(None, tries), None)
+
+
+def with_an_overwritten_operand(b: Builder, node: ast.Expression) -> ast.Expression | None:
+    """Make the node read an operand from some place, to which a later operand then writes."""
+    operands = [each for each, _ in _operands(node)] if isinstance(node, _CALLS | _HEADED) else []
+    early = b.dice.below(len(operands) - 1) if isinstance(node, _CALLS) and len(operands) > 1 else 0
+    later = [at for at in range(early + 1, len(operands)) if _may_be_wrapped(operands[at])]
+    if not later or not _may_be_wrapped(operands[early]) or type_variables_in(operands[early].type):
+        return None
+    late = b.dice.pick(later)
+    binder, first, place = _place(b, operands[early])
+    edited = _with_operand(node, late, then(_write(b, place), operands[late]))
+    return ast.Let(node.type, binder, first, _with_operand(edited, early, place))
+
+
+def with_traced_operands(b: Builder, node: ast.Expression) -> ast.Expression:
+    for at, (operand, _) in enumerate(list(_operands(node))):
+        node = _with_operand(node, at, b.traced(operand)) if _may_be_wrapped(operand) else node
+    return node
+
+
+def has_several_operands(node: ast.Expression) -> bool:
+    """Return whether it is one call, construction or the like, in which there is an order to get wrong."""
+    return isinstance(node, _CALLS | ast.Update) and len(list(_operands(node))) > 1
 
 
 def _may_be_wrapped(operand: ast.Expression) -> bool:
@@ -130,4 +142,4 @@ def _write(b: Builder, place: ast.Expression) -> ast.Expression:
     elif type_.name in ("Array", "FixedArray") and b.dice.chance(0.4):
         target = ast.Primitive(type_.args[0], INDEX, (place, integer(0)))
     write = ast.Assign(UNIT, target, "", fresh_value(b, target.type, Scope()))
-    return ast.Apply(UNIT, ast.Lambda(_THUNK, (), write), ()) if b.has("closures", 0.15) else write
+    return called_at_once(write) if b.has("closures", 0.15) else write

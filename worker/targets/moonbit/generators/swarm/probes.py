@@ -13,15 +13,15 @@ from worker.targets.moonbit.generators.swarm import (
     matches,
     operands,
     statements,
+    tables,
     tasks,
     traits,
     type_pool,
 )
 from worker.targets.moonbit.generators.swarm.builder import Builder, use
-from worker.targets.moonbit.generators.swarm.observe import observe
-from worker.targets.moonbit.generators.swarm.value_tests import value_test
+from worker.targets.moonbit.generators.swarm.value_tests import right_values, shown
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import NOTHING, block
+from worker.targets.moonbit.ir.build import block, called_at_once
 from worker.targets.moonbit.ir.check import check
 from worker.targets.moonbit.ir.check.scope import IllTyped, Scope
 from worker.targets.moonbit.ir.definitions import Definitions
@@ -29,8 +29,7 @@ from worker.targets.moonbit.ir.probes import joined
 from worker.targets.moonbit.ir.shrink.tidy import without_unused
 from worker.targets.moonbit.ir.simplest import simplest_value
 from worker.targets.moonbit.ir.traversal import sites
-from worker.targets.moonbit.ir.types import UNIT, of
-from worker.targets.moonbit.semantics.constants import FirstValues
+from worker.targets.moonbit.ir.types import UNIT
 from worker.targets.moonbit.semantics.evaluate.machine import Machine
 from worker.targets.moonbit.semantics.evaluate.matching import Environment
 from worker.targets.moonbit.semantics.values import Undefined, Value
@@ -41,7 +40,6 @@ RULE_MODULES = (closures, data, functions, jumps, loops, matches, operands, stat
 _STEPS = 4000
 _MAX_REPAIRS = 8
 _SIZES = (4, 6, 9, 13, 18, 28)
-_THUNK = of("Fn", UNIT)
 
 
 def probe(b: Builder) -> tuple[ast.ProgramTree, str] | None:
@@ -50,8 +48,10 @@ def probe(b: Builder) -> tuple[ast.ProgramTree, str] | None:
     b.is_async = b.has("async", 0.3)
     b.suspends = b.is_async and b.has("suspension", 0.5)
     type_pool.choose(b)
-    if b.has("library-tables", 0.2):
-        body = _table(b)
+    if b.has("library-tables", 0.12):
+        body = tables.value_table(b)
+    elif b.has("effects", 0.25):
+        body = tables.order_table(b)
     else:
         body = matches.match_table(b) if b.has("match", 0.12) else _computation(b)
     used = without_unused(ast.ProgramTree(tuple(b.made), body)).definitions
@@ -96,34 +96,8 @@ def _computation(b: Builder) -> ast.Expression:
             body = ast.Let(UNIT, binder, value, body)
         return b.task(body) if b.is_async else body
 
-    right = FirstValues(ast.ProgramTree(tuple(b.made), _as_a_function(whole(values))))
-    return whole([_shown(b, value, right, scope) for value in values])
-
-
-def _shown(b: Builder, value: ast.Expression, right: FirstValues, scope: Scope) -> ast.Expression:
-    constant = right.constant_for(value) if b.dice.chance(0.7) else None
-    return (constant and value_test(b, value, constant)) or observe(b, value, scope)
-
-
-def _as_a_function(body: ast.Expression) -> ast.Expression:
-    return ast.Apply(UNIT, ast.Lambda(_THUNK, (), body), ())
-
-
-def _table(b: Builder) -> ast.Expression:
-    overloads = [overload for overload in data.usable_overloads(b.features) if not overload.mutates]
-    # By feature first, or the many integer operations would crowd out the rest.
-    feature = b.dice.pick(
-        b.favouring_focus(list(dict.fromkeys(overload.feature for overload in overloads)), lambda own: own)
-    )
-    rows = []
-    for _ in range(2):
-        overload = b.dice.pick([overload for overload in overloads if overload.feature == feature])
-        for _ in range(2):
-            if call := data.library_call(b, overload, None, Scope(), 0):
-                args = tuple(data.opaque(arg) if b.has("opaque-values", 0.4) else arg for arg in call.args)
-                row = ast.Primitive(call.type, call.operation, args)
-                rows.append(_shown(b, row, FirstValues(ast.ProgramTree(tuple(b.made), row)), Scope()))
-    return block(rows) if rows else NOTHING
+    right = right_values(b, whole(values))
+    return whole([shown(b, value, right, scope) for value in values])
 
 
 class _CulpritFinder(Machine):
@@ -144,7 +118,7 @@ def _without_undefined_behaviour(program: ast.ProgramTree) -> tuple[ast.ProgramT
         definitions = Definitions(program.definitions)
         finder = _CulpritFinder(definitions, _STEPS)
         try:
-            return program, finder.output_of(_as_a_function(program.main))
+            return program, finder.output_of(called_at_once(program.main))
         except Undefined:
             culprit = finder.culprit
         if culprit is None or finder.is_exhausted or isinstance(culprit, ast.Variable):

@@ -93,6 +93,21 @@ def assignment(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expressi
     return ast.Assign(UNIT, target, b.dice.pick(("+", "-", "*")) if is_compound else "", value)
 
 
+def assignment_into(b: Builder, holder: Type, scope: Scope) -> ast.Expression | None:
+    """Assign to a field or an element of a value that is no variable."""
+    whole = b.leaf(holder, scope)
+    if b.definitions.has_mutable_fields(holder):
+        index, field = b.dice.pick(list(enumerate(b.definitions.fields(holder))))
+        target: ast.Expression = ast.Project(field.type, whole, index)
+    elif holder.name in ("Array", "FixedArray"):
+        target = ast.Primitive(holder.args[0], INDEX, (whole, integer(0)))
+    else:
+        return None
+    return ast.Assign(
+        UNIT, target, "+" if target.type in NUMBERS and b.dice.chance(0.4) else "", b.leaf(target.type, scope)
+    )
+
+
 @rule("mutable-payloads", 4)
 def set_payload(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
     places = [

@@ -5,14 +5,27 @@ Printing converts a value, which can mend one that is stored wrongly. A pattern 
 
 from worker.targets.moonbit.generators.swarm.builder import Builder
 from worker.targets.moonbit.generators.swarm.matches import range_around
+from worker.targets.moonbit.generators.swarm.observe import observe
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.build import binary, println
+from worker.targets.moonbit.ir.build import binary, called_at_once, println
 from worker.targets.moonbit.ir.check.patterns import ORDERED
+from worker.targets.moonbit.ir.check.scope import Scope
 from worker.targets.moonbit.ir.measure import has_negative_zero
 from worker.targets.moonbit.ir.types import BOOL, FLOATS, NUMBERS, UNIT
+from worker.targets.moonbit.semantics.constants import FirstValues
 
 
-def value_test(b: Builder, value: ast.Expression, right: ast.Expression) -> ast.Expression | None:
+def right_values(b: Builder, code: ast.Expression) -> FirstValues:
+    return FirstValues(ast.ProgramTree(tuple(b.made), called_at_once(code)))
+
+
+def shown(b: Builder, value: ast.Expression, right: FirstValues, scope: Scope) -> ast.Expression:
+    """Return code that tests the value, or else prints it."""
+    constant = right.constant_for(value) if b.dice.chance(0.7) else None
+    return (constant and _value_test(b, value, constant)) or observe(b, value, scope)
+
+
+def _value_test(b: Builder, value: ast.Expression, right: ast.Expression) -> ast.Expression | None:
     """Return code that prints how the value stands to the constant `right`, or None if no test fits."""
     type_ = value.type
     if isinstance(right, ast.Literal) and type_ in FLOATS and not right.value:
