@@ -30,6 +30,18 @@ IN_CODE = {
     "pipe-into-constructor": (Rank.EXOTIC, r" \|> [A-Z]\w*+(?! ::)"),
     "narrow-readonly-array": (Rank.EXOTIC, rf"^ReadOnlyArray \[ {_NARROW}$"),
     "async": (Rank.EXOTIC, r" async "),
+    "suspension": (Rank.EXOTIC, r" suspend \("),
+    # A negative Int16 has two forms, which only a pattern tells apart, whatever operation made it.
+    "int16-pattern": (Rank.EXOTIC, r"(?s:\A(?=.* Int16\b).* (?:match|is) )"),
+    "extensible-enum": (Rank.RARE, r" extenum "),
+    "constructor": (Rank.RARE, r" fn (?:\[\] )?(\w+) :: \1 \("),
+    "partial-application": (Rank.RARE, r"^(?!fn )[a-zA-Z]\w* \( (?:.* [,=] )?_(?: ,|$)"),
+    "autofill": (Rank.RARE, r" #callsite"),
+    "forwarded-argument": (Rank.RARE, r"[(,] \w+ \? ?= "),
+    "error-polymorphism": (Rank.RARE, r" raise ?\?"),
+    "extend": (Rank.RARE, r"^\. \. (?:pub )?extend "),
+    "generic-method": (Rank.RARE, r" with \[\] \w+ \(| with fn \[\] |^\S+ \{ (?:async )?fn \[\] "),
+    "re-export": (Rank.RARE, r" pub using "),
     "regex": (Rank.RARE, r" lexmatch\b| = ~ "),
     "letrec": (Rank.RARE, r" letrec "),
     "lexscan": (Rank.EXOTIC, r" lexscan\b"),
@@ -83,6 +95,7 @@ IN_PATTERNS = {
     "array-pattern": (Rank.CONTROL, r"(?:^\S+ \S+| [^A-Z\s]\S*) \["),
     "range-pattern": (Rank.CONTROL, r" \.\.[<=] "),
     "pattern-default": (Rank.RARE, r" with \w+ = "),
+    "error-type-pattern": (Rank.RARE, r" :: _(?: |$)"),
     "or-pattern": (Rank.CONTROL, r" (?:\||as) "),
 }
 IN_FOREIGN_CODE = {
@@ -98,11 +111,12 @@ IN_FOREIGN_CODE = {
 IN_LINK_OPTIONS = ("js-strings", "exports", "export-twice", "export-symbols")
 _REGEX = r'\bre"[^"\n]*'
 IN_TEXT = {
+    "negative-zero": (Rank.RARE, r"(?<![\w)\]])-0\.0\b"),
     "regex-ignoring-case": (Rank.EXOTIC, rf"{_REGEX}\(\?i:"),
     "regex-inner-anchor": (Rank.EXOTIC, rf'{_REGEX}(?<!\\)\$(?!\)*")'),
     "regex-on-surrogates": (Rank.EXOTIC, r'\A(?=[\s\S]*\bre")[\s\S]*[\U00010000-\U0010ffff]'),
 }
-"""A regular expression is compiled too, so its parts count. They are looked for in the text itself."""
+"""The parts of a regular expression count, and so does the sign of a zero. They are looked for in the text itself."""
 _FROM_NAMES = {"reserved-name": Rank.SCAFFOLDING, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
 RANKS = {code: rank for code, (rank, _) in (IN_CODE | IN_TEXT | IN_PATTERNS).items()} | _FROM_NAMES
 RANKS |= dict.fromkeys((*IN_FOREIGN_CODE, *IN_LINK_OPTIONS), Rank.EXOTIC)

@@ -31,7 +31,7 @@ _PARAMETER = re.compile(r" ([a-z_]\w*) (?:[~?] )?: ")
 _PACKAGE = re.compile(r" @([\w/]+)")
 _BINDER = re.compile(r" ([a-z_]\w*+)(?! [=:(])")
 _READ = re.compile(r"(?<![\w)\]] \.) ([a-z_]\w*+)(?! [=:~?] )")
-_DROPPED = re.compile(r" ignore\b| let _ |[(,] _ (?::|=>)|^let \( (?:.* )?_\b", re.MULTILINE)
+_DROPPED = re.compile(r" ignore\b| let _ | is _(?: |$)|[(,] _ (?::|=>)|^let \( (?:.* )?_\b", re.MULTILINE)
 _NOT_CALLS = KEYWORDS | {"println", "ignore", "panic", "abort", "is_nan", "is_inf", "view", "mut_view"}
 
 

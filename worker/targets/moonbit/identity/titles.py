@@ -59,6 +59,11 @@ WORDS = {
     "wasm-float": "a floating-point constant", "wasm-null": "a null reference", "wasm-funcref": "a `funcref`",
     "js-strings": "`use-js-builtin-string`", "exports": "the option `exports`",
     "export-twice": "two names for one export", "export-symbols": "an exported name that is no identifier",
+    "suspension": "a suspended task", "int16-pattern": "a pattern on an `Int16`", "negative-zero": "`-0.0`",
+    "extensible-enum": "an extensible enum", "constructor": "a custom constructor", "autofill": "autofill",
+    "partial-application": "a partial application", "forwarded-argument": "`label?=`", "extend": "`extend`",
+    "error-polymorphism": "`raise?`", "generic-method": "a trait's generic method", "re-export": "`pub using`",
+    "error-type-pattern": "the pattern `Type::_`",
     "call:to_int": "a conversion to an integer", "call:from_int": "a conversion from an integer",
 }  # fmt: skip
 
