@@ -51,7 +51,9 @@ def _outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
         if (other := observe(name)).status in _NO_EVIDENCE:
             return "undetermined"
         if other.status == "valid" and other.stdout != result.stdout:
-            return "kept"
+            # That backend may have gone wrong in its turn, by another bug. A control on a third one then says so.
+            elsewhere = tuple(each for each in target.controls if _backend(each) != _backend(name))
+            return _controls_agree(elsewhere[-1:], other.stdout, observe)
     return "lost"
 
 

@@ -50,3 +50,11 @@ def test_an_edited_text_that_every_configuration_rejects_shows_nothing():
     (target,) = symptoms_of([rejected], subject(known_valid=True))
     assert outcome(target, subject(known_valid=True), lambda _: rejected) == "kept"
     assert outcome(target, subject(known_valid=False), lambda _: rejected) == "lost"
+
+
+@pytest.mark.parametrize(("on_wasm", "result"), [("5\n", "kept"), ("6\n", "lost")])
+def test_a_backend_is_not_blamed_once_it_is_the_other_side_that_is_wrong(on_wasm, result):
+    original = [printed("wasm-gc-debug", "1\n"), printed("wasm-debug", "1\n"), printed("js-debug", "2\n")]
+    (target,) = symptoms_of(original, subject())
+    candidate = [printed("wasm-gc-debug", "5\n"), printed("wasm-debug", on_wasm), printed("js-debug", "6\n")]
+    assert outcome(target, subject(), {each.name: each for each in candidate}.__getitem__) == result
