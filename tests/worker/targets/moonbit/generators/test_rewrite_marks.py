@@ -212,3 +212,9 @@ def test_a_focus_and_favoured_topics_steer_the_choice_of_rewrites(steering):
         return sum("after_errdefer" in chosen_rewrites("", Generation(**given), Dice(seed)) for seed in range(100))
 
     assert times() < 15 and times(**steering) > 40
+
+
+def test_a_function_that_calls_an_intrinsic_is_not_made_async():
+    text = 'fn go(f : async () -> Unit noraise) = "%async.run"\nfn f() -> Unit { g(1) }\nfn main { go(() => f()) }'
+    others, _, main = marked(text, ["wait"], 1, Dice(0)).partition("fn main")
+    assert "rw_wait" in others and "rw_wait" not in main

@@ -24,10 +24,7 @@ def chosen_rewrites(text: str, settings: Generation, dice: Dice) -> list[str]:
     if (favoured := [name for name in settings.favour if name in TOPICS]) and dice.chance(0.5):
         names = [*favoured, *(name for name in names if name not in _WRAPPERS)]
     names += dice.some(_in_focus(settings.focus), 6)
-    if "async" in text:
-        # It has `async` code to rewrite already.
-        names += dice.some(_ASYNC, 3) + _WAITS * dice.chance(_ASYNC_CHANCE / 4)
-    elif dice.chance(_ASYNC_CHANCE) or set(names).intersection(_ASYNC):
+    if "async" in text or dice.chance(_ASYNC_CHANCE) or set(names).intersection(_ASYNC):
         names += dice.some(_ASYNC, 3) + _WAITS
     return list(dict.fromkeys(names))
 

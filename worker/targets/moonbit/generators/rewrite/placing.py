@@ -34,12 +34,15 @@ def marked(text: str, names: Collection[str], density: float, dice: Dice) -> str
     every = declarations(text)
     functions = [each for each in every if each.kind == "fn" and not each.is_main]
     moved = dice.pick(functions) if functions and MOVE in names else None
+    intrinsics = {each.name for each in functions if '"%' in each.text}
     texts = []
     for each in every:
         offered = [name for name in names if name in ATTRIBUTES and _may_take(each, name)]
         attributes = [dice.pick(offered)] if offered and dice.chance(0.6) else []
         above = "".join(f"#{PREFIX}{name}\n" for name in attributes + [MOVE] * (each is moved))
-        texts.append(above + _Placer(each.text, rules, density, dice).in_body(each))
+        # An intrinsic that starts `async` code is for plain code to call, so its caller stays plain.
+        own_rules = [rule for rule in rules if "async" not in rule.tags] if each.mentions & intrinsics else rules
+        texts.append(above + _Placer(each.text, own_rules, density, dice).in_body(each))
     return "".join(f"{each}\n" for each in texts)
 
 
