@@ -25,6 +25,7 @@ _SIGNS = {
     "a hash, an address or a capacity": r"\b(?:hash\w*|Hasher|Hash(?:Map|Set)|physical_equal|capacity|size_hint)\b",
     "an unchecked call": r"unsafe(?!_cycle_free)|unchecked|Uninitialized|UnsafeMaybeUninit",
     "a place in the source": r"\b(?:SourceLoc|ArgsLoc)\b",
+    "a proof, which is accepted where a value belongs but gives none": r"\bproof_assert ",
     "code for some targets only": r"#cfg | extern ",
 }
 _SAFE_PACKAGES = {"@builtin", "@prelude", "@list", "@json", "@debug", "@lexbuf", "@string", "@cmp"}

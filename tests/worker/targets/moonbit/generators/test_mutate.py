@@ -52,7 +52,9 @@ def batch_of(compiler, known=()):
 
 
 def searched(compiler, **given):
-    work = MoonBitWork(generation=Generation(generator="mutate"), plan=Plan(toolchain="npm", configurations=()))
+    work = MoonBitWork(
+        generation=Generation(generator="mutate", adapt=True), plan=Plan(toolchain="npm", configurations=())
+    )
     return Mutate().search(Examine(work=work, index=0, seed=0, keep_consistent=False, **given), work, compiler)
 
 

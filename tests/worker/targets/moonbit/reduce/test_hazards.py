@@ -27,6 +27,7 @@ RUN_ASYNC = 'fn run_async(work : async () -> Unit noraise) = "%async.run"'
         "fn main { for x in a { a.push(x) } }",
         "fn main { let f = Array::make }",
         "fn main { println(@math.pow(a, b)) }",
+        "fn f() -> Int { proof_assert true }",
         "fn f(at~ : SourceLoc) -> Unit { }",
         "fn f() -> Int { println(1); 2 }\nlet a : Int = f()",
         RUN_ASYNC.replace("async ()", "()"),

@@ -52,8 +52,8 @@ class Mutate(Screening):
             # One that fails as it is would only pass its failure on.
             elif (status := batch.check_unchanged(text).status) in ("valid", "rejected"):
                 batch.breed(Parent(text), pool, is_accepted=status == "valid")
-            # A sample hands in one failure, so the sooner it ends, the sooner the next one can.
-            if failures.found:
+            # A sample hands in one failure. The sooner it ends, the sooner a campaign that adapts looks for the next.
+            if failures.found and settings.adapt:
                 break
         for group, configurations in _links(batch):
             comparer.compare(group, configurations)
