@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from broker.model.records import Signature, sha256
 from worker.targets.moonbit.identity.catalogue import Rank
-from worker.targets.moonbit.identity.constructs import Category, Construct, call, of_category, owners
+from worker.targets.moonbit.identity.constructs import Category, Construct, call, form, of_category, owners
 from worker.targets.moonbit.identity.failures import (
     backends_of,
     family_of,
@@ -22,6 +22,11 @@ _FORM_OF_OWNER = {
     **dict.fromkeys(("Double", "Float", "@double", "@float"), "float"),
     "BigInt": "bigint", "String": "text", "Bytes": "bytes",
 }  # fmt: skip
+_FORM_OF_ASPECT = {
+    're"…" (ignoring case)': form("regex-ignoring-case"),
+    're"…" (surrogate pairs)': form("regex-on-surrogates"),
+}
+"""`library` also tests the compiler's own regular expressions, whose faults other sources know by these constructs."""
 _AFTER_THE_OWNER = re.compile(r"::|\.(?=\w+$)")
 _NUMBER = re.compile(r"\d+")
 
@@ -132,11 +137,16 @@ def _test_the_same_code(one: Signature, other: Signature) -> bool:
 
 def _blame_one_function(one: Signature, other: Signature) -> bool:
     """Return whether one function is at fault in both. At another width, it must fail in the same way."""
-    if _test_the_same_code(one, other):
+    if _test_the_same_code(one, other) or _tests_a_form_of(one, other) or _tests_a_form_of(other, one):
         return True
     both_test_the_library = _tests_the_library(one) and _tests_the_library(other)
     fail_alike = one.kind == other.kind and bool(backends_of(one) & backends_of(other))
     return bool(_calls_at_fault(one) & _calls_at_fault(other)) and (fail_alike or not both_test_the_library)
+
+
+def _tests_a_form_of(tester: Signature, other: Signature) -> bool:
+    forms = {_FORM_OF_ASPECT.get(name) for name in makeup_of(tester).tested_functions}
+    return is_misbehaviour(other) and not forms.isdisjoint(makeup_of(other).essence)
 
 
 def _calls_at_fault(signature: Signature) -> set[tuple[Construct, Construct]]:

@@ -165,6 +165,9 @@ def _effect(own: Signature, results: Sequence[Result]) -> str:
 def _words(construct: Construct) -> str:
     if construct.category is Category.RESERVED_NAME:
         return f"the name `{construct.name}`"
+    if construct.category is Category.FUNCTION and " (" in construct.name:
+        function, _, aspect = construct.name.partition(" ")
+        return f"`{function}` {aspect}"
     is_function = construct.category in (Category.CALL, Category.FUNCTION)
     return WORDS.get(construct.code, f"`{construct.name if is_function else construct.code}`")
 

@@ -34,3 +34,16 @@ def test_a_function_at_another_width_is_the_same_bug_only_if_it_fails_alike():
     wrong = failure("Bool::to_uint16")
     assert is_same_bug(wrong, failure("Bool::to_uint64"))
     assert not is_same_bug(wrong, failure("Bool::to_uint64", kind="hang", message="run"))
+
+
+def test_two_aspects_of_a_function_are_two_bugs():
+    assert not are_one(failure("@math.acoshf"), failure("@math.acoshf (outside its domain)"))
+    assert not are_one(failure("@string.Regex (ignoring case)"), failure('re"…" (ignoring case)'))
+
+
+def test_a_fault_of_the_compilers_regular_expressions_is_one_bug_whichever_source_meets_it():
+    needs = ("regex-ignoring-case",)
+    elsewhere = Signature("wrong-output", ("js-debug",), "", needs, essence=needs)
+    assert is_same_bug(failure('re"…" (ignoring case)'), elsewhere)
+    assert not is_same_bug(failure('re"…" (surrogate pairs)'), elsewhere)
+    assert not is_same_bug(failure("@string.Regex (ignoring case)"), elsewhere)
