@@ -50,6 +50,7 @@ LARGEST_USUAL_SCALE = 1100
 _POOL, _COLLECTION_POOL, _GIANT_POOL = 30, 7, 2
 # A number or a text costs little to compile, and its edges are many. A float or a character costs nothing.
 _LARGE_POOLS = {**dict.fromkeys((*BOUNDS, BIGINT), 120), **dict.fromkeys(FLOATS, 500), CHAR: 600, REGEX: 200, MATCH: 60}
+_TEXT_POOL = 60
 _GRAMMAR_POOL, _PATTERN_POOL = 200, 90
 _MOST_SUBJECTS = 6
 _WHOLES = {"StringView": STRING, "BytesView": BYTES}
@@ -150,7 +151,7 @@ class Arguments:
             return _LARGE_POOLS[type_]
         if type_.args or type_.name.startswith("@"):
             return _GIANT_POOL if self._is_giant else _COLLECTION_POOL
-        return _POOL
+        return _TEXT_POOL if type_.name in TEXTS else _POOL
 
     def _term(self, type_: Type, purpose: str, depth: int) -> Term:
         dice = self._dice

@@ -22,7 +22,7 @@ from worker.targets.moonbit.semantics.models.json_values import JSON
 from worker.targets.moonbit.semantics.models.shapes import BYTE_STRINGS, TEXTS, V128, Value, as_units, family
 
 _ALLOCATES = re.compile(
-    r".*(make|new|with_size|repeat|resize|reserve|pad_|shl|lsl|shift|samples|gen|bigint|octets|fixedarray|shuffle|stringify|render)"
+    r".*(make|new|with_size|repeat|resize|reserve|pad_|shl|lsl|shift|samples|gen|bigint|octets|fixedarray|shuffle|render)"
 )
 _FIRST_TEXTS = {
     "json number": r"@json.parse \(numbers",
@@ -66,6 +66,8 @@ def purpose_of(function: LibraryFunction, parameter: LibraryParameter) -> str:
     if function.package == "v128" and parameter.type.name == "Int":
         return "any" if parameter.name == "shift" else "lane"
     if function.package == "quickcheck" and re.fullmatch(r"count|size|max_\w+|\w+_ratio", parameter.name):
+        return "few"
+    if parameter.name == "indent":
         return "few"
     if function.package == "range":
         return "any"

@@ -230,7 +230,7 @@ class LibraryCase:
 
         If a collection's history could not be taken away, its first step may be what spoiled it.
         """
-        if self.aspects:
+        if self.aspects and not self.breach:
             return (self.aspects[0],)
         steps = [each for arg in self.call.args for each in calls_in(arg) if family(each.type)]
         history = [each.function.names[0] for each in steps if any(arg.type == each.type for arg in each.args)]

@@ -1,6 +1,6 @@
 """Draw one batch's cases: which functions have their turn, and which calls each gets."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -9,7 +9,7 @@ from worker.dice import Dice
 from worker.targets.moonbit.generators.library.arguments import LARGEST_USUAL_SCALE, NUMBERS, Arguments
 from worker.targets.moonbit.generators.library.aspects import VERY_LONG
 from worker.targets.moonbit.generators.library.boundaries import Boundaries, purpose_of
-from worker.targets.moonbit.generators.library.cases import LibraryCase, all_shown
+from worker.targets.moonbit.generators.library.cases import RESULT, LibraryCase, all_shown
 from worker.targets.moonbit.generators.library.catalogue import Catalogue, filled_in
 from worker.targets.moonbit.generators.library.focusing import is_function_in_focus
 from worker.targets.moonbit.generators.library.functions import LibraryFunction, owner_of
@@ -31,9 +31,9 @@ _OF_EVERY_INTEGER = ("Eq", "Compare", "Hash")
 """The traits that every integer type has, and with the same meaning."""
 _SMALL_SCALE, _LARGE_SCALES = 8, (40, 70, 70, 300, LARGEST_USUAL_SCALE)
 # The models need a tenth of a second for each call on a giant collection.
-_GIANT_FUNCTIONS, _GIANT_CALLS, _LARGEST_GIANT = 5, 2, 140_000
-# Where the source names no such size, this one shows whether a function recurses for each element.
-_USUAL_GIANT = 30_000
+_GIANT_FUNCTIONS, _GIANT_CALLS, _LARGEST_GIANT = 2, 2, 140_000
+# Where the source names no giant size, the usual one shows whether a function recurses for each element.
+_SMALLEST_GIANT, _USUAL_GIANT = 2 * LARGEST_USUAL_SCALE, 30_000
 _HASHED = ("Map", "Set", "HashMap", "HashSet", "VectorMap")
 
 
@@ -71,7 +71,7 @@ def draw(
     drawer = _Drawer(catalogue, dice, dice.pick(_LARGE_SCALES) if is_large else _SMALL_SCALE)
     suspected = (each for each in catalogue.functions if each.name in suspects)
     functions = list(dict.fromkeys((*functions_of(catalogue, turn, focus), *suspected)))
-    giants = dice.some(list(filter(_can_be_giant, functions)), _GIANT_FUNCTIONS) if is_large else []
+    giants = _giant_functions(functions, catalogue, dice) if is_large else []
     for function in functions:
         try:
             drawer.add_cases(function)
@@ -99,7 +99,6 @@ class _Drawer:
         self._element = dice.pick((INT, INT, INT, BYTE, UINT16, INT64)) if scale == _SMALL_SCALE else INT
         self._has_colliding_keys = scale == _SMALL_SCALE and dice.chance(0.5)
         self._arguments = cache(self._arguments_for)
-        self._giant_size = cache(self._giant_size_for)
         self.drawn = Drawn()
 
     def add_cases(self, generic: LibraryFunction) -> None:
@@ -112,8 +111,11 @@ class _Drawer:
             self.drawn.giants += [case for case in cases if any(VERY_LONG in each for each in case.aspects)]
 
     def add_giants(self, generic: LibraryFunction) -> None:
-        arguments = self._arguments(area_of(generic), self._giant_size(area_of(generic)))
+        arguments = self._arguments(area_of(generic), self._giant_size_for(area_of(generic)))
         cases = self._cases_of(arguments.with_some_options(filled_in(generic, {})), arguments, _GIANT_CALLS, True)
+        # What made a giant gets a case too, so that the giant is read back whatever the function does with it.
+        made = (arg for case in cases[:1] for arg in case.call.args if isinstance(arg, CallTerm))
+        cases += [LibraryCase(each, (RESULT,), True, self._catalogue) for each in made if not each.gives_receiver]
         self.drawn.giants += cases
         self.drawn.cases += cases
 
@@ -123,7 +125,7 @@ class _Drawer:
     def _giant_size_for(self, area: str) -> int:
         thresholds = thresholds_of(self._catalogue.library, area)
         sizes = (thresholds.size_up_to(_LARGEST_GIANT, self._dice) for _ in range(_CALLS_ON_COLLECTIONS))
-        return next((each for each in sizes if each > 2 * LARGEST_USUAL_SCALE), _USUAL_GIANT)
+        return next((each for each in sizes if each >= _SMALLEST_GIANT), _USUAL_GIANT)
 
     def _filled_in(self, generic: LibraryFunction) -> LibraryFunction:
         types = (*(each.type for each in generic.parameters), generic.result)
@@ -165,6 +167,14 @@ def _with_its_receiver_twice(function: LibraryFunction) -> Iterator[LibraryFunct
         if at and parameter.type in fitting and family(own) and is_mutable(own):
             parameters = tuple(each for each in function.parameters if each is not parameter)
             yield replace(function, parameters=parameters, aliased=(at, parameter))
+
+
+def _giant_functions(functions: Sequence[LibraryFunction], catalogue: Catalogue, dice: Dice) -> list[LibraryFunction]:
+    """Choose a few functions to call on giant collections, and a few more whose source names such a size."""
+    able = list(filter(_can_be_giant, functions))
+    sizes = {each: thresholds_of(catalogue.library, area_of(each)).sizes for each in able}
+    named = [each for each in able if any(_SMALLEST_GIANT <= size <= _LARGEST_GIANT for size in sizes[each])]
+    return dice.some(able, _GIANT_FUNCTIONS) + dice.some(named, _GIANT_FUNCTIONS)
 
 
 def _can_be_giant(function: LibraryFunction) -> bool:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from worker.targets.moonbit.ir.types import Type
 
+OVER_A_SUBJECT = "(s : StringView) => "
+"""How a lambda starts that is only written to be applied to a text."""
+
 
 class LibraryParameter(NamedTuple):
     name: str

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from worker.dice import Dice
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.library.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.grammars.patterns import PatternSyntax, pattern
 from worker.targets.moonbit.generators.library.signatures import Signatures
 from worker.targets.moonbit.ir.types import BOOL, INT, STRING, STRING_VIEW, function_of, of
@@ -63,17 +63,19 @@ def pattern_test(form: PatternForm, dice: Dice) -> PatternTest:
         # Anchors stand only at the ends. The compiler refuses some that have more after them.
         patterns[0] = dice.pick(("", "", "^")) + patterns[0]
         patterns[-1] += dice.pick(("", "", "$"))
-    return PatternTest(form, tuple(map(as_units, patterns)))
+    return PatternTest(form, tuple(map(as_units, patterns)), binds=form != "=~" or count > 1 or dice.chance(0.5))
 
 
 def written(test: PatternTest) -> str:
     """Write the test as a lambda."""
     patterns = list(map(as_characters, test.patterns))
+    if not test.binds:
+        return f'{OVER_A_SUBJECT}(s =~ re"{patterns[0]}").to_string()'
     if test.form == "=~":
         names = "xyz"[: len(patterns)]
         bound = " + ".join(f'(re"{each}" as {name})' for each, name in zip(patterns, names, strict=True))
         said = "|".join(f"\\{{{name}}}" for name in f"b{names}")
-        return f'(s : StringView) => if s =~ ({bound}, before=b) {{ "{said}" }} else {{ "none" }}'
+        return f'{OVER_A_SUBJECT}if s =~ ({bound}, before=b) {{ "{said}" }} else {{ "none" }}'
     grouped = (f"(?:{each})" if "|" in each else each for each in patterns)
     arms = "".join(f'(re"^{each}" as x, after=_) => "{at}|\\{{x}}"; ' for at, each in enumerate(grouped))
-    return f'(s : StringView) => {test.form.replace("lexmatch", "lexmatch s")} {{ {arms}_ => "none" }}'
+    return f'{OVER_A_SUBJECT}{test.form.replace("lexmatch", "lexmatch s")} {{ {arms}_ => "none" }}'

@@ -97,10 +97,22 @@ class Packages:
             return imported
         return sorted(folders_spelled_as(alias, self.entries), key=len)
 
-    def _used(self, package: str) -> set[str]:
+    def _named_in(self, package: str) -> set[str]:
         aliases = {alias for each in self.entries[package] for alias in _aliases_in(each)}
-        named = {name for alias in aliases for name in self.meant_by(package, alias)}
-        return named | (self._imports[package].keys() & self.entries.keys())
+        return {name for alias in aliases for name in self.meant_by(package, alias)}
+
+    def _used(self, package: str) -> set[str]:
+        return self._named_in(package) | (self._imports[package].keys() & self.entries.keys())
+
+    def internals_of(self, package: str) -> set[str]:
+        """Return the internal packages that its code names, directly or through other internal ones."""
+        found: set[str] = set()
+        pending = [package]
+        while pending:
+            new = {name for name in self._named_in(pending.pop()) if "internal" in name.split("/")} - found
+            found |= new
+            pending += new
+        return found
 
     def _seen_from(self, package: str) -> set[str]:
         """Return the package and all that it imports, directly or not."""

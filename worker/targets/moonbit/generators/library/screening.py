@@ -138,8 +138,8 @@ def _run_to_the_end(batch: CallBatch, result: Result, compiler: BudgetedCompiler
             printed[last] += "trap"
         elif result.status == "runtime-crash" and not (is_out_of_memory and batch.cases[last].expected is None):
             printed[last] = TRAP
-        elif result.status == "output-limit" and len(printed) > 1:
-            # With a full page the call may be innocent.
+        elif result.status in ("output-limit", "timed-out", "hang") and len(printed) > 1:
+            # The calls before it may have filled the page, or used up the time.
             del printed[last]
             start = last
         elif result.status != "valid":

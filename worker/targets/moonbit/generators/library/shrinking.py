@@ -113,12 +113,21 @@ def _smaller(case: LibraryCase) -> Iterator[LibraryCase]:
     with suppress(*NO_ANSWER):
         yield replace(case, call=replace(call, args=tuple(_in_one_step(each, case.catalogue) for each in call.args)))
     yield from (replace(case, call=each) for each in _with_a_simpler_argument(call, case.catalogue))
+    yield from (replace(case, call=each) for each in _without_an_option(call))
     if call.function.bare_name in COMPARING_FUNCTIONS and len(call.args) == 2:
         # Two values that must be equal can only shrink together.
         for simpler in _simpler(call.args[0], case.catalogue):
             with suppress(*NO_ANSWER):
                 twin = term_for(evaluate(simpler, CallState()), simpler.type, case.catalogue)
                 yield replace(case, call=replace(call, args=(simpler, twin)))
+
+
+def _without_an_option(call: CallTerm) -> Iterator[CallTerm]:
+    function = call.function
+    for at, parameter in enumerate(function.parameters):
+        if parameter.is_optional and not function.aliased:
+            fewer = replace(function, parameters=function.parameters[:at] + function.parameters[at + 1 :])
+            yield replace(call, function=fewer, args=call.args[:at] + call.args[at + 1 :])
 
 
 def _in_one_step(term: Term, catalogue: Catalogue) -> Term:
@@ -152,7 +161,9 @@ def _simpler_values(value: Value, type_: Type) -> list[Value]:
     if isinstance(value, str):
         return list(map(as_units, _shorter_texts(as_characters(value))))
     if isinstance(value, PatternTest):
-        return [replace(value, patterns=each) for each in _simpler_patterns(value.patterns)]
+        anchor = "" if value.form == "=~" else "^"
+        bare_tests = [PatternTest("=~", (anchor + each,), binds=False) for each in value.patterns]
+        return [*bare_tests, *(replace(value, patterns=each) for each in _simpler_patterns(value.patterns))]
     if isinstance(value, JsonValue):
         return _simpler_json(value)
     if isinstance(value, list):

@@ -1,17 +1,19 @@
 """An argument is a term: a literal, or a call on other terms. A sequence of operations is a deep term."""
 
+import re
 import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from worker.targets.moonbit.generators.library.exclusions import is_compared, refuse_if_undefined
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
+from worker.targets.moonbit.generators.library.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.model_lookup import model_of
 from worker.targets.moonbit.ir.types import BOUNDS, UNIT, Type
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided
 from worker.targets.moonbit.semantics.models.shapes import Value, as_type, bare, family
 
 LONGEST_USUAL_VALUE = 6000
+_AS_A_VIEW = re.compile(r'\((\(?b?".*) : (?:String|Bytes)View\)')
 
 
 @dataclass
@@ -143,12 +145,16 @@ class TermWriter:
         if function.aliased:
             at, receiver = function.aliased[0], self.named(args[0])
             return self.call(function.unaliased(), [receiver, *args[1:at], receiver, *args[at:]])
+        if function.template and args[0].startswith(OVER_A_SUBJECT):
+            self.lines.append(f"let s = {args[1]}")
+            return args[0].removeprefix(OVER_A_SUBJECT)
         if function.template:
             for at, arg in enumerate(args):
                 args[at] = self.named(arg) if function.template.count(f"{{{at}}}") > 1 else _enclosed(arg)
             return function.template.format(*args)
         pairs = zip(function.parameters, args, strict=True)
-        passed = [f"{each.name}={arg}" if each.is_labelled else arg for each, arg in pairs]
+        plain = [(each, _as_passed(function, each, arg)) for each, arg in pairs]
+        passed = [f"{each.name}={arg}" if each.is_labelled else arg for each, arg in plain]
         first = function.parameters[0] if passed else None
         if function.bare_name == bare(function.owner):
             written = f"{function.owner}({', '.join(passed)})"
@@ -158,6 +164,14 @@ class TermWriter:
             written = f"{function.name}({', '.join(passed)})"
         # A comparison promises only a sign.
         return f"{written}.compare(0)" if "compare" in function.bare_name else written
+
+
+def _as_passed(function: LibraryFunction, parameter: LibraryParameter, arg: str) -> str:
+    """Drop the annotation of a view, where the parameter's type makes it one anyway."""
+    is_receiver = parameter == function.parameters[0] and parameter.type.name == function.owner
+    annotated = _AS_A_VIEW.fullmatch(arg)
+    is_whole = annotated and "View)" not in annotated[1]
+    return annotated[1] if annotated and is_whole and not (is_receiver or parameter.is_generic) else arg
 
 
 def _enclosed(expression: str) -> str:

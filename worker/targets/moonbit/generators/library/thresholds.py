@@ -73,8 +73,7 @@ def _declarations_in(library: Path, area: str) -> Iterable[LibraryDeclaration]:
     if area in signatures.sources:
         return _with_helpers(library, signatures.sources[area])
     if area[1:] in packages.entries:
-        inner = [name for name in packages.seen_from(area[1:]) if "internal" in name.split("/")]
-        return [entry for name in (area[1:], *inner) for entry in packages.entries[name]]
+        return [entry for name in (area[1:], *packages.internals_of(area[1:])) for entry in packages.entries[name]]
     kinds = {bare(area), bare(area) + "View", bare(area).removesuffix("View")}
     every = (entry for entries in packages.entries.values() for entry in entries)
     return _with_helpers(library, [each for each in every if kinds & set(each.declaration.owners[-1:])])

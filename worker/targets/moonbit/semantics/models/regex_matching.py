@@ -113,9 +113,13 @@ class PatternTest:
 
     form: PatternForm
     patterns: tuple[str, ...]
+    binds: bool = True
+    """If not, it is a `=~` of one pattern, and only says whether that matches."""
 
     def __call__(self, units: str) -> str:
         subject, parts = as_characters(units), [translated(as_characters(each)) for each in self.patterns]
+        if not self.binds:
+            return "true" if execute(Regex(parts[0]), units) else "false"
         if self.form == "=~":
             whole = reduce(Translation.then, (each.captured(f"part {at}") for at, each in enumerate(parts)))
             found = execute(Regex(whole), units)
