@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TypeVar
 
 from worker.dice import Dice
@@ -45,11 +45,18 @@ class Recipe:
 
     def with_fewer_choices(self) -> Iterator[dict[str, str]]:
         """Yield the choices with a part replaced by one inside it, with a part left out, or with one choice less."""
+        namesakes: dict[str, dict[str, str]] = {}
         for outer, sort in self.parts.items():
-            outside = {path: option for path, option in self.chosen.items() if not path.startswith(outer)}
-            for inner in (each for each in self.parts if each.startswith(outer) and self.parts[each] == sort):
-                inside = [path for path in self.chosen if path.startswith(inner) and inner != outer]
-                yield outside | {outer + path.removeprefix(inner): self.chosen[path] for path in inside}
+            yield {path: option for path, option in self.chosen.items() if not path.startswith(outer)}
+            for inner in self.parts:
+                if inner != outer and inner.startswith(outer) and self.parts[inner] == sort:
+                    yield _hoisted(self.chosen, outer, inner)
+                    alike = namesakes.setdefault(inner.removeprefix(outer), {})
+                    if not outer.startswith(tuple(alike)):
+                        alike[outer] = inner
+        # A type, a value of it and a pattern for it can only shrink together.
+        for alike in namesakes.values():
+            yield reduce(lambda chosen, parts: _hoisted(chosen, *parts), alike.items(), self.chosen)
         for dropped in self.chosen:
             yield {path: option for path, option in self.chosen.items() if path != dropped}
 
@@ -60,6 +67,12 @@ class Recipe:
             earlier = list(dict.fromkeys(options[1 : options.index(option)]))[:_ALTERNATIVES]
             for other in (*earlier, *_shorter_and_alike(option, options)):
                 yield self.chosen | {path: other}
+
+
+def _hoisted(chosen: dict[str, str], outer: str, inner: str) -> dict[str, str]:
+    """Return the choices with a part in the place of one that held it."""
+    outside = {path: option for path, option in chosen.items() if not path.startswith(outer)}
+    return outside | {outer + path.removeprefix(inner): chosen[path] for path in chosen if path.startswith(inner)}
 
 
 def _shorter_and_alike(row: str, options: Sequence[str]) -> list[str]:

@@ -163,7 +163,9 @@ def _value_in(content: str, value: Value, names: dict[str, str]) -> Value:
         if re.fullmatch(literal, content):
             return Value.of(type_, content)
     literal, type_ = (filled(part, value.placeholders | names) for part in content.rsplit(" : ", 1))
-    return Value.of(f"({type_})" if "->" in type_ else type_, literal)
+    wanted = Value.of(f"({type_})" if "->" in type_ else type_, literal)
+    decoy = filled(content.rsplit(" : ", 1)[0], value.decoy.placeholders | names)
+    return wanted if decoy == literal else replace(wanted, decoy_literal=decoy)
 
 
 def _placed(text: str, before: str, after: str) -> str:
@@ -210,7 +212,7 @@ class _Writer:
         holes = _holes_of(row)
         once = [at for at, hole in enumerate(holes) if len(hole.turns) == 1 and "^" not in hole.marks]
         pairs = [f"{one} {other}" for one in once for other in once if holes[one].turns < holes[other].turns]
-        if not (pairs and "loud" in scope.offers and choices.chance("paired", 0.3)):
+        if not (pairs and "loud" in scope.offers and choices.chance("paired", 0.4)):
             return self._row(row, value, scope, fill)
         first, second = map(int, choices.pick("operands", pairs).split())
         if cell := choices.pick("cell", ("", *_CELLS)):

@@ -146,6 +146,9 @@ any ¦ ([«w», «x»] : ArrayView[$T])[«1»]
 any ¦ FixedArray::make(«1», «x»)[0]
 any ¦ Array::make(«1», «x»)[0]
 any ¦ «[$v] : Array[$T]».get(«0»).unwrap()
+any ¦ «[$v] : ReadOnlyArray[$T]».get(«0»).unwrap()
+any ¦ «[$v] : ArrayView[$T]»[«0»]
+any ¦ «[$v].mut_view() : MutArrayView[$T]»[«0»]
 any ¦ «[$v] : FixedArray[$T]».get(«-1»).unwrap_or(«x»)
 any ¦ «[$v] : ArrayView[$T]».get(«1»).unwrap_or(«x»)
 any ¦ «[$w, $v] : Array[$T]»[«1»:«2»][«0»]
@@ -195,21 +198,24 @@ integer ¦ «x» | «0 : $T»
 integer ¦ «x» & «x»
 integer ¦ «0 : $T» ^ «x»
 1 ¦ -«-1»
-1 ¦ «2».compare(«1»)
-1 ¦ «2.0».compare(«1.0»)
-1 ¦ «2L».compare(«1L»)
+1 ¦ «9».compare(«8»)
+1 ¦ «9.0».compare(«8.0»)
+1 ¦ «9L».compare(«8L»)
+any ¦ if «1».compare(«2») < 0 { $v } else { $w }
+any ¦ if «'a'».compare(«'b'») < 0 { $v } else { $w }
+any ¦ if «1» < «2» { $v } else { $w }
 1 ¦ «1.5».to_int()
 1 ¦ «1L».to_int()
 1 ¦ «2».ctz()
 true ¦ «1» < «2»
-true ¦ «2U» >= «1U»
-true ¦ «2L» > «1L»
-true ¦ «1.5» != «2.5»
+true ¦ «9U» >= «8U»
+true ¦ «9L» > «8L»
+true ¦ «1.5» <= «2.5»
 true ¦ «()» == «()»
 true ¦ «true» == «true»
-true ¦ «"b"» > «"a"»
+true ¦ «"a"» < «"b"»
 true ¦ («1», «2») == («1», «2»)
-false ¦ «b"a"» == «b"b"»
+true ¦ «b"a"» == «b"a"»
 false ¦ «Some(1) : Int?» == «None : Int?»
 any ¦ ($N(«w») + $N(«x»)).0 ¦ struct $N($T)¶impl Add for $N with add(_, y) { y }
 any ¦ «$N($v) : $N»[«0»] ¦ struct $N($T)¶#alias("_[_]")¶fn $N::at(y : $N, _ : Int) -> $T { y.0 }
@@ -244,6 +250,7 @@ any ¦ $n() ¦ #inline¶fn $n() -> $T { return «^x» }
 any ¦ «x» |> $n(«w») ¦ fn $n(y : $T, _ : $T) -> $T { y }
 any ¦ $n(«w») <| «x» ¦ fn $n(_ : $T, y : $T) -> $T { y }
 any ¦ «$N(1) : $N».y(«x») ¦ struct $N(Int)¶fn $N::y(_ : $N, z : $T) -> $T { z }
+any ¦ «_ => $v : (Int) -> $T»(«1»)
 any ¦ «$n : ($T, Int) -> $T»(«x», «1») ¦ fn $n(y : $T, _ : Int) -> $T { y }
 
 //= labelled arguments
@@ -331,8 +338,8 @@ any ¦ try! $n(«~x») ¦ fn[X] $n(y : X) -> X raise { y }
 any ¦ (try? $n(«~x»)).unwrap() ¦ fn $n(y : $T) -> $T raise { y }
 any ¦ $n(«1», () => «~x») ¦ fn[X] $n(_ : Int, y : () -> X raise?) -> X raise? { y() }
 any ¦ $n(() => { «~()»; raise Failure("") }) catch { _ => «x» } ¦ fn $n(y : () -> $T raise?) -> $T raise? { y() }
-1 ¦ ($N : Error).to_string().length() ¦ suberror $N¶impl Show for $N with output(_, y) { y.write_object(«^1») }
-true ¦ ($N : Error).to_json() is 1 ¦ suberror $N¶impl ToJson for $N with to_json(_) { «^1».to_json() }
+any ¦ if ($N : Error).to_string() == "1" { $v } else { $w } ¦ suberror $N¶impl Show for $N with output(_, y) { y.write_object(«^1») }
+any ¦ if ($N : Error).to_json() is 1 { $v } else { $w } ¦ suberror $N¶impl ToJson for $N with to_json(_) { «^1».to_json() }
 
 //= defer
 any ¦ { defer «~finally@()»; «x» }
@@ -351,6 +358,7 @@ any ¦ $N::y(«1», «x») ¦ trait $N { y(Self, $T) -> $T }¶impl $N for Int wi
 any ¦ «1 : &$N».y(«x») ¦ trait $N { y(Self, $T) -> $T }¶impl $N for Int with y(_, z) { z }
 any ¦ («1» as &$N).y() ¦ trait $N { y(Self) -> $T }¶impl $N for Int with y(_) { «^x» }
 any ¦ («()» as &$N).y(«w», «x») ¦ trait $N { y(Self, $T, $T) -> $T = _ }¶impl $N with y(_, _, z) { z }¶impl $N for Unit
+any ¦ «$Ns($v) : &$N».y(«1») ¦ trait $N { y(Self, Int) -> $T }¶struct $Ns($T)¶impl $N for $Ns with y(z, _) { z.0 }
 any ¦ ($Ns(«x») as &$N).y() ¦ trait $N { y(Self) -> $T }¶struct $Ns($T)¶impl $N for $Ns with y(z) { z.0 }
 any ¦ $n(«1», «x») ¦ trait $N { y(Self, $T) -> $T }¶impl $N for Int with y(_, z) { z }¶fn[X : $N] $n(s : X, z : $T) -> $T { s.y(z) }
 any ¦ $N::y(«1@1», z=«3@1», n=«2@x») ¦ trait $N { y(Self, n~ : $T, z~ : Int) -> $T }¶impl $N for Int with y(_, n~, z~) { n }

@@ -28,6 +28,8 @@ _VARIANTS = {
     "value enum": "#valtype\nenum $N { $Na; $Nb($T); $Nc($T) }",
 }
 _SHAPES = ("scalar", "pair", "option", "sequence", "text", "bytes", "map", *_VARIANTS, "scalar", "pair")
+_ITEMS = ("inner", "second", "third")
+"""A part has one name in the type, the value and the pattern, so that all three can shrink to it at once."""
 _TEXTS = ("a", "", "😀", "ab", "a😀", "😀a", "b", "aba", "😀😀", "a😀b")
 _BYTES = ("01", "", "ff", "0180", "80ff01", "ffffffff", "12345678f0", "80000000000000ff", "fedcba9876543210ff")
 
@@ -124,9 +126,7 @@ def _datum(choices: Choices, type_: _Type) -> _Datum:
             first, second = part(), part("second", 1)
             return _Datum(f"({first.text}, {second.text})", [first.value, second.value])
         case "sequence" | "map":
-            items = [
-                part(name) for name in ("inner", "second", "third")[: int(choices.pick("length", ("1", "0", "2", "3")))]
-            ]
+            items = [part(name) for name in _ITEMS[: int(choices.pick("length", ("1", "0", "2", "3")))]]
             if type_.shape == "map":
                 text = "{ " + ", ".join(f"{key}: {item.text}" for key, item in enumerate(items)) + " }"
             else:
@@ -171,7 +171,7 @@ def _pattern(choices: Choices, type_: _Type, like: Any, depth: int = 3) -> _Patt
                 f"({first.text}, {second.text})", lambda value: first.fits(value[0]) and second.fits(value[1])
             )
         case "sequence":
-            return _sequence_pattern(choices, [part(f"item {at}", item) for at, item in enumerate(like)])
+            return _sequence_pattern(choices, list(map(part, _ITEMS, like)))
         case "map":
             key = int(choices.pick("key", ("0", "1", "2")))
             if choices.chance("absent", 0.3):
