@@ -38,10 +38,9 @@ class Miscompiling:
 
     def __init__(self, real, right, wrong, baseline=None):
         self._real, self._change, self.baseline = real, (right, wrong), baseline
-        self.configurations, self.toolchain, self.builds = real.configurations, f"{right} as {wrong}", 0
+        self.configurations, self.toolchain = real.configurations, f"{right} as {wrong}"
 
     def run(self, program, configuration):
-        self.builds += 1
         files = {path: text.replace(*self._change) for path, text in program.files.items()}
         return self._real.run(replace(program, files=files), configuration)
 
@@ -90,9 +89,9 @@ def test_every_form_is_accepted_and_prints_what_its_row_says(compiler):
     batches = Batches(compiler, "wasm-release")
     failures = list(batches.failures(probes))
     assert not batches.refused
-    # A row may meet a real bug here. If js gets it wrong too, the row is the likelier culprit.
-    wrong_twice = Batches(compiler, JS).failures([each.probe for each in failures])
-    assert [each.probe.statements for each in wrong_twice if "for _ in [" not in each.probe.statements] == []
+    # A row may meet a real bug here. If a debug build of another backend gets it wrong too, the row is at fault.
+    wrong_twice = Batches(compiler, WASM).failures([each.probe for each in failures])
+    assert [each.probe.statements for each in wrong_twice] == []
     assert len(failures) < 5
 
 
@@ -113,7 +112,7 @@ def test_a_fault_of_every_backend_shrinks_to_a_tiny_program_with_its_right_outpu
     choices = {"kind": "arithmetic", "type": "Int64", "number_operator": "*", "number_right_literal": "3"}
     large = made(**choices, number_left_operator="-", number_left_left_literal="256", number_left_place="opaque")
     (failure,) = Batches(faulty, JS).failures([large])
-    culprit = examined(shrunk(failure, faulty, JS), faulty, JS)
+    culprit = examined(shrunk(failure, faulty, JS).simplest, faulty, JS)
     assert (culprit.program.listing, culprit.program.expected) == ("fn main {\n  println((1 - 1))\n}\n", "0\n")
     assert culprit.signatures[0].configurations == compiler.configurations
 
@@ -125,13 +124,19 @@ def test_a_fault_of_every_backend_shrinks_to_a_tiny_program_with_its_right_outpu
     assert Culprits(waiting=[culprit]).next_new(culprit.signatures) is None
 
 
-def test_a_search_hands_in_a_planted_fault(compiler):
-    faulty = Miscompiling(compiler, "..<_", "..<_ | _")
-    generated = searched(faulty, focus=("range-patterns",))
-    (program,) = generated.programs
-    assert faulty.run(program, JS).stdout != program.expected == compiler.run(program, JS).stdout
+def test_a_hunt_hands_in_a_planted_fault_and_no_program_twice(compiler):
+    faulty, handed_in = Miscompiling(compiler, "..<_", "..<_ | _"), []
+    for index in range(6):
+        generated = searched(faulty, seed=1 + index, index=index, focus=("range-patterns",), adapt=True)
+        (program,) = generated.programs
+        assert program not in handed_in and 0 < generated.facts.in_focus == generated.facts.tried
+        handed_in.append(program)
+        # A real bug may come first.
+        if faulty.run(program, JS).stdout != program.expected == compiler.run(program, JS).stdout:
+            break
+    else:
+        pytest.fail(f"none of these shows it: {handed_in}")
     assert len(program.listing) < 120
-    assert 0 < generated.facts.in_focus == generated.facts.tried
 
 
 @pytest.mark.full

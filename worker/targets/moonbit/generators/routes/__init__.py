@@ -6,7 +6,6 @@ from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any
 
-from broker.errors import FarmError
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.programs import Program, Programs
 from broker.model.records import GenerationFacts, Signature, Symptom
@@ -15,8 +14,9 @@ from worker.reduce.search import Space
 from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Form, Generated, Screening, SuspectedChange
 from worker.targets.moonbit.generators.routes.batches import Batches, ProbeFailure
+from worker.targets.moonbit.generators.routes.choices import Choices
 from worker.targets.moonbit.generators.routes.culprits import Culprits, examined, has_failed, is_explained
-from worker.targets.moonbit.generators.routes.kinds import drawn, options_by_topic
+from worker.targets.moonbit.generators.routes.kinds import drawn, options_by_topic, probe_of
 from worker.targets.moonbit.generators.routes.probes import Probe
 from worker.targets.moonbit.generators.routes.round_trips import round_trip
 from worker.targets.moonbit.generators.routes.shrinking import shrunk
@@ -99,14 +99,21 @@ class _Sample:
         batches = Batches(self.compiler, configuration, lambda probe: not would_spoil(probe))
         for failure in batches.failures(probes):
             if self._is_worth_shrinking(failure, configuration):
-                smallest = shrunk(failure, self.compiler, configuration)
-                # A regression must not turn into an old bug on the way down.
-                smallest = failure if self._is_old(smallest, configuration) else smallest
-                if culprit := examined(smallest, self.compiler, configuration):
-                    self.culprits.add(culprit)
+                self._learn_from(failure, configuration)
         self.judged += batches.judged
         self.passed += batches.passed
         self.refused += batches.refused
+
+    def _learn_from(self, failure: ProbeFailure, configuration: str) -> None:
+        """Add a failure to the culprits: in its simplest shape, and with just the choices that it needed itself."""
+        core, smallest = shrunk(failure, self.compiler, configuration)
+        if self._is_old(smallest, configuration):
+            # A regression must not turn into an old bug on the way down.
+            core = smallest = failure
+        culprit = self.culprits.with_the_program_of(smallest.probe) or examined(smallest, self.compiler, configuration)
+        if culprit:
+            self.culprits.add(culprit)
+            self.culprits.add(culprit.in_the_shape_of(core.probe))
 
     def _is_worth_shrinking(self, failure: ProbeFailure, configuration: str) -> bool:
         if self.culprits.has_met(failure, configuration) or (self.culprits.waiting and self.compiler.is_late()):
@@ -126,9 +133,7 @@ class _Sample:
 
     def harmless(self) -> Program:
         """Return the shortest probe that passed. A long one might fail elsewhere, and would not be shrunk."""
-        if not self.judged:
-            raise FarmError("the compiler built no probe", "run `farm doctor --self-test` on the worker's machine")
-        return min((each.alone for each in self.passed or self.judged), key=lambda program: len(program.listing))
+        return min(self.passed or [probe_of(Choices())], key=lambda probe: len(probe.alone.listing)).alone
 
     def newly_refused(self) -> tuple[SuspectedChange, ...]:
         """Return a few probes that a gate's baseline accepts, and the new compiler does not."""

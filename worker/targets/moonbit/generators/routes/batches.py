@@ -36,6 +36,9 @@ class ProbeFailure:
         return self.status in _OF_THE_BUILD
 
     def is_like(self, other: "ProbeFailure") -> bool:
+        """Return whether a simpler probe keeps this failure. A trap may give way to the wrong value behind it."""
+        if self.status in _STOPS and other.status == "valid":
+            return not other.manner
         return self.status == other.status and are_one_message(self.message, other.message)
 
 

@@ -1,5 +1,6 @@
 """The shrunk probes that have failed so far, and how they keep a known bug from costing more builds."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -31,6 +32,8 @@ class Culprit:
     """A shrunk probe that fails by itself."""
 
     program: Program
+    text: str
+    """The probe's own text, before it was laid out."""
     ingredients: frozenset[tuple[str, str]]
     constructs: frozenset[str]
     signatures: tuple[Signature, ...]
@@ -40,6 +43,9 @@ class Culprit:
 
     def is_in(self, probe: Probe) -> bool:
         return self.ingredients <= probe.recipe.ingredients
+
+    def in_the_shape_of(self, probe: Probe) -> "Culprit":
+        return dataclasses.replace(self, ingredients=probe.recipe.ingredients, constructs=probe.constructs)
 
     def is_one_of(self, bugs: Sequence[Signature]) -> bool:
         return any(is_same_bug(bug, own) for own in self.signatures for bug in bugs)
@@ -63,7 +69,14 @@ def examined(failure: ProbeFailure, compiler: CompilerUnderTest, configuration: 
         # Its output is beside the point, and without it the reducer may edit the text.
         program = replace(program, expected=None, known=Known(), judged_after="link")
     spoils = frozenset(each.configuration for each in results if each.status not in ("valid", "rejected"))
-    return Culprit(program, failure.probe.recipe.ingredients, failure.probe.constructs, tuple(signatures), spoils)
+    return Culprit(
+        program,
+        failure.probe.alone.listing,
+        failure.probe.recipe.ingredients,
+        failure.probe.constructs,
+        tuple(signatures),
+        spoils,
+    )
 
 
 def has_failed(result: Result, program: Program) -> bool:
@@ -96,7 +109,11 @@ class Culprits:
     def add(self, culprit: Culprit) -> None:
         if not culprit.is_one_of(self.signatures):
             self.waiting.append(culprit)
-        self.met = [*self.met[-_MOST_CULPRITS:], culprit]
+        if culprit not in self.met:
+            self.met = [*self.met[-_MOST_CULPRITS:], culprit]
+
+    def with_the_program_of(self, probe: Probe) -> Culprit | None:
+        return next((each for each in self.met if each.text == probe.alone.listing), None)
 
     def would_spoil(self, probe: Probe, configuration: str, *, is_wary: bool) -> bool:
         """Return whether the probe has a spoiling culprit's choices or, for a wary batch, only its constructs."""

@@ -33,7 +33,16 @@ _TYPES_OF_LITERALS = {
 _CATCHES_A_BARE_JUMP = re.compile(r"\b(?:for|while|loop)\b.*[{=]|~: ")
 _IS_ATOMIC = re.compile(r'[a-z][\w§]*(?:\([^()]*\))?|"[^"]*"|\([^()]*\)')
 _DEPTHS = (3, 2, 2, 1, 1)
-_THEMES = ("", "traced operands", "traced operands", "traced operands", "jumps", "async operands", "globals", "")
+_THEMES = (
+    "",
+    "traced operands",
+    "traced operands",
+    "traced operands",
+    "jumps",
+    "async operands",
+    "globals",
+    "traced operands",
+)
 """The effect that most operands of a probe have. A bug of order needs two operands that print, for example."""
 _PLAIN_CONTEXT = "any ¦ - ¦ $S"
 _USES = ("println($ok($v))", "ignore($v)", "let _ = $v", "let y = $v")
@@ -93,12 +102,14 @@ _Fill = Callable[[int, Value, _Scope], _Term]
 def nested_forms(choices: Choices, draft: Draft) -> tuple[str, Sequence[str]]:
     value = some_value(choices, draft)
     theme = choices.mood(_THEMES)
-    need = {"jumps": "jump", "async operands": "async"}.get(theme)
+    need = {"jumps": "jump", "async operands": "async"}.get(theme) or choices.mood(("", "", "", "", "async"))
     suitable = [row for row in rows("contexts") if need and need in cells(row)[0]]
     context = choices.pick("context", (_PLAIN_CONTEXT, *rows("contexts")), 0.0 if need else 0.7, suitable)
     offers, jump, *frame = cells(filled(context, draft.new_names()))
     scope = _Scope(frozenset([*offers.split(), "any", "loud", "variables"]), jump, choices.mood(_DEPTHS))
-    term = _Writer(draft, theme).operand(choices.part("operand", "operand"), value, scope, is_outermost=True)
+    term = _Writer(draft, theme, _common_effects(choices, theme)).operand(
+        choices.part("operand", "operand"), value, scope, is_outermost=True
+    )
     statement, result = _used(choices.pick("use", _USES, plain=0.5), term, value)
     statements, *needs = (cell.replace("$S", statement) for cell in frame)
     draft.declarations += [each for cell in needs for each in declarations_in(cell)]
@@ -107,6 +118,14 @@ def nested_forms(choices: Choices, draft: Draft) -> tuple[str, Sequence[str]]:
         name = choices.pick("name", _NAMES, plain=0.8)
         statements, draft.declarations = _Y.sub(name, statements), [_Y.sub(name, each) for each in draft.declarations]
     return statements, term.prints if term.jumps else (*term.prints, *result)
+
+
+def _common_effects(choices: Choices, theme: str) -> Sequence[str]:
+    own = [row for row, topic in topic_of_each_row("effects").items() if topic == theme]
+    if theme == "traced operands":
+        # A backend may treat a call in one way, and a block in another.
+        return choices.mood((own, own[:1], own[1:2], own[1:2]))
+    return [*own, *rows("effects")[:2]] if theme in ("jumps", "async operands") else own
 
 
 def _used(use: str, term: _Term, value: Value) -> tuple[str, tuple[str, ...]]:
@@ -178,12 +197,9 @@ def _placed(text: str, before: str, after: str) -> str:
 
 
 class _Writer:
-    def __init__(self, draft: Draft, theme: str) -> None:
-        self._draft = draft
-        self._common_effects = [row for row, topic in topic_of_each_row("effects").items() if topic == theme]
+    def __init__(self, draft: Draft, theme: str, common_effects: Sequence[str]) -> None:
+        self._draft, self._common_effects = draft, common_effects
         self._starts_in_a_global = theme == "globals"
-        if theme in ("jumps", "async operands"):
-            self._common_effects += rows("effects")[:2]
 
     def operand(self, choices: Choices, value: Value, scope: _Scope, *, is_outermost: bool = False) -> _Term:
         """Write an expression that gives the value, and that may have an effect."""
@@ -200,9 +216,13 @@ class _Writer:
             # A route may rely on `init`, which runs after the globals are set.
             route = choices.pick("route", _routes(), plain=0.87) if "loud" in scope.offers else ""
             forms = _fitting("forms", scope.offers | value.qualities)
-            # The order in which globals are set must follow their uses through every kind of declaration.
-            declaring = () if "loud" in scope.offers else [each for each in forms if "«^" in each]
-            row = _as_a_form(route) if route else choices.pick("form", forms, 0.0 if is_outermost else 0.6, declaring)
+            if "loud" in scope.offers:
+                # A row that fits only some values would otherwise seldom be met.
+                often = choices.mood(((), _fitting("forms", value.qualities)[1:]))
+            else:
+                # The order in which globals are set must follow their uses through every kind of declaration.
+                often = choices.mood(((), tuple(each for each in forms if "«^" in each)))
+            row = _as_a_form(route) if route else choices.pick("form", forms, 0.0 if is_outermost else 0.6, often)
         if not row:
             return _Term(value.variable if value.variable and "variables" in scope.offers else value.text)
 

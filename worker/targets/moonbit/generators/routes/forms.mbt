@@ -179,9 +179,13 @@ number ¦ { let mut y = «x»; y += { y = «w»; «0 : $T» }; y }
 number ¦ { let y = [«x»]; y[«0»] *= { y[0] = «w»; «1 : $T» }; y[0] }
 number ¦ { let y = Ref::{ val: «x» }; [y][«0»].val -= { y.val = «w»; «0 : $T» }; y.val }
 number ¦ { let y = { 1: «x» }; y[«1»] += «0 : $T»; y[1] }
-Unit ¦ { «[1] : Array[Int]»[«0»] = «2» }
-Unit ¦ { «[1] : FixedArray[Int]»[«0»] += «2» }
-Unit ¦ { «{ val: 1 } : Ref[Int]».val = «2» }
+any ¦ { «[1] : Array[Int]»[«0»] = «2»; $v }
+any ¦ { «[1] : FixedArray[Int]»[«0»] += «2»; $v }
+any ¦ { «{ val: $v } : Ref[$T]».val = «w»; $v }
+any ¦ { Ref::{ val: «x» }.val = «w»; $v }
+any ¦ { «{ val: 1 } : Ref[Int]».val += «2»; $v }
+any ¦ { «{ 1: $v } : Map[Int, $T]»[«1»] = «w»; $v }
+any ¦ { guard $Na(y=«w») is ($Na(_) as s); [() => s.y = «~x»][0](); s.y } ¦ enum $N { $Na(mut y~ : $T); $Nb }
 Unit ¦ { «{ val: () } : Ref[Unit]».val = «()» }
 Unit ¦ «[1] : Array[Int]».push(«2»)
 
@@ -339,6 +343,7 @@ any ¦ (try? $n(«~x»)).unwrap() ¦ fn $n(y : $T) -> $T raise { y }
 any ¦ $n(«1», () => «~x») ¦ fn[X] $n(_ : Int, y : () -> X raise?) -> X raise? { y() }
 any ¦ $n(() => { «~()»; raise Failure("") }) catch { _ => «x» } ¦ fn $n(y : () -> $T raise?) -> $T raise? { y() }
 any ¦ if ($N : Error).to_string() == "1" { $v } else { $w } ¦ suberror $N¶impl Show for $N with output(_, y) { y.write_object(«^1») }
+any ¦ { ignore(($N : Error).to_string()); «2@x» } ¦ suberror $N¶impl Show for $N with output(_, _) { «^1@()» }
 any ¦ if ($N : Error).to_json() is 1 { $v } else { $w } ¦ suberror $N¶impl ToJson for $N with to_json(_) { «^1».to_json() }
 
 //= defer

@@ -21,7 +21,7 @@ KINDS: dict[str, Kind] = {
     "regexes": regex_match,
     "range loops": range_loop,
 }
-_SHARES = {"nested forms": 24, "patterns": 7, "arithmetic": 6, "regexes": 3, "range loops": 1}
+_SHARES = {"nested forms": 24, "patterns": 9, "arithmetic": 6, "regexes": 3, "range loops": 1}
 _LOTS = tuple(kind for kind, share in _SHARES.items() for _ in range(share))
 _LONGEST = 1500
 _THROWS_FOR_A_FOCUS = 20

@@ -62,7 +62,7 @@ def matching(choices: Choices, draft: Draft) -> tuple[str, Sequence[str]]:
     type_ = _some_type(choices.part("type", "type"), draft, 2)
     scrutinee = _datum(choices.part("scrutinee", "datum"), type_)
     text = f"({scrutinee.text} : {type_.name})"
-    text = draft.opaque(text) if choices.chance("opaque", 0.5) else text
+    text = draft.opaque(text) if choices.chance("opaque", 0.4) else text
     arms: list[tuple[str, bool]] = []
     for number in range(int(choices.pick("arms", ("1", "2", "3", "5", "3")))):
         own = choices.part(f"arm {number}", "arm")
@@ -103,6 +103,13 @@ def _scalars_of(type_: _Type) -> dict[str, Any]:
     return dict(_SCALARS[type_.name])
 
 
+def _awkward(scalars: dict[str, Any]) -> list[str]:
+    """Return the literals whose value has another spelling or, if there are none, those below zero."""
+    values = list(scalars.values())
+    respelt = [literal for literal, value in scalars.items() if values.count(value) > 1]
+    return respelt or [literal for literal, value in scalars.items() if value < 0]
+
+
 def _datum(choices: Choices, type_: _Type) -> _Datum:
     """Return a value of the type. A sequence is a list, and a constructor a pair of its name and its payload."""
 
@@ -112,7 +119,7 @@ def _datum(choices: Choices, type_: _Type) -> _Datum:
     match type_.shape:
         case "scalar":
             scalars = _scalars_of(type_)
-            literal = choices.pick("literal", tuple(scalars))
+            literal = choices.pick("literal", tuple(scalars), often=choices.mood(((), _awkward(scalars))))
             # Arithmetic may leave a narrow number with other high bits than its literal has.
             is_computed = type_.name in NUMBER_TYPES and choices.chance("computed", 0.4)
             return _Datum(f"({literal} : {type_.name}) * 1" if is_computed else literal, scalars[literal])

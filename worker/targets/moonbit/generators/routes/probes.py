@@ -23,8 +23,8 @@ class Probe:
     recipe: Recipe
 
     @cached_property
-    def cost(self) -> tuple[int, int, int]:
-        return len(self.recipe.chosen), len(self.alone.listing), self.recipe.lateness
+    def cost(self) -> tuple[int, ...]:
+        return len(self.recipe.chosen), len(self.alone.listing), self.recipe.lateness, sum(map(len, self.recipe.chosen))
 
     @cached_property
     def constructs(self) -> frozenset[str]:

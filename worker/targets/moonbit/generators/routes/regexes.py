@@ -52,7 +52,7 @@ def regex_match(choices: Choices, draft: Draft) -> tuple[str, Sequence[str]]:
         test = f'{written} =~ (re"{first.moonbit}", before~, after~)'
         lengths = [_length(subject[: found.start()]), _length(subject[found.end() :])] if found else []
         return f"if {test} {{ println(before.length()); println(after.length()) }}", list(map(str, lengths))
-    second = _regex(choices.part("second", "regex"), atoms, quantifiers)
+    second = _regex(choices.part("first", "regex").part("next", "regex"), atoms, quantifiers)
     if way == "capture":
         both = re.search(f"({first.python})({second.python})", subject, _FLAGS)
         test = f'{written} =~ ((re"{first.moonbit}" as a) + (re"{second.moonbit}" as b))'

@@ -1,24 +1,44 @@
 """Shrink a failing probe by its choices. The candidates are probes too, so many share a build."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest
 from worker.targets.moonbit.generators.routes.batches import Batches, ProbeFailure
+from worker.targets.moonbit.generators.routes.choices import Recipe
 from worker.targets.moonbit.generators.routes.kinds import simpler
 from worker.targets.moonbit.generators.routes.probes import Probe
 
 _FIRST_GROUP = 24
 
 
-def shrunk(failure: ProbeFailure, compiler: CompilerUnderTest, configuration: str) -> ProbeFailure:
-    """Return the simplest probe that fails in the same way.
+class Shrunk(NamedTuple):
+    core: ProbeFailure
+    """It has only choices that the first probe had, and so is the one to recognise other probes by."""
+    simplest: ProbeFailure
+
+
+def shrunk(failure: ProbeFailure, compiler: CompilerUnderTest, configuration: str) -> Shrunk:
+    """Find simpler probes that fail in the same way.
 
     When time is up, only a failure that the reducer can finish as text is left unfinished.
     """
-    tried = set[str]()
+    descend = partial(_descend, compiler, configuration, set())
+    core = descend(failure, Recipe.with_fewer_choices)
+    return Shrunk(core, descend(core, lambda recipe: chain(recipe.with_fewer_choices(), recipe.with_other_options())))
+
+
+def _descend(
+    compiler: CompilerUnderTest,
+    configuration: str,
+    tried: set[str],
+    failure: ProbeFailure,
+    changes_of: Callable[[Recipe], Iterable[dict[str, str]]],
+) -> ProbeFailure:
     while not (failure.is_of_the_build and compiler.is_late()):
-        recipe = failure.probe.recipe
-        changes = [*recipe.with_fewer_choices(), *recipe.with_other_options()]
+        changes = changes_of(failure.probe.recipe)
         candidates = [each for each in simpler(failure.probe, changes) if each.alone.listing not in tried]
         candidates.sort(key=lambda each: each.cost)
         for group in _growing_groups(candidates, 2 if failure.spoils_a_batch else _FIRST_GROUP):
