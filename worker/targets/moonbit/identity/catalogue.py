@@ -61,6 +61,7 @@ IN_CODE = {
     "derive": (Rank.CONTROL, r" derive "),
     "constant": (Rank.CONTROL, r" const "),
     "global": (Rank.CONTROL, r"^\. \. (?:pub )?let "),
+    "several-globals": (Rank.RARE, r"(?s:^\. \. (?:pub )?let .*^\. \. (?:pub )?let )"),
     "trait": (Rank.CONTROL, r" impl "),
     "string-interpolation": (Rank.CONTROL, r" \\\{"),
     "assignment": (Rank.CONTROL, r"(?:^\S+ \{| =>) (?!let|for|and |const)(?:[^\s=]+ ){1,12}?[-+*/%]?= "),

@@ -13,7 +13,20 @@ from worker.targets.moonbit.identity.catalogue import RANKS, Rank
 
 _CONVERSION = re.compile(r"(to|from|as|equal|compare)_(?:u?int\d*|byte)$")
 # These calls mostly build a value, or take it apart to print it.
-_PLUMBING = ("length", "unwrap", "iter", "to_array", "from_array", "to_string", "new", "make", "push", "get", "clamp")
+_PLUMBING = (
+    "length",
+    "unwrap",
+    "iter",
+    "to_array",
+    "from_array",
+    "to_string",
+    "new",
+    "make",
+    "push",
+    "get",
+    "clamp",
+    "write_object",
+)
 _OWNING_TYPES = ("bigint", "float", "text", "bytes")
 
 

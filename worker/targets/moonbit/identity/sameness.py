@@ -28,6 +28,10 @@ _FORM_OF_ASPECT = {
 }
 """`library` also tests the compiler's own regular expressions, whose faults other sources know by these constructs."""
 _AFTER_THE_OWNER = re.compile(r"::|\.(?=\w+$)")
+_DROPPING_A_VALUE = frozenset(
+    map(Construct.from_code, ("unused-value", "field", "index", "call:length", "array-pattern", "loop", "trait"))
+)
+"""Once it is optimised, each of these can leave a value unused. Backends that then lose its effect have one bug."""
 _NUMBER = re.compile(r"\d+")
 
 
@@ -104,7 +108,8 @@ def _are_one_syntax_error(one: Signature, other: Signature) -> bool:
 def _have_one_cause(one: Signature, other: Signature) -> bool:
     """Return whether two programs that fail alike have the same key constructs, or nearly."""
     smaller, larger = sorted((makeup_of(one).essence, makeup_of(other).essence), key=len)
-    if smaller == larger or (one.message == LOST_EFFECT and smaller & larger):
+    only_drop_values = smaller | larger <= _DROPPING_A_VALUE
+    if smaller == larger or (one.message == LOST_EFFECT and (smaller & larger or only_drop_values)):
         return True
     # One may have kept a telling construct only to hold the other's.
     needs_only_more_constructs = bool(smaller) and smaller < larger

@@ -39,6 +39,7 @@ WORDS = {
     "regex-ignoring-case": "a regular expression that ignores case", "float-pattern": "a floating-point pattern",
     "regex-inner-anchor": "a `$` inside a regular expression",
     "regex-on-surrogates": "a regular expression on a surrogate pair",
+    "several-globals": "a global that needs another",
     "text": "a string", "bytes": "bytes",
     "trait-object": "a trait object", "labelled-argument": "a labelled argument",
     "pipe-into-constructor": "a pipe into a constructor", "narrow-readonly-array": "a `ReadOnlyArray` of a narrow type",

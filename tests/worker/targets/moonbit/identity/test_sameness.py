@@ -225,3 +225,20 @@ def test_reordered_effects_are_told_apart_by_what_has_the_operands():
     assert same(reordered(f"println({made}[0])"), reordered(f"ignore({made})"))
     assert same(constructed, reordered(f"match A({one}, {two}) {{ A(a, _) => println(a) }}"))
     assert not same(constructed, reordered(f"let _ = ({one}) / ({two})"))
+
+
+def test_the_same_backends_lose_the_effect_of_a_dropped_value_by_one_bug():
+    def lost(statement, where=WASM):
+        return reduced(f"fn main {{ {statement}; println(2) }}", where=where, stdout="2\n")
+
+    unused, looping = lost("let a = (println(1), 0).1"), "for _ in [println(1)] {}"
+    assert same(unused, lost(looping)) and same(unused, lost("guard [println(1)] is [_]"))
+    assert not same(unused, lost(looping, where=JS))
+    assert not same(unused, lost("defer println(1)"))
+
+
+def test_the_order_of_globals_is_a_bug_apart_from_what_reaches_them():
+    shown = "impl Show for S with output(_, out) { out.write_object(%s) }\nfn main { println(%s) }"
+    with_globals = reduced("let a : String = S.to_string()\nlet b : Int = 1\n" + shown % ("b", "a"))
+    assert with_globals.own.essence == ("several-globals",)
+    assert not same(with_globals, reduced(shown % ("1", "S")))
