@@ -40,6 +40,13 @@ class Load(msgspec.Struct, tag="load"):
     shortcuts: Shortcuts
 
 
+class LinkOptions(msgspec.Struct, frozen=True, rename="kebab"):
+    """The part of a manifest's `link` that this compiler takes, for one target."""
+
+    exports: tuple[str, ...] = ()
+    use_js_builtin_string: bool = False
+
+
 class PackageSource(msgspec.Struct):
     """One package of a program."""
 
@@ -47,6 +54,7 @@ class PackageSource(msgspec.Struct):
     files: list[tuple[str, str]]
     imports: dict[str, str]
     is_main: bool = False
+    link: LinkOptions = LinkOptions()
 
 
 class BuildProgram(msgspec.Struct, tag="program"):

@@ -115,8 +115,10 @@ class Engines:
         wasm_runner, js_runner = Path(__file__).with_name("wasm_runner.py"), NODE_SCRIPTS.resolve() / "runner.cjs"
         heap = f"--max-old-space-size={_PROGRAM_MEMORY >> 20}"
         python = (sys.executable, "-P", str(wasm_runner), str(_PROGRAM_MEMORY))
-        self._wasm = Engine(("wasmtime", "main.wasm"), python, [wasm_runner, *_homes_of("msgspec", "wasmtime")])
-        self._js = Engine(("node", "main.js"), (node.path, heap, *_permissions(node), str(js_runner)), [NODE_SCRIPTS])
+        own_code = (wasm_runner, wasm_runner.with_name("js_strings.wat"))
+        self._wasm = Engine(("wasmtime", "main.wasm"), python, [*own_code, *_homes_of("msgspec", "wasmtime")])
+        command = (node.path, heap, "--experimental-vm-modules", *_permissions(node), str(js_runner))
+        self._js = Engine(("node", "main.js"), command, [NODE_SCRIPTS])
 
     def of(self, target: str) -> Engine:
         return self._js if target == "js" else self._wasm

@@ -6,14 +6,17 @@ The web compiler has no test mode. So a test becomes a function, and a `main` as
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import msgspec
+
 from broker.model.programs import Package, Program
+from broker.model.settings import Configuration
 from worker.targets.moonbit.project.packages import LIBRARY, entered, has_main, needed_by, role_of
 from worker.targets.moonbit.project.tests import DeclaredTest, tests_of
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations, located
 from worker.targets.moonbit.syntax.references import items_of_using
 from worker.targets.moonbit.syntax.rewriting import Replacement, as_function, blanked, replaced
 from worker.targets.moonbit.syntax.tokens import may_mention
-from worker.targets.moonbit.toolchains.npm.compiler_process import PackageSource
+from worker.targets.moonbit.toolchains.npm.compiler_process import LinkOptions, PackageSource
 
 FAILURE_MARK = "\x01failed\x01"
 """The driver prints this, and then what the test raised."""
@@ -50,6 +53,14 @@ def entries_of(program: Program, configuration: str) -> Iterator[EntryPoint]:
 
 def is_runnable(test: DeclaredTest) -> bool:
     return not (test.why_skipped or test.needs)
+
+
+def link_options(package: Package, configuration: str) -> LinkOptions:
+    """Read the options for linking its `main`. What `moon` would refuse counts as no options."""
+    try:
+        return msgspec.convert(package.options["link"][Configuration.named(configuration).target], LinkOptions)
+    except (KeyError, TypeError, msgspec.ValidationError):
+        return LinkOptions()
 
 
 @dataclass(frozen=True)
@@ -104,7 +115,9 @@ class _Builder:
             )
             for each in needed_by(self.program, imports.values())
         ]
-        return EntryPoint([*imported, PackageSource(name, list(files.items()), imports, is_main or bool(tests))], tests)
+        link = link_options(self.package, self.configuration) if is_main else LinkOptions()
+        own = PackageSource(name, list(files.items()), imports, is_main or bool(tests), link)
+        return EntryPoint([*imported, own], tests)
 
     def _files(self, package: Package, role: str) -> dict[str, str]:
         files = self.program.files_of(package, self.configuration)

@@ -11,6 +11,7 @@ from worker.targets.moonbit.project.tests import DeclaredTest, tests_of
 from worker.targets.moonbit.toolchains.npm.building import Build
 from worker.targets.moonbit.toolchains.npm.engines import Engine
 from worker.targets.moonbit.toolchains.npm.entries import FAILURE_MARK, EntryPoint, is_runnable
+from worker.targets.moonbit.toolchains.npm.exports import missing_export
 from worker.targets.moonbit.toolchains.outcomes import (
     combined,
     failure_text,
@@ -65,7 +66,10 @@ def _run_entry(entry: EntryPoint, build: Build, engine: Engine, limits: Limits) 
         return Execution(build.observation, None, build.diagnosis)
     if not entry.tests:
         timeout_ms = min(limits.run_timeout_ms, _HASTY_MS) if limits.is_hasty else limits.run_timeout_ms
-        return Execution(build.observation, *engine.run(build.artifact, timeout_ms, chosen=limits.start or 0))
+        run, diagnosis = engine.run(build.artifact, timeout_ms, chosen=limits.start or 0)
+        if run.succeeded and (lack := missing_export(entry.units[-1], build.artifact)):
+            run, diagnosis = replace(run, code=1, stdout="", stderr=lack.message), lack
+        return Execution(build.observation, run, diagnosis)
     tests: list[Tested] = []
     for at, test in enumerate(entry.tests):
         if limits.tests is None or test.name in limits.tests:

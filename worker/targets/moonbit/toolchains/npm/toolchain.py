@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace as changed
+from functools import cached_property
 from importlib import metadata
 
 from msgspec.structs import replace
@@ -15,7 +16,12 @@ from broker.model.settings import CONFIGURATIONS, Configuration
 from worker.targets.moonbit.project.packages import for_target, left_out
 from worker.targets.moonbit.toolchains.npm.building import Build, build
 from worker.targets.moonbit.toolchains.npm.cache import cached_versions, compiler_version, prepare, unbuilt_packages
-from worker.targets.moonbit.toolchains.npm.compiler_process import BuildProgram, CompilerProcess, Shortcuts
+from worker.targets.moonbit.toolchains.npm.compiler_process import (
+    COMPILER_SCRIPT,
+    BuildProgram,
+    CompilerProcess,
+    Shortcuts,
+)
 from worker.targets.moonbit.toolchains.npm.engines import Engines
 from worker.targets.moonbit.toolchains.npm.entries import EntryPoint, entries_of
 from worker.targets.moonbit.toolchains.npm.library import LIBRARY_SOURCE
@@ -34,6 +40,7 @@ from worker.targets.moonbit.toolchains.readiness import (
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
 
 _TINY_PACKAGE_MS = 100
+_WITHOUT_JS_STRINGS = "`use-js-builtin-string` was ignored, since this release on npm does not take it"
 
 BuiltEntries = list[tuple[EntryPoint, Build]]
 
@@ -87,7 +94,10 @@ class NpmToolchain:
 
         def run(built: BuiltEntries, engines: Engines) -> Execution:
             engine = engines.of(Configuration.named(configuration).target)
-            return with_omissions(run_entries(built, engine, limits), program, configuration)
+            done = with_omissions(run_entries(built, engine, limits), program, configuration)
+            if any(each.units[-1].link.use_js_builtin_string for each in entries) and not self._has_js_strings:
+                return replace(done, skipped=(*done.skipped, _WITHOUT_JS_STRINGS))
+            return done
 
         def on(compiler: CompilerProcess, engines: Engines, shortcuts: Shortcuts) -> Execution:
             if strictness is Strictness.CHECK or program.judged_after == "check":
@@ -108,6 +118,10 @@ class NpmToolchain:
         if strictness is not Strictness.SEARCH and _may_have_failed_by_pruning(execution):
             return on(self._process, self._engines, "decoded")
         return execution
+
+    @cached_property
+    def _has_js_strings(self) -> bool:
+        return b"useJsBuiltinString" in (self._folder / COMPILER_SCRIPT).read_bytes()
 
     def close(self) -> None:
         self._process.close()

@@ -4,6 +4,8 @@ import re
 import sys
 import threading
 import time
+from functools import cached_property
+from pathlib import Path
 
 import msgspec
 import wasmtime
@@ -27,6 +29,8 @@ _PRINTER = """
     (call $put (i32.add (i32.shr_u (local.get $char) (i32.const 10)) (i32.const 0xD7C0)))
     (call $put (i32.or (i32.and (local.get $char) (i32.const 0x3FF)) (i32.const 0xDC00)))))
 """
+_CONSTANTS = "_"
+_STRING_FUNCTIONS = ("wasm:js-string.", "console.log")
 _RUNS_BEFORE_RESTART = 5000
 IF_GROWING_FAILS = bytes.fromhex("4000 4100 48 0440")  # memory.grow, i32.const 0, i32.lt_s, if
 
@@ -74,9 +78,9 @@ class WasmRunner:
             timer = threading.Timer(request.timeout_ms / 1000, self._engine.increment_epoch)
             timer.start()
             try:
-                imports = [
-                    _provide(store, each, printer["print_char"], request.chosen) for each in self._module.imports
-                ]
+                given = {"spectest.print_char": printer["print_char"]}
+                given |= self._strings(store, printer["print_char"])
+                imports = [_provide(store, each, given, request.chosen) for each in self._module.imports]
                 reply = _start(store, wasmtime.Instance(store, self._module, imports))
             except _MissingImport as lacking:
                 reply = {"outcome": "unsupported", "message": f"the program needs {lacking}, which this runner lacks"}
@@ -91,12 +95,37 @@ class WasmRunner:
             printed = units.read(store, 0, 2 * count.value(store)).decode("utf-16-le", errors="replace")
         return reply | {"stdout": printed.encode()}
 
+    def _strings(self, store: wasmtime.Store, print_char: Extern) -> dict[str, Extern]:
+        """Return the imports that stand for JavaScript's strings, if the module is linked to use those."""
+        needed = self._module.imports
+        constants = [each.name or "" for each in needed if each.module == _CONSTANTS]
+        if not (constants or any(f"{each.module}.{each.name}".startswith(_STRING_FUNCTIONS) for each in needed)):
+            return {}
+        functions = wasmtime.Instance(store, self._string_functions, [print_char])
+        strings = wasmtime.Instance(store, wasmtime.Module(self._engine, _holding(constants)), [])
+        return {**functions.exports(store), **strings.exports(store)}
 
-def _provide(store: wasmtime.Store, needed: wasmtime.ImportType, print_char: Extern, chosen: int) -> Extern:
+    @cached_property
+    def _string_functions(self) -> wasmtime.Module:
+        return wasmtime.Module(self._engine, Path(__file__).with_name("js_strings.wat").read_text(encoding="utf-8"))
+
+
+def _holding(constants: list[str]) -> str:
+    """Return a module that exports each string as a global, under its own text."""
+    lines = []
+    for text in dict.fromkeys(constants):
+        units = memoryview(text.encode("utf-16")).cast("H")[1:]
+        array = f"(array.new_fixed $string {len(units)} {''.join(f'(i32.const {unit})' for unit in units)})"
+        name = "".join(f"\\{byte:02x}" for byte in f"{_CONSTANTS}.{text}".encode())
+        lines.append(f'(global (export "{name}") (ref extern) (extern.convert_any {array}))')
+    return f"(module (type $string (array (mut i16))) {''.join(lines)})"
+
+
+def _provide(store: wasmtime.Store, needed: wasmtime.ImportType, given: dict[str, Extern], chosen: int) -> Extern:
     """Return one import. A function that we lack stops the program only when it is called, so other tests can run."""
     name = f"{needed.module}.{needed.name}"
-    if name == "spectest.print_char":
-        return print_char
+    if name in given:
+        return given[name]
     if not isinstance(needed.type, wasmtime.FuncType):
         raise _MissingImport(f"the import `{name}`")
 

@@ -55,7 +55,7 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     const mayReuse = call === 'buildPackage' && (!isLast || shortcuts === 'pruned');
     const recent = isMain ? mains : imported;
     const given = [...needs].map(other => built.get(other).mi);
-    const key = mayReuse && digest(JSON.stringify([unit, frontEndFor(unit, target, shortcuts), debug]), ...given);
+    const key = mayReuse && digest(JSON.stringify([name, files, imports, isMain, frontEndFor(unit, target, shortcuts), debug]), ...given);
     const earlier = recent.get(key);
     // The link goes on from the identifier numbers that the build has left.
     if (earlier) workshop.setGlobals(earlier.globals);
@@ -81,6 +81,7 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
   }
   if (onlyCheck || !packages.at(-1).is_main) return { outcome: 'built' };
   phase = 'link';
+  const { link } = packages.at(-1);
   const linked = await workshop.compiler.call('linkCore', {
     coreFiles: library.coresWith([...built.values()].map(({ core }) => core)),
     main: packages.at(-1).name,
@@ -88,7 +89,9 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     target,
     debug,
     noOpt: debug,
-    exportedFunctions: [],
+    exportedFunctions: link.exports,
+    useJsBuiltinString: link['use-js-builtin-string'],
+    importedStringConstants: '_',
     outputFormat: 'wasm',
     testMode: false,
     sourceMap: false,

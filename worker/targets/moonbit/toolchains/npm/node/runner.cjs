@@ -14,13 +14,22 @@ function failure(outcome, error) {
   return { outcome, message: String(error).split('\n')[0], detail };
 }
 
+/** A script cannot export, so a module's last statement is only parsed. */
+function withoutExports(source) {
+  const at = source.lastIndexOf('\nexport {');
+  if (at < 0) return source;
+  new vm.SourceTextModule(source, { identifier: 'main.js' });
+  return source.slice(0, at);
+}
+
 let script;
 
 /** With no artifact, it runs the last one again. */
 function run({ artifact, chosen, timeout_ms, output_limit }) {
   try {
     // Strict, as a module is.
-    if (artifact !== null) script = new vm.Script(`'use strict';${Buffer.from(artifact, 'base64')}`, { filename: 'main.js' });
+    const source = artifact === null ? null : withoutExports(Buffer.from(artifact, 'base64').toString());
+    if (source !== null) script = new vm.Script(`'use strict';${source}`, { filename: 'main.js' });
   } catch (error) {
     return failure(error instanceof SyntaxError ? 'refused' : 'fault', error);
   }
