@@ -5,6 +5,7 @@ from broker.model.observations import Compiler, Execution
 from broker.model.programs import Programs
 from broker.model.routing import names_a_path
 from worker.context import Context
+from worker.targets.moonbit.generators.own_foreign_code import is_own_foreign_code
 from worker.targets.moonbit.project.portability import foreign_part
 from worker.targets.moonbit.toolchains import open_toolchain
 from worker.targets.moonbit.toolchains.protocol import Toolchain
@@ -46,7 +47,8 @@ def warm_toolchain(
 
 def refuse_foreign_code(context: Context, programs: Programs) -> None:
     built = (each for each in programs if not (each.judged_after == "check" and each.is_one_file))
-    if not context.allows_foreign_code and (part := next(filter(None, map(foreign_part, built)), None)):
+    parts = (foreign_part(each, is_own_foreign_code) for each in built)
+    if not context.allows_foreign_code and (part := next(filter(None, parts), None)):
         raise FarmError(
             f"worker {context.worker} runs only MoonBit, and this program has {part}",
             "run it on your own machine, without --on; or ask the worker's operator for --allow-foreign-code",
