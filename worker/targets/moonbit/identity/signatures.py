@@ -126,8 +126,9 @@ def _essence(signature: Signature) -> set[Construct]:
     if discarding := _discarding_constructs(signature, found):
         return discarding
     if signature.message == REORDERED_EFFECTS:
-        # The fault is in what has the operands. What then becomes of its value is beside the point.
-        found = {each for each in found - _DISCARDING if each.rank > Rank.SCAFFOLDING} or {_UNUSED_VALUE}
+        # The fault is in what has the operands. Its kind of enum, and what becomes of its value, do not matter.
+        found -= {*_DISCARDING, form("extensible-enum")}
+        found = {each for each in found if each.rank > Rank.SCAFFOLDING} or {_UNUSED_VALUE}
     telling = most_telling(found)
     if of_category(Category.PACKAGE, found):
         telling |= of_category(Category.CALL, found)

@@ -224,6 +224,7 @@ def test_reordered_effects_are_told_apart_by_what_has_the_operands():
     made, constructed = f"FixedArray::make({one}, {two})", reordered(f"let _ = A({one}, {two})")
     assert same(reordered(f"println({made}[0])"), reordered(f"ignore({made})"))
     assert same(constructed, reordered(f"match A({one}, {two}) {{ A(a, _) => println(a) }}"))
+    assert same(constructed, reduced(f"extenum S {{ A(Int, Int) }}\nfn main {{ A({one}, {two}) }}", stdout="2\n1\n"))
     assert not same(constructed, reordered(f"let _ = ({one}) / ({two})"))
 
 
