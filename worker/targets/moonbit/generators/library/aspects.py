@@ -42,12 +42,14 @@ _WITH_AN_ASPECT = re.compile("|".join(each.functions for each in ASPECTS))
 
 def aspects_of(term: CallTerm) -> list[str]:
     """Return the names of the aspects that its arguments have, the most telling first."""
-    calls = [call for call in calls_in(term) if _WITH_AN_ASPECT.match(call.function.name)]
-    return [aspect.name for aspect in ASPECTS if any(_has(call, aspect) for call in calls)]
+    calls = (call for call in calls_in(term) if _WITH_AN_ASPECT.match(call.function.name))
+    texts = [(call.function.name, _arguments_of(call)) for call in calls]
+    return [
+        aspect.name
+        for aspect in ASPECTS
+        if any(re.match(aspect.functions, name) and re.search(aspect.argument, text) for name, text in texts)
+    ]
 
 
-def _has(call: CallTerm, aspect: Aspect) -> bool:
-    if not re.match(aspect.functions, call.function.name):
-        return False
-    texts = (arg.text for each in calls_in(call) for arg in each.args if isinstance(arg, LiteralTerm))
-    return bool(re.search(aspect.argument, " ".join(texts)))
+def _arguments_of(call: CallTerm) -> str:
+    return " ".join(arg.text for each in calls_in(call) for arg in each.args if isinstance(arg, LiteralTerm))

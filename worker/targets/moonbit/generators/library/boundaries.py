@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from worker.dice import Dice
 from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
@@ -59,6 +60,7 @@ _SEQUENCES = (
 _LONGEST_TEXT = 300
 
 
+@lru_cache(maxsize=1024)
 def purpose_of(function: LibraryFunction, parameter: LibraryParameter) -> str:
     if parameter.type.name in TEXTS:
         purposes = _FIRST_TEXTS if parameter == function.parameters[0] else _LATER_TEXTS

@@ -40,8 +40,8 @@ ANSWERED = Known(ends=True, is_deterministic=True)
 """It is not known to be valid: among constants, a call may lack the context that tells its types."""
 _RAISED, _DONE = "raised", "done"
 _LONGEST_OUTPUT = 30_000
-# Of two equal arguments, these may give either.
-_CHOOSING = ("min", "max", "clamp", "minimum", "maximum")
+# Of two equal arguments most of these may give either, and `round` does not say which zero it gives.
+_WITH_EITHER_ZERO = ("min", "max", "clamp", "minimum", "maximum", "round")
 
 
 def program_of(lines: Sequence[str], output: str | None) -> Program:
@@ -102,7 +102,7 @@ class LibraryCase:
     def with_its_sign(self) -> Iterator["LibraryCase"]:
         """Yield the same call showing the sign of its result, if that is a zero whose sign is defined."""
         answer = self.expected.value if isinstance(self.expected, Near) else self.expected
-        if self.call.type in FLOATS and answer in (0, "0\n") and self.call.function.bare_name not in _CHOOSING:
+        if self.call.type in FLOATS and answer in (0, "0\n") and self.call.function.bare_name not in _WITH_EITHER_ZERO:
             yield LibraryCase(self.call, (SIGN,), self.is_brief, self.catalogue)
 
     @cached_property

@@ -89,14 +89,15 @@ def _first_fault(screened: Screened, compiler: BudgetedCompiler, dice: Dice, *, 
     return None
 
 
-def _rank(case: LibraryCase, same_code: SameCode) -> tuple[bool, bool, int]:
+def _rank(case: LibraryCase, same_code: SameCode) -> tuple[bool, bool, int, int]:
     """Return a key that sorts the best report first.
 
-    The best report has a known answer, names the function that holds the code, and is short.
+    The best report has a known answer, names the function that holds the code, and is short. It has few
+    aspects, since a sample may have no time left to find out which of them matter.
     """
     function = case.call.function
     is_wrapper = function.is_forwarded or function.names[0] in same_code.wrappers
-    return case.expected is None, is_wrapper, len("".join(case.body))
+    return case.expected is None, is_wrapper, len(case.aspects), len("".join(case.body))
 
 
 def _one_fault(case: LibraryCase, screened: Screened, compiler: BudgetedCompiler) -> Program | None:
