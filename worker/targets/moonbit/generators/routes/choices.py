@@ -17,7 +17,8 @@ from worker.dice import Dice
 
 _SHARE_OF_OFTEN = 0.65
 _SHARE_OF_FAVOURED = 0.4
-_ALTERNATIVES = 3
+_EARLY_OPTIONS = 3
+_ALIKE_ROWS = 8
 _WORD = re.compile(r"\w\w+|[^\w\s]")
 
 X = TypeVar("X")
@@ -64,7 +65,7 @@ class Recipe:
         """Yield the choices with one of them changed to an early option, or to a shorter row much like it."""
         for path, option in self.chosen.items():
             options = self.options[path]
-            earlier = list(dict.fromkeys(options[1 : options.index(option)]))[:_ALTERNATIVES]
+            earlier = list(dict.fromkeys(options[1 : options.index(option)]))[:_EARLY_OPTIONS]
             for other in (*earlier, *_shorter_and_alike(option, options)):
                 yield self.chosen | {path: other}
 
@@ -81,7 +82,7 @@ def _shorter_and_alike(row: str, options: Sequence[str]) -> list[str]:
     uses = Counter(word for own in words.values() for word in own)
     shorter = [each for each in words if len(each) < len(row) and words[each] & words[row]]
     shorter.sort(key=lambda each: -math.fsum(1 / uses[word] for word in words[each] & words[row]))
-    return shorter[:_ALTERNATIVES]
+    return shorter[:_ALIKE_ROWS]
 
 
 @dataclass(frozen=True)

@@ -235,7 +235,7 @@ class _Writer:
         if not (pairs and "loud" in scope.offers and choices.chance("paired", 0.4)):
             return self._row(row, value, scope, fill)
         first, second = map(int, choices.pick("operands", pairs).split())
-        if cell := choices.pick("cell", ("", *_CELLS)):
+        if cell := choices.pick("cell", ("", *_CELLS), plain=0.15):
             return self._with_overwriting(row, value, scope, fill, cell, (first, second))
         # Without its place the pair is only traced, so a bug of order shrinks to one shape however it was met.
         tracing = {first: rows("effects")[1], second: rows("effects")[0]}

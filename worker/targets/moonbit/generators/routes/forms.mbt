@@ -202,6 +202,10 @@ integer ¦ «x» | «0 : $T»
 integer ¦ «x» & «x»
 integer ¦ «0 : $T» ^ «x»
 1 ¦ -«-1»
+1 ¦ «2» / «2»
+1 ¦ «4» % «3»
+any ¦ if «4L» / «2L» == 2L { $v } else { $w }
+any ¦ if «5U» % «3U» == 2U { $v } else { $w }
 1 ¦ «9».compare(«8»)
 1 ¦ «9.0».compare(«8.0»)
 1 ¦ «9L».compare(«8L»)

@@ -50,15 +50,20 @@ def regex_match(choices: Choices, draft: Draft) -> tuple[str, Sequence[str]]:
         return f'println({written} =~ re"{first.moonbit}")', [str(bool(found)).lower()]
     if way == "around":
         test = f'{written} =~ (re"{first.moonbit}", before~, after~)'
-        lengths = [_length(subject[: found.start()]), _length(subject[found.end() :])] if found else []
-        return f"if {test} {{ println(before.length()); println(after.length()) }}", list(map(str, lengths))
+        return _measured(test, ("before", "after"), found and (subject[: found.start()], subject[found.end() :]))
     second = _regex(choices.part("first", "regex").part("next", "regex"), atoms, quantifiers)
     if way == "capture":
         both = re.search(f"({first.python})({second.python})", subject, _FLAGS)
         test = f'{written} =~ ((re"{first.moonbit}" as a) + (re"{second.moonbit}" as b))'
-        shown = 'println("\\{a}".length()); println("\\{b}".length())'
-        return f"if {test} {{ {shown} }}", [str(_length(each)) for each in both.groups()] if both else []
+        # A capture may be a `Char` or a view.
+        return _measured(test, ('"\\{a}"', '"\\{b}"'), both and both.groups())
     return _lexmatch(written, subject, (first, second), is_longest=way == "longest arm")
+
+
+def _measured(test: str, parts: tuple[str, str], texts: Sequence[str] | None) -> tuple[str, Sequence[str]]:
+    """Print the lengths of two parts of a match as one number. Two lines could pass for effects out of order."""
+    number = 10 * _length(texts[0]) + _length(texts[1]) if texts else -1
+    return f"println(if {test} {{ 10 * {parts[0]}.length() + {parts[1]}.length() }} else {{ -1 }})", [str(number)]
 
 
 def _lexmatch(written: str, subject: str, arms: Sequence[_Regex], *, is_longest: bool) -> tuple[str, Sequence[str]]:
@@ -70,6 +75,9 @@ def _lexmatch(written: str, subject: str, arms: Sequence[_Regex], *, is_longest:
         matches = (re.match(f"(?:{arm.python}){ending}", subject, _FLAGS) for ending in endings)
         if found := next(filter(None, matches), None):
             taken.append((_length(subject[found.end() :]), number))
+    if is_longest and len(taken) > 1 and taken[0][0] == taken[1][0] and any("$" in arm.moonbit for arm in arms):
+        # No document says whether `$` makes one of two equally long matches the longer.
+        return _lexmatch(written, subject, arms[:1], is_longest=True)
     left, number = (min(taken) if is_longest else taken[0]) if taken else (0, 0)
     code = "".join(f'(re"^(?:{arm.moonbit})", after~) => {at}0 + after.length(); ' for at, arm in enumerate(arms, 1))
     return f"println(lexmatch {written}{' with longest' * is_longest} {{ {code}_ => 0 }})", [str(10 * number + left)]
