@@ -23,12 +23,15 @@ from worker.targets.moonbit.ir.build import NOTHING, binary, block, integer, pri
 from worker.targets.moonbit.ir.check import check
 from worker.targets.moonbit.ir.equivalents import equivalents
 from worker.targets.moonbit.ir.features import Feature
+from worker.targets.moonbit.ir.library import OVERLOADS
+from worker.targets.moonbit.ir.numbers import to_float32
 from worker.targets.moonbit.ir.operations import ARG, method
 from worker.targets.moonbit.ir.outputs import fits
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.ir.render import render
+from worker.targets.moonbit.ir.simplest import zero
 from worker.targets.moonbit.ir.traversal import rewrite, walk
-from worker.targets.moonbit.ir.types import CHAR, DOUBLE, ERROR, INT, INT64, STRING, UNIT, of, parts
+from worker.targets.moonbit.ir.types import CHAR, DOUBLE, ERROR, FLOAT, INT, INT64, STRING, UNIT, of, parts
 from worker.targets.moonbit.semantics.evaluate import evaluate
 
 SEEDS = st.integers(-(2**31), 2**31 - 1)
@@ -38,7 +41,7 @@ GOLDEN = {
     6: {(): "ec1c1458e5d5e1d3", ("arrays", "closures", "match"): "7f9fec8508924389"},
     7: {(): "38b84a791d2dbddf", ("arrays", "closures", "match"): "27ea1f7b22f1e4e6"},
     8: {(): "f210631d779ad49f", ("arrays", "closures", "match"): "240239820b15ccfb"},
-    9: {(): "4c25d6f15f474b9c", ("arrays", "closures", "match"): "78b0811a943f2198"},
+    9: {(): "68e72c9aad36b3ae", ("arrays", "closures", "match"): "53ecd4fa7c9dee15"},
 }
 
 
@@ -199,3 +202,13 @@ def test_favoured_topics_meet_in_one_probe_far_more_often():
     favour = ("defer", "extensible-enums", "a topic of another source")
     assert set(favour[:2]) < set(source_named("swarm").topics())
     assert meetings(replace(SWARM, favour=favour)) > 3 * meetings(SWARM) + 3
+
+
+def test_a_rounded_float_says_its_type_where_the_compiler_expects_none():
+    tenth = ast.Literal(FLOAT, to_float32(0.1), "escaped")
+    rows = [row for rows in OVERLOADS.values() for row in rows if row.meaning in ("show", "built string")]
+    rows = [row for row in rows if row.parameters[-1] == FLOAT]
+    assert len(rows) == 2
+    for row in rows:
+        call = ast.Primitive(row.result, row.operation, (*map(zero, row.parameters[:-1]), tenth))
+        assert "(0.1 : Float)" in render(ast.ProgramTree((), block([call])))

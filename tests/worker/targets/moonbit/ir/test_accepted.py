@@ -12,6 +12,7 @@ from broker.model.settings import Generation, Plan
 from tests.releases import FEBRUARY, MAY
 from tests.worker.targets.moonbit.ir.trees import tree_of
 from worker.context import Context
+from worker.targets.moonbit.generators.focus import SIGNS
 from worker.targets.moonbit.generators.swarm.canaries.language import FALLBACKS, NEWER
 from worker.targets.moonbit.generators.swarm.features import FEATURES
 from worker.targets.moonbit.generators.swarm.focus import features_in_focus
@@ -116,7 +117,16 @@ def test_a_newer_spelling_changes_the_text_but_no_bugs_identity(spelling):
         ("super-traits", r"trait \w+ :"), ("maps", r"Map\["), ("iterators", r"Iter\["), ("giants", r"(?s)\A.{2500}"),
         ("labelled-blocks", r"~: \{"), ("lexscan", "lexscan"), ("iterator-literals", r"\[\|"),
         ("pattern-defaults", "with kept"), ("loop-patterns", r"\(left, "), ("template-writing", r"<\+"),
-        ("bytes-interpolation", r'b"<'),
+        ("bytes-interpolation", r'b"<'), ("suspension", r"[^]] pause\("), ("re-exports", "pub using"),
+        ("extensible-enums", r"\+= \{"), ("optional-arguments", r"\?="), ("error-polymorphism", r"raise\?"),
+        ("loop-accumulators", r" in .*; v"), ("generic-methods", r"with fn\["), ("derive-default", r"default\(\)"),
+        *(
+            pytest.param(feature, SIGNS[feature], marks=pytest.mark.full)
+            for feature in (
+                "constructors", "partial-application", "autofill", "extend", "nocancel", "error-type-patterns",
+                "async-closures", "derive-hash", "derive-json", "constant-expressions", "rich-comprehensions",
+            )
+        ),
     ],
 )  # fmt: skip
 def test_the_evaluator_and_the_compiler_agree_on_each_larger_feature(npm, feature, sign):

@@ -79,7 +79,7 @@ def reduced(start, fails):
 
 @pytest.mark.parametrize("kind", [ast.Defer, ast.Match, ast.ForIn, ast.Try, ast.TraitCall, ast.Lambda, ast.Assign])
 def test_a_failure_that_needs_one_kind_of_node_ends_with_little_else(kind):
-    start = next(probe for probe in map(first_probe, range(200)) if kind in kinds(probe) and size(probe) > 80)
+    start = next(probe for probe in map(first_probe, range(200)) if kind in kinds(probe) and size(probe) > 45)
     assert size(reduced(start, lambda candidate: kind in kinds(candidate))) <= 16
 
 

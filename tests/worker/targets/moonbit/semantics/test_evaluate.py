@@ -130,3 +130,48 @@ def test_a_program_that_never_ends_is_undefined():
         output(call, ast.Function("f", (), UNIT, call))
     with pytest.raises(Undefined):
         output(ast.For(UNIT, "", (), TRUE, NOTHING, None))
+
+
+def test_a_scheduler_runs_between_a_suspension_and_its_value():
+    body = println(ast.Suspend(INT, traced(1)))
+    assert output(ast.Async(UNIT, body, println(text("meanwhile")))) == ["1", "meanwhile", "1"]
+    with pytest.raises(Undefined):
+        output(ast.Async(UNIT, body))
+
+
+def test_an_option_that_is_forwarded_says_whether_the_default_is_used():
+    optional = ast.Parameter(ast.Bind(INT, "a"), "optional", integer(7))
+    function = ast.Function("f", (optional, ast.Parameter(ast.Bind(INT, "b"))), INT, ast.Variable(INT, "a"))
+    maybe = of("Option", INT)
+    firsts = (
+        ast.Omitted(INT),
+        integer(1),
+        ast.Construction(maybe, "None", ()),
+        ast.Construction(maybe, "Some", (integer(2),)),
+    )
+    calls = [println(ast.Call(INT, "f", (first, integer(0)))) for first in firsts]
+    assert output(block(calls), function) == ["7", "1", "7", "2"]
+
+
+@pytest.mark.parametrize(("written", "holds", "expected"), [("a", True, "0"), ("b", False, "2"), ("a", False, None)])
+def test_a_guard_may_write_unless_a_later_arm_could_read_what_it_changed(written, holds, expected):
+    ref = of("Ref", INT)
+    write = ast.Assign(UNIT, ast.Project(INT, ast.Variable(ref, written), 0), "", integer(1))
+    first = ast.Destructure(ref, "", (ast.Bind(INT, "n"),))
+    arms = (
+        ast.Arm(first, block([write], ast.Literal(BOOL, holds)), ast.Variable(INT, "n")),
+        ast.Arm(ast.Wildcard(ref), None, integer(2)),
+    )
+    main = println(ast.Match(INT, ast.Variable(ref, "a"), arms))
+    for name in "ab":
+        main = ast.Let(UNIT, ast.Bind(ref, name), ast.Construction(ref, "", (integer(0),)), main)
+    if expected:
+        assert output(main) == [expected]
+    else:
+        with pytest.raises(Undefined):
+            output(main)
+
+
+def test_a_constant_that_divides_by_zero_is_undefined_though_nothing_reads_it():
+    with pytest.raises(Undefined):
+        output(NOTHING, ast.Global("K", ast.Primitive(INT, infix("/"), (integer(1), integer(0))), is_constant=True))

@@ -92,7 +92,7 @@ FEATURES: dict[Feature, FeatureInfo] = {
     "wide-matches": FeatureInfo("many neighbouring arms, and enums of many constants"),
     "inlining": FeatureInfo("`#inline`"),
     "library-tables": FeatureInfo("one library call on several boundary values"),
-    "packages": FeatureInfo("types, traits, functions and constants in a second package", odds=0.5),
+    "packages": FeatureInfo("types, traits, functions and constants in a second package", odds=0.35),
     "async": FeatureInfo("`async` functions", odds=0.6),
     "default-methods": FeatureInfo("a trait's default methods"),
     "super-traits": FeatureInfo("`trait Child : Parent`"),

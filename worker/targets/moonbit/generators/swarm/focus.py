@@ -51,8 +51,8 @@ _NEEDS: dict[Feature, tuple[Feature, ...]] = {
     "constant-expressions": ("globals",),
     "signed-zeros": ("double",),
     "wide-valtypes": ("valtype",),
-    "rich-comprehensions": ("comprehensions", "arrays", "fixed-arrays", "range-loops"),
-    "loop-accumulators": ("arrays", "for-in", "range-loops"),
+    "rich-comprehensions": ("comprehensions", "arrays", "fixed-arrays", "for-in"),
+    "loop-accumulators": ("arrays", "for-in"),
     "guard-jumps": ("match", "match-guards", "jumps", "for"),
 }
 

@@ -281,13 +281,15 @@ class Renderer:
 
     def _primitive(self, node: ast.Primitive) -> str:
         parameters, operands = overload_of(node).parameters, enumerate(node.args)
+        # These have a row for each type, but the compiler expects none, so it would take a Float for a Double.
+        takes_any_type = any(part.name in (PRINT.name, "write_object") for part in node.operation.parts())
 
         def next_operand(place: Place) -> str:
             position, arg = next(operands)
             if place != "argument":
                 return self._receiver(arg) if place == "receiver" else self._operand(arg)
             is_told = type_variables_in(parameters[position]) <= type_variables_in(*parameters[:position])
-            return self.value(arg, known=is_told and node.operation != PRINT)
+            return self.value(arg, known=is_told and not takes_any_type)
 
         operation = node.operation
         if "to-owned" in self._dialect and operation == _TO_STRING and parameters[0] == STRING_VIEW:

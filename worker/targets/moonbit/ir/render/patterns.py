@@ -48,13 +48,13 @@ def constructor(
     node: ast.Construction | ast.Destructure, fields: list[tuple[ast.Field, str]], definitions: Definitions
 ) -> str:
     name = node.variant or ("" if node.type.name == "Tuple" else node.type.name)
-    if node.variant:
+    if name:
         name = _qualifier(definitions.types[node.type.name], node.variant, definitions.package) + name
     return name + (listed(f"{f.label}={text}" if f.label else text for f, text in fields) if fields else "")
 
 
 def _qualifier(declared: ast.TypeDefinition, variant: str, used_in: int) -> str:
-    """Return what stands before a variant's name, where it or its type comes from another package."""
+    """Return what stands before a variant's name, or a tuple struct's, where it or its type is another package's."""
     if declared.package <= used_in:
         return ""
     if declared.form != "extenum":
