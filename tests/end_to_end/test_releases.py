@@ -18,11 +18,11 @@ GATE = (
     "--jobs",
     1,
     "--json",
-    *flags(ON_JS, "seed_start=40", "sample_count=1", "generation.adapt=false"),
+    *flags(ON_JS, "seed_start=31", "sample_count=1", "generation.adapt=false"),
     *flags("generation.generator=swarm", 'generation.avoid=["range-loops", "comprehensions", "regex"]'),
 )
 # On the default compiler, its program compiles to JavaScript with a syntax error.
-INVALID_JS = "seed_start=28"
+INVALID_JS = "seed_start=1620"
 
 
 def bug(name):

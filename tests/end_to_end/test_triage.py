@@ -16,7 +16,7 @@ PLAN = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "
 SEED = flags(
     "generation.generator=swarm",
     'generation.avoid=["range-loops", "comprehensions", "regex"]',
-    "seed_start=28",
+    "seed_start=1620",
     "sample_count=1",
 )
 

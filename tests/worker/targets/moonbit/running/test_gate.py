@@ -8,6 +8,7 @@ from tests.worker.targets.moonbit.running.altered import CRASHING, Altered, cont
 from worker.pipeline.examine import examine
 from worker.settings import cache_folder
 from worker.targets.moonbit.generators import source_named
+from worker.targets.moonbit.generators.swarm.features import FEATURES
 from worker.targets.moonbit.running.survey import survey
 from worker.targets.moonbit.running.target import MoonBitTarget
 
@@ -26,7 +27,7 @@ def test_an_old_crash_does_not_hide_a_new_wrong_line_in_another_probe(npm):
         context_of(Altered(npm, "npm@9")),
         cache_folder() / "canaries",
     )
-    settings = {"dialect": settled.work.generation.dialect, "avoid": ("range-loops", "comprehensions", "regex")}
+    settings = {"dialect": settled.work.generation.dialect, "avoid": tuple(sorted(FEATURES.keys() - {"while"}))}
     text = source_named("swarm").make(3, Generation(generator="swarm", **settings)).programs[0].listing
     (number, first), *_, (_, last) = re.findall(r"^fn probe_(\d+)\(\) -> Unit (\{\n.*?^\}\n)", text, re.M | re.S)
 
@@ -37,10 +38,7 @@ def test_an_old_crash_does_not_hide_a_new_wrong_line_in_another_probe(npm):
         return old(text, configuration).replace(last, last.replace("{\n", '{\n  println("new")\n', 1))
 
     sample = examined(npm, new, old, "swarm", **settings)
-    assert (sample.finding, sample.on_baseline, sample.generation.settings.skip_probes) == (
-        "wrong-output",
-        ("passes",),
-        (int(number),),
-    )
+    assert (sample.finding, sample.on_baseline) == ("wrong-output", ("passes",))
+    assert sample.generation.settings.skip_probes == (int(number),)
     alike = examined(npm, old, old, "swarm", **settings)
     assert (alike.finding, alike.on_baseline, alike.is_compared) == ("compiler-crash", ("fails",), True)
