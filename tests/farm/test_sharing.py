@@ -10,11 +10,11 @@ from broker.model.records import GenerationFacts, Notice, Sample
 from broker.model.settings import Generation
 from farm.store.sources import SourceTally
 from worker.planning.progress import RecentYield
-from worker.targets.moonbit.campaign.sharing import SHARED_EQUALLY, next_source, shares
+from worker.targets.moonbit.campaign.sharing import GUARANTEED, next_source, shares
 
 ALL = Generation(generator="all")
 NAMES = ("swarm", "library", "mutate")
-LEAST_SHARE = SHARED_EQUALLY / len(NAMES)
+LEAST_SHARE = GUARANTEED / len(NAMES)
 RECORDS = st.builds(RecentYield, seconds=st.floats(0, 1e7), findings=st.floats(0, 1e3))
 
 
@@ -57,7 +57,9 @@ def test_a_focus_steers_every_source_that_can_serve_it():
     def sources(focus):
         return {next_source(Generation(generator="all", focus=(focus,)), seed, {}) for seed in range(100)}
 
-    assert sources("string") >= {"swarm", "library", "mutate"}
+    assert sources("string") >= {"swarm", "routes", "library", "mutate", "rewrite"}
+    assert sources("match-guards") >= {"swarm", "routes", "mutate", "rewrite"}
+    assert "library" not in sources("match-guards")
 
 
 def test_a_suspect_is_passed_on_for_a_few_samples_of_the_library_only():

@@ -7,23 +7,32 @@ from broker.model.settings import Generation
 from worker.planning.progress import RecentYield
 from worker.targets.moonbit.generators import source_named
 
-SHARED_EQUALLY = 0.45
-"""This much of the time is split evenly, so that no source is starved."""
+GUARANTEED = 0.35
+"""This much of the time is split whatever the sources find, so that none is starved."""
+# These soon find what they can, so they are promised less, and less is expected of them.
+_BREADTH = {"rewrite": 0.6, "linking": 0.5, "memory": 0.3}
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10
 
 
 def shares(names: Sequence[str], lately: Mapping[str, RecentYield], build_seconds: float = 0.0) -> list[float]:
-    records = [lately.get(name, RecentYield()) for name in names]
-    # `mutate` needs hundreds of checks for each find, so a slow toolchain costs it most.
-    credit = [_CREDIT.findings / (max(build_seconds, 1) if name == "mutate" else 1) for name in names]
-    rates = [
-        (each.findings + own) / (each.seconds + _CREDIT.seconds) for each, own in zip(records, credit, strict=True)
-    ]
+    breadths = [_BREADTH.get(name, 1.0) for name in names]
+    rates = [_rate(name, lately.get(name, RecentYield()), build_seconds) for name in names]
     # Squared, or a source that finds half as much would still get nearly as much time.
     weights = [rate**2 for rate in rates]
-    return [SHARED_EQUALLY / len(names) + (1 - SHARED_EQUALLY) * weight / sum(weights) for weight in weights]
+    return [
+        GUARANTEED * breadth / sum(breadths) + (1 - GUARANTEED) * weight / sum(weights)
+        for breadth, weight in zip(breadths, weights, strict=True)
+    ]
+
+
+def _rate(name: str, lately: RecentYield, build_seconds: float) -> float:
+    """Return the new bugs that a source can be expected to find in a second."""
+    # `mutate` needs hundreds of checks for each find, so a slow toolchain costs it most.
+    slowness = max(build_seconds, 1) if name == "mutate" else 1
+    credit = _CREDIT.findings * _BREADTH.get(name, 1.0) / slowness
+    return (lately.findings + credit) / (lately.seconds + _CREDIT.seconds)
 
 
 def next_source(

@@ -10,7 +10,7 @@ from worker.targets.moonbit.generators.canaries import RunCanaries
 from worker.targets.moonbit.generators.preselection import preselected
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Screening
 
-_PARTS = ("swarm", "library", "mutate")
+_PARTS = ("swarm", "routes", "library", "mutate", "rewrite", "memory", "linking")
 _SWARM = source_named("swarm")
 
 
