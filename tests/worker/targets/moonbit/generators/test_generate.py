@@ -11,16 +11,20 @@ from msgspec.structs import replace
 from broker.model.records import sha256
 from broker.model.settings import Generation
 from tests.worker.targets.moonbit.ir.trees import made_by, tree_of
+from worker.dice import Dice
 from worker.targets.moonbit.generators import focus, source_named
 from worker.targets.moonbit.generators.swarm import REVISION, swarm
+from worker.targets.moonbit.generators.swarm.builder import Builder
 from worker.targets.moonbit.generators.swarm.canaries.calls import call_canaries
 from worker.targets.moonbit.generators.swarm.canaries.language import NEWER, feature_canary
 from worker.targets.moonbit.generators.swarm.features import FEATURES
-from worker.targets.moonbit.generators.swarm.names import AWKWARD, AWKWARD_CAPITALS
+from worker.targets.moonbit.generators.swarm.leaves import leaf
+from worker.targets.moonbit.generators.swarm.names import AWKWARD, AWKWARD_CAPITALS, NameSupply
 from worker.targets.moonbit.generators.swarm.probes import _without_undefined_behaviour
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.build import NOTHING, binary, block, integer, println, text
 from worker.targets.moonbit.ir.check import check
+from worker.targets.moonbit.ir.check.scope import Scope
 from worker.targets.moonbit.ir.equivalents import equivalents
 from worker.targets.moonbit.ir.features import Feature
 from worker.targets.moonbit.ir.library import OVERLOADS
@@ -212,3 +216,11 @@ def test_a_rounded_float_says_its_type_where_the_compiler_expects_none():
     for row in rows:
         call = ast.Primitive(row.result, row.operation, (*map(zero, row.parameters[:-1]), tenth))
         assert "(0.1 : Float)" in render(ast.ProgramTree((), block([call])))
+
+
+def test_a_probe_ends_though_its_favoured_rules_never_make_their_parts_smaller():
+    features = frozenset(("core", "assignment", "traits", "match", "match-guards"))
+    for seed in range(5):
+        b = Builder(Dice(seed), features, NameSupply(Dice(seed), is_awkward=False), leaf, features - {"core"})
+        b.expression(INT, Scope(), 2000)
+        assert b.expansions < 1000

@@ -32,6 +32,8 @@ _GENERIC_SHAPES: dict[Feature, Type] = {
     "closures": of("Fn", T, T), "fixed-arrays": of("FixedArray", T),
 }  # fmt: skip
 _TRIES = 6
+# Some rules give a part a least size, so sizes alone do not make a probe end.
+_MAX_DEPTH, _MOST_EXPANSIONS = 16, 400
 _FOCUS_WEIGHT = 7
 _MOST_FOCUSED_ODDS = 0.6
 
@@ -82,7 +84,7 @@ class Builder:
         self.suspends = False
         """Whether its tasks have a scheduler."""
         self.tracers: dict[Type, ast.Function] = {}
-        self._traces = 0
+        self._traces = self._depth = 0
         self._leaf = leaf
         self._literals: dict[Type, list[ast.Literal]] = {}
         # Each probe has its own biases, so that rare combinations come up.
@@ -106,11 +108,18 @@ class Builder:
 
     def expression(self, type_: Type, scope: Scope, size: int) -> ast.Expression:
         self.expansions += 1
-        for _ in range(_TRIES if size > 1 else 0):
+        may_grow = size > 1 and self._depth < _MAX_DEPTH and self.expansions < _MOST_EXPANSIONS
+        self._depth += 1
+        node = self._compound(type_, scope, size) if may_grow else None
+        self._depth -= 1
+        return node or self.perhaps_traced(self.leaf(type_, scope))
+
+    def _compound(self, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
+        for _ in range(_TRIES):
             chosen = self._rules[self.dice.weighted(self._weights)]
             if size >= chosen.least_size and (node := chosen.make(self, type_, scope, size - 1)):
                 return node
-        return self.perhaps_traced(self.leaf(type_, scope))
+        return None
 
     def trace(self) -> ast.Expression:
         self._traces += 1

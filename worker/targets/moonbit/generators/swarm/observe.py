@@ -63,6 +63,8 @@ def _observe_call(b: Builder, value: ast.Expression, scope: Scope, depth: int) -
     trait = b.definitions.traits[value.type.name] if is_object(value.type) else None
     signature = trait.methods[0].signature if trait else value.type
     if not scope.may_wait_for(signature):
+        if scope.is_async:
+            return block([value])
         callee, inner = b.binder(value.type), scope.in_function(UNIT, None, is_async=True)
         return ast.Let(UNIT, callee, value, b.task(_observe_call(b, use(callee), inner, depth)))
     if trait:

@@ -27,7 +27,8 @@ def suspend(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression 
 
 @rule("async-closures", 0.3, least_size=8)
 def inner_task(b: Builder, type_: Type, scope: Scope, size: int) -> ast.Expression | None:
-    if not b.is_async:
+    """Start a task, though not from `async` code: every backend miscompiles that, and it shows in too many ways."""
+    if scope.is_async or not b.is_async:
         return None
     body = statement(b, scope.in_function(UNIT, None, is_async=True), size // 2)
     meanwhile = statement(b, scope.sealed(), size // 4) if b.suspends else None
