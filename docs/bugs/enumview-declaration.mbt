@@ -1,0 +1,1 @@
+enumview V { A } for Int with f(x) { A }

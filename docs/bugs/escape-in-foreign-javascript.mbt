@@ -1,0 +1,5 @@
+extern "js" fn f() -> Int = "() => '\\n'.length"
+
+fn main {
+  println(f())
+}

@@ -1,0 +1,5 @@
+pub fn f() -> Unit { () }
+
+fn main {
+  println(0)
+}

@@ -1,0 +1,2 @@
+name = "bugs/exports"
+version = "0.0.0"

@@ -1,0 +1,3 @@
+fn main {
+  println(@json.valid(@float.infinity.to_json().stringify()))
+}

@@ -1,0 +1,3 @@
+fn main {
+  println((16777217.0 : Float) is 16777216.0)
+}

@@ -1,3 +1,0 @@
-fn main {
-  println((try? (4 : Int16) / -2) is Ok(-2))
-}

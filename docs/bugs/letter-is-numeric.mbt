@@ -1,0 +1,3 @@
+fn main {
+  println('\u{7CA}'.is_numeric())
+}

@@ -1,3 +1,0 @@
-fn main {
-  for { "a": n } in
-}

@@ -1,0 +1,3 @@
+fn main {
+  println("a".offset_of_nth_char(-2147483648) is None)
+}

@@ -1,0 +1,3 @@
+fn main {
+  proof_let a = 0
+}

@@ -1,0 +1,5 @@
+fn main {
+  if "a" =~ (re".|$a" as x) {
+    println(x)
+  }
+}
