@@ -99,7 +99,9 @@ class Bug:
             self.exemplar, self.reduction = sighting, reduction
         self.reductions.append((sighting.index, sighting.ordinal))
         as_first_seen = replace(sighting.signature, constructs=reduction.signature.constructs)
-        for signature in (*signatures, as_first_seen):
+        # A reduction may bring in a construct. The unreduced program must still count as this bug if it comes again.
+        unreduced = [sighting.signature] if sighting.signature.constructs else []
+        for signature in (*signatures, as_first_seen, *unreduced):
             if not self.explains(signature):
                 self.seen_signatures.append(signature)
         if reduction.trigger and reduction.trigger not in self.triggers:

@@ -1,4 +1,4 @@
-"""`library`, `mutate` and `all`, through the real command."""
+"""The sources that search, and `all`, through the real command."""
 
 import pytest
 
@@ -6,16 +6,16 @@ from tests.end_to_end.driver import SMALL_CAMPAIGN, Farm, flags, wait_until
 from tests.stand_ins.install import install_moon, path_with
 from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
 
-SOURCES = {"swarm", "library", "mutate"}
-# The lot gives each source one of these three seeds.
-THREE = ("generation.generator=all", "seed_start=3", "sample_count=3", "execution.run_timeout_ms=2000")
+SOURCES = {"library", "mutate"}
+# The lot gives each of those sources one of these two seeds.
+TWO = ("generation.generator=all", "seed_start=4", "sample_count=2", "execution.run_timeout_ms=2000")
 
 
-def test_all_three_run_on_a_worker_that_shares_no_disk_and_the_report_says_what_each_did(farm, redis_url, tmp_path):
+def test_sources_run_on_a_worker_that_shares_no_disk_and_the_report_says_what_each_did(farm, redis_url, tmp_path):
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)
     (farm.home / "mes sources é").mkdir()
     farm.write("mes sources é/own.mbt", "\ufefffn own() -> Int {\r\n  1\r\n}")
-    settings = flags(*THREE, 'generation.corpus=["mes sources é"]', "reduction.candidate_limit=5")
+    settings = flags(*TWO, 'generation.corpus=["mes sources é"]', "reduction.candidate_limit=5")
     with Farm(tmp_path / "host").start("worker", "--jobs", 1, "--broker", redis_url):
         ran = farm("submit", campaign, "--broker", redis_url, *settings)
     assert ran.status != 1, ran.stderr
@@ -43,7 +43,7 @@ def test_settings_that_do_not_suit_a_source_are_refused(farm):
 @pytest.mark.full
 def test_a_campaign_of_all_resumes(farm):
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)
-    with farm.start("submit", campaign, "--jobs", 1, *flags(*THREE, "sample_count=8")) as first:
+    with farm.start("submit", campaign, "--jobs", 1, *flags(*TWO, "sample_count=8")) as first:
         wait_until(lambda: len(list(farm.home.glob("runs/task-*/samples/*.json"))) >= 2, "two samples", 600)
         first.terminate()
     assert len(farm.task.samples) < 8
@@ -54,7 +54,7 @@ def test_a_campaign_of_all_resumes(farm):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("source", ["library", "mutate"])
+@pytest.mark.parametrize("source", ["routes", "library", "mutate", "rewrite", "memory", "linking"])
 def test_a_gate_of_a_compiler_against_itself_blames_nothing(farm, source):
     settings = flags(f"generation.generator={source}", "execution.toolchain=npm", "seed_start=1000", "sample_count=6")
     ran = farm("hunt", "--duration", "10m", "--baseline", DEFAULT_NPM, "--json", *settings)

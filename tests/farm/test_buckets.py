@@ -79,6 +79,15 @@ def test_each_shape_of_a_bug_steers_and_only_once_it_is_confirmed():
     assert (buckets.confirmed, bug.triggers) == ([bug], [("a view",), ("a view", "a loop")])
 
 
+def test_a_program_is_not_reduced_again_though_its_reduction_brought_in_another_construct():
+    buckets = Buckets(MoonBitIdentity())
+    buckets.see(sighting(0, "a view", "a loop"))
+    bug = reduce_next(buckets, reduction("an unused value"))
+    buckets.see(sighting(1, "a view", "a loop"))
+    buckets.see(sighting(2, "a view"))
+    assert (bug.matched, buckets.take(with_spot_checks=False).index) == ({1}, 2)
+
+
 def test_only_one_of_a_shape_is_reduced_at_a_time():
     buckets = Buckets(
         MoonBitIdentity(),

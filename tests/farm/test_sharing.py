@@ -13,14 +13,14 @@ from worker.planning.progress import RecentYield
 from worker.targets.moonbit.campaign.sharing import GUARANTEED, next_source, shares
 
 ALL = Generation(generator="all")
-NAMES = ("swarm", "library", "mutate")
+NAMES = ("swarm", "routes", "mutate")
 LEAST_SHARE = GUARANTEED / len(NAMES)
 RECORDS = st.builds(RecentYield, seconds=st.floats(0, 1e7), findings=st.floats(0, 1e3))
 
 
 @given(RECORDS, RECORDS, RECORDS)
-def test_no_source_is_starved(swarm, library, mutate):
-    found = shares(NAMES, dict(zip(NAMES, (swarm, library, mutate), strict=True)))
+def test_no_source_is_starved(swarm, routes, mutate):
+    found = shares(NAMES, dict(zip(NAMES, (swarm, routes, mutate), strict=True)))
     assert sum(found) == pytest.approx(1)
     assert min(found) >= LEAST_SHARE
 
@@ -88,5 +88,10 @@ def test_what_samples_skip_joins_the_survey_s_notices_with_one_for_each_cause():
 
 
 def test_on_a_slow_toolchain_mutate_starts_with_little_more_than_its_least_share():
-    swarm, library, mutate = shares(("swarm", "library", "mutate"), {}, build_seconds=3)
-    assert LEAST_SHARE < mutate < 0.2 < swarm == library
+    swarm, routes, mutate = shares(NAMES, {}, build_seconds=3)
+    assert LEAST_SHARE < mutate < 0.2 < swarm == routes
+
+
+def test_a_broad_source_starts_with_more_than_a_narrow_one():
+    library, swarm, memory = shares(("library", "swarm", "memory"), {})
+    assert library > swarm > 3 * memory > 0

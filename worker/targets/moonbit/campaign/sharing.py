@@ -9,8 +9,9 @@ from worker.targets.moonbit.generators import source_named
 
 GUARANTEED = 0.35
 """This much of the time is split whatever the sources find, so that none is starved."""
-# These soon find what they can, so they are promised less, and less is expected of them.
-_BREADTH = {"rewrite": 0.6, "linking": 0.5, "memory": 0.3}
+# It scales what a source is promised, and what is expected of it. `library` needs many samples to call every function
+# once, and finds nothing in most of them. The others here soon find what they can.
+_BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3}
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10

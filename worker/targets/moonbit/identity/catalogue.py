@@ -112,7 +112,7 @@ IN_FOREIGN_CODE = {
 IN_LINK_OPTIONS = ("js-strings", "exports", "export-twice", "export-symbols")
 _REGEX = r'\bre"[^"\n]*'
 IN_TEXT = {
-    "negative-zero": (Rank.RARE, r"(?<![\w)\]])-0\.0\b"),
+    "negative-zero": (Rank.RARE, r"(?<![\w)\]])-0\.0\b|\b0\.0 \* -"),
     "regex-ignoring-case": (Rank.EXOTIC, rf"{_REGEX}\(\?i:"),
     "regex-inner-anchor": (Rank.EXOTIC, rf'{_REGEX}(?<!\\)\$(?!\)*")'),
     "regex-on-surrogates": (Rank.EXOTIC, r'\A(?=[\s\S]*\bre")[\s\S]*[\U00010000-\U0010ffff]'),

@@ -16,7 +16,7 @@ from worker.targets.moonbit.identity.failures import (
     is_outside_contract,
     makeup_of,
 )
-from worker.targets.moonbit.identity.messages import LOST_EFFECT, is_syntax_error, names_its_bug
+from worker.targets.moonbit.identity.messages import LOST_EFFECT, REORDERED_EFFECTS, is_syntax_error, names_its_bug
 
 _FORM_OF_OWNER = {
     **dict.fromkeys(("Double", "Float", "@double", "@float"), "float"),
@@ -33,6 +33,8 @@ _DROPPING_A_VALUE = frozenset(
 )
 """Once it is optimised, each of these can leave a value unused. Backends that then lose its effect have one bug."""
 _NUMBER = re.compile(r"\d+")
+_ASSERTION = re.compile(r'(?:\w+: )?Assert_failure\("(?P<file>[^"]+)", (?P<line>\d+)')
+_NEIGHBOURING_LINES = 10
 
 
 def finding_id(signature: Signature) -> str:
@@ -73,7 +75,11 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
         return _are_one_syntax_error(one, other)
     if _symptom(one) == _symptom(other):
         return _have_one_cause(one, other)
-    return _share_a_rare_cause(one, other)
+    return (
+        _share_a_rare_cause(one, other)
+        or _are_one_type_mismatch(one, other)
+        or _fail_neighbouring_assertions(one, other)
+    )
 
 
 def is_same_failure(then: Signature, now: Signature) -> bool:
@@ -123,7 +129,28 @@ def _share_a_rare_cause(one: Signature, other: Signature) -> bool:
     is_rare_and_shared = essence == makeup_of(other).essence and any(each.rank >= Rank.RARE for each in essence)
     if not (is_rare_and_shared and _fail_together(one, other)):
         return False
-    return family_of(one) == family_of(other) or _are_one_miscompilation(one, other)
+    is_one_order = _are_one_wrong_order(one, other) or _are_one_wrong_order(other, one)
+    return family_of(one) == family_of(other) or _are_one_miscompilation(one, other) or is_one_order
+
+
+def _are_one_wrong_order(of_effects: Signature, of_a_value: Signature) -> bool:
+    """Return whether one wrong order explains both. It changes a value if one operand assigns what another reads."""
+    assigns = form("assignment") in makeup_of(of_a_value).constructs
+    return of_effects.message == REORDERED_EFFECTS and is_misbehaviour(of_a_value) and assigns
+
+
+def _are_one_type_mismatch(one: Signature, other: Signature) -> bool:
+    """Return whether wasm refuses the same several constructs. Its words then differ only by the types in them."""
+    are_mismatches = all(each.message.startswith("type mismatch") for each in (one, other))
+    return are_mismatches and len(one.essence) > 1 and one.essence == other.essence
+
+
+def _fail_neighbouring_assertions(one: Signature, other: Signature) -> bool:
+    """Return whether the compiler fails two assertions that are so close that they guard one piece of code."""
+    first, second = (_ASSERTION.match(each.message) for each in (one, other))
+    if not (first and second):
+        return False
+    return first["file"] == second["file"] and abs(int(first["line"]) - int(second["line"])) <= _NEIGHBOURING_LINES
 
 
 def _are_one_miscompilation(one: Signature, other: Signature) -> bool:

@@ -10,7 +10,17 @@ from broker.model.programs import MAIN_FILE, Program
 from broker.model.records import Symptom, sha256, to_json
 from worker.reduce.search import Pass, Space
 from worker.reduce.text import cut_lines_and_brackets
-from worker.targets.moonbit.reduce import blocks, conservative, inlining, members, merging, modifiers, top_level, values
+from worker.targets.moonbit.reduce import (
+    blocks,
+    conservative,
+    digging,
+    inlining,
+    members,
+    merging,
+    modifiers,
+    top_level,
+    values,
+)
 from worker.targets.moonbit.reduce.conservative import OutputMismatch
 from worker.targets.moonbit.reduce.editing import ParsedProgram, TextCandidate, afresh, editing
 from worker.targets.moonbit.reduce.names import shorter_names
@@ -50,6 +60,10 @@ def full_space(target: Symptom, *, may_be_malformed: bool = False) -> Space[Text
         editing(members.fewer_payloads),
         editing(members.types_as_int),
         editing(values.fewer_clauses),
+        editing(digging.inline_everywhere, may_orphan=True),
+        editing(digging.deeper_values),
+        editing(digging.match_as_let),
+        editing(digging.plainer_literals),
     ]
     into_one_file, into_importers = _merges(target)
     last = [*[_cut_as_plain_text] * may_be_malformed, afresh(shorter_names), afresh(_lay_out)]

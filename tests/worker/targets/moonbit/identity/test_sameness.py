@@ -243,3 +243,26 @@ def test_the_order_of_globals_is_a_bug_apart_from_what_reaches_them():
     with_globals = reduced("let a : String = S.to_string()\nlet b : Int = 1\n" + shown % ("b", "a"))
     assert with_globals.own.essence == ("several-globals",)
     assert not same(with_globals, reduced(shown % ("1", "S")))
+
+
+def test_two_assertions_are_one_bug_only_if_they_are_neighbours():
+    def crash(file, line):
+        return reduced(DOWN, "compiler-crash", f'build: Assert_failure("{file}", {line}, N)')
+
+    assert same(crash("a.ml", 657), crash("a.ml", 663))
+    assert not same(crash("a.ml", 657), crash("a.ml", 700))
+    assert not same(crash("a.ml", 657), crash("b.ml", 657))
+
+
+def test_wasm_s_words_do_not_tell_apart_two_refusals_of_the_same_several_constructs():
+    def refusals(text):
+        return (reduced(text, "invalid-artifact", f"type mismatch: expected {each}") for each in ("a ref", "a number"))
+
+    assert same(*refusals("fn f() -> Int { match 0 { _ if { return 1 } => 0 } }"))
+    assert not same(*refusals("fn f() -> Int { return 0 }"))
+
+
+def test_a_wrong_order_also_explains_a_wrong_value_whose_operand_assigns():
+    reordered = reduced("fn main { { println(1); 0 as &S }.f(println(2)) }", stdout="2\n1\n")
+    assert same(reordered, reduced("fn main {\n  let mut a = 0 as &S\n  println(a.f({ a = 1; 0 }))\n}"))
+    assert not same(reordered, reduced("fn main { println((0 as &S).f()) }"))

@@ -26,10 +26,6 @@ _TRIALS = 24
 # In tokens. It pays for a second copy of a helper, so that it is always a gain to write a rewrite out.
 _MARK_COST = 100
 _LIFTING = editing(digging.lift_values, may_orphan=True)
-_DIGGING = [
-    editing(digging.inline_everywhere, may_orphan=True),
-    *map(editing, (digging.deeper_values, digging.match_as_let, digging.plainer_literals)),
-]
 
 
 def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -> Form[TextCandidate]:
@@ -44,7 +40,7 @@ def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -
     # With no marks left, both programs are one. Only other configurations can then show that it is wrong.
     may_lose_marks = (is_in_the_build or len(controls) > 1) and not judge.blames_original
     of_marks = [_plainer_marks, *[_marks_as_code] * may_lose_marks]
-    stages = [[_fewer_marks], wholes, [*parts, _LIFTING], [*_DIGGING, *details], of_marks, names]
+    stages = [[_fewer_marks], wholes, [*parts, _LIFTING], details, of_marks, names]
 
     def programs(candidate: TextCandidate) -> Programs:
         return (saved if candidate is start else judge.program(candidate.program.listing),)
