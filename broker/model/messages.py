@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, Struct
 
 from broker.model.observations import Compiler
+from broker.model.pair_records import PairAttempt
 from broker.model.pairs import Specimen, Suite
 from broker.model.programs import Program, Programs
 from broker.model.records import (
@@ -14,7 +15,6 @@ from broker.model.records import (
     FindingKind,
     Notice,
     OnBaseline,
-    PairAttempt,
     Reduction,
     Sample,
     Signature,

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from broker import __version__
 from broker.model.observations import Compiler, Diagnosis, Execution, Observation, Tested
-from broker.model.pairs import Row, Specimen, Suite
+from broker.model.pairs import Row
 from broker.model.programs import EVERYTHING, MAIN_FILE, Program, Protocol
 from broker.model.settings import Generation, Plan
 
@@ -271,43 +271,6 @@ class Group(Record, frozen=True, kw_only=True):
     comparison: Comparison
     finding: FindingKind | None
     injected: bool
-    files: Hashes
-
-
-class PairCase(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotjit"):
-    """`case.json`, in an AOT/JIT campaign."""
-
-    specimen: Specimen
-    subject: str
-    """The file that holds its source or, for a listed case, its request."""
-    files: Hashes
-
-
-class PairAttempt(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotjit"):
-    """`attempt.json`, in an AOT/JIT campaign."""
-
-    purpose: Purpose
-    worker: str
-    compiler: Compiler
-    versions: dict[str, str | None]
-    """Each program's SHA-256."""
-    suite: Suite
-    specimen: Specimen
-    subject: str
-    builds: tuple[Observation, ...]
-    row: Row | None
-    """None if a build failed."""
-    patient_retry: Row | None = None
-    doubt: str | None = None
-    """Why it shows nothing, whatever its row says."""
-    variation: str | None = None
-    """How a side differed from itself."""
-    error: str | None = None
-    """The machine's trouble."""
-    original: str | None = None
-    """The source before it was cut, if nothing has checked that its language still defines the cut one."""
-    comparison: Comparison
-    finding: FindingKind | None
     files: Hashes
 
 

@@ -117,7 +117,7 @@ def test_a_half_finished_campaign_resumes_as_before(farm, name):
 # Other programs than those of the saved campaigns, which meet one of the same bugs.
 AGAIN = {
     "swarm": {
-        "seed_start": 13,
+        "seed_start": 26,
         "sample_count": 1,
         "generation": {"generator": "swarm", "avoid": ["range-loops"]},
         "execution": plan("wasm-release", "js-debug"),

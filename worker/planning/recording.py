@@ -12,18 +12,8 @@ from broker.config.schema import check_value
 from broker.errors import FarmError
 from broker.model.messages import Answer, Checkpoint, Declined, Failed, Job, Reduce, Work
 from broker.model.observations import Compiler
-from broker.model.records import (
-    Attempt,
-    Comparison,
-    Files,
-    FindingKind,
-    PairAttempt,
-    Seal,
-    Signature,
-    exit_status,
-    hashes,
-    to_json,
-)
+from broker.model.pair_records import PairAttempt
+from broker.model.records import Attempt, Comparison, Files, FindingKind, Seal, Signature, exit_status, hashes, to_json
 from broker.model.routing import Needs, Offer
 
 AnyAttempt = Attempt | PairAttempt

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from broker.model.campaign import Campaign
 from broker.model.messages import PairWork
+from broker.model.pair_records import PairAttempt
 from broker.model.programs import Known
-from broker.model.records import Attempt, PairAttempt, Signature, sha256
+from broker.model.records import Attempt, Signature, sha256
 from farm.store.opening import with_todays
 from worker.pipeline.identity import IdentityRules
 from worker.targets import planner_of

@@ -7,17 +7,9 @@ import msgspec
 from msgspec.structs import replace
 
 from broker.model.layout import new_id
+from broker.model.pair_records import PairAttempt, PairCase
 from broker.model.pairs import SIDES, Request, Row, Side, Specimen, Suite
-from broker.model.records import (
-    Files,
-    PairAttempt,
-    PairCase,
-    Purpose,
-    ResultDigest,
-    hashes,
-    sha256,
-    to_json,
-)
+from broker.model.records import Files, Purpose, ResultDigest, hashes, sha256, to_json
 from broker.model.row_text import sides_of
 from worker.pipeline.target import Evidence, SavedCase
 from worker.targets.pair import judge

@@ -11,8 +11,9 @@ from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.layout import case_path
 from broker.model.messages import Examine, PairWork, Reduce
+from broker.model.pair_records import PairAttempt, PairCase
 from broker.model.pairs import CaseSpec, Specimen, Suite
-from broker.model.records import PairAttempt, PairCase, Sample
+from broker.model.records import Sample
 from broker.model.routing import Needs, Offer, why_none_fits
 from broker.model.task import Task
 from broker.text import clipped, one_line

@@ -9,8 +9,9 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from broker.model.messages import PairReplayed, PairWork, Reduce, ReplayPair, Work
+from broker.model.pair_records import PairAttempt
 from broker.model.pairs import SIDES, Specimen, Suite
-from broker.model.records import PairAttempt, Signature
+from broker.model.records import Signature
 from broker.model.row_text import difference_line, row_lines, sides_of
 from broker.text import command_line, one_line
 from worker.planning.recording import Behaviour, Description, Executor, Recording, ReplayResult, SavedProgram, refusal
