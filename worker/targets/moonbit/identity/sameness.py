@@ -77,6 +77,8 @@ def is_same_bug(one: Signature, other: Signature) -> bool:
         return _have_one_cause(one, other)
     return (
         _share_a_rare_cause(one, other)
+        or _are_one_wrong_order(one, other)
+        or _are_one_wrong_order(other, one)
         or _are_one_type_mismatch(one, other)
         or _fail_neighbouring_assertions(one, other)
     )
@@ -129,14 +131,17 @@ def _share_a_rare_cause(one: Signature, other: Signature) -> bool:
     is_rare_and_shared = essence == makeup_of(other).essence and any(each.rank >= Rank.RARE for each in essence)
     if not (is_rare_and_shared and _fail_together(one, other)):
         return False
-    is_one_order = _are_one_wrong_order(one, other) or _are_one_wrong_order(other, one)
-    return family_of(one) == family_of(other) or _are_one_miscompilation(one, other) or is_one_order
+    return family_of(one) == family_of(other) or _are_one_miscompilation(one, other)
 
 
 def _are_one_wrong_order(of_effects: Signature, of_a_value: Signature) -> bool:
     """Return whether one wrong order explains both. It changes a value if one operand assigns what another reads."""
-    assigns = form("assignment") in makeup_of(of_a_value).constructs
-    return of_effects.message == REORDERED_EFFECTS and is_misbehaviour(of_a_value) and assigns
+    if of_effects.message != REORDERED_EFFECTS or not is_misbehaviour(of_a_value):
+        return False
+    # With no more than this, nothing says what has the operands.
+    operation = makeup_of(of_effects).essence - {form("unused-value")}
+    assigns_in_that_operation = operation | {form("assignment")} <= makeup_of(of_a_value).constructs
+    return bool(operation) and assigns_in_that_operation and _fail_together(of_effects, of_a_value)
 
 
 def _are_one_type_mismatch(one: Signature, other: Signature) -> bool:

@@ -180,13 +180,15 @@ def test_on_moon_shrinking_stops_when_the_sample_has_used_its_builds(compiler, c
     assert len(builds) <= 13
 
 
-@pytest.mark.parametrize("release", ["compiler", pytest.param("may", marks=pytest.mark.full)])
-def test_no_example_of_the_library_contradicts_a_model(release, request):
+@pytest.mark.parametrize(
+    ("release", "least_checked"), [("compiler", 1340), pytest.param("may", 1080, marks=pytest.mark.full)]
+)
+def test_no_example_of_the_library_contradicts_a_model(release, least_checked, request):
     examples = Examples(request.getfixturevalue(release).library)
     every = examples.every()
     assert [each for each in every if not each.agrees] == []
     assert len(every) > 7000
-    assert len({name for each in every for name in each.models}) > len(examples.modelled) * 2 / 3
+    assert len({name for each in every for name in each.models}) > least_checked
 
 
 @pytest.mark.parametrize(

@@ -266,3 +266,4 @@ def test_a_wrong_order_also_explains_a_wrong_value_whose_operand_assigns():
     reordered = reduced("fn main { { println(1); 0 as &S }.f(println(2)) }", stdout="2\n1\n")
     assert same(reordered, reduced("fn main {\n  let mut a = 0 as &S\n  println(a.f({ a = 1; 0 }))\n}"))
     assert not same(reordered, reduced("fn main { println((0 as &S).f()) }"))
+    assert not same(reordered, reduced("fn main {\n  let mut a = 0\n  println(a / { a = 1; 1 })\n}"))
