@@ -59,7 +59,7 @@ def test_a_focus_steers_every_source_that_can_serve_it():
 
     assert sources("string") >= {"swarm", "routes", "library", "mutate", "rewrite"}
     assert sources("match-guards") >= {"swarm", "routes", "mutate", "rewrite"}
-    assert "library" not in sources("match-guards")
+    assert sources("match-guards").isdisjoint({"library", "linking"})
 
 
 def test_a_suspect_is_passed_on_for_a_few_samples_of_the_library_only():

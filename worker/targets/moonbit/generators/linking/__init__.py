@@ -29,7 +29,8 @@ class Linking(Screening):
         return tuple(sorted({row.topic for row in (*CALLS, *VALUES, *HOLDERS, *MOVES)}))
 
     def serves(self, focus: tuple[str, ...]) -> bool:
-        return not focus or any(row.is_in(focus) for row in (*CALLS, *VALUES, *EXPORTABLE, *HOLDERS, *MOVES))
+        """Go by the foreign part of its probes. Their faults lie there, whatever carries the value on."""
+        return not focus or any(row.is_in(focus) for row in (*CALLS, *VALUES, *EXPORTABLE))
 
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
         dice = Dice(job.seed)
