@@ -102,10 +102,14 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return "\n".join(f"// {path}\n{text}" for path, text in self.files.items())
 
     @property
-    def linked_listing(self) -> str:
-        """The listing, and then a comment with each target's link options, which are part of what a bug needs."""
+    def link_comments(self) -> str:
+        """A comment with each target's link options, which are part of what a bug needs."""
         links = (link for package in self.packages if isinstance(link := package.options.get("link"), dict))
-        return self.listing + "".join(f"\n{LINK_MARK}{json.dumps(each)}" for link in links for each in link.values())
+        return "".join(f"\n{LINK_MARK}{json.dumps(each)}" for link in links for each in link.values())
+
+    @property
+    def linked_listing(self) -> str:
+        return self.listing + self.link_comments
 
     def name_of(self, package: Package) -> str:
         return package.name or str(PurePosixPath(self.module, package.folder))

@@ -133,3 +133,12 @@ def test_a_failure_that_was_never_reduced_is_shown_from_its_task_folder(team):
     assert team.findings("--db", "runs/late.db") == []
     shown = team.farm("findings", "show", summary.findings[0].id, "--db", "runs/late.db").stdout
     assert "It is not tracked" in shown and "Seed: 0. Replay it" in shown
+
+
+def test_programs_that_differ_only_in_their_link_options_are_two_findings(farm):
+    plan = flags("execution.toolchain=npm", 'execution.configurations=["wasm-gc-debug", "js-debug"]')
+    folders = [CASES.parents[1] / "docs/bugs" / name for name in ("export-under-two-names", "export-name-not-ascii")]
+    assert len({(each / "main.mbt").read_text() for each in folders}) == 1
+    for each in folders:
+        assert farm("findings", "add", each, *plan).status == 0
+    assert len(farm("findings", "list", "--json").json) == 2

@@ -81,6 +81,10 @@ class Recording(ABC, Generic[A]):
     def saved(self, tonight: Work | None) -> "SavedProgram":
         """Prepare to run it again, with the compiler of that work if one is given."""
 
+    def fingerprint(self) -> str:
+        """Return all that tells its program from another. The database stores one program for each."""
+        return self.source
+
     def title(self) -> str:
         """Return a title for its gravest failure, for a program that a person brought."""
         return str(self.attempt.finding)

@@ -52,7 +52,7 @@ def stored_description(database: Database, reproducer: Reproducer) -> Descriptio
 
 def program_of(recording: Recording[AnyAttempt], kind: str, suite: str | None) -> ProgramRow:
     return ProgramRow(
-        id=sha256(to_json((kind, suite, recording.source)))[:10],
+        id=sha256(to_json((kind, suite, recording.fingerprint())))[:10],
         source=recording.source,
         expected=recording.expected,
         attempt=msgspec.json.encode(recording.attempt).decode(),

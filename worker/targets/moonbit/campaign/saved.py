@@ -162,6 +162,9 @@ class ProgramRecording(Recording[Attempt]):
             log=crash.build.stderr.strip() if crash and "\n" in crash.build.stderr.strip() else "",
         )
 
+    def fingerprint(self) -> str:
+        return self.source + self.program.link_comments
+
     def title(self) -> str:
         small = self.program.linked_listing if len(self.source) <= _LONGEST_TELLING else ""
         return title(self.signatures(), self.attempt.results, text=small)
