@@ -15,10 +15,11 @@ from worker.targets.moonbit.generators.library.catalogue import catalogue_of
 from worker.targets.moonbit.generators.library.choosing import program_to_hand_in
 from worker.targets.moonbit.generators.library.numbers import colliding_key
 from worker.targets.moonbit.generators.library.screening import screen, screen_sample
-from worker.targets.moonbit.generators.library.terms import CallTerm
+from worker.targets.moonbit.generators.library.terms import CallTerm, LiteralTerm
 from worker.targets.moonbit.generators.library.thresholds import thresholds_of
 from worker.targets.moonbit.ir.numbers import wrap
 from worker.targets.moonbit.ir.types import INT64
+from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer
 from worker.targets.moonbit.semantics.models.regex_matching import PatternTest, compiled
 
 ON_JS = ("js-release",)
@@ -137,3 +138,18 @@ def test_a_focus_chooses_the_functions_and_the_facts_count_them(compiler):
     )
     facts = source.search(Examine(work=work, index=0, seed=0, keep_consistent=False), work, compiler).facts
     assert facts.tried == facts.in_focus > facts.judged > facts.tried * 0.8
+
+
+def test_no_call_is_expected_to_raise_unless_its_program_can_catch_that(compiler):
+    catalogue = catalogue_of(compiler.library, frozenset())
+
+    def of_no_text(name):
+        function = catalogue.named(name)
+        empty = LiteralTerm(function.parameters[0].type, '""', lambda _: "")
+        return LibraryCase(
+            CallTerm(replace(function, parameters=function.parameters[:1]), (empty,)), (RESULT,), False, catalogue
+        )
+
+    assert of_no_text("@string.parse_double").expected == "raised\n"
+    with pytest.raises(BackendsMayDiffer):
+        _ = of_no_text("@json.parse (numbers)").expected

@@ -77,6 +77,10 @@ class LibraryCase:
     def is_compared(self) -> bool:
         return is_comparable(self.call)
 
+    @property
+    def _may_raise(self) -> bool:
+        return any(each.function.raises for each in calls_in(self.call))
+
     @cached_property
     def expected(self) -> str | Near | None:
         """Return what the call must print, or None if no model knows.
@@ -90,6 +94,8 @@ class LibraryCase:
                 return near
             lines = [line for at in self.shown for line in self.printer.lines(values[at], self.type_of(at))]
         except MustRaise:
+            if not self._may_raise:  # Its program would trap in place of raising, as under `try!`.
+                raise BackendsMayDiffer from None
             return f"{_RAISED}\n" if self.is_modelled else None
         except Undecided:
             if needs_a_model(self.call.function):
@@ -181,7 +187,7 @@ class LibraryCase:
         ]
 
     def guarded(self, lines: list[str]) -> list[str]:
-        if not any(each.function.raises for each in calls_in(self.call)):
+        if not self._may_raise:
             return lines
         return ["try {", *(f"  {line}" for line in lines), "} catch {", f'  _ => println("{_RAISED}")', "}"]
 
