@@ -26,11 +26,20 @@ def _exit_with_coordinator(folder: Path) -> None:
     while os.read(sys.stdin.fileno(), 4096):
         pass
     logging.disable()  # The pool would report each child that we kill.
-    # Again and again, because the pool replaces the children that it loses.
+    end_later_children()
     while alive := [child for child in psutil.Process().children(recursive=True) if _kill(child)]:
         psutil.wait_procs(alive, timeout=0.05)
     remove_in_use(folder)
     os._exit(0)
+
+
+def end_later_children() -> None:
+    """Make each child that is forked from now on exit at once.
+
+    The pool replaces the children that it loses. One that outlived us would hold the command's output open for ever.
+    """
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: os._exit(0))
 
 
 def remove_in_use(folder: Path) -> None:
