@@ -49,6 +49,7 @@ ResultStatus = Literal[
     "failing-tests",
     "incomplete-tests",
 ]
+BUILD_FAILURES: tuple[ResultStatus, ...] = ("compiler-crash", "invalid-artifact", "rejected")
 Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
 StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known"]

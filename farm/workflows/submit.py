@@ -35,6 +35,7 @@ from farm.store import lessons
 from farm.store.findings.database import check_usable, reading, writing
 from farm.store.findings.importing import move_evidence
 from farm.store.findings.known_bugs import bug_programs, known_bugs
+from farm.store.findings.snapshot import FindingsSnapshot
 from farm.store.opening import open_summary, open_task
 from farm.store.summary import Summary
 from farm.workflows.backlog import reduce_backlog
@@ -225,8 +226,9 @@ def _past_bugs(path: Path, campaign: Campaign, work: Work) -> _PastBugs:
     if not path.exists():
         return _PastBugs()
     with reading(path) as database:
-        programs = bug_programs(database, campaign, work) if campaign.generation.adapt else ()
-        return _PastBugs(tuple(known_bugs(database, campaign, work)), tuple(programs))
+        snapshot = FindingsSnapshot(database)
+        programs = bug_programs(database, snapshot, campaign, work) if campaign.generation.adapt else ()
+        return _PastBugs(tuple(known_bugs(database, snapshot, campaign, work)), tuple(programs))
 
 
 def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _PastBugs, prepared_ms: int) -> Task:

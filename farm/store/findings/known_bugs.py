@@ -20,13 +20,13 @@ from worker.targets import planner_of
 _MOST_PROGRAMS, _LARGEST_PROGRAM = 300, 2_000
 
 
-def known_bugs(database: Database, campaign: Campaign, work: Work) -> Iterator[KnownBug]:
+def known_bugs(database: Database, snapshot: FindingsSnapshot, campaign: Campaign, work: Work) -> Iterator[KnownBug]:
     """Yield the bugs that this campaign need only count. Fixed, flaky and unconfirmed ones are left out."""
     planner = planner_of(work.kind)
     identities: dict[str, list[Signature]] = {}
     for anchor in anchors(database, planner.suite_name(campaign, work)):
         identities.setdefault(anchor.finding, []).extend(anchor.signatures)
-    for name, tracked in FindingsSnapshot(database).findings.items():
+    for name, tracked in snapshot.findings.items():
         is_open = tracked.history.is_confirmed and tracked.state not in ("fixed", "flaky")
         if name in identities and (is_open or tracked.state == "ignored"):
             best, is_here = tracked.best_reproducer, _is_on(tracked, work.compiler)
@@ -43,12 +43,12 @@ def known_bugs(database: Database, campaign: Campaign, work: Work) -> Iterator[K
             )
 
 
-def bug_programs(database: Database, campaign: Campaign, work: Work) -> list[BugProgram]:
+def bug_programs(database: Database, snapshot: FindingsSnapshot, campaign: Campaign, work: Work) -> list[BugProgram]:
     """List the small reproducers of confirmed bugs. If there are too many, the fixed and then the latest are taken."""
     suite = planner_of(work.kind).suite_name(campaign, work)
     wanted = [
         tracked
-        for tracked in reversed(FindingsSnapshot(database).findings.values())
+        for tracked in reversed(snapshot.findings.values())
         if tracked.history.is_confirmed and tracked.state != "ignored"
         if tracked.best_reproducer.suite == suite and _is_small(tracked.best_reproducer)
     ]

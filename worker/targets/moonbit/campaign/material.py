@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from broker.model.task import BugProgram
 from worker.planning.progress import Experience
 from worker.targets.moonbit.identity import functions_with_its_code
+from worker.targets.moonbit.identity.failures import hangs_the_compiler
 
 _REPRODUCERS, _KEPT, _FAVOURED = 6, 8, 12
 # A fix often mends one case of a fault, and leaves its neighbours.
@@ -21,7 +22,7 @@ def some_reproducers(bugs: Sequence[BugProgram], seed: int) -> tuple[str, ...]:
 
 
 def _builds_in_time(bug: BugProgram) -> bool:
-    return bug.is_fixed or (bug.signature.kind, bug.signature.message) != ("hang", "build")
+    return bug.is_fixed or not hangs_the_compiler(bug.signature)
 
 
 def some_kept(experience: Experience, seed: int) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ _SWARM = source_named("swarm")
 class AllSources(Screening):
     parts = _PARTS
     revision = sum(source_named(name).revision or 0 for name in _PARTS)
-    features, groups = _SWARM.features, _SWARM.groups
+    features = _SWARM.features
 
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
         name = job.source or _PARTS[job.seed % len(_PARTS)]

@@ -140,6 +140,11 @@ class Screening(Source):
         )
 
 
+def failures_of(program: Program, configurations: Sequence[str], compiler: CompilerUnderTest) -> list[Signature]:
+    """Return how a program fails that is not yet any seed's sample."""
+    return compiler.failures(Generated((program,), GenerationFacts(seed=0, settings=Generation())), configurations)
+
+
 def build_failure(result: Result) -> Signature | None:
     where = (result.configuration,)
     if result.status == "compiler-crash" or result.status == "invalid-artifact":

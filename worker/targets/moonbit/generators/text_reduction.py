@@ -5,7 +5,7 @@ import dataclasses
 from msgspec.structs import replace
 
 from broker.model.programs import Known, Program, Programs
-from broker.model.records import Symptom
+from broker.model.records import BUILD_FAILURES, Symptom
 from worker.reduce.search import Space
 from worker.targets.moonbit.generators.protocol import Form
 from worker.targets.moonbit.reduce import COST_MODEL, TextCandidate, full_space
@@ -34,7 +34,7 @@ def _without_new_hazards(space: Space[TextCandidate], original: Program, target:
     A build must work whatever the program would do, so there only the misuse of an intrinsic matters.
     """
     allowed = hazards_in(original.listing)
-    is_of_the_build = target.status in ("compiler-crash", "invalid-artifact", "rejected")
+    is_of_the_build = target.status in BUILD_FAILURES
 
     def admit(candidate: TextCandidate) -> str | None:
         new = hazards_in(candidate.program.listing) - allowed

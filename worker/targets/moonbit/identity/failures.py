@@ -40,6 +40,10 @@ def is_misbehaviour(signature: Signature) -> bool:
     return family_of(signature) == MISBEHAVIOUR
 
 
+def hangs_the_compiler(signature: Signature) -> bool:
+    return (signature.kind, signature.message) == ("hang", "build")
+
+
 def is_outside_contract(signature: Signature) -> bool:
     return signature.kind == "outside-contract"
 

@@ -6,7 +6,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from broker.model.programs import Program
-from broker.model.records import REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
+from broker.model.records import BUILD_FAILURES, REFERENCE, FindingKind, Result, ResultStatus, Signature, Symptom
 from broker.model.settings import TARGETS, Configuration
 from worker.targets.moonbit.identity import DISAGREEMENT, INJECTED, failure_message, identify, of_function
 from worker.targets.moonbit.identity.memory import fault_shown_by
@@ -22,14 +22,13 @@ _KINDS: dict[ResultStatus, FindingKind] = {
     "runtime-crash": "runtime-crash",
     "hang": "hang",
 }
-_OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
 
 
 def symptoms_of(results: Sequence[Result], program: Program) -> tuple[Symptom, ...]:
     """Return the ways in which the compiler fails on a program, the gravest first."""
     found = [symptom for test, views in views_of(results).items() for symptom in _of_subject(views, program, test)]
     if program.outside_contract:
-        found = [each if each.status in _OF_THE_BUILD or each.injected else _outside_contract(each) for each in found]
+        found = [each if each.status in BUILD_FAILURES or each.injected else _outside_contract(each) for each in found]
     return tuple(sorted(found, key=lambda symptom: get_args(FindingKind).index(symptom.signature.kind)))
 
 
@@ -60,11 +59,11 @@ def _of_subject(views: Sequence[Result], program: Program, test: str | None) -> 
 
     found = among(views)
     is_claimed = subject.known.passes_its_tests if test else subject.expected is not None
-    if any(each.status not in _OF_THE_BUILD for each in found) and not (is_claimed or is_portable(program, test)):
+    if any(each.status not in BUILD_FAILURES for each in found) and not (is_claimed or is_portable(program, test)):
         # Its targets run different code, so only a debug build and a release build must agree.
         by_target = (among([each for each in views if _target(each) == target]) for target in TARGETS)
-        of_runs = [each for symptoms in by_target for each in symptoms if each.status not in _OF_THE_BUILD]
-        found = [*(each for each in found if each.status in _OF_THE_BUILD), *of_runs]
+        of_runs = [each for symptoms in by_target for each in symptoms if each.status not in BUILD_FAILURES]
+        found = [*(each for each in found if each.status in BUILD_FAILURES), *of_runs]
     return [replace(symptom, test=test) for symptom in found] if test else found
 
 

@@ -10,7 +10,7 @@ from broker.model.records import GenerationFacts, Result, Signature
 from broker.model.settings import Configuration, Generation
 from worker.targets.moonbit.generators.chains.recipes import Linkage, ProbeCode, ProbeRecipe, printing_program
 from worker.targets.moonbit.generators.focus import is_in_focus
-from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated
+from worker.targets.moonbit.generators.protocol import CompilerUnderTest, failures_of
 from worker.targets.moonbit.identity import constructs, explains, is_same_failure, key_constructs
 
 _MOST_BUILDS = 14
@@ -128,20 +128,16 @@ class ProbeSearch:
 
     def _failure(self, recipe: ProbeRecipe, configuration: str, like: Signature | None = None) -> ProbeFailure | None:
         for program in self.programs_of(recipe):
-            for seen in _failures_on(self.compiler, program, configuration):
+            for seen in failures_of(program, [configuration], self.compiler):
                 return ProbeFailure(recipe, program, seen) if like is None or seen.kind == like.kind else None
         return None
 
     def _is_old(self, failure: ProbeFailure, configuration: str) -> bool:
         if baseline := self.compiler.baseline:
-            old = _failures_on(baseline, failure.program, configuration)
+            old = failures_of(failure.program, [configuration], baseline)
             return any(is_same_failure(each, failure.signature) for each in old)
         unrun = set(self.compiler.configurations) - {configuration}
         return any(explains(each, failure.signature, unrun) for each in self.known)
-
-
-def _failures_on(compiler: CompilerUnderTest, program: Program, configuration: str) -> list[Signature]:
-    return compiler.failures(Generated((program,), GenerationFacts(seed=0, settings=Generation())), [configuration])
 
 
 def _targets_of(signature: Signature) -> set[str]:

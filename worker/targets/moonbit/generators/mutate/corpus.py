@@ -42,7 +42,7 @@ def parents(dice: Dice, count: int, library: Path, own: Sequence[str], settings:
             case "packages":
                 text = split_into_packages(dice.pick(focused or every))
             case "swarm":
-                probes = probes or _probes(dice, settings)
+                probes = probes or swarm_probes(dice, settings)
                 text = dice.pick(probes)
             case "layout":
                 text = round_trip(dice)
@@ -73,11 +73,16 @@ def forms() -> dict[str, str]:
     return found
 
 
+def documented_examples(file: str) -> list[str]:
+    """Return the code of each example in a file's documentation."""
+    return [re.sub(r"^/// ?", "", each, flags=re.MULTILINE) for each in _EXAMPLE.findall(file)]
+
+
 def excerpt(file: str, dice: Dice) -> str | None:
     """Return one test, function or documentation example of a file as a program, with what it uses there."""
-    examples = _EXAMPLE.findall(file)
+    examples = documented_examples(file)
     if examples and (dice.chance(0.5) or "\n///" not in file):
-        file = re.sub(r"^/// ?", "", dice.pick(examples), flags=re.MULTILINE)
+        file = dice.pick(examples)
     every = declarations(file)
     roots = [at for at, each in enumerate(every) if each.kind in ("test", "fn", "impl")]
     if not roots:
@@ -110,7 +115,7 @@ def _files_of(library: Path) -> list[Path]:
     return sorted(path for path in paths if not {"_build", "target"} & set(path.relative_to(library).parts))
 
 
-def _probes(dice: Dice, settings: Generation) -> list[str]:
+def swarm_probes(dice: Dice, settings: Generation) -> list[str]:
     """Return each probe of a new `swarm` program as a program of its own."""
     made = source_named("swarm").make(dice.bits(31), settings)
     labels = re.findall(r"^== (probe_\d+)$", made.programs[0].expected or "", re.MULTILINE)

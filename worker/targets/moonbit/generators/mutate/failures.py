@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from broker.model.programs import Program
-from broker.model.records import GenerationFacts, Signature
-from broker.model.settings import Generation, backend_of
-from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, build_failure
+from broker.model.records import Signature
+from broker.model.settings import backend_of
+from worker.targets.moonbit.generators.protocol import CompilerUnderTest, build_failure, failures_of
 from worker.targets.moonbit.identity import explains, is_same_failure, names_its_bug, with_constructs_of
-from worker.targets.moonbit.identity.failures import backends_of
+from worker.targets.moonbit.identity.failures import backends_of, hangs_the_compiler
 from worker.targets.moonbit.identity.messages import LOST_EFFECT
 
 
@@ -35,16 +35,15 @@ class NewFailures:
 
     def add_of_run(self, program: Program) -> bool:
         """Run a program on every configuration, note how it fails there, and return whether it does."""
-        made = Generated((program,), GenerationFacts(seed=0, settings=Generation()))
-        seen = self.compiler.failures(made, self.compiler.configurations)
-        if (new := [each for each in seen if not self._is_known(each)]) and not self._is_old(made, new[0]):
+        seen = failures_of(program, self.compiler.configurations, self.compiler)
+        if (new := [each for each in seen if not self._is_known(each)]) and not self._is_old(program, new[0]):
             self.found.append(FailingProgram(new[0], program))
         return bool(seen)
 
     def is_known_by_its_message(self, bare: Signature) -> bool:
         """Return whether the failure is known whatever the program. After one hang, all are: proof is slow."""
-        if _is_a_hang(bare):
-            return any(map(_is_a_hang, (*self.known, *(each.signature for each in self.found))))
+        if hangs_the_compiler(bare):
+            return any(map(hangs_the_compiler, (*self.known, *(each.signature for each in self.found))))
         return names_its_bug(bare) and self._is_known(bare)
 
     def is_a_known_loss_of_effects(self, outputs: Mapping[str, str]) -> bool:
@@ -82,14 +81,10 @@ class NewFailures:
             return is_accepted
         return (then := build_failure(result)) is not None and is_same_failure(then, signature)
 
-    def _is_old(self, made: Generated, signature: Signature) -> bool:
+    def _is_old(self, program: Program, signature: Signature) -> bool:
         """Return whether a gate's baseline refuses a program that runs wrongly, or runs it as wrongly."""
         if (baseline := self.compiler.baseline) is None:
             return False
-        if baseline.check(made.programs[0], signature.configurations[0]).status != "valid":
+        if baseline.check(program, signature.configurations[0]).status != "valid":
             return True
-        return any(is_same_failure(then, signature) for then in baseline.failures(made, baseline.configurations))
-
-
-def _is_a_hang(signature: Signature) -> bool:
-    return (signature.kind, signature.message) == ("hang", "build")
+        return any(is_same_failure(then, signature) for then in failures_of(program, baseline.configurations, baseline))

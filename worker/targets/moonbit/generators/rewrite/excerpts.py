@@ -11,6 +11,7 @@ from itertools import zip_longest
 
 from broker.model.programs import one_file
 from worker.dice import Dice
+from worker.targets.moonbit.generators.mutate.corpus import documented_examples
 from worker.targets.moonbit.generators.rewrite.marks import PREFIX
 from worker.targets.moonbit.reduce.hazards import GLOBAL_EFFECT, hazards_in
 from worker.targets.moonbit.syntax import Bracketed, tokenize
@@ -47,14 +48,13 @@ _PRINTED = {
     "assert_true": "println({0})", "assert_false": "println({0})",
     "assert_eq": "println(({0}) == ({1}))", "assert_not_eq": "println(({0}) == ({1}))",
 }  # fmt: skip
-_EXAMPLE = re.compile(r"^(?:/// ?)?```(?:mbt|moonbit)\b.*\n((?:.*\n)*?)(?:/// ?)?```", re.MULTILINE)
 _LONG_LOOP = re.compile(r"<=? ?\d[\d_]{2,}")
 _MOST_TESTS = 8
 
 
 def examples_in(file: str) -> str:
     """Return the code of the examples in a file's documentation."""
-    return "\n".join(re.sub(r"^/// ?", "", each, flags=re.MULTILINE) for each in _EXAMPLE.findall(file))
+    return "\n".join(documented_examples(file))
 
 
 @lru_cache(maxsize=512)

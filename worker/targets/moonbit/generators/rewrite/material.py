@@ -9,8 +9,7 @@ from broker.model.messages import Examine
 from broker.model.programs import one_file
 from broker.model.settings import Generation
 from worker.dice import Dice
-from worker.targets.moonbit.generators import source_named
-from worker.targets.moonbit.generators.mutate.corpus import forms
+from worker.targets.moonbit.generators.mutate.corpus import forms, swarm_probes
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest
 from worker.targets.moonbit.generators.rewrite.excerpts import (
     PURE_PACKAGES,
@@ -43,7 +42,7 @@ def programs(job: Examine, settings: Generation, library: Path, dice: Dice) -> I
         if origin == "library":
             yield _of_library(library, dice)
         elif origin == "swarm":
-            probes = probes or _probes(settings, dice)
+            probes = probes or swarm_probes(dice, settings)
             yield of_file(probes.pop(), dice) if probes else None
         else:
             yield of_file(dice.pick(given[origin]), dice)
@@ -129,10 +128,3 @@ def _test_helpers(package: Path) -> Sequence[Declaration]:
 
 def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
-
-
-def _probes(settings: Generation, dice: Dice) -> list[str]:
-    """Return each probe of a new `swarm` program as a program of its own."""
-    made = source_named("swarm").make(dice.bits(31), settings)
-    labels = re.findall(r"^== (probe_\d+)$", made.programs[0].expected or "", re.MULTILINE)
-    return [made.probe_text(label) for label in labels if made.probe_text]

@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from broker.model.programs import MAIN_FILE, Program, Programs, one_file
-from broker.model.records import Outcome, Signature, Symptom, sha256, split_name
+from broker.model.records import BUILD_FAILURES, Outcome, Signature, Symptom, sha256, split_name
 from broker.model.settings import backend_of
 from worker.reduce.search import Search, Space
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Form
@@ -21,7 +21,6 @@ from worker.targets.moonbit.reduce.editing import chunks, editing
 
 # Many rewrites reach one bug. If they all end as the same one, it is listed once.
 _PLAINEST = ("let", "generic", "then_folded", "not_inlined", "then", "closure", "async_call", "wait")
-_OF_THE_BUILD = ("compiler-crash", "invalid-artifact", "rejected")
 _TRIALS = 24
 # In tokens. It pays for a second copy of a helper, so that it is always a gain to write a rewrite out.
 _MARK_COST = 100
@@ -30,7 +29,7 @@ _LIFTING = editing(digging.lift_values, may_orphan=True)
 
 def marked_form(saved: Program, symptom: Symptom, compiler: CompilerUnderTest) -> Form[TextCandidate]:
     """Return the form in which a campaign reduces a program of a pair."""
-    is_in_the_build = symptom.status in _OF_THE_BUILD or symptom.signature.message == "build"
+    is_in_the_build = symptom.status in BUILD_FAILURES or symptom.signature.message == "build"
     controls = [split_name(name)[1] for name in symptom.controls]
     nearest = sorted(controls, key=lambda name: backend_of(name) != backend_of(symptom.configuration))
     witnessed_on = None if is_in_the_build else next(iter(nearest), symptom.configuration)
