@@ -1,8 +1,9 @@
 """Run one command to its end, with no shell, under a timeout and an output cap."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from broker.model.observations import Observation, Status
@@ -50,8 +51,9 @@ def run(
     With a `confinement`, it can use only the system and what that names.
     """
     started = time.monotonic()
+    start = partial(ProcessTree, command, without_secrets() if env is None else env, cwd, memory_limit, confinement)
     try:
-        tree = ProcessTree(command, without_secrets() if env is None else env, cwd, memory_limit, confinement)
+        tree = _with_a_second_try(start)
     except (OSError, ValueError) as error:
         return ProcessResult("host-error", None, b"", str(error).encode(errors="replace"), 0.0)
     try:
@@ -72,6 +74,14 @@ def run(
     if deadline.passed:
         return ProcessResult("timed-out", None, *details)
     return ProcessResult("signalled" if returned < 0 else "exited", abs(returned), *details)
+
+
+def _with_a_second_try(start: Callable[[], ProcessTree]) -> ProcessTree:
+    """A start can fail by chance, as one in a few thousand does under Wine. It has then run nothing, so try again."""
+    try:
+        return start()
+    except OSError:
+        return start()
 
 
 def observe(

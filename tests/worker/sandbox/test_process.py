@@ -51,6 +51,18 @@ def test_a_command_that_cannot_start_is_a_host_error(tmp_path):
     assert run([str(tmp_path / "absent")], timeout_ms=1000, output_limit=10).status == "host-error"
 
 
+def test_a_start_that_fails_by_chance_is_tried_again(monkeypatch):
+    real, failures = subprocess.Popen, [OSError("Internal error")]
+
+    def unsteady(command, **options):
+        if "print(7)" in command and failures:
+            raise failures.pop()
+        return real(command, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", unsteady)
+    assert (python("print(7)").stdout, failures) == (b"7\n", [])
+
+
 def test_output_may_reach_the_limit():
     assert python("print('x' * 999)").status == "exited"
 
