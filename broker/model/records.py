@@ -385,6 +385,8 @@ class Reduction(Record, frozen=True, kw_only=True):
     """The generator that made the sample."""
     is_unvalidated: bool = False
     """The cut may have made the program undefined, so its attempts keep the original."""
+    is_off_focus: bool = False
+    """The campaign has a focus, and the reduced program does not use it."""
     starts: int = 1
     recorded_ms: int = 0
 

@@ -1,7 +1,7 @@
 """`report.md`: the findings first, each ready to paste into the compiler's tracker."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import quote
@@ -209,9 +209,8 @@ def _work_totals(summary: Summary) -> Iterator[tuple[str, str]]:
     rate = summary.attempted / seconds
     speed = f"{rate:.1f} samples a second" if rate >= 1 else f"{60 * rate:.1f} samples a minute"
     yield "Time", f"{clock(seconds)}, {speed}"
-    if summary.focus and (search_ms := sum(source.search_ms for source in summary.sources.values())):
-        focus_ms = sum(source.focus_ms for source in summary.sources.values())
-        yield "Focus", f"{', '.join(summary.focus)}: {focus_ms / search_ms:.0%} of the samples' time"
+    if summary.focus and any(source.search_ms for source in summary.sources.values()):
+        yield "Focus", f"{', '.join(summary.focus)}: {_focus_totals(summary.sources.values())}"
     for name, source in summary.sources.items():
         if len(summary.sources) > 1 or source.tried > source.samples:
             yield "Generator", f"{name}: {_generator_totals(source)}"
@@ -227,6 +226,13 @@ def _first_lines(output: str) -> str:
     lines = clipped(output, _MAX_OUTPUT_BEFORE_TROUBLE).splitlines()
     shown = lines if len(lines) <= _LINES_BEFORE_TROUBLE else [*lines[:_LINES_BEFORE_TROUBLE], "..."]
     return "".join(f"{line}\n" for line in shown)
+
+
+def _focus_totals(sources: Collection[SourceCounts]) -> str:
+    share = sum(each.focus_ms for each in sources) / sum(each.search_ms for each in sources)
+    findings, off_focus = sum(each.findings for each in sources), sum(each.findings_off_focus for each in sources)
+    related = f", and {findings - off_focus} of {plural(findings, 'finding')}" if findings else ""
+    return f"{share:.0%} of the samples' time{related}"
 
 
 def _generator_totals(source: SourceCounts) -> str:

@@ -27,6 +27,8 @@ class SourceCounts(Struct):
     search_ms: int = 0
     focus_ms: int = 0
     """Of the samples' own time, the part that went to programs or calls in the focus."""
+    findings_off_focus: int = 0
+    """Of its findings, those whose reproducers do not use the focus."""
 
 
 class SourceTally:
@@ -76,11 +78,12 @@ class SourceTally:
         self.recent_yields[name].add(sample.recorded_ms, sample.elapsed_ms, samples=1)
 
     def add_reduction(self, reduction: Reduction, *, is_new: bool, is_known: bool) -> None:
-        """Count a reduction for its source. A bug that the database knew is a finding, but earns it no more time."""
+        """Count a reduction for its source. A known bug, or one outside the focus, earns it no more time."""
         if reduction.source is None:
             return
         is_found = is_new and reduction.is_bug
         self._counts[reduction.source].busy_ms += round(reduction.elapsed_ms)
         self._counts[reduction.source].findings += is_found
-        earned = int(is_found and reduction.confirmed and not is_known)
+        self._counts[reduction.source].findings_off_focus += is_found and reduction.is_off_focus
+        earned = int(is_found and reduction.confirmed and not (is_known or reduction.is_off_focus))
         self.recent_yields[reduction.source].add(reduction.recorded_ms, reduction.elapsed_ms, findings=earned)

@@ -64,6 +64,7 @@ def reduce(job: Reduce, target: Target[Any, P, S]) -> Reduced:
         baseline_results=target.baseline_results(old),
         source=found.generator,
         is_unvalidated=found.is_unvalidated,
+        is_off_focus=found.is_off_focus,
     )
     return Reduced(reduction=reduction, files=files)
 

@@ -44,6 +44,7 @@ class Identification:
     trigger: tuple[str, ...] = ()
     generator: str | None = None
     is_unvalidated: bool = False
+    is_off_focus: bool = False
 
 
 @dataclass(frozen=True)

@@ -149,6 +149,11 @@ def is_in_focus(text: str, focus: tuple[str, ...]) -> bool:
     return any(sign.search(text) for sign in _signs_of(focus))
 
 
+def without_focus(text: str, focus: tuple[str, ...]) -> str:
+    """Return a program without the lines that use the focus. A failure that outlasts this has another cause."""
+    return "".join(line for line in text.splitlines(keepends=True) if not is_in_focus(line, focus))
+
+
 @cache
 def _signs_of(focus: tuple[str, ...]) -> list[re.Pattern[str]]:
     named = named_features(focus)

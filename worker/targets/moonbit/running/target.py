@@ -17,6 +17,7 @@ from worker.pipeline.shrinker import SearchRules, Shrinker
 from worker.pipeline.target import Evidence, Examination, GateFacts, Identification, SavedCase, Target
 from worker.settings import cache_folder
 from worker.targets.moonbit.generators import source_named
+from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import Generated
 from worker.targets.moonbit.generators.text_reduction import text_form, tidied
 from worker.targets.moonbit.identity import MoonBitIdentity, as_found_in, title, trigger
@@ -102,7 +103,7 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
         signatures = [as_found_in(symptom.signature, each) for each in found]
         records = [path for path in best.files if path.endswith("/attempt.json")]
         attempt = records[programs.index(program)].removesuffix("/attempt.json")
-        is_minimal = smallest.stop_reason == "minimal"
+        is_minimal, focus = smallest.stop_reason == "minimal", self.work.generation.focus
         return Identification(
             signature=signatures[0],
             aliases=tuple(signatures[1:]),
@@ -113,6 +114,7 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
             reproducer=f"{attempt}/{listing_name(program)}",
             expected=None if program.expected is None else f"{attempt}/{EXPECTED}",
             generator=self.work.generation.generator,
+            is_off_focus=bool(focus) and not is_in_focus(program.listing, focus),
         )
 
     def record(self, program: Subject, seen: Sequence[Result], purpose: Purpose) -> Evidence:

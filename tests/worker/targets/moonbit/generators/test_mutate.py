@@ -67,6 +67,14 @@ def test_the_compiler_accepts_each_of_our_forms_but_the_newer_ones(compiler):
     assert refused == {name for name in forms() if name.endswith("(newer)")}
 
 
+@pytest.mark.parametrize(("focus", "found"), [((), 1), (("structs",), 1), (("match-guards",), 0)])
+def test_a_crash_that_does_not_need_the_focus_is_passed_over(compiler, focus, found):
+    text = CRASHES_THE_CHECKER.replace("fn main {\n", "fn main {\n  match 1 { _ if true => (); _ => () }\n")
+    batch = Batch(compiler, "js-release", NewFailures(compiler, (), focus), Dice(0))
+    assert batch.check(text).status == "compiler-crash"
+    assert len(batch.failures.found) == found
+
+
 def test_a_fair_share_of_mutants_gets_past_the_checker_and_most_do_not(compiler):
     dice = Dice(0)
     texts = parents(dice, 20, compiler.library, (), Generation(generator="swarm"))

@@ -122,6 +122,7 @@ def test_a_fault_of_every_backend_shrinks_to_a_tiny_program_with_its_right_outpu
     assert culprits.has_met(failure, JS) and not culprits.would_spoil(large, JS, is_wary=True)
     assert culprits.next_new([]) == culprit and culprits.next_new([]) is None
     assert Culprits(waiting=[culprit]).next_new(culprit.signatures) is None
+    assert Culprits(waiting=[culprit]).next_new([], focus=("match-guards",)) is None
 
 
 def test_a_hunt_hands_in_a_planted_fault_and_no_program_twice(compiler):

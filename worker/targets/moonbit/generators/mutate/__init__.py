@@ -36,7 +36,7 @@ class Mutate(Screening):
 
     def search(self, job: Examine, work: MoonBitWork, compiler: CompilerUnderTest) -> Generated:
         dice, settings = Dice(job.seed), work.generation
-        failures = NewFailures(compiler, job.known)
+        failures = NewFailures(compiler, job.known, settings.focus)
         batch = Batch(compiler, dice.pick(compiler.configurations), failures, dice)
         comparer = Comparer(compiler, failures, batch.parent_of)
         texts = parents(dice, _PARENTS, compiler.library, job.corpus, settings)

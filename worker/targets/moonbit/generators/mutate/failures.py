@@ -8,6 +8,8 @@ from typing import NamedTuple
 from broker.model.programs import Program
 from broker.model.records import Signature
 from broker.model.settings import backend_of
+from worker.targets.moonbit.generators.focus import without_focus
+from worker.targets.moonbit.generators.mutate.programs import as_program
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, build_failure, failures_of
 from worker.targets.moonbit.identity import explains, is_same_failure, names_its_bug, with_constructs_of
 from worker.targets.moonbit.identity.failures import backends_of, hangs_the_compiler
@@ -23,6 +25,7 @@ class FailingProgram(NamedTuple):
 class NewFailures:
     compiler: CompilerUnderTest
     known: Sequence[Signature]
+    focus: tuple[str, ...] = ()
     found: list[FailingProgram] = field(default_factory=list)
 
     def add_of_build(self, bare: Signature, program: Program, *, is_accepted: bool) -> None:
@@ -31,13 +34,13 @@ class NewFailures:
             return
         signature = with_constructs_of(bare, program.listing)
         if not (self._is_known(signature) or self._fails_on_baseline(signature, program, is_accepted)):
-            self.found.append(FailingProgram(signature, program))
+            self._add_if_it_needs_the_focus(signature, program)
 
     def add_of_run(self, program: Program) -> bool:
         """Run a program on every configuration, note how it fails there, and return whether it does."""
         seen = failures_of(program, self.compiler.configurations, self.compiler)
         if (new := [each for each in seen if not self._is_known(each)]) and not self._is_old(program, new[0]):
-            self.found.append(FailingProgram(new[0], program))
+            self._add_if_it_needs_the_focus(new[0], program)
         return bool(seen)
 
     def is_known_by_its_message(self, bare: Signature) -> bool:
@@ -67,6 +70,15 @@ class NewFailures:
         for each in ranked:
             by_way.setdefault(each.signature.message or each.signature.configurations, each)
         return list(by_way.values())
+
+    def _add_if_it_needs_the_focus(self, signature: Signature, program: Program) -> None:
+        """Pass over a failure that has nothing to do with the focus, unless it may be a gate's regression."""
+        rest = without_focus(program.listing, self.focus)
+        if rest != program.listing and not self.compiler.baseline:
+            still = failures_of(as_program(rest), signature.configurations[:1], self.compiler)
+            if any(is_same_failure(each, signature) for each in still):
+                return
+        self.found.append(FailingProgram(signature, program))
 
     def _is_known(self, seen: Signature) -> bool:
         return any(explains(known, seen) for known in self.known)

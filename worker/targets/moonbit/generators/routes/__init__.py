@@ -44,9 +44,11 @@ class Routes(Screening):
         remembers = settings.adapt and not compiler.baseline
         culprits = _culprits_of(compiler.toolchain, job.seed - job.index) if remembers else Culprits()
         sample = _Sample(compiler, culprits, job.known, dice)
+        # A gate may pass over no regression, whatever its focus.
+        needed = () if compiler.baseline else settings.focus
         for configuration in (dice.some(compiler.configurations, _BATCHES) * _BATCHES)[:_BATCHES]:
             sample.run(drawn(dice, _PROBES_IN_A_BATCH, settings.focus, settings.favour), configuration)
-            if (new := culprits.next_new(job.known)) or compiler.is_late(0.5):
+            if (new := culprits.next_new(job.known, needed)) or compiler.is_late(0.5):
                 break
         facts = GenerationFacts(
             seed=job.seed,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from broker.model.programs import Known, Program
 from broker.model.records import FindingKind, Result, ResultStatus, Signature
+from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest
 from worker.targets.moonbit.generators.routes.batches import ProbeFailure
 from worker.targets.moonbit.generators.routes.probes import Probe
@@ -127,8 +128,12 @@ class Culprits:
         )
         return not failure.spoils_a_batch and any(each.is_in(failure.probe) for each in failing_here)
 
-    def next_new(self, known: Sequence[Signature]) -> Culprit | None:
-        """Take a waiting culprit that is no known bug. Wrong outputs go first, since no other source may meet them."""
+    def next_new(self, known: Sequence[Signature], focus: tuple[str, ...] = ()) -> Culprit | None:
+        """Take a waiting culprit that is no known bug. Wrong outputs go first, since no other source may meet them.
+
+        One that has lost the focus as it was shrunk has another cause, and is passed over.
+        """
+        self.waiting = [each for each in self.waiting if not focus or is_in_focus(each.text, focus)]
         self.waiting = [each for each in self.waiting if not each.is_one_of(known)]
         self.waiting.sort(key=lambda each: (each.signatures[0].kind != "wrong-output", len(each.program.listing)))
         return self.waiting.pop(0) if self.waiting else None
