@@ -297,4 +297,5 @@ class Collector:
 
 def _report_order(finding: Finding) -> tuple[int, ...]:
     is_old = finding.baseline != "passes", finding.tracked is not None
-    return not finding.is_bug, *is_old, not finding.confirmed, finding.kind != "compiler-crash", finding.seeds[0]
+    matters_less = bool(finding.off_focus), not finding.confirmed, finding.kind != "compiler-crash"
+    return not finding.is_bug, *is_old, *matters_less, finding.seeds[0]

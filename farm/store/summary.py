@@ -72,6 +72,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     tracked: TrackedAs | None = None
     unvalidated: bool | UnsetType = UNSET
     """It is set for a pair's source that was cut with no `validate`, and so may be undefined."""
+    off_focus: bool | UnsetType = UNSET
+    """It is set if the campaign has a focus, and the reproducer does not use it."""
 
     @property
     def is_bug(self) -> bool:
@@ -86,8 +88,9 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     @property
     def state_and_blame(self) -> str:
-        """Return its state and, in a gate, whether the baseline has it too."""
-        return f"{self.state}, {BLAME[self.baseline]}" if self.baseline else self.state
+        """Return its state, whether a gate's baseline has it too, and whether it lies outside a focus."""
+        blame = [BLAME[self.baseline]] if self.baseline else []
+        return ", ".join([self.state, *blame, *(["outside the focus"] if self.off_focus else [])])
 
 
 class WorkerCounts(Struct):
@@ -263,4 +266,5 @@ def finding_fields(reduction: Reduction, case: str) -> dict[str, Any]:
         "worker": reduction.worker,
         "baseline": reduction.on_baseline or UNSET,
         "unvalidated": reduction.is_unvalidated or UNSET,
+        "off_focus": reduction.is_off_focus or UNSET,
     }

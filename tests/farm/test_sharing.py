@@ -5,10 +5,12 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from broker.model.records import GenerationFacts, Notice, Sample
 from broker.model.settings import Generation
 from farm.store.sources import SourceTally
+from tests.farm.test_buckets import reduction
 from worker.planning.progress import RecentYield
 from worker.targets.moonbit.campaign.sharing import GUARANTEED, next_source, shares
 
@@ -95,3 +97,12 @@ def test_on_a_slow_toolchain_mutate_starts_with_little_more_than_its_least_share
 def test_a_broad_source_starts_with_more_than_a_narrow_one():
     library, swarm, memory = shares(("library", "swarm", "memory"), {})
     assert library > swarm > 3 * memory > 0
+
+
+def test_a_bug_outside_the_focus_is_counted_but_earns_its_source_no_time():
+    tally = SourceTally()
+    for source, is_off_focus in (("swarm", False), ("routes", True)):
+        found = replace(reduction("loop"), source=source, is_off_focus=is_off_focus)
+        tally.add_reduction(found, is_new=True, is_known=False)
+    assert [(each.findings, each.findings_off_focus) for each in tally.counts.values()] == [(1, 1), (1, 0)]
+    assert tally.recent_yields["swarm"].findings > tally.recent_yields["routes"].findings == 0

@@ -83,7 +83,7 @@ SIGNS: dict[Feature, str] = {
     "or-patterns": r" (?:\||as) .*=>|\bis \(.* (?:\||as) ",
     "array-patterns": r"\[.*\](?: if .*)? =>|\bis \(?\[",
     "bit-patterns": r"\b[ui]\d+[bl]e\(",
-    "match-guards": r"(?m:^(?!.*\bfor\b).*[^\s=>{;(,] if [^{}\n]+ =>)",
+    "match-guards": r"(?m:^(?!.*\bfor\b).*[^\s=>{;(,] if (?:[^{}\n]+ =>|\(+\{))",
     "wide-matches": r"(?:=>.*\n.*){8}",
     "for": r"\bfor \w+ =",
     "for-in": r"\bfor [^=\n]+ in\b",

@@ -10,7 +10,7 @@ from worker.dice import Dice
 from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.swarm.builder import Builder
 from worker.targets.moonbit.generators.swarm.features import FEATURES
-from worker.targets.moonbit.generators.swarm.focus import features_in_focus
+from worker.targets.moonbit.generators.swarm.focus import features_in_focus, forms_of
 from worker.targets.moonbit.generators.swarm.huge_probes import huge_probe
 from worker.targets.moonbit.generators.swarm.leaves import leaf
 from worker.targets.moonbit.generators.swarm.names import NameSupply
@@ -23,7 +23,7 @@ from worker.targets.moonbit.ir.probes import joined
 from worker.targets.moonbit.ir.render import render
 from worker.targets.moonbit.ir.traversal import size
 
-REVISION = 9
+REVISION = 10
 """Raise it with any change that gives some seed another program."""
 
 _NODES = 1000
@@ -51,6 +51,8 @@ def _all_probes(seed: int, settings: Generation) -> tuple[Sequence[ast.ProgramTr
     dice = Dice(seed)
     favoured = [name for name in FEATURES if name in settings.favour and name not in settings.avoid]
     favoured = dice.some(favoured, _FAVOURED_AT_ONCE) if dice.chance(0.2 if settings.focus else 0.6) else []
+    if (forms := [name for name in forms_of(settings.focus) if name not in settings.avoid]) and dice.chance(0.5):
+        favoured = dice.some(forms, _FAVOURED_AT_ONCE)
     features = _features(dice, settings, favoured)
     names, allowed = NameSupply(dice, "awkward-names" in features), frozenset[Feature](("core", *features))
     probes: list[ast.ProgramTree] = []

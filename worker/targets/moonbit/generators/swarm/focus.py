@@ -61,3 +61,9 @@ def features_in_focus(focus: Iterable[str]) -> frozenset[Feature]:
     named = named_features(focus)
     own = [feature for feature in FEATURES if feature in named]
     return frozenset((*own, *(needed for feature in own for needed in _NEEDS.get(feature, ()))))
+
+
+def forms_of(focus: Iterable[str]) -> list[Feature]:
+    """Return the features that are rarer forms of a focus, such as a jump out of a guard. Its bugs are often there."""
+    named = named_features(focus)
+    return [feature for feature, needed in _NEEDS.items() if named.intersection(needed) and feature not in named]
