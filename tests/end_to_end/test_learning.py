@@ -48,3 +48,17 @@ def test_a_second_hunt_passes_over_the_first_one_s_bug_and_builds_on_its_program
     lessons = read_json(farm.home / "runs/lessons.json")["sources"]["learner"]
     assert lessons["corpus"] == ["of 1", "of 2"]
     assert lessons["combinations"][0] == first.samples[0]["generation"]["settings"]["favour"]
+
+
+def test_each_night_starts_from_what_the_last_one_learnt(redis_url, tmp_path):
+    farm, host = extended(tmp_path / "laptop"), extended(tmp_path / "host")
+    campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)
+    settings = flags("generation.generator=learner", "generation.adapt=true", "sample_count=1", "seed_start=1")
+    with host.start("worker", "--jobs", 1, "--name", "host", "--broker", redis_url):
+        for _ in range(2):
+            ran = farm("nightly", campaign, "--broker", redis_url, *settings)
+            assert ran.status != 1, ran.stdout
+    nights = sorted(map(TaskFolder, farm.home.glob("runs/task-*")), key=lambda task: task.summary["seed_start"])
+    first, second = (told(night.samples[0]) for night in nights)
+    assert first == {"known": 0, "reproducers": [], "kept": []}
+    assert second["known"] and len(second["reproducers"]) == 1 and second["kept"] == ["of 1"]
