@@ -27,6 +27,8 @@ DECLARATIONS = {
     "Record": f"struct Record {{ a : Int?; b : Int??; c : Array[String?] }} {_DERIVED}",
     "Choice": f"enum Choice {{ Bare; Plain(Int?, String); Labelled(a~ : Int?, b~ : Int??) }} {_DERIVED}",
     "Wrapper": f"struct Wrapper[T](T?, String) {_DERIVED}",
+    "Extreme": "struct Extreme(Int) derive(Eq); impl Compare for Extreme with compare(a, b) "
+    "{ if a.0 < b.0 { -2147483648 } else if a.0 > b.0 { 2147483647 } else { 0 } }",
 }
 """The types that a call may name, each with its declaration."""
 _VALUES = {
