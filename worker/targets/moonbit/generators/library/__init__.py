@@ -63,7 +63,7 @@ def _for_a_gate(
 
 
 class Library(Screening):
-    revision = 5
+    revision = 6
 
     def serves(self, focus: tuple[str, ...]) -> bool:
         return not focus or has_functions_in(focus)

@@ -115,6 +115,8 @@ class LibraryCase:
     def aspects(self) -> list[str]:
         """Return the parts of its functions that it tests, if those can have bugs of their own."""
         function = self.call.function
+        if function.aspect:
+            return [function.aspect]
         if function.package != "math":
             return aspects_of(self.call)
         if SIGN in self.shown:

@@ -12,6 +12,7 @@ from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.laws import operators_and_laws
 from worker.targets.moonbit.generators.library.readers import READING_LAWS
+from worker.targets.moonbit.generators.library.scenarios import scenarios
 from worker.targets.moonbit.generators.library.signatures import read_signatures
 from worker.targets.moonbit.generators.library.type_names import FAILURE
 from worker.targets.moonbit.ir.types import (
@@ -42,7 +43,7 @@ class Catalogue:
         # What the library hides is tested only where a model says what is right.
         hidden = map(with_its_model, signatures.experimental.values())
         declared += [each for each in hidden if each.model_name or has_lost_its_model(each)]
-        every = [*declared, *map(with_its_model, operators_and_laws(signatures))]
+        every = [*declared, *map(with_its_model, operators_and_laws(signatures)), *scenarios(signatures)]
         self.faulty = frozenset(faulty) | _with_related(faulty, every)
         self.gaps = [*signatures.skipped.items(), *((each.name, gap) for each in every if (gap := _gap_of(each)))]
         self.public = frozenset(each.name for each in declared if is_called(each))

@@ -25,6 +25,7 @@ TURNS_OF_A_ROUND = 36
 _GROUPS = 4
 _CALLS, _CALLS_ON_COLLECTIONS, _CALLS_ON_NUMBERS, _CALLS_BY_ANOTHER_NAME = 60, 32, 120, 6
 _CALLS_OF_A_PARSER, _CALLS_ON_FLOATS, _CALLS_ON_SUBJECTS = 250, 400, 800
+_CALLS_OF_A_SCENARIO = 48
 # Most of these trap, and each trap starts the program again.
 _CALLS_WITH_NO_ANSWER = 6
 _OF_EVERY_INTEGER = ("Eq", "Compare", "Hash")
@@ -199,6 +200,8 @@ def _most_calls(function: LibraryFunction) -> int:
     types = [each.type for each in function.parameters]
     if function.is_forwarded:
         return _CALLS_BY_ANOTHER_NAME
+    if function.aspect:
+        return _CALLS_OF_A_SCENARIO
     purposes = {purpose_of(function, each) for each in function.parameters}
     if "subject" in purposes or types == [CHAR]:
         return _CALLS_ON_SUBJECTS

@@ -42,6 +42,8 @@ class LibraryFunction:
     """The name under which its model was checked against this signature."""
     aliased: tuple[int, LibraryParameter] | None = None
     """A parameter that is passed the receiver itself, as in `a.append(a)`, and its place. `parameters` lacks it."""
+    aspect: str = ""
+    """What a law's faults are blamed on, if it shares that with the same law of other types."""
 
     def unaliased(self) -> "LibraryFunction":
         if self.aliased is None:
