@@ -7,6 +7,7 @@ function. So the rest of the function is still tested.
 import re
 from typing import NamedTuple
 
+from worker.targets.moonbit.generators.library.renaming import RENAMINGS, law_name
 from worker.targets.moonbit.generators.library.terms import CallTerm, LiteralTerm, calls_in
 
 
@@ -24,9 +25,19 @@ _OF_A_PATTERN = {
     "an escaped control character in a class": r"\[(?:\[:\w+:\]|[^\]])*\\[fnrtv]",
     "word boundaries": r"\\[bB]",
 }
+_OF_A_COMMAND = {
+    "a count in nested subcommands": r"Count.*global.*subcommands.*subcommands",
+    "a count that is reset in a subcommand": r"Count.*global.*subcommands.*--no-",
+    "a negated flag beside hyphen values": r"negatable.*PositionArg.*hyphen.*--no-",
+    "an optional positional before another": r'PositionArg\("p"(?![^)]*lower=[12]).*PositionArg',
+}
 VERY_LONG = "very long numerals"
 _LONG_RUN = r"\.repeat\(\d{5}"
 ASPECTS = (
+    Aspect("@string.Regex (an unclosed class)", _REGEXES["@string.Regex"], r'\[(?:\[:\w+:\]|[^\]])*"'),
+    *(Aspect(f"@argparse.parse ({name})", r"@argparse\.parse", each) for name, each in _OF_A_COMMAND.items()),
+    Aspect("@argparse.parse", r"@argparse\.parse", ""),
+    *(Aspect(f"derive(ToJson) ({each.aspect})", law_name(name), "") for name, each in RENAMINGS.items()),
     *(
         Aspect(f"{owner} ({name})", functions, argument)
         for owner, functions in _REGEXES.items()

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from worker.dice import Dice
 from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
-from worker.targets.moonbit.generators.library.grammars import GRAMMARS, json_texts
+from worker.targets.moonbit.generators.library.grammars import GRAMMARS, commands, json_texts
 from worker.targets.moonbit.generators.library.grammars.patterns import GROUP_NAMES
 from worker.targets.moonbit.generators.library.numbers import (
     colliding_key,
@@ -18,6 +18,7 @@ from worker.targets.moonbit.generators.library.numbers import (
 from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.ir.numbers import is_character, wrap
 from worker.targets.moonbit.ir.types import BIGINT, BOOL, BOUNDS, CHAR, FLOAT, FLOATS, INT64, UNIT, Type
+from worker.targets.moonbit.semantics.models.command_lines import COMMAND
 from worker.targets.moonbit.semantics.models.contract import Undecided
 from worker.targets.moonbit.semantics.models.json_values import JSON
 from worker.targets.moonbit.semantics.models.shapes import BYTE_STRINGS, TEXTS, V128, Value, as_units, family
@@ -65,6 +66,8 @@ def purpose_of(function: LibraryFunction, parameter: LibraryParameter) -> str:
     if parameter.type.name in TEXTS:
         purposes = _FIRST_TEXTS if parameter == function.parameters[0] else _LATER_TEXTS
         return next((name for name, names in purposes.items() if re.match(names, function.name)), "any")
+    if parameter.type == COMMAND and function.template:
+        return "command"
     if function.package == "v128" and parameter.type.name == "Int":
         return "any" if parameter.name == "shift" else "lane"
     if function.package == "quickcheck" and re.fullmatch(r"count|size|max_\w+|\w+_ratio", parameter.name):
@@ -112,6 +115,8 @@ class Boundaries:
             return list(b"".join(self._strung(pieces)))
         if type_ == JSON:
             return json_texts.value(dice, self.thresholds, dice.below(4))
+        if purpose == "command":
+            return commands.command(dice, self.thresholds)
         if type_ == V128:
             return edge_vector(dice)
         if type_ == CHAR:
@@ -153,7 +158,7 @@ class Boundaries:
 
     def _text(self, purpose: str) -> str:
         if purpose in GRAMMARS:
-            return GRAMMARS[purpose](self.dice, self.thresholds)
+            return str(GRAMMARS[purpose](self.dice, self.thresholds))
         if purpose == "group name":
             return self.dice.pick(GROUP_NAMES)
         return "".join(self._strung(self.dice.pick(_ALPHABETS)))

@@ -7,6 +7,7 @@ from typing import get_args
 from worker.dice import Dice
 from worker.targets.moonbit.generators.library.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.grammars.patterns import PatternSyntax, pattern
+from worker.targets.moonbit.generators.library.renaming import RENAMINGS, declaration_of, renaming_laws
 from worker.targets.moonbit.generators.library.signatures import Signatures
 from worker.targets.moonbit.ir.types import BOOL, INT, STRING, STRING_VIEW, function_of, of
 from worker.targets.moonbit.semantics.models.contract import known_if
@@ -29,6 +30,7 @@ DECLARATIONS = {
     "Wrapper": f"struct Wrapper[T](T?, String) {_DERIVED}",
     "Extreme": "struct Extreme(Int) derive(Eq); impl Compare for Extreme with compare(a, b) "
     "{ if a.0 < b.0 { -2147483648 } else if a.0 > b.0 { 2147483647 } else { 0 } }",
+    **{name: declaration_of(name) for name in RENAMINGS},
 }
 """The types that a call may name, each with its declaration."""
 _VALUES = {
@@ -50,6 +52,7 @@ def language_forms(signatures: Signatures) -> Iterator[LibraryFunction]:
         law = f"{{{{ let x = {value}; x == @json.from_json(@json.parse(ToJson::to_json(x).stringify())) }}}}"
         parameters_of_law = tuple(LibraryParameter(*each) for each in types.items())
         yield LibraryFunction(f"derive::{name.lower()}_round_trip", parameters_of_law, BOOL, True, template=law)
+    yield from renaming_laws()
 
 
 def declarations_for(code: str) -> list[str]:

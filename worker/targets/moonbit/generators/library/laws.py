@@ -14,6 +14,7 @@ from worker.targets.moonbit.ir.types import (
     BYTES,
     CHAR,
     DOUBLE,
+    FLOAT,
     INT,
     INT64,
     SCALARS,
@@ -25,6 +26,7 @@ from worker.targets.moonbit.ir.types import (
     of,
 )
 from worker.targets.moonbit.semantics.models import OPERATOR_NAMES
+from worker.targets.moonbit.semantics.models.command_lines import COMMAND
 from worker.targets.moonbit.semantics.models.shapes import TEXTS, family, is_unordered
 
 _OPERATOR_OF_TRAIT = {
@@ -81,6 +83,18 @@ _WRITTEN_OUT: tuple[tuple[str, dict[str, Type], Type, str], ...] = (
         f"@math.is_probable_prime({{0}}, {_RANDOM}, iters=12)",
     ),
     (
+        "@math.probable_prime_law", {"bits": INT}, BOOL,
+        f"{{0}} < 2 || {{0}} > 64 || @math.probable_prime({{0}}, {_RANDOM}).bit_length() == {{0}}",
+    ),
+    *(
+        (
+            f"{type_.name}::until_law", {"start": type_, "step": type_}, BOOL,
+            # A range of four steps must end, however its sums are rounded.
+            "{0}.until({0} + {1} * 4, step={1}).take(99).count() < 99",
+        )
+        for type_ in (DOUBLE, FLOAT)
+    ),
+    (
         "@diff.Diff::group_law", _SEQUENCES | {"context": INT}, BOOL,
         # Each hunk holds a change.
         "{2} < 0 || @diff.Diff(old={0}, new={1}).group(context={2}).all(h => !h.edits().all(e => e is Equal(..)))",
@@ -102,6 +116,17 @@ _WRITTEN_OUT: tuple[tuple[str, dict[str, Type], Type, str], ...] = (
     ),
 )  # fmt: skip
 """Laws, and calls whose answers need some code to show. Each has its name, parameters, result and template."""
+
+_READ_FROM_MATCHES = {
+    "flags": ('flags.get("v")', of("Option", BOOL)),
+    "counts": ('flag_counts.get_or_default("v", 0)', INT),
+    "options": ('values.get_or_default("o", [])', of("Array", STRING)),
+    "positionals": ('values.get_or_default("p", [])', of("Array", STRING)),
+}
+_SAME_BOTH_WAYS = (
+    "{0}.length() < 2 || {{ let v = {0}.view(start_offset=1, end_offset={0}.length() - 1); "
+    "v.rev_iter().to_array().rev() == v.iter().to_array() }}"
+)
 
 
 def operators_and_laws(signatures: Signatures) -> Iterator[LibraryFunction]:
@@ -127,8 +152,21 @@ def _every(signatures: Signatures) -> Iterator[LibraryFunction]:
         yield _function(Type("@diff.Diff"), f"{name}_law", template, [of("ArrayView", INT)] * 2, BOOL)
     for name, types, result, template in _WRITTEN_OUT:
         yield LibraryFunction(name, tuple(LibraryParameter(*each) for each in types.items()), result, template=template)
+    # Where `exact_view` checks the ends of a view, `view` is documented to allow half of a surrogate pair there.
+    if "String::exact_view" in signatures.functions:
+        yield _function(STRING_VIEW, "rev_iter_law", _SAME_BOTH_WAYS, [STRING], BOOL)
+    yield from _command_lines(signatures)
     yield from reading_laws(signatures)
     yield from language_forms(signatures)
+
+
+def _command_lines(signatures: Signatures) -> Iterator[LibraryFunction]:
+    """Yield a call of `parse` for each part of its answer. Given its words, it reads nothing from the machine."""
+    if "@argparse.Command::Command" in signatures.functions:
+        parameters = (LibraryParameter("command", COMMAND), LibraryParameter("argv", of("Array", STRING)))
+        for name, (reading, result) in _READ_FROM_MATCHES.items():
+            template = f"{{0}}.parse(argv={{1}}).{reading}"
+            yield LibraryFunction(f"@argparse.parse ({name})", parameters, result, raises=True, template=template)
 
 
 def _of_trait(trait: str, type_: Type, others: set[str]) -> Iterator[LibraryFunction]:

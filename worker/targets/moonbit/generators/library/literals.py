@@ -5,12 +5,14 @@ import math
 import re
 
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
+from worker.targets.moonbit.generators.library.grammars.commands import written_command
 from worker.targets.moonbit.generators.library.language_forms import written
 from worker.targets.moonbit.generators.library.terms import CallTerm, LiteralTerm, Term, TermWriter
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.render.literals import NEEDS_CONTEXT, literal
 from worker.targets.moonbit.ir.render.types import spelled
 from worker.targets.moonbit.ir.types import BIGINT, BYTES, DOUBLE, FLOATS, SCALARS, STRING, Type, of
+from worker.targets.moonbit.semantics.models.command_lines import CommandSpec
 from worker.targets.moonbit.semantics.models.contract import Undecided
 from worker.targets.moonbit.semantics.models.json_values import JSON, JsonValue
 from worker.targets.moonbit.semantics.models.regex_matching import REGEX, PatternTest
@@ -89,6 +91,8 @@ def _text(value: Value, type_: Type, catalogue: Catalogue) -> str:
         return f"({_json(value)} : Json)"
     if isinstance(value, PatternTest):
         return written(value)
+    if isinstance(value, CommandSpec):
+        return written_command(value)
     if type_.name == "StringBuilder":
         return f"{{ let s = StringBuilder::new(); s.write_string({_string(''.join(value))}); s }}"
     if type_ == BIGINT and value.bit_length() > 128:

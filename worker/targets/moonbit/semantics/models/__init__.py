@@ -9,6 +9,7 @@ from collections.abc import Callable
 from worker.targets.moonbit.ir.types import BIGINT, BOUNDS, FLOATS, Type
 from worker.targets.moonbit.semantics.models import (
     binary,
+    command_lines,
     floats,
     general,
     integers,
@@ -41,6 +42,7 @@ _TABLES_OF_FAMILY: dict[str | None, tuple[Models, ...]] = {
 }
 _TABLES_BY_FULL_NAME = (
     binary.CODECS, text.OF_PACKAGES, numerals.PARSERS, json_values.MODELS, regex_matching.MODELS, general.OF_TYPES,
+    command_lines.MODELS,
 )  # fmt: skip
 _PACKAGES_OF_NUMBERS = ("int", "int64", "double", "float")
 

@@ -139,7 +139,7 @@ class _Reader:
         return members
 
     def _character(self, special: str) -> str:
-        if self._take(r"\\[dDsSwW]"):
+        if self.rest in ("", "\\") or self._take(r"\\[dDsSwW]"):
             raise MustRaise
         if coded := self._take(r"\\u([0-9A-Fa-f]{4})|\\u\{([0-9A-Fa-f]{1,6})\}"):
             code = int(coded[1] or coded[2], 16)
@@ -147,7 +147,7 @@ class _Reader:
             return chr(code)
         if escape := self._take(r"\\(.)"):
             return str(_CONTROLS.get(escape[1]) or known_if(escape[1] in _SPECIAL + special.rstrip("&"), escape[1]))
-        if self.rest and self.rest[0] not in special:
+        if self.rest[0] not in special:
             character, self.rest = self.rest[0], self.rest[1:]
             return character
         raise Undecided

@@ -4,7 +4,7 @@ import math
 
 from worker.dice import Dice
 from worker.targets.moonbit.generators.library.grammars.numerals import unsigned_decimal
-from worker.targets.moonbit.generators.library.grammars.spoiling import spoiled
+from worker.targets.moonbit.generators.library.grammars.spoiling import cut_short, spoiled
 from worker.targets.moonbit.generators.library.numbers import edge_float
 from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.json_values import JsonValue
@@ -29,7 +29,7 @@ def document(dice: Dice, thresholds: Thresholds) -> str:
     if dice.chance(0.05):
         depth = thresholds.size_up_to(1024, dice)
         return "[" * depth + "]" * depth
-    return spoiled(_text(dice, thresholds, dice.below(3)), _INTRUDERS, dice, 0.4)
+    return spoiled(cut_short(_text(dice, thresholds, dice.below(3)), dice, 0.1), _INTRUDERS, dice, 0.4)
 
 
 def _text(dice: Dice, thresholds: Thresholds, depth: int) -> str:

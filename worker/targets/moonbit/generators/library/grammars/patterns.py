@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from worker.dice import Dice
-from worker.targets.moonbit.generators.library.grammars.spoiling import spoiled
+from worker.targets.moonbit.generators.library.grammars.spoiling import cut_short, spoiled
 from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.regex_syntax import POSIX_CLASSES
 
@@ -36,7 +36,8 @@ def subject(dice: Dice, _: Thresholds) -> str:
 
 
 def for_the_library(dice: Dice, _: Thresholds) -> str:
-    return spoiled(pattern(dice, _OF_THE_LIBRARY, dice.between(0, 2)), ("(", ")", "[", "*", r"\d", "{2,1}"), dice, 0.05)
+    text = cut_short(pattern(dice, _OF_THE_LIBRARY, dice.between(0, 2)), dice, 0.2)
+    return spoiled(text, ("(", ")", "[", "*", r"\d", "{2,1}"), dice, 0.05)
 
 
 def pattern(dice: Dice, syntax: PatternSyntax, depth: int) -> str:

@@ -1,0 +1,93 @@
+"""`library` judges command lines, renamed JSON, texts that are cut short, and ranges of floats."""
+
+import pytest
+
+from tests.worker.targets.moonbit.generators.test_library import case_of
+from tests.worker.targets.moonbit.generators.test_library_reach import ON_JS, blamed
+from worker.dice import Dice
+from worker.targets.moonbit.generators.library import drawing
+from worker.targets.moonbit.generators.library.catalogue import catalogue_of
+from worker.targets.moonbit.generators.library.grammars.commands import command, words_for
+from worker.targets.moonbit.generators.library.renaming import RENAMINGS, law_name
+from worker.targets.moonbit.generators.library.screening import screen
+from worker.targets.moonbit.generators.library.thresholds import Thresholds
+from worker.targets.moonbit.semantics.models.command_lines import CommandSpec, Flag, Positional, ValuedOption, parsed
+from worker.targets.moonbit.semantics.models.contract import MustRaise
+from worker.targets.moonbit.semantics.models.regex_syntax import translated
+
+_COUNTING = Flag("Count", has_short_form=True, is_global=True, is_negatable=True)
+
+
+@pytest.mark.parametrize(
+    ("spec", "line", "matches"),
+    [
+        (CommandSpec(_COUNTING, depth=2), "-vv b c --v", (True, 3, {})),
+        (CommandSpec(_COUNTING, depth=1), "--v b --no-v", (False, 0, {})),
+        (CommandSpec(Flag("SetFalse", is_negatable=True)), "--no-v", (True, 0, {})),
+        (CommandSpec(_COUNTING, ValuedOption(True, True)), "-vo x --o=a=b", (True, 1, {"o": ["x", "a=b"]})),
+        (CommandSpec(option=ValuedOption(has_default=True)), "", (None, 0, {"o": ["d"]})),
+        (
+            CommandSpec(positionals=(Positional(0, None), Positional(1, 1))),
+            "x -- --v y",
+            (None, 0, {"p": ["x", "--v"], "q": ["y"]}),
+        ),
+    ],
+)
+def test_the_model_reads_a_command_line(spec, line, matches):
+    assert parsed(spec, line.split()) == matches
+
+
+@pytest.mark.parametrize(
+    ("spec", "line"),
+    [
+        (CommandSpec(Flag(), depth=1), "b --v"),
+        (CommandSpec(option=ValuedOption()), "--o x --o y"),
+        (CommandSpec(option=ValuedOption()), "--o -n"),
+        (CommandSpec(option=ValuedOption(is_required=True)), ""),
+        (CommandSpec(positionals=(Positional(),)), "x y"),
+    ],
+)
+def test_the_model_refuses_a_command_line(spec, line):
+    with pytest.raises(MustRaise):
+        parsed(spec, line.split())
+
+
+def test_no_command_line_asks_for_help():
+    dice = Dice(0)
+    words = {word for _ in range(500) for word in words_for(command(dice, Thresholds()), dice)}
+    assert "--no-v" in words and not any("h" in each or "V" in each for each in words)
+
+
+@pytest.mark.parametrize("pattern", ["[a-", "[a\\", "a\\"])
+def test_a_pattern_that_is_cut_short_is_malformed(pattern):
+    with pytest.raises(MustRaise):
+        translated(pattern)
+
+
+def test_only_the_renamings_that_the_compiler_ignores_are_blamed(compiler):
+    catalogue = catalogue_of(compiler.library, frozenset())
+    cases = [case_of(catalogue, law_name(name), True) for name in RENAMINGS]
+    screened = screen(cases, compiler, ON_JS)
+    assert len(screened.outputs) == len(cases)
+    assert {case.aspects[0] for case in cases if screened.wrong_on(case)} == {
+        "derive(ToJson) (rename_fields of a flat enum)",
+        "derive(ToJson) (a renamed field of a case)",
+    }
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("function", "subject"),
+    [
+        ("@argparse.parse (counts)", "@argparse.parse (a count in nested subcommands)"),
+        ("@argparse.parse (flags)", "@argparse.parse (a negated flag beside hyphen values)"),
+        ("@argparse.parse (positionals)", "@argparse.parse (an optional positional before another)"),
+        ("@string.Regex::Regex", "@string.Regex (an unclosed class)"),
+        ("@math.probable_prime_law", "@math.probable_prime_law"),
+        ("Float::until_law", "Float::until_law"),
+        ("StringView::rev_iter_law", "StringView::rev_iter_law"),
+    ],
+)
+def test_a_few_samples_find_the_fault(compiler, monkeypatch, function, subject):
+    monkeypatch.setattr(drawing, "functions_of", lambda catalogue, *_: [catalogue.named(function)])
+    assert any(subject in blamed(compiler, seed) for seed in range(12))
