@@ -16,6 +16,7 @@ from worker.targets.moonbit.generators.library.catalogue import Catalogue
 from worker.targets.moonbit.generators.library.exclusions import needs_a_model
 from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.grammars import GRAMMARS
+from worker.targets.moonbit.generators.library.grammars.commands import words_for
 from worker.targets.moonbit.generators.library.language_forms import PATTERN_FORMS, pattern_test
 from worker.targets.moonbit.generators.library.literals import constant, from_array, term_for
 from worker.targets.moonbit.generators.library.terms import (
@@ -28,6 +29,7 @@ from worker.targets.moonbit.generators.library.terms import (
 )
 from worker.targets.moonbit.ir.render.types import spelled
 from worker.targets.moonbit.ir.types import BIGINT, BOUNDS, BYTES, CHAR, FLOATS, INT, STRING, Type, is_function, of
+from worker.targets.moonbit.semantics.models.command_lines import COMMAND
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided
 from worker.targets.moonbit.semantics.models.json_values import JsonValue
 from worker.targets.moonbit.semantics.models.regex_matching import MATCH, REGEX, compiled, execute
@@ -87,10 +89,12 @@ class Arguments:
         return tuple(args)
 
     def _related(self, function: LibraryFunction, first: Term, second: Term) -> Term:
-        """Return a second argument that bears on the first: its twin, a part of it, or a subject that it matches."""
+        """Return a second argument that bears on the first: its twin, a part of it, or a text that fits it."""
         dice = self._dice
         if function.bare_name in COMPARING_FUNCTIONS and first.type == second.type and dice.chance(0.6):
             return term_for(_twin(evaluate(first, CallState()), first.type), first.type, self._catalogue)
+        if first.type == COMMAND and function.template:
+            return term_for(words_for(evaluate(first, CallState()), dice), second.type, self._catalogue)
         if second.type.name not in (*TEXTS, *BYTE_STRINGS):
             return second
         if self._wanted(function, function.parameters[1])[1] == "subject":

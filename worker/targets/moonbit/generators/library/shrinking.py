@@ -14,6 +14,7 @@ from worker.targets.moonbit.generators.library.literals import term_for
 from worker.targets.moonbit.generators.library.screening import screen
 from worker.targets.moonbit.generators.library.terms import CallState, CallTerm, Term, calls_in, evaluate
 from worker.targets.moonbit.ir.types import BIGINT, BOUNDS, FLOATS, Type, is_function
+from worker.targets.moonbit.semantics.models.command_lines import CommandSpec
 from worker.targets.moonbit.semantics.models.json_values import JsonValue
 from worker.targets.moonbit.semantics.models.regex_matching import PatternTest
 from worker.targets.moonbit.semantics.models.shapes import Value, as_characters, as_type, as_units, family
@@ -164,6 +165,8 @@ def _simpler_values(value: Value, type_: Type) -> list[Value]:
         anchor = "" if value.form == "=~" else "^"
         bare_tests = [PatternTest("=~", (anchor + each,), binds=False) for each in value.patterns]
         return [*bare_tests, *(replace(value, patterns=each) for each in _simpler_patterns(value.patterns))]
+    if isinstance(value, CommandSpec):
+        return list(value.simpler())
     if isinstance(value, JsonValue):
         return _simpler_json(value)
     if isinstance(value, list):
