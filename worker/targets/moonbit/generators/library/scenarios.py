@@ -78,7 +78,7 @@ def _of_collection(method: LibraryFunction, signatures: Signatures) -> Iterator[
         yield _law(f"{method.name}_once", f"{name} (one call for each element)", [BOOL], code)
     if name == "iter" and kind in _STORES and is_mutable(Type(owner)):
         code = _filled(_STORED_AGAIN, OWNER=owner, ENTRIES=entries, STORE=_STORES[kind])
-        yield _law(f"{method.name}_stored_again", f"{kind}s (storing a present key in a loop)", [INT], code)
+        yield _law(f"{method.name}_stored_again", f"{method.name} (storing a present key)", [INT], code)
 
 
 def _of_iterator(method: LibraryFunction, signatures: Signatures) -> Iterator[LibraryFunction]:
