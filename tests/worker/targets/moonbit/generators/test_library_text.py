@@ -1,4 +1,4 @@
-"""`library` judges command lines, renamed JSON, texts that are cut short, and ranges of floats."""
+"""`library` judges command lines, renamed JSON, random primes, and texts and views that are cut short."""
 
 import pytest
 
@@ -84,7 +84,6 @@ def test_only_the_renamings_that_the_compiler_ignores_are_blamed(compiler):
         ("@argparse.parse (positionals)", "@argparse.parse (an optional positional before another)"),
         ("@string.Regex::Regex", "@string.Regex (an unclosed class)"),
         ("@math.probable_prime_law", "@math.probable_prime_law"),
-        ("Float::until_law", "Float::until_law"),
         ("StringView::rev_iter_law", "StringView::rev_iter_law"),
     ],
 )

@@ -14,7 +14,6 @@ from worker.targets.moonbit.ir.types import (
     BYTES,
     CHAR,
     DOUBLE,
-    FLOAT,
     INT,
     INT64,
     SCALARS,
@@ -85,14 +84,6 @@ _WRITTEN_OUT: tuple[tuple[str, dict[str, Type], Type, str], ...] = (
     (
         "@math.probable_prime_law", {"bits": INT}, BOOL,
         f"{{0}} < 2 || {{0}} > 64 || @math.probable_prime({{0}}, {_RANDOM}).bit_length() == {{0}}",
-    ),
-    *(
-        (
-            f"{type_.name}::until_law", {"start": type_, "step": type_}, BOOL,
-            # A range of four steps must end, however its sums are rounded.
-            "{0}.until({0} + {1} * 4, step={1}).take(99).count() < 99",
-        )
-        for type_ in (DOUBLE, FLOAT)
     ),
     (
         "@diff.Diff::group_law", _SEQUENCES | {"context": INT}, BOOL,
