@@ -14,7 +14,7 @@ from worker.targets.moonbit.generators.routes.choices import Choices, Recipe
 from worker.targets.moonbit.generators.routes.culprits import Culprits, examined
 from worker.targets.moonbit.generators.routes.kinds import drawn, probe_of, simpler
 from worker.targets.moonbit.generators.routes.probes import Probe
-from worker.targets.moonbit.generators.routes.shrinking import shrunk
+from worker.targets.moonbit.generators.routes.shrinking import shrunk, shrunk_elsewhere
 from worker.targets.moonbit.generators.routes.tables import cells, rows
 
 JS, WASM = "js-release", "wasm-gc-debug"
@@ -175,3 +175,36 @@ def test_a_focus_and_favoured_topics_steer_the_probes():
 
     assert "defer" in Routes().topics()
     assert deferring(["defer", "no such topic"]) > 2 * deferring([])
+
+
+@pytest.mark.parametrize(
+    ("choices", "right", "wrong"),
+    [
+        ({"kind": "literals", "base": "0b", "magnitude": "7"}, "0b111", "0b110"),
+        ({"kind": "literals", "literal": "fraction", "hexadecimal": "yes", "digits": "1.8"}, "0x1.8", "0x1.9"),
+        ({"kind": "derived traits", "field casing": "kebab-case"}, "kebab-case", "snake_case"),
+        ({"kind": "wide types", "size": "33"}, "is S0x1::Bg", "is S0x1::Aa"),
+    ],
+)
+def test_a_probe_of_literals_derived_traits_or_wide_types_passes_and_sees_a_fault(compiler, choices, right, wrong):
+    probe, real = made(**choices), Batches(compiler, JS)
+    assert not list(real.failures([probe])) and real.passed == [probe]
+    assert [each.status for each in Batches(Miscompiling(compiler, right, wrong), JS).failures([probe])] == ["valid"]
+
+
+def test_a_wrong_value_is_followed_to_where_a_simpler_probe_shows_it(compiler):
+    class TwoWays(Miscompiling):
+        def run(self, program, configuration):
+            is_spared = configuration == JS and "opaque(" not in program.listing
+            return (self._real if is_spared else super()).run(program, configuration)
+
+    faulty = TwoWays(compiler, " - ", " + ")
+    (failure,) = Batches(faulty, JS).failures([made(kind="arithmetic", number_operator="-", number_place="opaque")])
+    simplest, where = shrunk_elsewhere(failure, faulty, JS)
+    assert (simplest.probe.statements, where) == ("println((1 - 1))", WASM)
+
+
+def test_a_raised_constructor_may_shrink_to_a_plain_one():
+    raising = made(operand_form=row("forms", "raise $N(«~()», «~x»)"))
+    forms = [each.get("operand/form") for each in raising.recipe.with_other_options()]
+    assert row("forms", "match $Na(«()», «x»)") in forms

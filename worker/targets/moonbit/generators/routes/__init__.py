@@ -19,19 +19,20 @@ from worker.targets.moonbit.generators.routes.culprits import Culprits, examined
 from worker.targets.moonbit.generators.routes.kinds import drawn, options_by_topic, probe_of
 from worker.targets.moonbit.generators.routes.probes import Probe
 from worker.targets.moonbit.generators.routes.round_trips import round_trip
-from worker.targets.moonbit.generators.routes.shrinking import shrunk
+from worker.targets.moonbit.generators.routes.shrinking import shrunk, shrunk_elsewhere
 
 __all__ = ["Routes", "round_trip"]
 
 _PROBES_IN_A_BATCH = 100
 _BATCHES = 6
 _SHORT_ENOUGH = 120
+_MOST_LINES_TO_EDIT = 200
 _SHARE_OF_GUESSES_CHECKED = 0.1
 _MOST_SUSPECTED_CHANGES = 3
 
 
 class Routes(Screening):
-    revision = 1
+    revision = 2
 
     def topics(self) -> tuple[str, ...]:
         return tuple(options_by_topic())
@@ -65,7 +66,9 @@ class Routes(Screening):
         A long one is still shrunk as text if most configurations get it right, for they then show what is right.
         """
         is_outvoted = 2 * len(symptom.controls) > len(compiler.configurations)
-        if saved[0].expected is None or (is_outvoted and len(saved[0].listing) > _SHORT_ENOUGH):
+        # Only a wide type takes so many lines, and its width is what it needs.
+        is_worth_editing = len(saved[0].listing) > _SHORT_ENOUGH and saved[0].listing.count("\n") < _MOST_LINES_TO_EDIT
+        if saved[0].expected is None or (is_outvoted and is_worth_editing):
             return None
         space = Space[Program]([], lambda program: (len(program.listing),), lambda _: None)
         return Form(saved[0], space, lambda program: (program,), ("characters",))
@@ -112,6 +115,8 @@ class _Sample:
         if self._is_old(smallest, configuration):
             # A regression must not turn into an old bug on the way down.
             core = smallest = failure
+        if not self.culprits.with_the_program_of(smallest.probe):
+            smallest, configuration = shrunk_elsewhere(smallest, self.compiler, configuration)
         culprit = self.culprits.with_the_program_of(smallest.probe) or examined(smallest, self.compiler, configuration)
         if culprit:
             self.culprits.add(culprit)

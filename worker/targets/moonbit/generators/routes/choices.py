@@ -20,6 +20,7 @@ _SHARE_OF_FAVOURED = 0.4
 _EARLY_OPTIONS = 3
 _ALIKE_ROWS = 8
 _WORD = re.compile(r"\w\w+|[^\w\s]")
+_CONSTRUCTION = re.compile(r"\$N\w?\(«~?([^«»]+)», «~?([^«»]+)»\)")
 
 X = TypeVar("X")
 
@@ -66,7 +67,7 @@ class Recipe:
         for path, option in self.chosen.items():
             options = self.options[path]
             earlier = list(dict.fromkeys(options[1 : options.index(option)]))[:_EARLY_OPTIONS]
-            for other in (*earlier, *_shorter_and_alike(option, options)):
+            for other in (*earlier, *_shorter_and_alike(option, options), *_with_its_construction(option, options)):
                 yield self.chosen | {path: other}
 
 
@@ -83,6 +84,12 @@ def _shorter_and_alike(row: str, options: Sequence[str]) -> list[str]:
     shorter = [each for each in words if len(each) < len(row) and words[each] & words[row]]
     shorter.sort(key=lambda each: -math.fsum(1 / uses[word] for word in words[each] & words[row]))
     return shorter[:_ALIKE_ROWS]
+
+
+def _with_its_construction(row: str, options: Sequence[str]) -> list[str]:
+    """Return the options that give a constructor the same operands, whatever they then do with the value."""
+    own = _CONSTRUCTION.findall(row)
+    return [each for each in options if _CONSTRUCTION.findall(each) == own] if own else []
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ _CELLS = (
 )
 """Places that one operand reads and a later one overwrites: how to declare, to read and to overwrite each."""
 _NAMES = (
-    "y", "undefined", "__proto__", "constructor", "arguments", "eval", "console", "toString", "valueOf", "length",
+    "y", "undefined", "__proto__", "constructor", "arguments", "eval", "toString", "valueOf", "length",
     "prototype", "await", "yield", "static", "function", "class", "delete", "new", "this", "null", "globalThis",
     "_tmp", "_bind", "_self", "_p", "_0", "_1", "_x", "_i", "_arr", "_len", "_env", "_cont", "tag", "buf", "self",
     "method_0", "method_table", "a__b", "é", "中",

@@ -269,6 +269,25 @@ any ¦ $n(«1») ¦ fn $n(_ : Int, y? : $T = «^x») -> $T { y }
 any ¦ $n() ¦ fn $n(z? : $T = «^w», y? : $T = «^x») -> $T { y }
 any ¦ $n(y?=«None : ($T)?») ¦ fn $n(y? : $T = «^x») -> $T { y }
 any ¦ $n(z=«2@1», y=«1@x») ¦ fn $n(y? : $T, z? : Int) -> $T { y.unwrap() }
+any ¦ $n(«x») ¦ fn $n(z : $T, y? : $T = z) -> $T { y }
+any ¦ $n(z=«1@w») ¦ fn $n(z? : $T = «^!w», y? : $T = { ignore(z); «^2@x» }) -> $T { y }
+any ¦ $n(y?=«Some($v) : ($T)?») ¦ fn $n(y? : $T = «^!w») -> $T { y }
+any ¦ $n(old=«x») ¦ #label_migration(y, alias=old)¶fn $n(y? : $T = «^!w») -> $T { y }
+any ¦ old_$n(«1») ¦ #alias(old_$n)¶fn $n(_ : Int, y? : $T = «^x») -> $T { y }
+any ¦ $n(«1») ¦ struct $N {}¶#as_free_fn($n)¶fn $N::y(_ : Int, z? : $T = «^x») -> $T { z }
+any ¦ $n(«~1») catch { _ => «x» } ¦ fn $n(_ : Int, y? : $T = fail("")) -> $T raise { y }
+any ¦ $n(«x», «1») ¦ #callsite(autofill(z))¶fn $n(y : $T, _ : Int, z~ : ArgsLoc) -> $T { ignore(z); y }
+
+//= overloaded syntax
+any ¦ «$N($v) : $N»[«0»:«1»] ¦ struct $N($T)¶#alias("_[_:_]")¶fn $N::part(y : $N, start? : Int, end? : Int) -> $T { y.0 }
+any ¦ { let y = $N([$w]); y[«0»] = «x»; y.0[0] } ¦ struct $N(Array[$T])¶#alias("_[_]=_")¶fn $N::put(y : $N, i : Int, z : $T) -> Unit { y.0[i] = z }
+any ¦ try «~$N($w) : $N»[«~0»] catch { _ => «x» } ¦ struct $N($T)¶#alias("_[_]")¶fn $N::at(_ : $N, _ : Int) -> $T raise { fail("") }
+any ¦ { let mut y = $N(«w»); y *= $N(«x»); y.0 } ¦ struct $N($T)¶impl Mul for $N with mul(_, y) { y }
+any ¦ ($N(«x») << «1»).0 ¦ struct $N($T)¶impl Shl for $N with shl(y, _) { y }
+any ¦ (-$N(«x»)).0 ¦ struct $N($T)¶impl Neg for $N with neg(y) { y }
+any ¦ for y in «$N(1) : $N» { break y } nobreak { «!w» } ¦ struct $N(Int)¶fn $N::iter(_ : $N) -> Iter[$T] { [«^x»].iter() }
+any ¦ [..«$N(1) : $N»][0] ¦ struct $N(Int)¶fn $N::iter(_ : $N) -> Iter[$T] { [«^x»].iter() }
+any ¦ match «$N(1) : $N» { { 1? : None, .. } => «!w»; { 1: y, .. } => y } ¦ struct $N(Int)¶fn $N::get(_ : $N, _ : Int) -> ($T)? { Some(«^x») }
 
 //= closures
 any ¦ (() => «~x»)()
@@ -361,6 +380,10 @@ any ¦ try { defer «~2@()»; «~1@()»; raise Failure("") } catch { _ => «3@x�
 any ¦ try { errdefer «~2@()»; if «~1@true» { raise Failure("") }; $w } catch { _ => «3@x» }
 any ¦ try { errdefer «~!()»; if «~false» { raise Failure("") }; «~x» } catch { _ => «!w» }
 any ¦ $n(«1@1») ¦ fn $n(n : Int) -> $T { defer «^3,4@()»; if n == 0 { return «^2@x» }; $n(n - 1) }
+any ¦ try { errdefer «~3@()»; defer «~2@()»; «~1@()»; raise Failure("") } catch { _ => «4@x» }
+any ¦ try { defer { «~2@()»; raise Failure("") }; «~1@w» } catch { _ => «3@x» }
+any ¦ try { errdefer «~3@()»; defer { «~2@()»; raise Failure("") }; «~1@w» } catch { _ => «4@x» }
+any ¦ $n(() => «~1@x») ¦ fn $n(y : () -> $T raise?) -> $T raise? { errdefer «^!()»; defer «^2@()»; y() }
 
 //= traits
 any ¦ $N::y(«1», «x») ¦ trait $N { y(Self, $T) -> $T }¶impl $N for Int with y(_, z) { z }

@@ -7,10 +7,13 @@ from worker.dice import Dice
 from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.routes.arithmetic import computation, range_loop
 from worker.targets.moonbit.generators.routes.choices import Choices
+from worker.targets.moonbit.generators.routes.deriving import derived_trait
 from worker.targets.moonbit.generators.routes.expressions import nested_forms
+from worker.targets.moonbit.generators.routes.literals import literal_in_a_place
 from worker.targets.moonbit.generators.routes.patterns import matching
 from worker.targets.moonbit.generators.routes.probes import Draft, Kind, Probe
 from worker.targets.moonbit.generators.routes.regexes import regex_match
+from worker.targets.moonbit.generators.routes.sizes import wide_type
 from worker.targets.moonbit.generators.routes.tables import cells, topic_of_each_row
 from worker.targets.moonbit.generators.routes.values import simple_rows
 
@@ -20,8 +23,14 @@ KINDS: dict[str, Kind] = {
     "arithmetic": computation,
     "regexes": regex_match,
     "range loops": range_loop,
+    "literals": literal_in_a_place,
+    "derived traits": derived_trait,
+    "wide types": wide_type,
 }
-_SHARES = {"nested forms": 24, "patterns": 9, "arithmetic": 6, "regexes": 3, "range loops": 1}
+_SHARES = {
+    "nested forms": 48, "patterns": 16, "arithmetic": 10, "regexes": 6, "range loops": 2, "literals": 8,
+    "derived traits": 5, "wide types": 1,
+}  # fmt: skip
 _LOTS = tuple(kind for kind, share in _SHARES.items() for _ in range(share))
 _LONGEST = 1500
 _THROWS_FOR_A_FOCUS = 20
@@ -31,7 +40,7 @@ _THROWS_FOR_A_FOCUS = 20
 def options_by_topic() -> dict[str, set[str]]:
     """Return the options that each topic stands for: a group of rows, or a simple type."""
     topics: dict[str, set[str]] = {}
-    for table in ("forms", "effects", "contexts"):
+    for table in ("forms", "effects", "contexts", "places"):
         for row, topic in topic_of_each_row(table).items():
             topics.setdefault(topic, set()).add(row)
     for row in simple_rows():

@@ -30,6 +30,22 @@ def shrunk(failure: ProbeFailure, compiler: CompilerUnderTest, configuration: st
     return Shrunk(core, descend(core, lambda recipe: chain(recipe.with_fewer_choices(), recipe.with_other_options())))
 
 
+def shrunk_elsewhere(
+    failure: ProbeFailure, compiler: CompilerUnderTest, configuration: str
+) -> tuple[ProbeFailure, str]:
+    """Follow a wrong value to another configuration, if a part of the probe is already wrong there.
+
+    One fault may need a constant in a release build, and a longer way round in a debug build.
+    """
+    if failure.status == "valid" and not failure.manner and not compiler.baseline:
+        parts = sorted(simpler(failure.probe, failure.probe.recipe.with_fewer_choices()), key=lambda each: each.cost)
+        for other in (each for each in compiler.configurations if each != configuration):
+            wrong = (each for each in Batches(compiler, other).failures(parts) if not each.manner)
+            if found := next(filter(failure.is_like, wrong), None):
+                return shrunk(found, compiler, other).simplest, other
+    return failure, configuration
+
+
 def _descend(
     compiler: CompilerUnderTest,
     configuration: str,
