@@ -113,11 +113,16 @@ IN_LINK_OPTIONS = ("js-strings", "exports", "export-twice", "export-symbols")
 _REGEX = r'\bre"[^"\n]*'
 IN_TEXT = {
     "negative-zero": (Rank.RARE, r"(?<![\w)\]])-0\.0\b|\b0\.0 \* -"),
+    "hex-float": (Rank.RARE, r"\b0[xX]\w+\.\w*[pP][-+]?\d"),
+    "negative-binary-or-octal": (Rank.RARE, r"-0[bBoO]\d"),
+    "aliased-option": (Rank.RARE, r"\A(?=[\s\S]*derive\(ToJson)[\s\S]*^type \w+ = .*\?$"),
+    "wide-enum": (Rank.EXOTIC, r"\benum \w+ \{(?:[^{};\n]*+[;\n]){200}"),
+    "regex-surrogate-escape": (Rank.EXOTIC, rf"{_REGEX}\\u[dD][89a-fA-F]"),
     "regex-ignoring-case": (Rank.EXOTIC, rf"{_REGEX}\(\?i:"),
     "regex-inner-anchor": (Rank.EXOTIC, rf'{_REGEX}(?<!\\)\$(?!\)*")'),
     "regex-on-surrogates": (Rank.EXOTIC, r'\A(?=[\s\S]*\bre")[\s\S]*[\U00010000-\U0010ffff]'),
 }
-"""The parts of a regular expression count, and so does the sign of a zero. They are looked for in the text itself."""
+"""The parts of a regular expression count, and so do a few spellings. They are looked for in the text itself."""
 _FROM_NAMES = {"reserved-name": Rank.SCAFFOLDING, "non-ascii-name": Rank.EXOTIC, "unused-value": Rank.COMMON}
 RANKS = {code: rank for code, (rank, _) in (IN_CODE | IN_TEXT | IN_PATTERNS).items()} | _FROM_NAMES
 RANKS |= dict.fromkeys((*IN_FOREIGN_CODE, *IN_LINK_OPTIONS), Rank.EXOTIC)

@@ -125,6 +125,9 @@ def _essence(signature: Signature) -> set[Construct]:
     found = set(makeup_of(signature).constructs)
     if discarding := _discarding_constructs(signature, found):
         return discarding
+    if form("wide-enum") in found:
+        # A reduced program keeps so many constructors only if their number is the cause.
+        return {form("wide-enum")}
     if signature.message == REORDERED_EFFECTS:
         # The fault is in what has the operands. Its kind of enum, and what becomes of its value, do not matter.
         found -= {*_DISCARDING, form("extensible-enum")}

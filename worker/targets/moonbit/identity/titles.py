@@ -65,6 +65,9 @@ WORDS = {
     "partial-application": "a partial application", "forwarded-argument": "`label?=`", "extend": "`extend`",
     "error-polymorphism": "`raise?`", "generic-method": "a trait's generic method", "re-export": "`pub using`",
     "error-type-pattern": "the pattern `Type::_`",
+    "hex-float": "a hexadecimal floating-point literal", "aliased-option": "an alias of an option",
+    "negative-binary-or-octal": "a negative binary or octal literal", "wide-enum": "an enum of very many constructors",
+    "regex-surrogate-escape": "an escaped surrogate in a regular expression",
     "call:to_int": "a conversion to an integer", "call:from_int": "a conversion from an integer",
 }  # fmt: skip
 
