@@ -20,15 +20,17 @@ from worker.targets.moonbit.generators.mutate.failures import NewFailures
 from worker.targets.moonbit.generators.mutate.grafting import grafted
 from worker.targets.moonbit.generators.mutate.keeping import as_waiting, novel_among, waiting_among
 from worker.targets.moonbit.generators.mutate.programs import as_program, is_fit_to_try
+from worker.targets.moonbit.generators.mutate.sifting import Sieve
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Screening, one_for_each_target
 
-_PARENTS, _REPRODUCERS, _KEPT = 5, 1, 1
+_PARENTS, _REPRODUCERS, _KEPT = 3, 1, 1
+_ROUNDS_OF_SNIPPETS = 6
 _IN_ONE_LINK = 24
 _MOST_KEPT = 4
 
 
 class Mutate(Screening):
-    revision = 4
+    revision = 5
     builds_on_programs = True
 
     def topics(self) -> tuple[str, ...]:
@@ -57,6 +59,10 @@ class Mutate(Screening):
                 break
         for group, configurations in _links(batch):
             comparer.compare(group, configurations)
+        for _ in range(_ROUNDS_OF_SNIPPETS):
+            if compiler.is_late(0.8) or (failures.found and settings.adapt):
+                break
+            Sieve(batch, comparer, settings.focus).try_some(pool)
 
         failing = sorted(failures.rarest_first(), key=lambda each: len(as_waiting(each)) <= LARGEST_PARENT)
         left_over = [text for text in map(as_waiting, failing[1:]) if len(text) <= LARGEST_PARENT]

@@ -20,6 +20,7 @@ _LITERALS = entries(r"""
 "" ¦ "😀" ¦ "\u{0}" ¦ "\uD800" ¦ "\xff" ¦ "\{$name}" ¦ "a\{$value}b" ¦ "(" ¦ "[^a]" ¦ "a{2,1}" ¦ "(a|)*$" ¦ "_[_]"
 "a b" ¦ re"$regex" ¦ re"^$regex$regex" ¦ "\{$value}\{$value}" ¦ b"\{$value}" ¦ "\{}" ¦ '' ¦ b'é' ¦ '\u{110000}' ¦ 0x
 1e5 ¦ 1.5N ¦ 0x1.8 ¦ 0x1p-1074F ¦ 1.0e39F ¦ -9223372036854775809L ¦ 0b2 ¦ 1__ ¦ "\u{FFFFFFFFF}" ¦ b"\u{1}"
+-0b1 ¦ -0o7 ¦ -0x1 ¦ -0x1.8p1 ¦ 007 ¦ 1_ ¦ 0XfF ¦ -0N ¦ 0b1N ¦ 1.E-3 ¦ 536870912
 (¶  $|a\{$value}¶  #|b¶)
 """)
 _TYPES = SCALARS + entries("""
