@@ -17,6 +17,7 @@ _HEX_EXPONENTS = ("0", "1", "-1074", "-1022", "-1023", "-1050", "-1073", "-1075"
 _FRACTIONS = ("1.0", "1.", "00.5", "1_0.0_1", "2.4703282292062328", "1.7976931348623158", "9007199254740993.0000000001")
 _EXPONENTS = ("", "e1", "E+1", "e-0", "e1_0", "e22", "e23", "e-308", "e-324", "e308")
 _CHARACTERS = "a\0\n\r\t\b\\\"'1`$\x7f\x80é\xff\u2028\ud7ff\ue000\ufeff\uffff😀\U0010ffff"
+_BYTE_ESCAPES = ("", r"\o{:03o}", r"\x{:02x}")
 _SIMPLE_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\b": r"\b", "\\": r"\\", '"': r"\"", "'": r"\'"}
 
 
@@ -72,7 +73,11 @@ def _text(choices: Choices) -> _Literal:
     text, plain = "", ""
     for at in range(1 if is_single else int(choices.pick("length", ("1", "2", "3")))):
         own = choices.part(f"character {at}", "character")
-        spellings = _spellings(chr(int(own.pick("code", codes), 16)), is_binary=is_binary)
+        code = int(own.pick("code", codes), 16)
+        spellings = _spellings(chr(code), is_binary=is_binary)
+        if not is_binary and code < 256 and (escape := own.pick("byte escape", _BYTE_ESCAPES, plain=0.5)):
+            # No document says what this means in text, so it need only equal itself.
+            spellings = [escape.format(code)]
         text, plain = text + own.pick("spelling", spellings), plain + spellings[0]
     opening, closing = "b" * is_binary + "\"'"[is_single], "\"'"[is_single]
     return _Literal(type_, opening + text + closing, opening + plain + closing)
