@@ -136,3 +136,11 @@ pub type Path = @base.Way[Spot]
 // main.mbt
 using @lib {type Path, home}
 fn main { if @lib.start is Path::Down(s) { println(@lib.Named::name(s)); println(s == @lib.Spot::{ ..s, y: home(x=2).y }) } }
+
+//= numbers in other bases, and keys of other types
+const MASK : Double = 0b11
+fn main {
+  let j : Json = [0o7, -0x1, 1_0]
+  println((j is [0b111, -1, ..], MASK, (0o7 : Float), -0b1N))
+  println(Map([(1L, 'a')]) is { 0x1: 'a', -2? : None, .. } && Map([(b"a", 1.5)]) is { b"a": 1.5, .. })
+}
