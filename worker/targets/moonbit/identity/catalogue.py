@@ -115,6 +115,7 @@ IN_TEXT = {
     "negative-zero": (Rank.RARE, r"(?<![\w)\]])-0\.0\b|\b0\.0 \* -"),
     "hex-float": (Rank.RARE, r"\b0[xX]\w+\.\w*[pP][-+]?\d"),
     "negative-binary-or-octal": (Rank.RARE, r"-0[bBoO]\d"),
+    "high-octal-escape": (Rank.RARE, r"\\o[23][0-7]{2}"),
     "aliased-option": (Rank.RARE, r"\A(?=[\s\S]*derive\(ToJson)[\s\S]*^type \w+ = .*\?$"),
     "wide-enum": (Rank.EXOTIC, r"\benum \w+ \{(?:[^{};\n]*+[;\n]){200}"),
     "regex-surrogate-escape": (Rank.EXOTIC, rf"{_REGEX}\\u[dD][89a-fA-F]"),

@@ -67,6 +67,7 @@ WORDS = {
     "error-type-pattern": "the pattern `Type::_`",
     "hex-float": "a hexadecimal floating-point literal", "aliased-option": "an alias of an option",
     "negative-binary-or-octal": "a negative binary or octal literal", "wide-enum": "an enum of very many constructors",
+    "high-octal-escape": "an octal escape above 127",
     "regex-surrogate-escape": "an escaped surrogate in a regular expression",
     "call:to_int": "a conversion to an integer", "call:from_int": "a conversion from an integer",
 }  # fmt: skip
