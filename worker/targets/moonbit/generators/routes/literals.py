@@ -67,15 +67,15 @@ def _fraction(choices: Choices) -> _Literal:
 
 
 def _text(choices: Choices) -> _Literal:
-    type_ = choices.pick("type", ("String", "Char", "Bytes", "Byte"))
+    type_ = choices.pick("type", ("String", "Char", "Bytes", "Byte", "String"))
     is_binary, is_single = type_.startswith("Byte"), type_ in ("Char", "Byte")
     codes = [f"{ord(each):x}" for each in _CHARACTERS if not is_binary or ord(each) < 256]
     text, plain = "", ""
     for at in range(1 if is_single else int(choices.pick("length", ("1", "2", "3")))):
         own = choices.part(f"character {at}", "character")
-        code = int(own.pick("code", codes), 16)
+        code = int(own.pick("code", codes, often=own.mood(((), ("80", "e9", "ff")))), 16)
         spellings = _spellings(chr(code), is_binary=is_binary)
-        if not is_binary and code < 256 and (escape := own.pick("byte escape", _BYTE_ESCAPES, plain=0.5)):
+        if not is_binary and code < 256 and (escape := own.pick("byte escape", _BYTE_ESCAPES, plain=0.2)):
             # No document says what this means in text, so it need only equal itself.
             spellings = [escape.format(code)]
         text, plain = text + own.pick("spelling", spellings), plain + spellings[0]

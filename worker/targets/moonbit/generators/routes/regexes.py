@@ -15,8 +15,9 @@ _ATOMS = {
     "[a-z]": "[a-z]", "[^😀]": "[^😀]", "[[:upper:]]": "[A-Z]", "[^[:digit:]]": "[^0-9]", r"\n": r"\n", "é": "é",
     r"\u0061": "a", r"\u{1F600}": "😀", r"[\u{61}-c]": "[a-c]", r"[a\-z]": r"[a\-z]", "[😀-😂]": "[😀-😂]",
     r"[^\u{0}-a]": r"[^\x00-a]", "[[:word:]]": r"\w", "[[:space:]é]": r"[\sé]",
-    r"(?:\uD83Dz|a)": "a",
+    r"(?:\uD83Dz)": "z", r"(?:z\uDE00)": "z",
 }  # fmt: skip
+"""Each atom, with Python's spelling. No subject has a `z`, so it is left open what half of a surrogate pair matches."""
 _GREEDY = ("", "?", "*", "+", "{2}", "{0,2}", "{2,}", "{0}")
 _LAZY = ("??", "*?", "+?", "{1,2}?")
 _SUBJECTS = (
