@@ -27,7 +27,6 @@ def test_only_the_faulty_types_break_the_laws(compiler, monkeypatch):
         *(f"{owner}::{name}_memo_law" for owner in ("Map", "@hashmap.HashMap") for name in ("get_or_init", "update")),
         "@hashmap.HashMap::retain_once_law",
         "@hashset.HashSet::retain_once_law",
-        "@hashset.HashSet::iter_stored_again_law",
         "Double::until_itself_law",
         "Float::until_itself_law",
         "Iter::intersperse_hint_law",
@@ -40,5 +39,6 @@ def test_a_law_has_one_subject_for_all_its_types_and_is_left_out_once_that_is_kn
     memos = [case for case in scenario_cases(monkeypatch, compiler.library) if "memo" in case.call.function.name]
     assert len({case.call.function.owner for case in memos}) == 3
     assert {case.as_program().subjects for case in memos} == {(MEMO,)}
+    assert all(case.as_program().outside_contract for case in memos)
     later = scenario_cases(monkeypatch, compiler.library, frozenset([MEMO]))
     assert later and not any("memo" in case.call.function.name for case in later)

@@ -70,8 +70,7 @@ def test_only_the_renamings_that_the_compiler_ignores_are_blamed(compiler):
     screened = screen(cases, compiler, ON_JS)
     assert len(screened.outputs) == len(cases)
     assert {case.aspects[0] for case in cases if screened.wrong_on(case)} == {
-        "derive(ToJson) (rename_fields of a flat enum)",
-        "derive(ToJson) (a renamed field of a case)",
+        "derive(ToJson) (renaming a constructor's fields)"
     }
 
 
@@ -79,9 +78,8 @@ def test_only_the_renamings_that_the_compiler_ignores_are_blamed(compiler):
 @pytest.mark.parametrize(
     ("function", "subject"),
     [
-        ("@argparse.parse (counts)", "@argparse.parse (a count in nested subcommands)"),
+        ("@argparse.parse (counts)", "@argparse.parse (a global count)"),
         ("@argparse.parse (flags)", "@argparse.parse (a negated flag beside hyphen values)"),
-        ("@argparse.parse (positionals)", "@argparse.parse (an optional positional before another)"),
         ("@string.Regex::Regex", "@string.Regex (an unclosed class)"),
         ("@math.probable_prime_law", "@math.probable_prime_law"),
         ("StringView::rev_iter_law", "StringView::rev_iter_law"),

@@ -43,6 +43,10 @@ def _functions_of(bugs: Iterable[Signature]) -> frozenset[str]:
     return frozenset(name for bug in bugs for name in functions_with_its_code(bug))
 
 
+def _subject_of(case: LibraryCase) -> str:
+    return case.call.function.aspect or case.call.function.names[0]
+
+
 def _for_a_gate(
     new: Screened,
     cases: Sequence[LibraryCase],
@@ -77,7 +81,7 @@ class Library(Screening):
         drawn = draw(catalogue, dice, job.seed if job.turn is None else job.turn, job.suspects, focus)
         # A function that fails outside its contract is still tested inside it.
         misused = _functions_of(filter(is_outside_contract, job.known))
-        cases = [case for case in drawn.cases if not (case.call.function.names[0] in misused and case.breach)]
+        cases = [case for case in drawn.cases if not (_subject_of(case) in misused and case.breach)]
         configurations = one_for_each_target(compiler.configurations, dice)
         screened = screen_sample(cases, budget, configurations)
         # Nothing promises that a call on something giant is quick.

@@ -26,10 +26,8 @@ _OF_A_PATTERN = {
     "word boundaries": r"\\[bB]",
 }
 _OF_A_COMMAND = {
-    "a count in nested subcommands": r"Count.*global.*subcommands.*subcommands",
-    "a count that is reset in a subcommand": r"Count.*global.*subcommands.*--no-",
+    "a global count": r"Count.*global.*subcommands",
     "a negated flag beside hyphen values": r"negatable.*PositionArg.*hyphen.*--no-",
-    "an optional positional before another": r'PositionArg\("p"(?![^)]*lower=[12]).*PositionArg',
 }
 VERY_LONG = "very long numerals"
 _LONG_RUN = r"\.repeat\(\d{5}"

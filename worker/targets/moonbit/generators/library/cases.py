@@ -147,7 +147,7 @@ class LibraryCase:
     @cached_property
     def breach(self) -> str:
         """Return what is wrong with the call if the library does not allow it, and otherwise an empty text."""
-        return breach_in(self.call, self.catalogue.library) if self.expected is None else ""
+        return breach_in(self.call, self.catalogue.library) if self.expected is None else self.call.function.breach
 
     def is_right(self, output: str) -> bool:
         if not isinstance(self.expected, Near):
@@ -238,7 +238,7 @@ class LibraryCase:
 
         If a collection's history could not be taken away, its first step may be what spoiled it.
         """
-        if self.aspects and not self.breach:
+        if self.aspects and (self.call.function.aspect or not self.breach):
             return (self.aspects[0],)
         steps = [each for arg in self.call.args for each in calls_in(arg) if family(each.type)]
         history = [each.function.names[0] for each in steps if any(arg.type == each.type for arg in each.args)]

@@ -44,6 +44,8 @@ class LibraryFunction:
     """A parameter that is passed the receiver itself, as in `a.append(a)`, and its place. `parameters` lacks it."""
     aspect: str = ""
     """What a law's faults are blamed on, if it shares that with the same law of other types."""
+    breach: str = ""
+    """For a law that asks more than the library promises: what it does that is not provided for."""
 
     def unaliased(self) -> "LibraryFunction":
         if self.aliased is None:

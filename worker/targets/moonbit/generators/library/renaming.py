@@ -17,6 +17,7 @@ _FORMATS: dict[str, Callable[[str, str], str]] = {
 }
 _FIELD, _CASE = "my_field", "MyCase"
 _STYLES = ("flat", "legacy")
+_OF_PAYLOADS = "renaming a constructor's fields"
 
 
 class Renaming(NamedTuple):
@@ -31,16 +32,17 @@ class Renaming(NamedTuple):
 
 def _renamings() -> Iterator[Renaming]:
     for style, (format_, rename) in product((None, *_STYLES), _FORMATS.items()):
-        where = f"a {style} enum" if style else "a struct"
         fields, cases = f'rename_fields="{format_}"', f'rename_cases="{format_}"'
-        yield Renaming(f"rename_fields of {where}", style, fields, _FIELD, rename("my", "field"))
+        yield Renaming(
+            _OF_PAYLOADS if style else "rename_fields of a struct", style, fields, _FIELD, rename("my", "field")
+        )
         if style:
-            yield Renaming(f"rename_cases of {where}", style, cases, _CASE, rename("my", "case"))
+            yield Renaming(f"rename_cases of a {style} enum", style, cases, _CASE, rename("my", "case"))
     one_field = f'fields({_FIELD}(rename="z"))'
     yield Renaming("a renamed field of a struct", None, one_field, _FIELD, "z")
     for style in _STYLES:
         yield Renaming("a renamed case", style, f'cases({_CASE}(rename="z"))', _CASE, "z")
-        yield Renaming("a renamed field of a case", style, f"cases({_CASE}({one_field}))", _FIELD, "z")
+        yield Renaming(_OF_PAYLOADS, style, f"cases({_CASE}({one_field}))", _FIELD, "z")
 
 
 RENAMINGS = {f"Renamed{at}": each for at, each in enumerate(each for each in _renamings() if each.old != each.new)}

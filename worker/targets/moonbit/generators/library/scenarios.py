@@ -1,4 +1,4 @@
-"""Laws that need the user's own code to take part: a callback, a loop, an order, or an iterator of the user's own.
+"""Laws that need the user's own code to take part: a callback, an order, or an iterator of the user's own.
 
 Each law is written for every type that has the method. Those types often share a design, and so a fault. So a law's
 failures are blamed on one aspect, whichever type shows them.
@@ -6,6 +6,7 @@ failures are blamed on one aspect, whichever type shows them.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.signatures import Signatures
@@ -29,11 +30,6 @@ _ASKED_ONCE = (
     "ignore(c.METHOD(ITEM => { calls += 1; (x % 2 == 0) == {0} })); calls <= n % 14 })"
 )
 _FILTERS = ("retain", "filter", "extract_if")
-_STORED_AGAIN = (
-    "(0).until(99).all(n => { let c = OWNER::from_iter(({0}).until({0} + n)ENTRIES); let mut left = c.length(); "
-    "for x in c { STORE; left -= 1 }; left == 0 })"
-)
-_STORES = {"set": "c.add(x)", "map": "c[x.0] = 1"}
 _HINTED = (
     "{ let r = (0).until({0}); let it = Iter::new(() => r.next(), size_hint={0}); "
     "it.CALL.take(2).to_array() == (0).until({0}).CALL.take(2).to_array() }"
@@ -71,14 +67,12 @@ def _of_collection(method: LibraryFunction, signatures: Signatures) -> Iterator[
     entries = ".map(k => (k, k))" if kind == "map" else ""
     if kind == "map" and name in _MEMO_STEPS and is_mutable(Type(owner)):
         code = _filled(_MEMOISED, TYPE=spelled(of(owner, INT, INT)), STEP=_MEMO_STEPS[name])
-        yield _law(f"{method.name}_memo", "maps (a callback that adds keys)", [INT], code)
+        law = _law(f"{method.name}_memo", "maps (a callback that adds keys)", [INT], code)
+        yield replace(law, breach="a callback that changes the map")
     if name in _FILTERS and is_function(test := method.parameters[-1].type):
         item = "x" if len(test.parameters) == 1 else "(x, _)"
         code = _filled(_ASKED_ONCE, OWNER=owner, ENTRIES=entries, METHOD=name, ITEM=item)
         yield _law(f"{method.name}_once", f"{name} (one call for each element)", [BOOL], code)
-    if name == "iter" and kind in _STORES and is_mutable(Type(owner)):
-        code = _filled(_STORED_AGAIN, OWNER=owner, ENTRIES=entries, STORE=_STORES[kind])
-        yield _law(f"{method.name}_stored_again", f"{method.name} (storing a present key)", [INT], code)
 
 
 def _of_iterator(method: LibraryFunction, signatures: Signatures) -> Iterator[LibraryFunction]:

@@ -130,6 +130,8 @@ def _shared_out(words: Sequence[str], positionals: Sequence[Positional]) -> Iter
         spare = len(words) - sum(each.least for each in positionals[at + 1 :])
         taken = min(spare, len(words) if positional.most is None else positional.most)
         _raise_if(taken < positional.least)
+        # Only a positional that takes several words is documented to leave some.
+        known_if(positional.most != 1 or taken or not words)
         yield list(words[:taken])
         words = words[taken:]
     _raise_if(words)
