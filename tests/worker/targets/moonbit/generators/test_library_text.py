@@ -6,7 +6,9 @@ from tests.worker.targets.moonbit.generators.test_library import case_of
 from tests.worker.targets.moonbit.generators.test_library_reach import ON_JS, blamed
 from worker.dice import Dice
 from worker.targets.moonbit.generators.library import drawing
+from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
 from worker.targets.moonbit.generators.library.catalogue import catalogue_of
+from worker.targets.moonbit.generators.library.choosing import program_to_hand_in
 from worker.targets.moonbit.generators.library.grammars.commands import command, words_for
 from worker.targets.moonbit.generators.library.renaming import RENAMINGS, law_name
 from worker.targets.moonbit.generators.library.screening import screen
@@ -88,3 +90,17 @@ def test_only_the_renamings_that_the_compiler_ignores_are_blamed(compiler):
 def test_a_few_samples_find_the_fault(compiler, monkeypatch, function, subject):
     monkeypatch.setattr(drawing, "functions_of", lambda catalogue, *_: [catalogue.named(function)])
     assert any(subject in blamed(compiler, seed) for seed in range(12))
+
+
+@pytest.mark.full
+def test_a_function_is_not_blamed_for_an_argument_that_one_backend_misreads(compiler):
+    catalogue, long = catalogue_of(compiler.library, frozenset()), sum(1 << at for at in range(0, 12001, 32))
+
+    def subjects(name, argument):
+        cases = [case_of(catalogue, name, argument), case_of(catalogue, "Int::abs", 1)]
+        screened = screen(cases, compiler, ["wasm-gc-debug", "js-debug"])
+        assert screened.wrong_on(cases[0]) == ["wasm-gc-debug"]
+        return program_to_hand_in(screened, BudgetedCompiler(compiler), Dice(0), ()).subjects
+
+    assert subjects("BigInt::neg", long) == ()
+    assert subjects("BigInt::from_string", str(long))

@@ -23,7 +23,11 @@ from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.language_forms import declarations_for
 from worker.targets.moonbit.generators.library.same_code import SameCode, same_code_of
 from worker.targets.moonbit.generators.library.screening import Screened, screen
-from worker.targets.moonbit.generators.library.self_checks import contradicted_models, prints_its_answer
+from worker.targets.moonbit.generators.library.self_checks import (
+    contradicted_models,
+    misreads_a_literal,
+    prints_its_answer,
+)
 from worker.targets.moonbit.generators.library.shrinking import neighbours_needed, shrunk
 from worker.targets.moonbit.generators.library.terms import calls_in
 from worker.targets.moonbit.generators.protocol import build_failure
@@ -79,10 +83,16 @@ def _first_fault(screened: Screened, compiler: BudgetedCompiler, dice: Dice, *, 
         group = same_code.group_of(dice.pick(sorted({case.call.function.names[0] for case in faulty})))
         own = [case for case in faulty if case.call.function.names[0] in group]
         case = min(own, key=lambda each: _rank(each, same_code))
-        is_unanimous = screened.is_unanimous_against_model(case)
-        if not is_unanimous or prints_its_answer(case, compiler, screened.wrong_on(case)[0]):
+        where = screened.wrong_on(case)
+        if screened.is_unanimous_against_model(case):
+            if prints_its_answer(case, compiler, where[0]):
+                return _one_fault(case, screened, compiler)
+            misprinted = list(filter(screened.is_unanimous_against_model, own))
+        elif misreads_a_literal(case, compiler, where[0]):
+            # The fault is in what parses the literal, and that function's own calls will show it.
+            misprinted = [each for each in own if screened.wrong_on(each) == where]
+        else:
             return _one_fault(case, screened, compiler)
-        misprinted = list(filter(screened.is_unanimous_against_model, own))
         screened.leave_out(misprinted, Gap.MISPRINTED)
         for each in misprinted:
             del screened.outputs[each]

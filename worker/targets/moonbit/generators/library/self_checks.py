@@ -14,10 +14,11 @@ from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.literals import term_for
 from worker.targets.moonbit.generators.library.printing import ValuePrinter
 from worker.targets.moonbit.generators.library.screening import Screened
-from worker.targets.moonbit.generators.library.terms import TermWriter, calls_in
-from worker.targets.moonbit.ir.types import UNIT, Type, of, parts
+from worker.targets.moonbit.generators.library.terms import CallState, LiteralTerm, TermWriter, calls_in
+from worker.targets.moonbit.ir.types import BIGINT, UNIT, Type, of, parts
 from worker.targets.moonbit.semantics.models.regex_matching import MATCH
 from worker.targets.moonbit.semantics.models.shapes import Value, element, family
+from worker.targets.moonbit.semantics.models.showing import show
 
 
 def drop_contradicted_models(screened: Screened) -> None:
@@ -42,6 +43,17 @@ def prints_its_answer(case: LibraryCase, compiler: BudgetedCompiler, configurati
     except NO_ANSWER:
         return False
     return not control.expected or compiler.run(control, configuration).stdout == control.expected
+
+
+def misreads_a_literal(case: LibraryCase, compiler: BudgetedCompiler, configuration: str) -> bool:
+    """Return whether a number that the call is given is wrong there already. The library parses a long one."""
+    terms = (arg for call in calls_in(case.call) for arg in call.args)
+    numbers = [each for each in terms if isinstance(each, LiteralTerm) and each.type == BIGINT]
+    if not (numbers and compiler.has_room_for(3)):
+        return False
+    right = "".join(f"{show(each.make(CallState()), BIGINT)}\n" for each in numbers)
+    result = compiler.run(program_of([f"println({each.text})" for each in numbers], right), configuration)
+    return result.status == "valid" and result.stdout != right
 
 
 def _control(case: LibraryCase) -> Program:
