@@ -12,7 +12,7 @@ from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.build import TRUE, binary, block, integer, plain_function, println
 from worker.targets.moonbit.ir.check import IllTyped, check
 from worker.targets.moonbit.ir.render import render
-from worker.targets.moonbit.ir.types import BOOL, ERROR, INT, SELF, function_of, object_of, variable
+from worker.targets.moonbit.ir.types import BOOL, DOUBLE, ERROR, INT, SELF, function_of, object_of, variable
 from worker.targets.moonbit.semantics.evaluate import evaluate, right_output
 from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
@@ -75,6 +75,17 @@ def test_the_checker_rejects(fault):
     right, wrong = FAULTS[fault]
     with pytest.raises(IllTyped):
         check(replace(PROGRAM, definitions=tuple(wrong if each == right else each for each in PROGRAM.definitions)))
+
+
+@pytest.mark.parametrize("zero", [0.0, -0.0])
+def test_a_constant_may_not_divide_by_zero(zero):
+    def dividing_by(number):
+        quotient = binary(ast.Literal(DOUBLE, 1.0), "/", ast.Literal(DOUBLE, number))
+        return ast.ProgramTree((ast.Global("K", quotient, is_constant=True),), println(ast.Variable(DOUBLE, "K")))
+
+    check(dividing_by(2.0))
+    with pytest.raises(IllTyped):
+        check(dividing_by(zero))
 
 
 def test_the_reducer_drops_the_method_and_the_parameter_that_a_failure_does_not_need():

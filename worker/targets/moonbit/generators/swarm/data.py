@@ -220,6 +220,8 @@ def computed_constant(b: Builder, type_: Type, scope: Scope, size: int) -> ast.E
     for _ in range(b.dice.between(1, 3)):
         operator = b.dice.pick(CONSTANT_OPERATIONS[type_])
         operand = integer(b.dice.below(bit_width(type_))) if operator in ("<<", ">>") else b.literal(type_)
+        if operator in "/%" and operand.value == 0:
+            return None
         value = binary(value, operator, operand)
     b.define(constant := ast.Global(b.names.plain("K"), value, is_constant=True))
     return ast.Variable(type_, constant.name)

@@ -183,7 +183,11 @@ def _check_global(definition: ast.Global, earlier: set[str]) -> None:
 
 
 def _is_constant_operation(node: ast.Primitive) -> bool:
-    return node.operation.form == "infix" and node.operation.name in CONSTANT_OPERATIONS.get(node.type, ())
+    """Return whether a `const` may do this. The compiler refuses one that divides by zero, even a `Double`."""
+    if node.operation.form != "infix" or node.operation.name not in CONSTANT_OPERATIONS.get(node.type, ()):
+        return False
+    _, right = node.args
+    return node.operation.name not in ("/", "%") or (isinstance(right, ast.Literal) and right.value != 0)
 
 
 def _check_signature(function: ast.Function, definitions: Definitions) -> None:
