@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, Struct
 
 from broker.model.observations import Compiler
+from broker.model.origins import Origin
 from broker.model.pair_records import PairAttempt
 from broker.model.pairs import Specimen, Suite
 from broker.model.programs import Program, Programs
@@ -160,6 +161,8 @@ class ReduceGiven(Tagged, frozen=True, kw_only=True):
     symptom: Symptom
     limit: int
     is_noisy: bool = False
+    baseline: str | None = None
+    """For a regression, the toolchain on which every candidate must still be right."""
 
 
 class ReplayPair(Tagged, frozen=True, kw_only=True):
@@ -226,6 +229,8 @@ class GivenReduced(Tagged, frozen=True, kw_only=True):
     is_confirmed: bool
     stop_reason: StopReason
     candidates: int
+    origins: tuple[Origin, ...] = ()
+    on_baseline: Replayed | None = None
 
 
 class Failed(Tagged, frozen=True, kw_only=True):
