@@ -1,0 +1,126 @@
+"""Read one result into how each of its subjects ended: the build, `main`, and each test."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from broker.model.judgements import BUILD, MAIN
+from broker.model.observations import Tested
+from broker.model.programs import Program
+from broker.model.records import Result, ResultStatus
+from worker.targets.moonbit.identity import failure_message
+from worker.targets.moonbit.project.packages import entered, has_main
+from worker.targets.moonbit.running.causes import cause_of_complaint, cause_of_crash, without_place
+from worker.targets.moonbit.running.judge import complaint_of, status_by_tests
+from worker.targets.moonbit.running.views import view
+
+_PLACE = re.compile(r"(?<![^\s/])[^\s/]+\.mbt(?:\.md)?:\d+:\d+")
+_RAISE_THE_LIMIT = "raise `execution.{}_timeout_ms`"
+
+
+@dataclass(frozen=True)
+class Ending:
+    kind: Literal["works", "fails", "hangs", "varies", "skipped", "unknown"]
+    """`skipped` is a test that is not meant to run. One that the farm could not run is `unknown`."""
+    status: ResultStatus
+    words: str
+    cause: str = ""
+    stdout: str = ""
+    is_of_build: bool = False
+    """It is the build's ending. A subject that never ran has that as its own."""
+
+
+def endings_of(program: Program, result: Result) -> dict[str, Ending]:
+    """Return the ending of the build, of `main` if there is one, and of each test that has a result."""
+    endings = {BUILD: _of_build(program, result)}
+    if any(has_main(program, package) for package in entered(program, result.configuration)):
+        endings[MAIN] = _of_main(program, view(result, None)) if endings[BUILD].kind == "works" else endings[BUILD]
+    return endings | {test.name: _of_test(program, test) for test in result.tests}
+
+
+def ending_of(subject: str, endings: dict[str, Ending]) -> Ending:
+    """Return a subject's ending. One that has no result ends as its build did, if that explains it."""
+    if subject in endings:
+        return endings[subject]
+    if endings[BUILD].kind != "works":
+        return endings[BUILD]
+    return _unknown("unsupported", "it gave no result")
+
+
+def _unknown(status: ResultStatus, words: str, *, is_of_build: bool = False) -> Ending:
+    return Ending("unknown", status, words, words, is_of_build=is_of_build)
+
+
+def _of_build(program: Program, result: Result) -> Ending:
+    status, said = result.status, complaint_of(result)
+
+    def failed(words: str, cause: str, place: str = "") -> Ending:
+        return Ending("fails", status, f"{words}: {place}{said}", f"{words}: {cause}", is_of_build=True)
+
+    if status == "rejected":
+        place = _PLACE.search(result.build.stderr)
+        return failed("does not build", cause_of_complaint(said, program), f"{place[0]}: " if place else "")
+    if status == "compiler-crash":
+        return failed("crashes the compiler", cause_of_crash(said))
+    if status == "invalid-artifact":
+        return failed("builds to invalid code", cause_of_complaint(failure_message(result), program))
+    if status == "host-error":
+        return _unknown(status, f"the farm could not run it: {said}", is_of_build=True)
+    if result.build.succeeded:
+        return Ending("works", "valid", "builds", is_of_build=True)
+    if status == "hang":
+        return Ending("hangs", status, "the build does not end", "the build does not end", is_of_build=True)
+    if status == "timed-out":
+        said = f"the build took over {result.build.timeout_ms} ms; {_RAISE_THE_LIMIT.format('build')}"
+    return _unknown(status, said, is_of_build=True)
+
+
+def _of_main(program: Program, result: Result) -> Ending:
+    stdout = result.stdout or ""
+    match result.status:
+        case "valid" | "malformed-output":
+            return Ending("works", result.status, "runs", stdout=stdout)
+        case "runtime-crash":
+            return _trapped(program, complaint_of(result), stdout)
+        case "hang":
+            return _HANGS
+        case "varies":
+            return _VARIES
+        case "timed-out":
+            return _LATE
+        case "output-limit":
+            return _unknown(result.status, "it prints more than the farm keeps")
+        case _:
+            return _unknown(result.status, complaint_of(result))
+
+
+def _of_test(program: Program, test: Tested) -> Ending:
+    match test.outcome:
+        case "passed":
+            return Ending("works", "valid", "passes", stdout=test.stdout)
+        case "failed":
+            # The values are all that tells one failed assertion from another, so they stay in the cause.
+            cause = f"fails: {without_place(test.message)}"
+            return Ending("fails", "failing-tests", f"fails: {test.message}", cause, test.stdout)
+        case "trapped":
+            return _trapped(program, test.message, test.stdout)
+        case "hung":
+            return _HANGS
+        case "varies":
+            return _VARIES
+        case "timed-out":
+            return _LATE
+        case "skipped" if test.message.startswith("it is marked") or status_by_tests([test]) == "valid":
+            return Ending("skipped", "unsupported", f"not run: {test.message}", f"not run: {test.message}")
+        case _:
+            return _unknown("unsupported", f"not run: {test.message}")
+
+
+def _trapped(program: Program, message: str, stdout: str) -> Ending:
+    cause = f"traps: {cause_of_complaint(message, program)}"
+    return Ending("fails", "runtime-crash", f"traps: {message}", cause, stdout)
+
+
+_HANGS = Ending("hangs", "hang", "does not end", "does not end")
+_VARIES = Ending("varies", "varies", "its runs differ", "its runs differ")
+_LATE = _unknown("timed-out", f"it ran out of time; {_RAISE_THE_LIMIT.format('run')}")
