@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
+from broker.model.judgements import Judgement
 from broker.model.observations import Compiler
 from broker.model.origins import Origin
 from broker.model.pair_records import PairAttempt
@@ -123,6 +124,8 @@ class Checkpoint(Struct, frozen=True):
 
     best: Files
     trials: tuple[Trial, ...]
+    step: str = ""
+    """A replay sends only this: what it is doing now."""
 
 
 class Reduce(Tagged, frozen=True, kw_only=True):
@@ -150,6 +153,22 @@ class Replay(Tagged, frozen=True, kw_only=True):
     is_strict: bool = True
     may_leave_out: bool = False
     """The configurations were not named, so those that fail on every program may be dropped."""
+    test: str | None = None
+    """Only the tests that have this in their names are run."""
+
+
+class ReplayPackage(Tagged, frozen=True, kw_only=True):
+    """One package of a person's module. With no configurations, it only asks which compilers a worker has."""
+
+    kind: ClassVar[str] = MoonBitWork.kind
+    plan: Plan
+    program: Program
+    test: str | None = None
+    baseline: str | None = None
+    """The toolchain to compare with. With none, the configurations are compared with each other."""
+    compiler: Compiler | None = None
+    baseline_compiler: Compiler | None = None
+    """A worker that has other compilers than those two declines the order."""
 
 
 class ReduceGiven(Tagged, frozen=True, kw_only=True):
@@ -173,7 +192,7 @@ class ReplayPair(Tagged, frozen=True, kw_only=True):
 
 
 CampaignJob = Survey | Examine | Reduce
-SingleJob = Replay | ReduceGiven | ReplayPair
+SingleJob = Replay | ReplayPackage | ReduceGiven | ReplayPair
 """A job that brings its own program, and belongs to no campaign."""
 Job = CampaignJob | SingleJob
 
@@ -223,6 +242,14 @@ class Replayed(Tagged, frozen=True, kw_only=True):
     """The configurations that were dropped from the plan, each with the reason."""
 
 
+class PackageReplayed(Tagged, frozen=True, kw_only=True):
+    compiler: Compiler
+    baseline_compiler: Compiler | None = None
+    judgements: tuple[Judgement, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """A sentence for each part of the package that was left out."""
+
+
 class GivenReduced(Tagged, frozen=True, kw_only=True):
     program: Program
     replayed: Replayed
@@ -251,7 +278,7 @@ class Declined(Tagged, frozen=True, kw_only=True):
     cure: str
 
 
-Answer = Surveyed | Examined | Reduced | Replayed | GivenReduced | PairReplayed | Failed | Declined
+Answer = Surveyed | Examined | Reduced | Replayed | PackageReplayed | GivenReduced | PairReplayed | Failed | Declined
 
 
 class Reply(Struct, frozen=True, kw_only=True):

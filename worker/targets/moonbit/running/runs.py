@@ -35,14 +35,19 @@ class ProgramRuns:
     _in_doubt: set[str | None] = field(default_factory=set)
 
     def first(self) -> list[Result]:
+        results = self.once_each()
+        tests = views_of(results).items()
+        ending = {test for test, views in tests if test and should_end(as_subject(self.programs[0], test), views)}
+        return [self.runner.retry_late_tests(self._program_of(result), result, ending) for result in results]
+
+    def once_each(self) -> list[Result]:
+        """Run each program on each configuration, with no second try."""
         results: list[Result] = []
         for program, configuration in product(self.programs, self.only or self.runner.plan.configurations):
             # If the first time-out turns out to be no hang, each later one gets its second try.
             is_hasty = any(result.status == "timed-out" for result in results)
             results.append(self.runner.run_one(program, configuration, self._on(configuration), is_hasty=is_hasty))
-        tests = views_of(results).items()
-        ending = {test for test, views in tests if test and should_end(as_subject(self.programs[0], test), views)}
-        return [self.runner.retry_late_tests(self._program_of(result), result, ending) for result in results]
+        return results
 
     def is_late(self, run: Result, all_runs: Sequence[Result]) -> bool:
         if run.status != "timed-out":
