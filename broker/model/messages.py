@@ -50,6 +50,8 @@ class BaseWork(Tagged, frozen=True, kw_only=True):
     baseline_compiler: Compiler | None = None
     build_seconds: float = 0.0
     """What the survey measured a trivial program to take. The campaign's timetable goes by it."""
+    subject_name: str | None = None
+    """In a campaign that tests a person's module, that module's name."""
 
     @property
     def first_debug_build(self) -> str | None:
@@ -114,6 +116,8 @@ class Examine(Tagged, frozen=True, kw_only=True):
     """The programs of a few known bugs, to hunt beside. Fixed bugs are sent most."""
     kept: tuple[str, ...] = ()
     """A few of the programs that earlier samples of the same source asked to keep."""
+    subject: Program | None = None
+    """One package of `generation.module`, which alone is entered, and all that it imports."""
     seconds: float | None = None
     """How long a source may search. The verdict on what it hands in is extra."""
     specimen: Specimen | None = None

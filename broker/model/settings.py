@@ -65,6 +65,8 @@ class Generation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The source's topics that one sample combines. With `adapt`, they are those that have met least so far."""
     corpus: tuple[str, ...] = ()
     """Folders of MoonBit files to build on, on the coordinator's machine."""
+    module: Folder | None = None
+    """A person's module or package to test, on the coordinator's machine."""
     dialect: tuple[Spelling, ...] = ()
     """Settled by the survey."""
     adapt: bool = False

@@ -46,6 +46,8 @@ class Task(Record, frozen=True, kw_only=True):
     bug_programs: tuple[BugProgram, ...] = ()
     sources: tuple[tuple[str, str], ...] = ()
     """For each file that the campaign names: its case's name, and the path of its copy in the task folder."""
+    functions: tuple[str, ...] = ()
+    """In a campaign that tests a person's module, its public functions that can be called."""
     files: Hashes = field(default_factory=dict)
     prepared_ms: int = 0
     """When the first seed could go out, on the campaign's clock."""

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from broker import folder
 from broker.model.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.model.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
-from broker.model.records import UNFINISHED_SAMPLE, Files, FindingKind, Reduction, Sample, sha256, to_json
+from broker.model.records import UNFINISHED_SAMPLE, Files, FindingKind, Reduction, Sample, Signature, sha256, to_json
 from broker.model.task import BugProgram, Planned, Task
 from farm.campaign.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.store.gate import GateResult, GateTally
@@ -25,6 +25,7 @@ from worker.targets import planner_of
 
 _MAX_ERRORS_SHOWN = 10
 _MOST_KEPT_UNREDUCED = 100
+_MOST_SIGHTED = 1000
 
 
 class Collector:
@@ -45,6 +46,8 @@ class Collector:
         self.sources = SourceTally()
         self.lessons = Lessons()
         self.bug_programs = list(task.bug_programs)
+        self.sighted: dict[Signature, None] = {}
+        """In a campaign that tests a person's module, the ways in which its samples have failed."""
         self._gate = GateTally(task.campaign.gate)
         self._stopped_by = Counter[FindingKind]()
         self.search_ms = 0.0
@@ -197,6 +200,8 @@ class Collector:
         self.sources.add(sample)
         self.lessons.add(sample)
         self._gate.add(sample)
+        if self.task.work.subject_name and len(self.sighted) < _MOST_SIGHTED:
+            self.sighted |= dict.fromkeys(symptom.signature for symptom in sample.symptoms)
         if sample.outcome == "incomplete" and sample.finding:
             self._stopped_by[sample.finding] += 1
         self.search_ms += sample.elapsed_ms

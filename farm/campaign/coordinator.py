@@ -129,7 +129,9 @@ class Coordinator:
             )
 
     def _order_samples(self) -> None:
-        room = self._dispatcher.free_slots if self._timetable and self._timetable.is_slow else self._dispatcher.room
+        # A module's sample that waited in a queue would find again what those before it have found.
+        must_not_queue = self._collector.task.work.subject_name or (self._timetable and self._timetable.is_slow)
+        room = self._dispatcher.free_slots if must_not_queue else self._dispatcher.room
         while self._is_searching:
             # Even if preparing took the whole duration, one seed runs.
             is_late = self._timetable and self._sent and self._now() >= self._seeds_end(self._timetable)
@@ -154,7 +156,7 @@ class Coordinator:
     def _order_sample(self, index: int) -> None:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
         job = Examine(work=task.work, index=index, seed=self._seeds[index], keep_consistent=keep_consistent)
-        job = self._collector.planner.to_examine(job, task.work, root, task, progress_of(self._collector))
+        job = self._collector.planner.to_examine(job, task.work, root, task, progress_of(self._collector, self._turns))
         self._dispatcher.submit(replace(job, turn=self._seeds.start + self._turns[job.source]))
         self._turns[job.source] += 1
 

@@ -1,12 +1,12 @@
 """Gather what a campaign knows, for the planner to steer its next sample by."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from farm.campaign.collector import Collector
 from worker.planning.progress import CampaignProgress, ConfirmedBug
 
 
-def progress_of(collector: Collector) -> CampaignProgress:
+def progress_of(collector: Collector, turns: Mapping[str | None, int] | None = None) -> CampaignProgress:
     own = [ConfirmedBug(bug.sightings, bug.seen_signatures, bug.triggers) for bug in collector.buckets.confirmed]
     return CampaignProgress(
         bugs=[*own, *_earlier_bugs(collector)],
@@ -14,6 +14,9 @@ def progress_of(collector: Collector) -> CampaignProgress:
         experience=collector.lessons.by_source,
         yields=collector.sources.recent_yields,
         suspects=collector.sources.suspects,
+        turns=turns or {},
+        sighted=tuple(collector.sighted),
+        left_out=collector.sources.left_out,
     )
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from farm.cluster import Cluster
     from farm.cluster.location import RunLocation
     from farm.workflows.conclusion import FinishedCampaign
+    from farm.workflows.submission import Submission
 
 
 _HUNT = (
@@ -21,6 +22,7 @@ _HUNT = (
     "execution.configurations=all",
     "output.keep=findings",
 )
+_HUNT_IN_A_MODULE = ("generation.generator=module", "generation.adapt=false")
 _baseline = click.option(
     "--baseline",
     metavar="TOOLCHAIN",
@@ -59,17 +61,21 @@ def submit(
     monitor: bool,
 ) -> int:
     """Run a campaign file, here or on a cluster."""
-    flags = (*overrides, *_as_flags(baseline=baseline))
-    return print_summary(_submit(file, flags, options.location(broker, jobs, moon), db, monitor), as_json)
+    from farm.workflows.submission import load
+
+    location, flags = options.location(broker, jobs, moon), (*overrides, *_as_flags(baseline=baseline))
+    return print_summary(_submit(load(file, flags), location, db, monitor), as_json)
 
 
 @click.command(
     epilog="""\b
 Examples:
   farm hunt --duration 2m
+  farm hunt path/to/your/module --duration 2m
   farm hunt --set 'generation.focus=["patterns"]'
   farm hunt --baseline npm@0.1.202602253"""
 )
+@click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option(
     "--duration",
     default="10m",
@@ -87,6 +93,7 @@ Examples:
 @options.as_json
 @_monitor
 def hunt(
+    path: Path | None,
     duration: str,
     overrides: tuple[str, ...],
     baseline: str | None,
@@ -97,25 +104,26 @@ def hunt(
     as_json: bool,
     monitor: bool,
 ) -> int:
-    """Look for compiler bugs, with every generator on every backend. Needs no file."""
+    """Look for compiler bugs, with every generator on every backend. Needs no file.
+
+    With PATH, look for faults in that MoonBit module or package instead.
+    """
     from farm.workflows.submission import load
     from farm.workflows.submit import fetch_compilers
 
-    flags = (*_HUNT, *_as_flags(duration=duration), *overrides, *_as_flags(baseline=baseline))
-    location = options.location(broker, jobs, moon)
-    fetch_compilers(load(None, flags), location)
-    return print_summary(_submit(None, flags, location, db, monitor), as_json)
+    of_module = (*_HUNT_IN_A_MODULE, *_as_flags(**{"generation.module": str(path)})) if path else ()
+    flags = (*_HUNT, *of_module, *_as_flags(duration=duration), *overrides, *_as_flags(baseline=baseline))
+    location, submission = options.location(broker, jobs, moon), load(None, flags)
+    fetch_compilers(submission, location)
+    return print_summary(_submit(submission, location, db, monitor), as_json)
 
 
 def _as_flags(**fields: str | None) -> list[str]:
     return [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in fields.items() if value is not None]
 
 
-def _submit(
-    file: Path | None, overrides: tuple[str, ...], location: "RunLocation", db: Path | None, monitor: bool
-) -> "FinishedCampaign":
+def _submit(submission: "Submission", location: "RunLocation", db: Path | None, monitor: bool) -> "FinishedCampaign":
     from farm.workflows.conclusion import FindingsDestination
-    from farm.workflows.submission import load
     from farm.workflows.submit import submit
 
     def watch(cluster: "Cluster") -> None:
@@ -124,7 +132,7 @@ def _submit(
 
             start_beside(cluster.link.address)
 
-    return submit(load(file, overrides), location, FindingsDestination(db), watch)
+    return submit(submission, location, FindingsDestination(db), watch)
 
 
 @click.command(
@@ -143,7 +151,10 @@ def run(
     file: Path | None, overrides: tuple[str, ...], jobs: int | None, moon: Path | None, db: Path | None, as_json: bool
 ) -> int:
     """Run a campaign on this machine."""
-    return print_summary(_submit(file, overrides, options.location(None, jobs, moon), db, monitor=False), as_json)
+    from farm.workflows.submission import load
+
+    location = options.location(None, jobs, moon)
+    return print_summary(_submit(load(file, overrides), location, db, monitor=False), as_json)
 
 
 def print_summary(finished: "FinishedCampaign", as_json: bool) -> int:

@@ -45,6 +45,11 @@ class SourceTally:
         return tuple(dict.fromkeys(name for names in self._suspects for name in names))[:_MOST_SUSPECTS]
 
     @property
+    def left_out(self) -> frozenset[str]:
+        """Return every name that a sample's notice has left out."""
+        return frozenset().union(*self._noticed.values())
+
+    @property
     def counts(self) -> dict[str, SourceCounts]:
         return dict(sorted(self._counts.items()))
 

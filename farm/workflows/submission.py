@@ -9,6 +9,7 @@ from broker.config.load import assemble, file_values, flag_values, kind_that_own
 from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.records import DEFAULT_KIND
+from worker.planning.planner import CodeUnderTest
 from worker.targets import planner_of
 
 
@@ -19,6 +20,7 @@ class Submission:
     output_directory: Path
     sources: dict[str, Path]
     """The files that the campaign names, by their cases' names."""
+    code: CodeUnderTest | None = None
 
 
 def load(file: Path | None, overrides: Sequence[str]) -> Submission:
@@ -37,9 +39,10 @@ def load(file: Path | None, overrides: Sequence[str]) -> Submission:
         return file.parent if file and name in from_file.keys() - from_flags.keys() else Path()
 
     campaign, sources = planner.prepare(campaign, file, base_of)
+    code = planner.code_under_test(campaign)
     try:
         output = base_of("output.directory") / Path(campaign.output.directory).expanduser()
-        return Submission(campaign, file, _shortest(output), sources)
+        return Submission(campaign, file, _shortest(output), sources, code)
     except RuntimeError:
         raise FarmError("`output.directory` starts with an unknown user's home", "write the whole path") from None
 

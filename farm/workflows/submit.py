@@ -213,6 +213,7 @@ def _surveyed(
     campaign, planner = submission.campaign, planner_of(submission.campaign.kind)
     with open_cluster(location, planner.toolchains(campaign)) as cluster:
         work = planner.work_for(campaign, cluster.wait_for_offers(), is_local=not isinstance(location.workers, Address))
+        work = replace(work, subject_name=submission.code.name) if submission.code else work
         with Dispatcher(cluster, name, planner.needs_of(work)) as dispatcher:
             on_cluster(cluster)
             with saying_if_slow("still checking what the toolchain can do, before the first sample"):
@@ -228,7 +229,11 @@ def _past_bugs(path: Path, campaign: Campaign, work: Work) -> _PastBugs:
     with reading(path) as database:
         snapshot = FindingsSnapshot(database)
         programs = bug_programs(database, snapshot, campaign, work) if campaign.generation.adapt else ()
-        return _PastBugs(tuple(known_bugs(database, snapshot, campaign, work)), tuple(programs))
+        known = tuple(known_bugs(database, snapshot, campaign, work))
+    if work.subject_name:
+        # The module may have changed since, so its failures are confirmed anew, and only then taken for known ones.
+        known = tuple(replace(bug, seen_signatures=()) for bug in known)
+    return _PastBugs(known, tuple(programs))
 
 
 def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _PastBugs, prepared_ms: int) -> Task:
@@ -241,6 +246,10 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _
         for name, copy in copies.items():
             folder.save(draft / copy, text := read_text(submission.sources[name]))
             digests[copy] = sha256(text)
+        code = submission.code
+        for name, text in code.files.items() if code else ():
+            folder.save(draft / name, text)
+            digests[name] = sha256(text)
         count = None if campaign.is_open_ended else len(seeds)
         campaign = replace(campaign, seed_start=seeds.start, sample_count=count)
         task = Task(
@@ -250,10 +259,11 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _
             work=surveyed.work,
             versions=surveyed.versions,
             rejected_features=surveyed.rejected_features,
-            notices=surveyed.notices,
+            notices=(*surveyed.notices, *(code.notices if code else ())),
             known_bugs=past.known,
             bug_programs=past.programs,
             sources=tuple(copies.items()),
+            functions=code.functions if code else (),
         )
         saved = planner.task_to_save(task)
         settings = {"task.toml": planner.file_to_save(submission.file)} if submission.file else {}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -9,7 +10,7 @@ from broker import folder
 from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Examine, Reduce, Work
-from broker.model.records import Files, Sample, Signature
+from broker.model.records import Files, Notice, Sample, Signature
 from broker.model.routing import Needs, Offer
 from broker.model.task import Task
 from worker.pipeline.identity import IdentityRules
@@ -20,6 +21,19 @@ from worker.planning.progress import CampaignProgress
 from worker.planning.recording import AnyAttempt, Executor, Recording, ReplayResult, SavedProgram
 
 W = TypeVar("W", bound=Work)
+
+
+@dataclass(frozen=True)
+class CodeUnderTest:
+    """A person's own code that a campaign tests. It is read once, so that a resume tests the same code."""
+
+    name: str
+    files: Files
+    """The copy that the task folder keeps."""
+    functions: tuple[str, ...]
+    """Its public functions that can be called."""
+    notices: tuple[Notice, ...]
+    """What of it is left out."""
 
 
 class Planner(ABC, Generic[W]):
@@ -48,6 +62,10 @@ class Planner(ABC, Generic[W]):
     ) -> tuple[Campaign, dict[str, Path]]:
         """Complete a campaign that was just read, and find its named cases. `base_of` says where a path starts."""
         return campaign, {}
+
+    def code_under_test(self, campaign: Campaign) -> CodeUnderTest | None:
+        """Read the person's own code that a prepared campaign names, if it names any."""
+        return None
 
     def suite_name(self, campaign: Campaign, work: W) -> str | None:
         """Return the name under which the database keeps its findings apart from others."""

@@ -79,3 +79,9 @@ class CampaignProgress:
     """What each generator has lately found for its time."""
     suspects: tuple[str, ...] = ()
     """The library functions that recent samples saw fail, and did not hand in."""
+    turns: Mapping[str | None, int] = field(default_factory=dict)
+    """How many orders each source has had."""
+    sighted: Sequence[Signature] = ()
+    """In a campaign that tests a person's module, how its samples have failed, whether or not that is reduced yet."""
+    left_out: frozenset[str] = frozenset()
+    """All that the samples' notices have left out, such as a package that does not compile."""

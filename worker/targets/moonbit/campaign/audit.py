@@ -125,6 +125,9 @@ def of_kept_sample(sample: Sample, results: Sequence[Result], program: Program, 
         "reference_sha256": _digest(program.expected),
         "baseline": baseline_of(results, work.plan.baseline),
     }
+    if _was_judged_by_tests(sample) and not is_trimmed(results):
+        comparison = judged(results, program)
+        fields |= {"outcome": comparison.verdict, "pair": comparison.pair}
     if not is_trimmed(results):
         fields |= {"symptoms": with_constructs_of(sample, symptoms_of(results, program)), "error": host_error(results)}
     return fields
@@ -140,10 +143,19 @@ def of_sample(sample: Sample, work: MoonBitWork) -> Fields:
     planned = len(work.plan.configurations) * (_GROUP_SIZE if work.plan.equivalent_variants else 1)
     outcome = comparison.verdict if len(sample.results) == planned else "incomplete"
     fields = {"outcome": outcome, "pair": comparison.pair, "planned_results": planned} | valid_count(sample.results)
+    if _was_judged_by_tests(sample):
+        # The digests say nothing of tests. Such a sample keeps its case, whose attempt is judged again.
+        del fields["outcome"], fields["pair"]
+        return fields | ({"outcome": "incomplete"} if sample.outcome == "consistent" or not sample.case else {})
     if outcome != "consistent":
         return fields
     baseline = replace(sample.baseline, accepted=True) if sample.baseline and work.plan.baseline else None
     return fields | {"finding": None, "symptoms": (), "error": None, "baseline": baseline}
+
+
+def _was_judged_by_tests(sample: Sample) -> bool:
+    has_failing_tests = any(result.status in ("failing-tests", "incomplete-tests") for result in sample.results)
+    return has_failing_tests or any(symptom.test for symptom in sample.symptoms)
 
 
 def _compared(results: Sequence[ResultDigest], reference: str | None) -> Comparison:

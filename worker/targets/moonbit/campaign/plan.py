@@ -131,6 +131,7 @@ def check_generation(generation: Generation, execution: ExecutionSettings) -> No
             f"`generation.generator` cannot be {json.dumps(generation.generator)[:80]}",
             f"it must be {' or '.join(map(json.dumps, SOURCES))}",
         )
+    _check_module(generation)
     steering = ("avoid", "avoid_together", "avoid_calls", "focus")
     given = [name for name in (*steering, "adapt") if getattr(generation, name)]
     if not (given or generation.corpus or execution.equivalent_variants):
@@ -159,6 +160,20 @@ def check_generation(generation: Generation, execution: ExecutionSettings) -> No
         raise FarmError(
             f"the generator {generation.generator} has nothing to try in the focus {', '.join(generation.focus)}",
             "add --set generation.generator=all, or choose another focus",
+        )
+
+
+def _check_module(generation: Generation) -> None:
+    name = generation.generator
+    if generation.module and not source_named(name).tests_a_module:
+        raise FarmError(
+            f"`generation.module` names a module to test, but the generator is {name}",
+            "add --set generation.generator=module, or remove that field",
+        )
+    if not generation.module and source_named(name).tests_a_module:
+        raise FarmError(
+            f"the generator {name} tests a module, and none is named",
+            "run `farm hunt PATH`, or add --set generation.module=PATH",
         )
 
 

@@ -15,13 +15,14 @@ from broker.model.records import Attempt, Files, Group, Sample, Signature
 from broker.model.routing import Needs, Offer
 from broker.model.task import Task
 from worker.planning.export import Entry, Exported
-from worker.planning.planner import Planner
+from worker.planning.planner import CodeUnderTest, Planner
 from worker.planning.progress import CampaignProgress, Experience
 from worker.planning.recording import Executor, ReplayResult, SavedProgram
 from worker.targets.moonbit.campaign import export
 from worker.targets.moonbit.campaign.audit import ProgramAudit
 from worker.targets.moonbit.campaign.corpus import found_folders, some_files
 from worker.targets.moonbit.campaign.material import least_met, some_kept, some_reproducers
+from worker.targets.moonbit.campaign.module import found_module, read_module, saved_module
 from worker.targets.moonbit.campaign.plan import (
     check_configurations,
     check_generation,
@@ -58,10 +59,16 @@ class MoonBitPlanner(Planner[MoonBitWork]):
         self, campaign: Campaign, file: Path | None, base_of: Callable[[str], Path]
     ) -> tuple[Campaign, dict[str, Path]]:
         folders = found_folders(campaign.generation.corpus, base_of("generation.corpus"))
-        return replace(campaign, generation=replace(campaign.generation, corpus=folders)), {}
+        module = campaign.generation.module and found_module(campaign.generation.module, base_of("generation.module"))
+        return replace(campaign, generation=replace(campaign.generation, corpus=folders, module=module)), {}
 
-    def suite_name(self, campaign: Campaign, work: MoonBitWork) -> None:
-        """Return no name: all campaigns test the same compiler, so they share their findings."""
+    def code_under_test(self, campaign: Campaign) -> CodeUnderTest | None:
+        generation = campaign.generation
+        return read_module(Path(generation.module), generation.generator) if generation.module else None
+
+    def suite_name(self, campaign: Campaign, work: MoonBitWork) -> str | None:
+        """Keep each module's findings apart. All other campaigns test the same compiler, and share theirs."""
+        return work.subject_name and f"module {work.subject_name}"
 
     def toolchains(self, campaign: Campaign) -> tuple[str, ...]:
         return tuple(filter(None, (campaign.execution.toolchain, campaign.baseline)))
@@ -91,11 +98,19 @@ class MoonBitPlanner(Planner[MoonBitWork]):
         self, job: Examine, work: MoonBitWork, root: Path, task: Task, progress: CampaignProgress
     ) -> Examine:
         """Choose the sample's source. With `adapt`, also tell it what has been learnt so far."""
-        name, generation = next_source(work.generation, job.seed, progress.yields, work.build_seconds), work.generation
+        generation, module = work.generation, saved_module(root) if work.generation.module else None
+        idle = module.idle_sources(progress.left_out) if module else ()
+        name = next_source(generation, job.seed, progress.yields, work.build_seconds, idle)
         source = source_named(name)
         job = replace(
             job, source=name, corpus=some_files(generation.corpus, job.seed) if source.builds_on_programs else ()
         )
+        confirmed = [signature for bug in progress.bugs for signature in bug.seen_signatures]
+        known = tuple(dict.fromkeys((*confirmed, *progress.sighted)))
+        if module:
+            job = replace(
+                job, subject=module.subject(name, progress.turns.get(name, 0), progress.left_out), known=known
+            )
         if not generation.adapt:
             return job
         experience = progress.experience.get(name, Experience())
@@ -107,7 +122,7 @@ class MoonBitPlanner(Planner[MoonBitWork]):
         return replace(
             job,
             work=steered(replace(work, generation=favouring), job.seed, progress.bugs),
-            known=tuple(dict.fromkeys(signature for bug in progress.bugs for signature in bug.seen_signatures)),
+            known=known,
             suspects=progress.suspects if name == "library" else (),
         )
 

@@ -1,7 +1,7 @@
 """`generation.generator = "all"`: share the time by what each source has lately found, and starve none. Pure."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from broker.model.settings import Generation
 from worker.planning.progress import RecentYield
@@ -11,7 +11,7 @@ GUARANTEED = 0.35
 """This much of the time is split whatever the sources find, so that none is starved."""
 # It scales what a source is promised, and what is expected of it. `library` needs many samples to call every function
 # once, and finds nothing in most of them. The others here soon find what they can.
-_BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3}
+_BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3, "calls": 3.0}
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10
@@ -37,11 +37,19 @@ def _rate(name: str, lately: RecentYield, build_seconds: float) -> float:
 
 
 def next_source(
-    generation: Generation, seed: int, lately: Mapping[str, RecentYield], build_seconds: float = 0.0
+    generation: Generation,
+    seed: int,
+    lately: Mapping[str, RecentYield],
+    build_seconds: float = 0.0,
+    idle: Collection[str] = (),
 ) -> str:
-    """Choose a seed's generator by lot, so that a thousand orders that go out at once are shared too."""
+    """Choose a seed's generator by lot, so that a thousand orders that go out at once are shared too.
+
+    The `idle` parts have nothing to try.
+    """
     if not (names := source_named(generation.generator).parts):
         return generation.generator
+    names = tuple(name for name in names if name not in idle) or names
     if generation.focus:
         names = tuple(name for name in names if source_named(name).serves(generation.focus))
     records = [lately.get(name, RecentYield()) for name in names]

@@ -20,6 +20,8 @@ SOURCES = {
     "memory": "worker.targets.moonbit.generators.memory:Memory",
     "linking": "worker.targets.moonbit.generators.linking:Linking",
     "all": "worker.targets.moonbit.generators.all_sources:AllSources",
+    "calls": "worker.targets.moonbit.generators.calls:Calls",
+    "module": "worker.targets.moonbit.generators.module_sources:ModuleSources",
 }
 
 

@@ -38,6 +38,17 @@ class Generated:
 
 
 @dataclass(frozen=True)
+class Inventory:
+    """What a source can do with one package of a person's module."""
+
+    size: int
+    """How much there is to test. Packages take turns by it, and one of size 0 gets none."""
+    functions: tuple[str, ...] = ()
+    """The public functions that it can call."""
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
 class Form(Generic[T]):
     """A program as something that can be shrunk, such as a typed tree."""
 
@@ -91,6 +102,14 @@ class Source(ABC):
     """The other sources that it hands its seeds to."""
     builds_on_programs: ClassVar[bool] = False
     """Whether its orders carry `corpus`, `reproducers` and `kept`."""
+    tests_a_module: ClassVar[bool] = False
+    """Whether it needs `generation.module`. Each of its orders then has one package of that as its `subject`."""
+    needs_tests: ClassVar[bool] = False
+    """Whether the subject comes with its test files, and with what they import."""
+
+    def inventory(self, subject: Program) -> Inventory:
+        """Say what it can test in the subject's package. The coordinator asks, and may have no compiler."""
+        return Inventory(0)
 
     def topics(self) -> tuple[str, ...]:
         """Name the things that it can combine. A campaign counts their pairs, and sets `generation.favour` by that."""

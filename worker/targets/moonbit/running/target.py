@@ -66,6 +66,7 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
         return replay(job, context) if isinstance(job, Replay) else reduce_given(job, context)
 
     def generate(self, job: Examine) -> Generated:
+        refuse_foreign_code(self.context, (job.subject,) if job.subject else ())
         return self._source.search(job, self.work, SearchingCompiler(self._runner, job.seconds, self._baseline_runner))
 
     def runs(
