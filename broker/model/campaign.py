@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from broker.model.pairs import Suite
 from broker.model.records import DEFAULT_KIND
-from broker.model.settings import Access, Generation, Seed, Timeout
+from broker.model.settings import Access, Generation, Kilobytes, Megabytes, Seed, Timeout
 
 Name = Annotated[str, Meta(min_length=1, max_length=200, description="a name of 1 to 200 characters")]
 ToolchainName = Annotated[
@@ -42,6 +42,8 @@ class ExecutionSettings(Section, frozen=True, kw_only=True):
     build_timeout_ms: Timeout | None = None
     run_timeout_ms: Timeout | None = None
     """A limit that is not set follows the toolchain's pace."""
+    memory_limit_mb: Megabytes | None = None
+    output_limit_kb: Kilobytes = 64
     equivalent_variants: bool = False
     inject_fault: str | None = None
     allow: Access = Access()

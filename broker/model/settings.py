@@ -18,12 +18,16 @@ NAMED_CONFIGURATIONS = (*CONFIGURATIONS, *(f"{each}-{mode}" for each in _VARIANT
 
 Seed = Annotated[int, Meta(ge=-(2**31), le=2**31 - 1)]
 Timeout = Annotated[int, Meta(ge=1, le=600_000)]
+Megabytes = Annotated[int, Meta(ge=64, le=262_144)]
+Kilobytes = Annotated[int, Meta(ge=1, le=16_384)]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+\Z", description="a folder's path")]
 Limit = Literal["build_timeout_ms", "run_timeout_ms"]
 Spelling = Literal[
     "derive-attribute", "method-fn", "guard-bang", "to-owned", "errdefer", "try-catch", "qualified-calls"
 ]
 
+MEMORY_UNDER_MOON_MB = 4096
+"""All that a wasm program can address, and the heap that Node takes on a large machine."""
 LIMITS: tuple[Limit, ...] = get_args(Limit)
 
 
@@ -97,6 +101,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     configurations: tuple[str, ...]
     build_timeout_ms: Timeout = 30_000
     run_timeout_ms: Timeout = 2_000
+    memory_limit_mb: Megabytes | None = None
+    """None is for generated programs, which get little memory and little stack."""
+    output_limit_kb: Kilobytes = 64
     equivalent_variants: bool = False
     inject_fault: str | None = None
     allow: Access = Access()

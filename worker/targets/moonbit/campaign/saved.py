@@ -13,7 +13,14 @@ from broker.model.campaign import ExecutionSettings
 from broker.model.messages import Answer, MoonBitWork, Reduce, Replay, Replayed, Work
 from broker.model.programs import Known, Program, Programs
 from broker.model.records import Attempt, Case, Group, Result, Signature, Symptom
-from broker.model.settings import NAMED_CONFIGURATIONS, Configuration, Generation, Plan, switches_of
+from broker.model.settings import (
+    MEMORY_UNDER_MOON_MB,
+    NAMED_CONFIGURATIONS,
+    Configuration,
+    Generation,
+    Plan,
+    switches_of,
+)
 from broker.text import command_line, one_line
 from broker.text_files import read_text
 from worker.pipeline.unfinished import unreduced
@@ -223,7 +230,7 @@ def open_program(path: Path, expect: Path | None, should_pass: bool = False) -> 
     program = replace(read_program(path), expected=expected, known=Known(passes_its_tests=should_pass))
     if expect and not any(has_main(program, package) for package in program.packages if package.is_entered):
         raise FarmError(f"--expect gives what `main` prints, and {path} has no `main`", "for tests, use --should-pass")
-    return SavedMoonBit((program,), ExecutionSettings(configurations="all"))
+    return SavedMoonBit((program,), ExecutionSettings(configurations="all", memory_limit_mb=MEMORY_UNDER_MOON_MB))
 
 
 def open_saved(case: Path, record: Path | None) -> SavedMoonBit:

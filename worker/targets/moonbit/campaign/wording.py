@@ -11,7 +11,6 @@ from broker.model.settings import TARGETS, Configuration
 from broker.text import clipped, one_line, plural
 from worker.planning.recording import Behaviour
 from worker.targets.moonbit.project.packages import entered
-from worker.targets.moonbit.project.tests import unrun_examples
 from worker.targets.moonbit.running.judge import last_step
 
 _MOST_TESTS_SHOWN = 30
@@ -91,7 +90,6 @@ def omissions(program: Program, results: Sequence[Result]) -> list[str]:
             if target not in planned
         ),
         *(line for result in results for line in result.skipped),
-        *unrun_examples(program),
     ]
     return [f"skipped: {one_line(line)}" for line in dict.fromkeys(said)]
 

@@ -150,7 +150,6 @@ def without_empty_packages(program: Program) -> Program:
             wbtest_imports=used(package.wbtest_imports),
             conditional_imports=tuple(each for each in package.conditional_imports if used({each.alias: each.name})),
             only_in={name: only for name, only in package.only_in.items() if name in own},
-            has_examples=False,
         )
 
     packages = tuple(pruned(package) for package in program.packages if program.name_of(package) not in empty)

@@ -15,7 +15,7 @@ _MOST_HALVINGS = 4
 def only_test(name: str | None, parsed: ParsedProgram) -> Iterator[TextCandidate]:
     """Keep only what the named test needs or, with no name, what `main` needs."""
     for path, text in parsed.program.files.items() if name else ():
-        for test in tests_in(path, text) if name and name.startswith(path) else ():
+        for test in tests_in(path, text):
             if test.name == name:
                 yield parsed.keeping(at for at in parsed.entries if parsed.declarations[at] is test.declaration)
     if name is None:
