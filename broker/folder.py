@@ -19,8 +19,10 @@ from broker.model.records import DEFAULT_KIND, FORMAT_VERSION, Hashes, Record
 R = TypeVar("R", bound=Record)
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
-_EVIDENCE_PATH = re.compile(rf"(attempts|groups)(/{_NAME}){{2,16}}|(?!(attempts|groups)\Z){_NAME}")
-_INNER_PATH = re.compile(rf"{_NAME}(/{_NAME})*")
+# An attempt may hold a person's module, with its dependencies and its own names for files.
+_INNER_NAME = r"(?:\.mooncakes|\w[\w .+@-]{0,199})"
+_EVIDENCE_PATH = re.compile(rf"(attempts|groups)/{_NAME}(/{_INNER_NAME}){{1,15}}|(?!(attempts|groups)\Z){_NAME}")
+_INNER_PATH = re.compile(rf"{_INNER_NAME}(/{_INNER_NAME})*")
 _DRAFT = ".draft"
 _MOST_FLUSHED_SINGLY = 16
 DRAFTS = f".*{_DRAFT}"

@@ -67,6 +67,25 @@ class Package(Struct, frozen=True, kw_only=True, omit_defaults=True):
 _MAIN_ALONE = (Package(is_main=True),)
 
 
+class CallTest(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A test that the farm has written to show one fault of a person's module, and what its calls reach."""
+
+    file: str
+    """The path of the file that holds this test alone."""
+    subject: str
+    """What it blames: a function, or a type with the law that it breaks."""
+    same_code: str = ""
+    """A name for the suspect code that the subject reaches. Subjects that reach the same have one fault."""
+    is_law: bool = False
+    """Whether it must pass. Any other test shows a fault only if it passes somewhere."""
+    target_code: tuple[str, ...] = ()
+    """The module's declarations for single targets."""
+    unchecked: tuple[str, ...] = ()
+    """The module's uses of operations that check nothing, such as "`unsafe_get` in `peek`"."""
+    library_functions: tuple[str, ...] = ()
+    """Those that the standard library writes once for each backend."""
+
+
 class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
     files: dict[str, str]
     """Source text, by its path from the module's folder."""
@@ -89,6 +108,11 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """If the library's documentation does not allow that call, what is wrong with it, such as "a negative length"."""
     marked: str = ""
     """If it was made by rewriting another program, that one's text with a mark for each rewrite."""
+    call_tests: tuple[CallTest, ...] = ()
+
+    def call_test_named(self, test: str | None) -> CallTest | None:
+        """Return what the farm knows of the test with that name, if it has written that test."""
+        return next((each for each in self.call_tests if test and test.startswith(f"{each.file}: ")), None)
 
     @property
     def is_one_file(self) -> bool:

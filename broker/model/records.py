@@ -341,6 +341,18 @@ class Sample(Record, frozen=True, kw_only=True):
         return self.doubt == UNFINISHED_SAMPLE
 
 
+class Ownership(Struct, frozen=True):
+    """Whose fault a finding in a person's module probably is."""
+
+    owner: Literal["module", "library", "compiler"]
+    why: str
+    """The evidence, in whole sentences."""
+
+    @property
+    def words(self) -> str:
+        return f"probably the {'standard library' if self.owner == 'library' else self.owner}'s fault"
+
+
 class Trial(Struct, frozen=True):
     digest: str
     cost: tuple[int, ...]
@@ -387,6 +399,8 @@ class Reduction(Record, frozen=True, kw_only=True):
     """The cut may have made the program undefined, so its attempts keep the original."""
     is_off_focus: bool = False
     """The campaign has a focus, and the reduced program does not use it."""
+    ownership: Ownership | None = None
+    """Only in a campaign that tests a person's module."""
     starts: int = 1
     recorded_ms: int = 0
 

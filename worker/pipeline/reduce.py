@@ -65,6 +65,7 @@ def reduce(job: Reduce, target: Target[Any, P, S]) -> Reduced:
         source=found.generator,
         is_unvalidated=found.is_unvalidated,
         is_off_focus=found.is_off_focus,
+        ownership=found.ownership,
     )
     return Reduced(reduction=reduction, files=files)
 

@@ -6,7 +6,18 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from broker.model.messages import Answer, Examine, Reduce, SingleJob, Surveyed, Work
-from broker.model.records import Comparison, Files, FindingKind, Notice, OnBaseline, Purpose, Result, Signature, Symptom
+from broker.model.records import (
+    Comparison,
+    Files,
+    FindingKind,
+    Notice,
+    OnBaseline,
+    Ownership,
+    Purpose,
+    Result,
+    Signature,
+    Symptom,
+)
 from worker.context import Context
 from worker.pipeline.baseline import Faults
 from worker.pipeline.identity import IdentityRules
@@ -45,6 +56,7 @@ class Identification:
     generator: str | None = None
     is_unvalidated: bool = False
     is_off_focus: bool = False
+    ownership: Ownership | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,18 @@ from broker.errors import FarmError
 from broker.model.messages import Answer, Checkpoint, Declined, Failed, Job, Reduce, Work
 from broker.model.observations import Compiler
 from broker.model.pair_records import PairAttempt
-from broker.model.records import Attempt, Comparison, Files, FindingKind, Seal, Signature, exit_status, hashes, to_json
+from broker.model.records import (
+    Attempt,
+    Comparison,
+    Files,
+    FindingKind,
+    Ownership,
+    Seal,
+    Signature,
+    exit_status,
+    hashes,
+    to_json,
+)
 from broker.model.routing import Needs, Offer
 
 AnyAttempt = Attempt | PairAttempt
@@ -56,6 +67,8 @@ class Description:
     """All that the compiler said as it crashed."""
     original: str | None = None
     """The program that it was cut from, if nothing has checked that the cut one is still defined."""
+    ownership: Ownership | None = None
+    """It is set if the source is a test of a person's module, which no tracker can run as it is."""
 
 
 @dataclass(frozen=True)

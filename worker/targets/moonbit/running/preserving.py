@@ -35,6 +35,8 @@ def _outcome(target: Symptom, program: Program, observe: Observe) -> Outcome:
     status = "hang" if (result.status, target.status) == ("timed-out", "hang") else result.status
     if not _has_status(target, status):
         return "undetermined" if status in _NO_EVIDENCE else "lost"
+    if program.call_test_named(target.test):
+        return _controls_agree(target.controls, None, observe)
     if target.against is None:
         is_alike = are_one_message(failure_message(result), target.signature.message)
         if not is_alike or not (target.controls or _is_wrong(result, program)):
