@@ -110,9 +110,12 @@ def _what_would_run(plan: Plan, offers: Sequence[Offer]) -> str:
 
 
 def override_execution(
-    saved: ExecutionSettings, overrides: Sequence[str], sections: Sequence[str] = ("execution",)
+    saved: ExecutionSettings, overrides: Sequence[str], sections: Sequence[str] = ("execution",), least: int = 2
 ) -> ExecutionSettings:
-    """Apply `--set` flags to the settings of a given program. Only those sections mean anything there."""
+    """Apply `--set` flags to the settings of a given program. Only those sections mean anything there.
+
+    It must be left with at least `least` configurations.
+    """
     values = flags_within(sections, overrides)
     if values.get("execution.equivalent_variants", saved.equivalent_variants) != saved.equivalent_variants:
         raise FarmError(
@@ -121,7 +124,7 @@ def override_execution(
         )
     kept = {f"execution.{name}": value for name, value in asdict(saved).items() if name != "allow"}
     execution = assemble(kept | values).execution
-    check_configurations(execution)
+    check_configurations(execution, least)
     return execution
 
 
@@ -195,12 +198,12 @@ def _check_names(generation: Generation) -> None:
             raise FarmError(f"`generation.avoid_together`: unknown construct `{name}`", cure)
 
 
-def check_configurations(execution: ExecutionSettings) -> None:
+def check_configurations(execution: ExecutionSettings, least: int = 2) -> None:
     listed = execution.configurations if isinstance(execution.configurations, tuple) else None
     for name in (*(listed or ()), execution.inject_fault):
         if name is not None and name not in NAMED_CONFIGURATIONS:
             raise FarmError(f"unknown configuration `{name}`", suggestion(name, CONFIGURATIONS, "they are"))
         if listed and listed.count(name) > 1:
             raise FarmError(f"`execution.configurations` repeats `{name}`", "list each one once")
-    if listed is not None and len(listed) < 2:
+    if listed is not None and len(listed) < least:
         raise FarmError("`execution.configurations` has nothing to compare", 'list two or more, or set it to "all"')
