@@ -23,6 +23,8 @@ class Judgement(Struct, frozen=True, kw_only=True):
     conclusion: Conclusion
     cause: str = ""
     """What went wrong, without the names and places of one module. Failures that share it are reported together."""
+    is_vague: bool = False
+    """Any fault could give that cause, as with a bare trap. So it says nothing of another package's failure."""
     status: ResultStatus | None = None
     """How it ends on the compiler under test."""
     now: str = ""

@@ -67,21 +67,23 @@ def is_export(path: Path) -> bool:
     return (path / INDEX).is_file() and ((path / "moon.mod").is_file() or (path / "pairs").is_dir())
 
 
-def replay_export(root: Path, overrides: Sequence[str], place: "Executor", as_json: bool) -> int:
+def replay_export(root: Path, overrides: Sequence[str], place: "Executor", as_json: bool, junit: Path | None) -> int:
     """Run each exported finding by itself, so that a crash in one stops no other, and return the exit status."""
     from broker.model.records import exit_status, to_json
+    from farm.report.junit import case_of_verdict, write_junit
     from farm.workflows.recheck import check_overrides, own_overrides
     from worker.planning.export import entries_of, outcome_of
     from worker.planning.recording import RIGHT
     from worker.targets import planner_of
 
     check_overrides(overrides)
-    runs, listed = [], []
+    runs, listed, cases = [], [], []
     for entry in entries_of(root):
         planner = planner_of(entry.target)
         outcome = outcome_of(done := planner.rerun_exported(root, entry, own_overrides(planner, overrides), place))
         wrong = [name for name, cell in done.recording.cells().items() if cell != RIGHT]
         runs.append(done)
+        cases.append(case_of_verdict(str(root), f"{entry.id} {entry.title}", outcome, done))
         answer = {"id": entry.id, "title": entry.title, "folder": entry.folder, "outcome": outcome, "failing": wrong}
         listed.append(answer | {"finding": done.finding, "results": done.results} | done.extras)
         if not as_json:
@@ -96,4 +98,6 @@ def replay_export(root: Path, overrides: Sequence[str], place: "Executor", as_js
         click.echo(to_json({"verdict": verdict, "finding": finding, "results": results, "findings": listed}), nl=False)
     else:
         click.echo(f"{counts['fails']} fail, {counts['passes']} pass, {counts['could not check']} could not be checked")
+    if junit:
+        write_junit(junit, cases)
     return exit_status(any(done.error for done in runs), verdict == "difference", verdict == "incomplete")

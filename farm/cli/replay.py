@@ -1,6 +1,7 @@
 """`farm replay`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,17 +9,37 @@ from broker.text import compiler_words
 from farm.cli import options
 from farm.cli.export import is_export, replay_export
 
+if TYPE_CHECKING:
+    from farm.store.replay_summary import ReplaySummary
+    from worker.planning.recording import ReplayResult, SavedProgram
+
 
 @click.command(
     epilog="""\b
 Examples:
-  farm replay runs/task-*/cases/case-000007
-  farm replay runs/task-*/cases/case-000007 --on lab-1
-  farm replay my-project
+  farm replay my-module
+  farm replay my-module --baseline npm@0.1.202602255
+  farm replay modules/* --baseline npm@0.1.202602255 --junit results.xml
   farm replay bug.mbt --expect bug.out
-  farm replay bug.mbt --set execution.toolchain=npm@0.1.202602253"""
+  farm replay runs/task-*/cases/case-000007 --on lab-1
+
+\b
+Exit status with --baseline: 0 no regression, 2 a regression, 3 could not tell."""
 )
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option(
+    "--baseline",
+    metavar="TOOLCHAIN",
+    callback=options.checked_as("execution.toolchain"),
+    help="Also run on this older compiler, and say what got worse.",
+)
+@click.option("--test", metavar="TEXT", help="Run only the tests that have this in their names.")
+@click.option(
+    "--junit", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML there."
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Builds at once.  [default: as many as the cores and memory allow]"
+)
 @options.expect
 @options.should_pass
 @options.on
@@ -27,7 +48,11 @@ Examples:
 @options.moon
 @options.as_json
 def replay(
-    path: Path,
+    paths: tuple[Path, ...],
+    baseline: str | None,
+    test: str | None,
+    junit: Path | None,
+    jobs: int | None,
     expect: Path | None,
     should_pass: bool,
     worker: str | None,
@@ -36,21 +61,63 @@ def replay(
     moon: Path | None,
     as_json: bool,
 ) -> int:
-    """Run a program or a saved case again, and compare its results.
+    """Run your code on every backend, or on two compilers, and compare.
 
-    PATH is a saved case, attempt or group; or a module, a package, a .mbt file, a .mbtx script or an export.
+    PATH is a module, a package, a .mbt file or a .mbtx script. By itself, it may also be an export, or a saved case,
+    attempt or group.
     """
+    from farm.report.junit import check_junit_path
+    from farm.report.steps import StepDisplay
+    from farm.workflows.replay import WithSteps, open_path, open_place
+
+    if len(paths) == 1:
+        click.Path(exists=True).convert(paths[0], None, None)
+    if expect and (baseline or len(paths) > 1):
+        raise click.UsageError("--expect goes with one PATH, and without --baseline")
+    if should_pass and baseline:
+        raise click.UsageError("--should-pass does not go with --baseline, which says what should pass")
+    if junit:
+        check_junit_path(junit)
+
+    if baseline or len(paths) > 1:
+        from farm.workflows.modules import ModulesRequest, replay_modules
+        from worker.targets.moonbit.campaign.modules import MoonBitModules
+
+        request = ModulesRequest(
+            paths=paths,
+            baseline=baseline,
+            overrides=overrides,
+            should_pass=should_pass,
+            test=test,
+            junit=junit,
+            worker=worker,
+            moon=moon,
+        )
+        location = options.location_on(worker, broker, moon, jobs) if worker else options.location(broker, jobs, moon)
+        return print_modules_summary(replay_modules(request, location, MoonBitModules()), as_json)
+
+    (path,) = paths
+    if is_export(path):
+        if test is not None:
+            raise click.UsageError("--test does not go with an export; name one finding's folder in it")
+        with open_place(options.location_on(worker, broker, moon, jobs), worker) as place:
+            return replay_export(path, overrides, place, as_json, junit)
+    saved = open_path(path, expect, should_pass)
+    if test is not None:
+        saved = saved.with_only_tests(test)
+    with open_place(options.location_on(worker, broker, moon, jobs), worker) as place, StepDisplay() as display:
+        done = saved.rerun(overrides, WithSteps(place, display))
+    _report_one(path, saved, done, as_json, junit)
+    return done.exit_status
+
+
+def _report_one(path: Path, saved: "SavedProgram", done: "ReplayResult", as_json: bool, junit: Path | None) -> None:
     from broker.model.records import to_json
     from farm.report.console import say
+    from farm.report.junit import cases_of_replay, write_junit
     from farm.report.terminal import replay_summary
-    from farm.workflows.replay import open_path, open_place, record
+    from farm.workflows.replay import record
 
-    if is_export(path):
-        with open_place(options.location_on(worker, broker, moon), worker) as place:
-            return replay_export(path, overrides, place, as_json)
-    saved = open_path(path, expect, should_pass)
-    with open_place(options.location_on(worker, broker, moon), worker) as place:
-        done = saved.rerun(overrides, place)
     say(f"toolchain: {compiler_words(done.compiler.toolchain, done.compiler.version)}")
     for note in done.version_notes(saved.versions):
         say(f"note: {note}")
@@ -60,7 +127,17 @@ def replay(
     else:
         click.echo("\n".join(replay_summary(done)))
     # After the verdict is out, so that a folder which cannot be written hides no difference.
+    if junit:
+        write_junit(junit, cases_of_replay(str(path), done))
     if saved.case:
         record(saved.case, done)
         say(f"saved as {saved.case / done.evidence}")
-    return done.exit_status
+
+
+def print_modules_summary(summary: "ReplaySummary", as_json: bool) -> int:
+    """Print how a replay of whole modules went, and return its exit status."""
+    from broker.model.records import to_json
+    from farm.report.replays import terminal_lines
+
+    click.echo(to_json(summary) if as_json else "\n".join(terminal_lines(summary)) + "\n", nl=False)
+    return summary.exit_status

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from farm.cli import options
+from farm.cli.replay import print_modules_summary
 from farm.cli.submit import print_summary
 
 _CANCEL_SECONDS = 30.0
@@ -22,7 +23,7 @@ Examples:
 @options.moon
 @options.database
 @options.as_json
-@click.option("--retry-errors", is_flag=True, help="Also run again the seeds that ended in an operation error.")
+@click.option("--retry-errors", is_flag=True, help="Also run again what ended in an operation error.")
 def resume(
     task_dir: Path,
     broker: str | None,
@@ -32,10 +33,19 @@ def resume(
     as_json: bool,
     retry_errors: bool,
 ) -> int:
-    """Finish a campaign that was stopped, here or on a cluster. Only what is unfinished runs."""
+    """Finish a stopped campaign or replay, here or on a cluster. Only what is unfinished runs."""
+    from farm.store.replays import is_replay_folder
     from farm.workflows.conclusion import FindingsDestination
+    from farm.workflows.modules import resume_modules
     from farm.workflows.submit import resume
+    from worker.targets.moonbit.campaign.modules import MoonBitModules
 
+    if is_replay_folder(task_dir):
+        if db:
+            raise click.UsageError("--db is for a campaign; a replay tracks no findings")
+        location = options.location(broker, jobs, moon)
+        summary = resume_modules(task_dir, location, MoonBitModules(), retries_errors=retry_errors)
+        return print_modules_summary(summary, as_json)
     finished = resume(
         task_dir, options.location(broker, jobs, moon), FindingsDestination(db), retries_errors=retry_errors
     )
@@ -52,8 +62,10 @@ def cancel(task_dir: Path, broker: str | None) -> None:
     from broker.transport.link import Link
     from farm.campaign import lock
     from farm.store.opening import open_task
+    from farm.store.replays import is_replay_folder
 
-    open_task(task_dir)
+    if not is_replay_folder(task_dir):
+        open_task(task_dir)
     was_running = not (task_dir / "summary.json").exists() and lock.cancel(task_dir, _CANCEL_SECONDS)
     if (task_dir / "summary.json").exists():
         click.echo("It has finished already.")

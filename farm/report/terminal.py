@@ -1,7 +1,7 @@
 """What a command prints when it has finished."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from broker.model.records import REFERENCE
@@ -11,6 +11,7 @@ from farm.report.columns import aligned_lines
 from farm.report.markdown import HOW_TO_ACCEPT, UNVALIDATED_WARNING, lines_to_accept, totals
 from farm.store.findings.programs import open_description
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
+from worker.pipeline.excerpts import excerpts
 from worker.planning.recording import Behaviour, ReplayResult
 
 _MAX_SOURCE_SHOWN = 1500
@@ -63,18 +64,15 @@ def _finding_in_full(root: Path, finding: Finding) -> Iterator[str]:
     description = open_description(root, finding)
     yield f"\nThe smallest, {finding.id}: {one_line(finding.title)}\n"
     yield textwrap.indent(printable(clipped(description.source, _MAX_SOURCE_SHOWN)), "    ")
-    rows = [(f"  {', '.join(seen.where)}", _described(seen)) for seen in description.behaviours]
-    yield from aligned_lines(
-        ([] if description.expected is None else [("  expected", _quoted(description.expected))]) + rows
-    )
+    rows = _behaviour_rows(description.behaviours, description.expected, "expected")
+    yield from aligned_lines([(f"  {where}", words) for where, words in rows])
     if description.original is not None:
         yield f"\n{UNVALIDATED_WARNING} The report has it."
     yield f"\nReplay it: {one_line(command_line('farm', 'replay', root / finding.evidence))}"
 
 
 def replay_summary(done: ReplayResult) -> Iterator[str]:
-    reference = [] if done.recording.expected is None else [(REFERENCE, _quoted(done.recording.expected))]
-    yield from aligned_lines(reference + [(seen.where[0], _described(seen)) for seen in done.behaviours])
+    yield from aligned_lines(_behaviour_rows(done.behaviours, done.recording.expected, REFERENCE))
     yield from done.details
     pair = done.comparison.pair
     verdict: str = done.comparison.verdict
@@ -84,15 +82,20 @@ def replay_summary(done: ReplayResult) -> Iterator[str]:
         yield f"finding: {done.finding}"
 
 
-def _described(seen: Behaviour) -> str:
+def _behaviour_rows(behaviours: Sequence[Behaviour], expected: str | None, its_name: str) -> list[tuple[str, str]]:
+    """Say what each configuration did. Long outputs are quoted at the first line in which they differ."""
+    right = [] if expected is None else [expected]
+    outputs = right + [seen.output for seen in behaviours if not (seen.trouble or seen.unrun)]
+    quoted = dict(zip(outputs, excerpts(outputs), strict=True))
+    rows = [(", ".join(seen.where), _described(seen, quoted.get(seen.output, ""))) for seen in behaviours]
+    return [(its_name, quoted[each]) for each in right] + rows
+
+
+def _described(seen: Behaviour, quoted_output: str) -> str:
     if seen.trouble:
         main = clipped(seen.trouble, 300)
     elif seen.tally and not seen.output:
         main = ""
     else:
-        main = f"{seen.unrun}; not run" if seen.unrun else _quoted(seen.output)
+        main = f"{seen.unrun}; not run" if seen.unrun else quoted_output
     return "; ".join(filter(None, (main, seen.tally))) + " (injected)" * seen.injected
-
-
-def _quoted(output: str) -> str:
-    return f'"{clipped(output, 200)}"'

@@ -1,6 +1,6 @@
 """Open what was saved, run it again in this process or on a cluster's worker, and keep the new attempt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from broker import folder
 from broker.errors import FarmError
-from broker.model.messages import Answer, Job
+from broker.model.messages import Answer, Checkpoint, Job
 from broker.model.records import DEFAULT_KIND
 from broker.model.routing import Needs, Offer, why_none_fits
 from broker.transport.address import Address
 from farm.cluster import Cluster, open_cluster
 from farm.cluster.dispatcher import Dispatcher
 from farm.cluster.location import RunLocation
+from farm.report.steps import StepDisplay
 from worker.context import Context
 from worker.planning.recording import Executor, OnProgress, ReplayResult, SavedProgram
 from worker.service.jobs import perform
@@ -82,6 +83,29 @@ class _InThisProcess:
         self._prepare(needs.toolchain)
         self._context.save_checkpoint = on_progress
         return perform(job, self._context)
+
+
+@dataclass(frozen=True)
+class WithSteps:
+    """Runs jobs where another executor does, and shows the steps that they report."""
+
+    place: Executor
+    display: StepDisplay
+
+    def offers(self, toolchain: str) -> Sequence[Offer]:
+        return self.place.offers(toolchain)
+
+    def perform(self, job: Job, needs: Needs, on_progress: OnProgress = lambda _: None) -> Answer:
+        def show(progress: Checkpoint) -> None:
+            if progress.step:
+                self.display.step = progress.step
+            else:
+                on_progress(progress)
+
+        try:
+            return self.place.perform(job, needs, show)
+        finally:
+            self.display.step = ""
 
 
 @dataclass(frozen=True)

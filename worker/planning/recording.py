@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 from broker.config.load import FIELDS
 from broker.config.schema import check_value
 from broker.errors import FarmError
+from broker.model.judgements import Judgement
 from broker.model.messages import Answer, Checkpoint, Declined, Failed, Job, Reduce, Work
 from broker.model.observations import Compiler
 from broker.model.pair_records import PairAttempt
@@ -122,6 +123,10 @@ class Recording(ABC, Generic[A]):
         """Identify it as a reduced program: by its failure that is `like` that one, or else by its gravest."""
         return [like] if like else []
 
+    def judgements(self) -> tuple[Judgement, ...]:
+        """Judge its build, its `main` and its tests one by one, if its language has such parts."""
+        return ()
+
     def cells(self) -> dict[str, str]:
         """Return `right`, or what went wrong, for each configuration."""
         return {name: RIGHT if status == "valid" else status for name, status in self.statuses().items()}
@@ -206,6 +211,17 @@ class SavedProgram(ABC):
     def vouched_for(self) -> "SavedProgram":
         """Return the same program, with the claim that a compiler must accept it."""
         return self
+
+    def with_only_tests(self, text: str) -> "SavedProgram":
+        """Return the same program, to run only the tests that have this text in their names."""
+        raise no_such_test(text)
+
+
+def no_such_test(text: str) -> FarmError:
+    return FarmError(
+        f"--test: no test has `{text}` in its name",
+        'give a part of a name such as lib/a_test.mbt: "rounding", which is a file and a title',
+    )
 
 
 def refusal(answer: Answer) -> FarmError:

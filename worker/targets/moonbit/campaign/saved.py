@@ -1,5 +1,6 @@
 """A saved case, attempt or group, checked against its records before anything runs."""
 
+import dataclasses
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from broker import folder
 from broker.errors import FarmError
 from broker.model.campaign import ExecutionSettings
+from broker.model.judgements import Judgement
 from broker.model.messages import Answer, MoonBitWork, Reduce, Replay, Replayed, Work
 from broker.model.programs import Known, Program, Programs
 from broker.model.records import Attempt, Case, Group, Result, Signature, Symptom
@@ -24,7 +26,15 @@ from broker.model.settings import (
 from broker.text import command_line, one_line
 from broker.text_files import read_text
 from worker.pipeline.unfinished import unreduced
-from worker.planning.recording import Description, Executor, Recording, ReplayResult, SavedProgram, refusal
+from worker.planning.recording import (
+    Description,
+    Executor,
+    Recording,
+    ReplayResult,
+    SavedProgram,
+    no_such_test,
+    refusal,
+)
 from worker.targets.moonbit.campaign import moonsmith
 from worker.targets.moonbit.campaign.plan import override_execution, plan_needs, settings_of, settle
 from worker.targets.moonbit.campaign.project import read_program
@@ -32,7 +42,9 @@ from worker.targets.moonbit.campaign.wording import behaviour, extras, grouped, 
 from worker.targets.moonbit.identity import DISAGREEMENT, blames_library, is_misbehaviour, is_same_failure, title
 from worker.targets.moonbit.project.manifests import manifests
 from worker.targets.moonbit.project.packages import entered, has_main
+from worker.targets.moonbit.project.pieces import packages_to_run, with_only
 from worker.targets.moonbit.project.tests import tests_of
+from worker.targets.moonbit.running.backends import compare_backends
 from worker.targets.moonbit.running.cures import is_cured
 from worker.targets.moonbit.running.evidence import EQUIVALENCE
 from worker.targets.moonbit.running.judge import complaint_of, host_error
@@ -52,6 +64,15 @@ class SavedMoonBit(SavedProgram):
     programs: Programs
     execution: ExecutionSettings
     is_strict: bool = True
+    test: str | None = None
+
+    def with_only_tests(self, text: str) -> "SavedMoonBit":
+        """Leave out the packages that have no such test too. A part of a saved case is not added to that case."""
+        first = self.programs[0]
+        if not (names := [first.name_of(each) for each in packages_to_run(first, text)]):
+            raise no_such_test(text)
+        programs = tuple(with_only(each, names) for each in self.programs)
+        return dataclasses.replace(self, programs=programs, test=text, case=None)
 
     def vouched_for(self) -> "SavedMoonBit":
         programs = tuple(replace(each, known=replace(each.known, is_valid=True)) for each in self.programs)
@@ -64,7 +85,9 @@ class SavedMoonBit(SavedProgram):
         supported = tuple(name for name in plan.configurations if entered(program, name))
         is_named = isinstance(execution.configurations, tuple)
         plan = plan if is_named or len(supported) < 2 else replace(plan, configurations=supported)
-        return Replay(plan=plan, programs=self.programs, is_strict=self.is_strict, may_leave_out=not is_named)
+        return Replay(
+            plan=plan, programs=self.programs, is_strict=self.is_strict, may_leave_out=not is_named, test=self.test
+        )
 
     def rerun(self, overrides: Sequence[str], executor: Executor) -> ReplayResult:
         job = self.order(overrides, executor)
@@ -168,6 +191,9 @@ class ProgramRecording(Recording[Attempt]):
             versions={"toolchain": attempt.compiler.toolchain, **versions},
             log=crash.build.stderr.strip() if crash and "\n" in crash.build.stderr.strip() else "",
         )
+
+    def judgements(self) -> tuple[Judgement, ...]:
+        return compare_backends(self.program, self.attempt.results)
 
     def fingerprint(self) -> str:
         return self.source + self.program.link_comments

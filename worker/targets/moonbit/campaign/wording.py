@@ -9,6 +9,7 @@ from broker.model.programs import Program
 from broker.model.records import Result
 from broker.model.settings import TARGETS, Configuration
 from broker.text import clipped, one_line, plural
+from worker.pipeline.excerpts import excerpts
 from worker.planning.recording import Behaviour
 from worker.targets.moonbit.project.packages import entered
 from worker.targets.moonbit.running.judge import last_step
@@ -48,7 +49,8 @@ def _trouble(result: Result) -> str | None:
     if result.status == "valid" or (result.tests and result.status in ("failing-tests", "incomplete-tests")):
         return None
     if result.repeat:
-        return f"output varies between runs: {step.stdout[:100]!r}, and then {result.repeat.stdout[:100]!r}"
+        first, again = excerpts([step.stdout, result.repeat.stdout])
+        return f"output varies between runs: {first}, and then {again}"
     if result.diagnosis:
         place = _PLACE.search(step.stderr) if result.status == "rejected" else None
         return f"{result.status}: {f'{place[0]}: ' if place else ''}{result.diagnosis.message}"
@@ -71,13 +73,19 @@ def test_lines(results: Sequence[Result]) -> Iterator[str]:
     odd.sort(key=lambda each: (len(each[1]) == 1, all(test.outcome == "skipped" for test in each[1])))
     for name, seen in odd[:_MOST_TESTS_SHOWN]:
         yield f"test {one_line(name)}"
-        for test, where in seen.items():
-            said = test.message or (f"it prints {test.stdout!r}" if test.stdout else "")
+        for (test, where), said in zip(seen.items(), _said_by(list(seen)), strict=True):
             places = "every configuration" if len(where) == len(results) else ", ".join(where)
             outcome = _OUTCOMES.get(test.outcome, test.outcome)
-            yield f"  {outcome} on {places}: {one_line(clipped(said, 200))}".removesuffix(": ")
+            yield f"  {outcome} on {places}: {one_line(said)}".removesuffix(": ")
     if len(odd) > _MOST_TESTS_SHOWN:
         yield f"and {plural(len(odd) - _MOST_TESTS_SHOWN, 'more test')}, which --json lists"
+
+
+def _said_by(runs: Sequence[Tested]) -> list[str]:
+    """Return the message of each run of one test, or else what it printed where that differs from the others."""
+    outputs = [test.stdout for test in runs if not test.message]
+    quoted = dict(zip(outputs, excerpts(outputs), strict=True))
+    return [clipped(test.message, 500) or (f"it prints {quoted[test.stdout]}" if test.stdout else "") for test in runs]
 
 
 def omissions(program: Program, results: Sequence[Result]) -> list[str]:

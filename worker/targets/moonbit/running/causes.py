@@ -1,6 +1,7 @@
 """Say why something failed in words that no module owns, so that one bug has one cause wherever it is met."""
 
 import re
+from functools import lru_cache
 
 from broker.model.programs import Program
 from worker.pipeline.messages import normalise
@@ -10,12 +11,18 @@ _PLACE = re.compile(r"\S+\.mbt(?:\.md)?:\d+:\d+\S*")
 _WORD = re.compile(r"(?<![\w/@])\w+(?![\w/]|\.ml)")
 _QUOTED = re.compile(r'"(?![\w/]+\.ml")[^"]*"')
 _AROUND_A_NAME = "`'\":."
+_VAGUE = re.compile(r"traps: .*|does not end|fails: (?:FAILED|true|false|is|not|expected|got|it did not panic|\W)*+")
 # The compiler's own sentences have these, and a module may well declare them too.
 _CAPITALISED_PROSE = ("Type", "Expr", "Error")
 
 
 def without_place(message: str) -> str:
     return " ".join(_PLACE.sub("", message).split())
+
+
+def is_vague(cause: str) -> bool:
+    """Return whether a cause says only that something went wrong: a trap, a hang, or a wrong truth value."""
+    return _VAGUE.fullmatch(cause) is not None
 
 
 def cause_of_crash(message: str) -> str:
@@ -30,7 +37,7 @@ def cause_of_complaint(message: str, program: Program) -> str:
     message = without_place(message)
     for package in sorted(map(program.name_of, program.packages), key=len, reverse=True):
         message = message.replace(f"@{package}.", "")
-    own = _declared_names(program)
+    own = _declared_names(tuple(text for path, text in program.files.items() if path.endswith(".mbt")))
 
     def masked(word: re.Match[str]) -> str:
         return "NAME" if word[0] in own and not _may_be_prose(word) else word[0]
@@ -38,8 +45,8 @@ def cause_of_complaint(message: str, program: Program) -> str:
     return normalise(_WORD.sub(masked, message))
 
 
-def _declared_names(program: Program) -> set[str]:
-    texts = (text for path, text in program.files.items() if path.endswith(".mbt"))
+@lru_cache(maxsize=2)
+def _declared_names(texts: tuple[str, ...]) -> set[str]:
     return {name for text in texts for each in declarations(text) for name in each.names | each.fields}
 
 

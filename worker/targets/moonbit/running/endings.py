@@ -69,7 +69,7 @@ def _of_build(program: Program, result: Result) -> Ending:
     if result.build.succeeded:
         return Ending("works", "valid", "builds", is_of_build=True)
     if status == "hang":
-        return Ending("hangs", status, "the build does not end", "the build does not end", is_of_build=True)
+        return Ending("hangs", status, "hangs the compiler", "hangs the compiler", is_of_build=True)
     if status == "timed-out":
         said = f"the build took over {result.build.timeout_ms} ms; {_RAISE_THE_LIMIT.format('build')}"
     return _unknown(status, said, is_of_build=True)

@@ -11,6 +11,7 @@ from broker.model.judgements import Conclusion, Judgement, merged
 from broker.model.programs import Program
 from broker.model.records import Result
 from worker.pipeline.excerpts import excerpts
+from worker.targets.moonbit.running.causes import is_vague
 from worker.targets.moonbit.running.endings import Ending, ending_of, endings_of
 
 _TOO_SLOW = "it is too slow to compare; raise `execution.run_timeout_ms` or `execution.build_timeout_ms`"
@@ -42,6 +43,7 @@ def judge_change(subject: str, configuration: str, before: Sequence[Ending], now
     return Judgement(
         conclusion=conclusion,
         cause=cause,
+        is_vague=is_vague(cause),
         status=new.status,
         now=new.words,
         before=old.words,

@@ -4,7 +4,7 @@ from broker.model.observations import Diagnosis, Observation, Tested
 from broker.model.programs import one_file
 from broker.model.records import Result
 from worker.pipeline.excerpts import excerpts
-from worker.targets.moonbit.running.causes import cause_of_complaint, cause_of_crash
+from worker.targets.moonbit.running.causes import cause_of_complaint, cause_of_crash, is_vague
 from worker.targets.moonbit.running.endings import Ending
 from worker.targets.moonbit.running.judge import status_by_tests
 from worker.targets.moonbit.running.two_compilers import compare_compilers, judge_change, regressions
@@ -92,6 +92,12 @@ def test_a_cause_forgets_the_names_of_a_module_and_keeps_those_of_the_library():
     assert cause("Point", "hash") != cause("Point", "compare")
     assert cause_of_crash('link: Key_not_found("total")') == cause_of_crash('link: Key_not_found("width")')
     assert cause_of_crash('Assert_failure("a/tag.ml", 12, 1)') != cause_of_crash('Assert_failure("a/tag.ml", 99, 1)')
+
+
+def test_only_a_cause_that_any_fault_could_give_is_vague():
+    vague = ["traps: unreachable", "fails: FAILED: `false` is not true", "fails: expected `true`, got `false`"]
+    telling = ["fails: expected `0`, got `-0`", "does not build: no", "hangs the compiler"]
+    assert [cause for cause in vague + telling if is_vague(cause)] == vague
 
 
 SAME = "the same line\n" * 40

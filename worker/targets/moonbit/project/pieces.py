@@ -1,0 +1,63 @@
+"""Take a part of a project that can be built by itself: some of its packages, or some of its tests."""
+
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from broker.model.programs import Package, Program
+from broker.model.settings import CONFIGURATIONS
+from worker.targets.moonbit.project.packages import imported_by, role_of
+from worker.targets.moonbit.project.tests import tests_of
+
+
+def with_only(program: Program, names: Collection[str]) -> Program:
+    """Return the program that runs only the packages of those names. It keeps what they import."""
+    by_name = {program.name_of(each): each for each in program.packages}
+    kept: dict[str, Package] = {}
+    pending = list(names)
+    for name in pending:
+        if name in by_name and name not in kept:
+            kept[name] = by_name[name] if name in names else replace(_without_tests(by_name[name]), is_entered=False)
+            pending += imported_by(kept[name])
+    packages = tuple(kept[name] for name in by_name if name in kept)
+    dropped = {each.folder for name, each in by_name.items() if name not in kept}
+    imported = {each.folder for each in packages if not each.is_entered}
+    files = {
+        path: text
+        for path, text in program.files.items()
+        if _folder_of(path) not in dropped and not (_folder_of(path) in imported and _is_test_file(path))
+    }
+    return replace(program, packages=packages, files=files)
+
+
+def without_test_files(program: Program) -> Program:
+    """Return the program without its files of tests, and without what only they import."""
+    files = {path: text for path, text in program.files.items() if not _is_test_file(path)}
+    bare = replace(program, files=files, packages=tuple(map(_without_tests, program.packages)))
+    return with_only(bare, [bare.name_of(each) for each in bare.packages if each.is_entered])
+
+
+def tests_named(program: Program, text: str, packages: Iterable[Package] | None = None) -> frozenset[str]:
+    """Return the names of the tests that have this text in theirs, in any configuration."""
+    chosen = (each for each in packages or program.packages if each.is_entered)
+    every = (test.name for each in chosen for name in CONFIGURATIONS for test in tests_of(program, each, name))
+    return frozenset(name for name in every if text in name)
+
+
+def packages_to_run(program: Program, test: str | None) -> list[Package]:
+    """Return the packages that are run, or those of them that have a test with this text in its name."""
+    entered = [each for each in program.packages if each.is_entered]
+    return entered if test is None else [each for each in entered if tests_named(program, test, [each])]
+
+
+def _without_tests(package: Package) -> Package:
+    of_source = tuple(each for each in package.conditional_imports if each.kind == "imports")
+    return replace(package, test_imports={}, wbtest_imports={}, conditional_imports=of_source)
+
+
+def _folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _is_test_file(path: str) -> bool:
+    return path.endswith(".mbt.md") or (path.endswith(".mbt") and role_of(path) != "source")
