@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from broker.model.messages import Answer, Examine, MoonBitWork, Reduce, ReduceGiven, Replay, SingleJob, Surveyed
+from broker.model.messages import (
+    Answer,
+    Examine,
+    MoonBitWork,
+    Reduce,
+    ReduceGiven,
+    Replay,
+    ReplayPackage,
+    SingleJob,
+    Surveyed,
+)
 from broker.model.programs import Program, Programs
 from broker.model.records import REFERENCE, Purpose, Result, Symptom, split_name
 from worker.context import Context
@@ -27,7 +37,7 @@ from worker.targets.moonbit.running.evidence import gather, saved_case
 from worker.targets.moonbit.running.faults import faults_of
 from worker.targets.moonbit.running.fitness import decline_if_unusable
 from worker.targets.moonbit.running.preserving import with_one_control
-from worker.targets.moonbit.running.replay import replay
+from worker.targets.moonbit.running.replay import replay, replay_package
 from worker.targets.moonbit.running.runner import runners_for
 from worker.targets.moonbit.running.runs import ProgramRuns
 from worker.targets.moonbit.running.saving import EXPECTED, listing_name
@@ -60,9 +70,11 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
 
     @classmethod
     def perform(cls, job: SingleJob, context: Context) -> Answer:
-        assert isinstance(job, Replay | ReduceGiven)
+        assert isinstance(job, Replay | ReplayPackage | ReduceGiven)
         context.check_access(job.plan.allow, Path.cwd())
         refuse_foreign_code(context, job.programs if isinstance(job, Replay) else (job.program,))
+        if isinstance(job, ReplayPackage):
+            return replay_package(job, context)
         return replay(job, context) if isinstance(job, Replay) else reduce_given(job, context)
 
     def generate(self, job: Examine) -> Generated:
