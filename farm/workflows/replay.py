@@ -80,7 +80,8 @@ class _InThisProcess:
         return [self._offer((toolchain,))]
 
     def perform(self, job: Job, needs: Needs, on_progress: OnProgress = lambda _: None) -> Answer:
-        self._prepare(needs.toolchain)
+        for each in filter(None, (needs, needs.also)):
+            self._prepare(each.toolchain)
         self._context.save_checkpoint = on_progress
         return perform(job, self._context)
 

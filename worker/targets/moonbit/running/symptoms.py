@@ -15,7 +15,7 @@ from worker.targets.moonbit.project.portability import differs_by_mode, is_porta
 from worker.targets.moonbit.running.judge import majority, should_end
 from worker.targets.moonbit.running.views import view, views_of
 
-_KINDS: dict[ResultStatus, FindingKind] = {
+FINDING_KINDS: dict[ResultStatus, FindingKind] = {
     "compiler-crash": "compiler-crash",
     "invalid-artifact": "invalid-artifact",
     "rejected": "rejected-valid-program",
@@ -165,8 +165,8 @@ def _wrong_probes(result: Result, right: dict[str | None, str]) -> list[str | No
 def _failures(results: Sequence[Result], program: Program) -> Iterator[Symptom]:
     alike: dict[tuple[FindingKind, str], list[Result]] = {}
     for result in results:
-        if result.status in _KINDS and _is_compilers_fault(result, results, program):
-            alike.setdefault((_KINDS[result.status], failure_message(result)), []).append(result)
+        if result.status in FINDING_KINDS and _is_compilers_fault(result, results, program):
+            alike.setdefault((FINDING_KINDS[result.status], failure_message(result)), []).append(result)
         elif result.status == "timed-out" and ("hang", failure_message(result)) in alike:
             alike["hang", failure_message(result)].append(result)
     standard = _standard(results, program)
