@@ -54,14 +54,20 @@ class Package(Struct, frozen=True, kw_only=True, omit_defaults=True):
     conditional_imports: tuple[ConditionalImport, ...] = ()
     opened: tuple[str, ...] = ()
     """The aliases that are imported with `*`, so that their names need no prefix."""
-    has_examples: bool = False
-    """Whether it has `.mbt.md` files, which the farm leaves behind."""
     targets: tuple[str, ...] | None = None
     """None if it supports them all."""
     only_in: dict[str, tuple[str, ...]] = {}
     """For each file that is not for every configuration, by its bare name, those that it is for."""
     options: dict[str, Any] = {}
     """The rest of its manifest, as `moon.pkg.json` spells it: `link`, `native-stub`, `pre-build` and so on."""
+
+
+class Module(Struct, frozen=True, omit_defaults=True):
+    name: str
+    folder: str = ""
+    """Where it is in the program."""
+    source: str = ""
+    """The folder in it that holds its packages, such as `src`. A program's paths leave that folder out."""
 
 
 _MAIN_ALONE = (Package(is_main=True),)
@@ -92,6 +98,10 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
     module: str = "moonsmith/generated"
     packages: tuple[Package, ...] = _MAIN_ALONE
     """Each comes after those that it imports."""
+    modules: tuple[Module, ...] = ()
+    """Its dependencies, the members of its workspace, and its own module if that has a source folder."""
+    unrun: dict[str, str] = {}
+    """The tests that were left out as it was read, each with the reason."""
     expected: str | None = None
     protocol: Protocol = "text-v1"
     known: Known = Known()

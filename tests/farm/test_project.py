@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 from broker.errors import FarmError
 from worker.targets.moonbit.campaign import project
 from worker.targets.moonbit.campaign.project import read_program
-from worker.targets.moonbit.project.manifests import manifests
+from worker.targets.moonbit.project import tests as declared
+from worker.targets.moonbit.project.manifests import as_on_disk, manifests
 from worker.targets.moonbit.project.packages import for_target
 
 
@@ -44,6 +47,8 @@ def test_what_moon_has_built_is_not_read(tmp_path):
         ({"moon.pkg": "import " + "{" * 100_000}, "cannot read"),
         ({"moon.pkg": "", "moon.mod.json": "{}"}, "name"),
         ({"a/moon.pkg": 'import { "me/app/b" }', "b/moon.pkg": 'import { "me/app/a" }'}, "import each other"),
+        ({"moon.pkg": 'import { "me/app/typo" }'}, "has no such package"),
+        ({"moon.work": 'members = ["lost"]'}, "has no moon.mod"),
         ({}, "holds no package"),
     ],
 )
@@ -107,5 +112,75 @@ def test_a_member_of_a_workspace_takes_its_fellows_before_what_was_fetched(tmp_p
         module(tmp_path / folder, {"moon.mod": 'name = "me/lib"', "moon.pkg": "", "b.mbt": text})
     (tmp_path / "moon.work").write_text('members = [\n  "./app",\n  "lib",\n]\n')
     assert read_program(tmp_path / "app").files[".mooncakes/me/lib/b.mbt"] == "// the member"
-    with pytest.raises(FarmError, match="is a workspace"):
-        read_program(tmp_path)
+
+
+def names_of_tests(program):
+    return [test.name for each in program.packages for test in declared.tests_of(program, each, "js-debug")]
+
+
+def test_a_workspaces_folder_runs_every_member_and_is_written_back(tmp_path):
+    files = {
+        "moon.work": 'members = [".", "tools/cli", "../outside"]',
+        "moon.pkg": 'import { "me/far" }',
+        "a.mbt": 'test "root" {}',
+        "tools/cli/moon.mod": 'name = "me/cli"',
+        "tools/cli/moon.pkg": 'import { "me/app" }',
+        "tools/cli/b.mbt": 'test "member" {}',
+    }
+    module(tmp_path / "outside", {"moon.mod": 'name = "me/far"', "moon.pkg": "", "c.mbt": "test {}"})
+    program = read_program(module(tmp_path / "read", files))
+    assert names_of_tests(program) == [".mooncakes/me/far/c.mbt: #0", 'a.mbt: "root"', 'tools/cli/b.mbt: "member"']
+    assert read_program(module(tmp_path / "written", program.files | manifests(program))) == program
+
+
+def test_a_dependency_by_path_brings_its_own_and_comes_before_what_was_fetched(tmp_path):
+    def needing(name, other):
+        manifest = json.dumps({"name": f"me/{name}", "deps": {f"me/{other}": {"path": f"../{other}"}}})
+        module(tmp_path / name, {"moon.mod.json": manifest, "moon.pkg": f'import {{ "me/{other}" }}', "a.mbt": ""})
+
+    needing("app", "near")
+    needing("near", "far")
+    with pytest.raises(FarmError, match="needs the module me/far") as refusal:
+        read_program(tmp_path / "app")
+    assert "../far" in refusal.value.cure
+    for folder in ("far", "app/.mooncakes/me/far"):
+        module(tmp_path / folder, {"moon.mod": 'name = "me/far"', "moon.pkg": "", "a.mbt": f"// {folder}"})
+    assert read_program(tmp_path / "app").files[".mooncakes/me/far/a.mbt"] == "// far"
+
+
+def test_a_missing_dependency_costs_only_what_needs_it_and_the_advice_works(tmp_path):
+    files = {
+        "moon.mod": 'name = "me/app"\nimport { "you/check@1.2.0" }',
+        "a/moon.pkg": 'import { "you/check/gen" } for "test"',
+        "a/a.mbt": 'test "inline" {}',
+        "a/a_test.mbt": 'test "outer" {}',
+        "b/moon.pkg": 'import { "you/check/gen" }',
+        "c/moon.pkg": 'import { "me/app/b" }',
+        "c/c.mbt": 'test "through b" {}',
+    }
+    program = read_program(module(tmp_path, files))
+    assert names_of_tests(program) == ['a/a.mbt: "inline"']
+    assert list(program.unrun) == ['a/a_test.mbt: "outer"', "me/app/b: its build", 'c/c.mbt: "through b"']
+    assert all("you/check 1.2.0" in why and ".mooncakes/you/check" in why for why in program.unrun.values())
+    module(tmp_path / ".mooncakes/you/check", {"moon.mod": 'name = "you/check"', "gen/moon.pkg": ""})
+    assert len(names_of_tests(whole := read_program(tmp_path))) == 3 and not whole.unrun
+
+
+def test_a_document_runs_alone_in_its_package_or_in_none(tmp_path):
+    document = '# Notes\n```mbt check\ntest "shown" {}\n```\n'
+    files = {"moon.pkg": "", "a.mbt": "test {}\nfn f() -> Unit {}\n", "a.mbt.md": document, "b.mbt.md": document}
+    inside = read_program(module(tmp_path / "app", files) / "a.mbt.md")
+    assert "fn f" in inside.files["a.mbt"]
+    header = "---\nmoonbit:\n  import:\n    - path: moonbitlang/core/queue\n      alias: q\n  backend: js\n---\n"
+    (tmp_path / "a.mbt.md").write_text(header + document)
+    alone = read_program(tmp_path / "a.mbt.md")
+    assert (names_of_tests(inside), names_of_tests(alone)) == (['a.mbt.md:3 ("shown")'], ['a.mbt.md:10 ("shown")'])
+    assert (alone.packages[0].imports, alone.packages[0].targets) == ({"q": "moonbitlang/core/queue"}, ("js",))
+
+
+def test_moon_is_given_the_source_folder(tmp_path):
+    files = {"moon.mod": 'name = "me/app"\noptions(source: "src")', "src/a/moon.pkg": "", "src/a/a.mbt": ""}
+    program = read_program(module(tmp_path / "read", files))
+    described, sources = as_on_disk(program, "pkgtype")
+    assert list(sources) == ["src/a/a.mbt"]
+    assert read_program(module(tmp_path / "written", described | sources)) == program

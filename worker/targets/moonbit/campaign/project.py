@@ -1,222 +1,215 @@
-"""Read a person's module, package, file or script into a program. Nothing is written there."""
+"""Read a person's workspace, module, package or file into a program. Nothing is written there."""
 
 import json
-import os
 import posixpath
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.model.programs import MAIN_FILE, Package, Program, one_file
+from broker.model.programs import ImportKind, Module, Package, Program
 from broker.text_files import read_text
-from worker.targets.moonbit.project.manifests import DEPENDENCIES
-from worker.targets.moonbit.project.notation import read_notation, split_script
-from worker.targets.moonbit.project.packages import LIBRARY, imported_by, is_in_library, role_of
-from worker.targets.moonbit.project.reading import package_of, supported_targets
+from worker.targets.moonbit.campaign.discovery import (
+    MODULE_FILES,
+    PACKAGE_FILES,
+    WORKSPACE_FILE,
+    FoundPackage,
+    dependencies_of,
+    manifest_in,
+    members_of,
+    module_at,
+    packages_in,
+    packages_of_members,
+    root_of,
+    workspace_of,
+)
+from worker.targets.moonbit.campaign.lone_files import read_lone_file
+from worker.targets.moonbit.campaign.missing import MissingModule, first_missing, imports_for
+from worker.targets.moonbit.project.doc_tests import MARKDOWN, as_written, with_doc_tests_apart
+from worker.targets.moonbit.project.packages import LIBRARY, Role, imported_by, role_of
+from worker.targets.moonbit.project.tests import tests_in
+from worker.targets.moonbit.syntax.rewriting import blanked, replaced
 
 MAX_PROJECT_BYTES = 12 * 1024 * 1024
-_MODULE_FILES = ("moon.mod", "moon.mod.json")
-_PACKAGE_FILES = ("moon.pkg", "moon.pkg.json")
-_WORKSPACE_FILE = "moon.work"
-_UNSEARCHED = ("_build", "target", "node_modules")
-
-
-class _Module(msgspec.Struct, rename="kebab"):
-    name: str
-    source: str | None = None
-    deps: dict[str, Any] = {}
-    supported_targets: str | list[str] | None = None
-
-
-class _Workspace(msgspec.Struct):
-    members: list[str]
+_WORKSPACE_MODULE = "moonfarm/workspace"
+"""It stands at the root of a workspace that has no module there."""
+_IMPORTS: dict[Role, ImportKind] = {"source": "imports", "wbtest": "wbtest_imports", "test": "test_imports"}
 
 
 @dataclass(frozen=True)
-class _Found:
-    path: Path
-    package: Package
+class _Choice:
+    """What a path names."""
+
+    module: str
+    packages: list[str]
+    known: dict[str, FoundPackage]
+    """Those packages, and all that they might import."""
+    document: str | None = None
+    """The one `.mbt.md` file whose tests are wanted, if not all tests are."""
 
 
 def is_project(folder: Path) -> bool:
     """Return whether it is a workspace, a package, a module or a folder in one."""
-    return bool(_manifest_in(folder, (*_PACKAGE_FILES, _WORKSPACE_FILE)) or _root_of(folder))
-
-
-def _root_of(start: Path) -> Path | None:
-    return next((folder for folder in (start, *start.parents) if _manifest_in(folder, _MODULE_FILES)), None)
+    return bool(manifest_in(folder, (*PACKAGE_FILES, WORKSPACE_FILE)) or root_of(folder))
 
 
 def read_program(path: Path) -> Program:
     if path.is_dir():
-        return _read_project(path.resolve())
-    text = read_text(path)
-    return _read_script(path, text) if path.suffix == ".mbtx" else one_file(text)
+        start = path.resolve()
+        return _read(start, _in_workspace(start) if (start / WORKSPACE_FILE).is_file() else _in_module(start))
+    folder = path.parent.resolve()
+    if path.name.endswith(MARKDOWN) and path.is_file() and manifest_in(folder, PACKAGE_FILES) and root_of(folder):
+        whole = _in_module(folder)
+        own = [name for name in whole.packages if whole.known[name].path == folder]
+        return _read(path, _Choice(whole.module, own, whole.known, path.name))
+    return read_lone_file(path)
 
 
-def _read_script(path: Path, text: str) -> Program:
-    imports, code = split_script(text)
-    try:
-        package = replace(package_of("", read_notation(imports), ()), is_main=True)
-    except ValueError as error:
-        raise FarmError(f"cannot read the imports of {path}: {error}", "mend them, as `moon run` would ask") from None
-    if missing := next((name for name in package.imports.values() if not is_in_library(name)), None):
+def _in_workspace(start: Path) -> _Choice:
+    has_module = manifest_in(start, MODULE_FILES) is not None
+    roots = [*[start] * has_module, *members_of(start)]
+    if lost := next((each for each in roots if not manifest_in(each, MODULE_FILES)), None):
         raise FarmError(
-            f"{path} imports {missing}, and the farm fetches no dependencies",
-            "put the script in a module whose .mooncakes folder has it, and name that module's folder",
+            f"{start / WORKSPACE_FILE} lists {lost}, which has no moon.mod", "add that module, or take it off the list"
         )
-    return Program(files={MAIN_FILE: code}, packages=(package,))
+    own = packages_of_members(start, roots)
+    name = module_at(start).name if has_module else _WORKSPACE_MODULE
+    return _Choice(name, list(own), dependencies_of(roots, start) | own)
 
 
-def _read_project(start: Path) -> Program:
-    if (start / _WORKSPACE_FILE).is_file() and not _manifest_in(start, _MODULE_FILES):
-        members = ", ".join(map(str, _members_of(start))) or "it has none"
-        raise FarmError(f"{start} is a workspace, and the farm takes one module at a time", f"name a member: {members}")
-    if (root := _root_of(start)) is None:
+def _in_module(start: Path) -> _Choice:
+    if (root := root_of(start)) is None:
         raise FarmError(
             f"{start} is in no MoonBit module: no moon.mod or moon.mod.json is in it or above it",
-            "name a module's folder, a package in one, a .mbt or .mbtx file, or a saved case",
+            "name a workspace, a module, a package in one, a .mbt, .mbtx or .mbt.md file, or a saved case",
         )
-    module = _module_at(root)
-    own = dict(_packages_in(root, module, ""))
+    module, own = module_at(root), dict(packages_in(root, ""))
     chosen = [name for name, each in own.items() if start in (root, root / (module.source or ""), each.path)]
     chosen = chosen or [name for name, each in own.items() if each.path.is_relative_to(start)]
-    if not chosen:
+    return _Choice(module.name, chosen, dependencies_of([root], workspace_of(root)) | own)
+
+
+def _read(start: Path, choice: _Choice) -> Program:
+    if not choice.packages:
         raise FarmError(f"{start} holds no package", "a package is a folder with a moon.pkg or a moon.pkg.json")
-    found = _with_imports(chosen, _dependencies(root, module) | own, module.name)
-    files, size = {}, 0
-    for each in found:
-        for name in _files_of(each):
-            text = files[posixpath.join(each.package.folder, name)] = read_text(each.path / name, MAX_PROJECT_BYTES)
-            if (size := size + len(text.encode())) > MAX_PROJECT_BYTES:
-                raise FarmError(
-                    f"{start} and what it imports are over the limit of {MAX_PROJECT_BYTES >> 20} MiB of source",
-                    "name one package of it",
-                )
-    return Program(files=files, module=module.name, packages=tuple(each.package for each in found))
-
-
-def _manifest_in(folder: Path, names: tuple[str, ...]) -> Path | None:
-    return next((folder / name for name in names if (folder / name).is_file()), None)
-
-
-def _read_manifest(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    return msgspec.convert(json.loads(text), dict[str, Any]) if path.suffix == ".json" else read_notation(text)
-
-
-def _unreadable(path: Path, error: Exception) -> FarmError:
-    return FarmError(f"cannot read {path}: {error}", "mend it, so that `moon check` accepts it")
-
-
-def _module_at(root: Path) -> _Module:
-    path = _manifest_in(root, _MODULE_FILES) or root / _MODULE_FILES[0]
-    try:
-        return msgspec.convert(_read_manifest(path), _Module)
-    except (ValueError, RecursionError) as error:
-        raise _unreadable(path, error) from None
-
-
-def _packages_in(root: Path, module: _Module, home: str) -> Iterator[tuple[str, _Found]]:
-    """Find a module's packages. `home` is the module's folder in the program."""
-    source = root / (module.source or "")
-    for place, folders, files in os.walk(source):
-        path = Path(place)
-        searched = (name for name in folders if not (name.startswith(".") or (name in _UNSEARCHED and path == root)))
-        folders[:] = sorted(name for name in searched if not _manifest_in(path / name, _MODULE_FILES))
-        if manifest := _manifest_in(path, _PACKAGE_FILES):
-            inner = path.relative_to(source).parts
-            name = "/".join((module.name, *inner))
-            try:
-                package = package_of("/".join((home, *inner)).strip("/"), _read_manifest(manifest), files)
-            except (ValueError, RecursionError) as error:
-                raise _unreadable(manifest, error) from None
-            targets = supported_targets(module.supported_targets) if package.targets is None else package.targets
-            yield name, _Found(path, replace(package, name=name if home else None, targets=targets))
-
-
-def _dependencies(root: Path, module: _Module) -> dict[str, _Found]:
-    homes = dict.fromkeys((root, _workspace_of(root) or root))
-    downloads = (path for home in homes for path in sorted((home / DEPENDENCIES).glob("*/*")))
-    fetched = [path for path in downloads if _manifest_in(path, _MODULE_FILES)]
-    pending, seen, found = [*_fellow_members(root), *_local(root, module), *fetched], {module.name}, dict[str, _Found]()
-    while pending:
-        dependency = _module_at(folder := pending.pop(0))
-        if dependency.name not in seen:
-            seen.add(dependency.name)
-            found |= _packages_in(folder, dependency, f"{DEPENDENCIES}/{dependency.name}")
-            pending += _local(folder, dependency)
-    return found
-
-
-def _workspace_of(root: Path) -> Path | None:
-    """Return the folder of the nearest `moon.work`, if that lists this module."""
-    nearest = next((folder for folder in (root, *root.parents) if (folder / _WORKSPACE_FILE).is_file()), None)
-    return nearest if nearest and root in _members_of(nearest) else None
-
-
-def _fellow_members(root: Path) -> list[Path]:
-    """Find the workspace's other members, which `moon` takes in place of fetched modules of the same names."""
-    return _members_of(workspace) if (workspace := _workspace_of(root)) else []
-
-
-def _members_of(workspace: Path) -> list[Path]:
-    try:
-        members = msgspec.convert(_read_manifest(workspace / _WORKSPACE_FILE), _Workspace).members
-    except (ValueError, RecursionError) as error:
-        raise _unreadable(workspace / _WORKSPACE_FILE, error) from None
-    return [(workspace / each).resolve() for each in members if _manifest_in(workspace / each, _MODULE_FILES)]
-
-
-def _local(root: Path, module: _Module) -> list[Path]:
-    paths = (root / str(each["path"]) for each in module.deps.values() if isinstance(each, dict) and "path" in each)
-    return [path for path in paths if _manifest_in(path, _MODULE_FILES)]
-
-
-def _with_imports(chosen: list[str], known: dict[str, _Found], module: str) -> list[_Found]:
-    """Order the packages so that each comes after its imports. Only the chosen ones keep their tests."""
-    taken, pending = dict[str, _Found](), list(chosen)
-    for name in pending:
-        if name in taken:
-            continue
-        package = known[name].package
-        if name not in chosen:
-            of_source = tuple(each for each in package.conditional_imports if each.kind == "imports")
-            package = replace(
-                package, is_entered=False, test_imports={}, wbtest_imports={}, conditional_imports=of_source
-            )
-        elif module == LIBRARY and f"{LIBRARY}/prelude" in known:
+    reader, entered = _Reader(start, choice.document), dict[str, Package]()
+    missing = {name: _missing_by_role(name, choice.known) for name in choice.packages}
+    if all("source" in each for each in missing.values()):
+        name = choice.packages[0]
+        raise FarmError(f"{name} {missing[name]['source'].cause}", missing[name]["source"].cure)
+    for name, lacking in missing.items():
+        package = reader.read_entered(name, choice.known[name], lacking)
+        if choice.module == LIBRARY and f"{LIBRARY}/prelude" in choice.known:
             package = replace(package, test_imports={"prelude": f"{LIBRARY}/prelude"} | package.test_imports)
-        taken[name] = _Found(known[name].path, package)
-        for imported in imported_by(package):
-            if imported in known:
-                pending.append(imported)
-            elif not is_in_library(imported):
-                raise FarmError(
-                    f"{name} imports {imported}, which is neither in the module nor in its {DEPENDENCIES} folder",
-                    "run `moon check` there once, which fetches it; or name a package that does not need it",
-                )
-    graph = {name: [other for other in _built_before(each.package) if other in taken] for name, each in taken.items()}
+        if "source" not in lacking:
+            entered[name] = package
+    packages = _with_imports(entered, choice.known)
+    for name in packages:
+        if name not in entered:
+            reader.read_imported(choice.known[name])
+    modules = dict.fromkeys(choice.known[name].module for name in packages)
+    return Program(
+        files=reader.files,
+        module=choice.module,
+        packages=tuple(packages.values()),
+        modules=tuple(each for each in modules if each != Module(choice.module)),
+        unrun=reader.unrun,
+    )
+
+
+def _missing_by_role(name: str, known: dict[str, FoundPackage]) -> dict[Role, MissingModule]:
+    """Return, for the package's source and for each kind of its tests, a missing module that it needs."""
+    found = {role: first_missing(name, kind, known) for role, kind in _IMPORTS.items()}
+    return {role: lacking for role, own in found.items() if (lacking := found["source"] or own)}
+
+
+@dataclass
+class _Reader:
+    start: Path
+    document: str | None
+    files: dict[str, str] = field(default_factory=dict)
+    unrun: dict[str, str] = field(default_factory=dict)
+    _size: int = 0
+
+    def read_imported(self, found: FoundPackage) -> None:
+        for name in _file_names(found):
+            if role_of(name) == "source":
+                self.files[posixpath.join(found.package.folder, name)] = self._text(found.path / name)
+
+    def read_entered(self, name: str, found: FoundPackage, missing: dict[Role, MissingModule]) -> Package:
+        """Read a package whose tests are wanted. Return it without the imports of the tests that are left out."""
+        package, listed = found.package, len(self.unrun)
+        for origin in _file_names(found):
+            for file, text in self._split(found.path / origin).items():
+                path = posixpath.join(package.folder, file)
+                if lacking := missing.get(role_of(file)):
+                    tests = (test.name for test in tests_in(path, text) if not test.is_benchmark)
+                    self.unrun |= dict.fromkeys(tests, f"it {lacking.cause}: {lacking.cure}")
+                    continue
+                self.files[path] = text
+                if origin in package.only_in:
+                    package = replace(package, only_in=package.only_in | {file: package.only_in[origin]})
+        if (lacking := missing.get("source")) and len(self.unrun) == listed:
+            self.unrun[f"{name}: its build"] = f"it {lacking.cause}: {lacking.cure}"
+        if self.document:
+            self._keep_only_document(package.folder)
+        return _without_imports_of(missing, replace(package, is_main=package.is_main and not self.document))
+
+    def _split(self, path: Path) -> dict[str, str]:
+        text = self._text(path)
+        has_doc_tests = path.name.endswith((".mbt", MARKDOWN)) and role_of(path.name) != "wbtest"
+        return with_doc_tests_apart(path.name, text) if has_doc_tests else {path.name: text}
+
+    def _keep_only_document(self, folder: str) -> None:
+        """Take out the tests of every other file. Their other code stays, since the document may use it."""
+        wanted = posixpath.join(folder, self.document or "")
+        self.unrun = {name: why for name, why in self.unrun.items() if name.startswith(f"{wanted}:")}
+        if not (self.unrun or any(as_written(path) == wanted for path in self.files)):
+            raise FarmError(f"{self.start} has no code to run", "start each block of tests with ```mbt check")
+        for path, text in self.files.items():
+            if path.endswith(".mbt") and as_written(path) != wanted:
+                blanks = (test.replaced_by(blanked(test.declaration.text)) for test in tests_in(path, text))
+                self.files[path] = replaced(text, blanks)
+
+    def _text(self, path: Path) -> str:
+        text = read_text(path, MAX_PROJECT_BYTES)
+        self._size += len(text.encode())
+        if self._size > MAX_PROJECT_BYTES:
+            raise FarmError(
+                f"{self.start} and what it imports are over the limit of {MAX_PROJECT_BYTES >> 20} MiB of source",
+                "name one package of it",
+            )
+        return text
+
+
+def _without_imports_of(roles: Collection[Role], package: Package) -> Package:
+    kinds = [_IMPORTS[role] for role in roles]
+    kept = tuple(each for each in package.conditional_imports if each.kind not in kinds)
+    return replace(package, conditional_imports=kept, **{kind: {} for kind in kinds})
+
+
+def _with_imports(entered: dict[str, Package], known: dict[str, FoundPackage]) -> dict[str, Package]:
+    """Add what the packages import, without its tests, and order them so that each comes after its imports."""
+    taken, pending = dict(entered), list(entered.values())
+    for package in pending:
+        for name in imported_by(package):
+            if name in known and name not in taken:
+                taken[name] = replace(_without_imports_of(("test", "wbtest"), known[name].package), is_entered=False)
+                pending.append(taken[name])
+    graph = {name: [other for other in imports_for(each, "imports") if other in taken] for name, each in taken.items()}
     try:
-        return [taken[name] for name in TopologicalSorter(graph).static_order()]
+        return {name: taken[name] for name in TopologicalSorter(graph).static_order()}
     except CycleError as cycle:
         raise FarmError(f"packages import each other: {', '.join(cycle.args[1])}", "break that cycle") from None
 
 
-def _built_before(package: Package) -> list[str]:
-    return [*package.imports.values(), *(each.name for each in package.conditional_imports if each.kind == "imports")]
-
-
-def _files_of(found: _Found) -> list[str]:
-    """Read a package's code, and the other files that its manifest names."""
+def _file_names(found: FoundPackage) -> list[str]:
+    """List a package's code and documents, and the other files that its manifest names."""
     package = found.package
-    endings = (".mbt", *((".c", ".h") if "native-stub" in package.options else ()))
+    endings = (".mbt", MARKDOWN, *((".c", ".h") if "native-stub" in package.options else ()))
     endings += (".mbti",) if "virtual" in package.options else ()
     mentioned = json.dumps(package.options.get("pre-build"))
     return sorted(
@@ -224,5 +217,4 @@ def _files_of(found: _Found) -> list[str]:
         for path in found.path.iterdir()
         if not path.name.startswith(".") and path.is_file()
         if path.name.endswith(endings) or json.dumps(path.name) in mentioned
-        if package.is_entered or role_of(path.name) == "source"
     )

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from broker.model.programs import Package, Program
 from broker.model.settings import CONFIGURATIONS, Configuration
+from worker.targets.moonbit.project.modules import module_of, modules_of, with_source_folder
 from worker.targets.moonbit.project.packages import LIBRARY, has_main, imported_by
 from worker.targets.moonbit.project.reading import BUILD_RULES
 from worker.targets.moonbit.syntax.references import names_by_alias
 
-DEPENDENCIES = ".mooncakes"
 _ALWAYS_THERE = {"builtin", "prelude"}
 _PURPOSES = {"imports": "", "test_imports": ' for "test"', "wbtest_imports": ' for "wbtest"'}
 
@@ -22,13 +22,26 @@ Style = Literal["pkgtype", "options", "json"]
 
 def manifests(program: Program, style: Style = "pkgtype") -> dict[str, str]:
     """Return the text of each manifest that the program needs, by its path."""
-    written = _module_manifests(program, style)
-    for each in packages_of(program):
-        if style == "json":
-            written[posixpath.join(each.folder, "moon.pkg.json")] = _as_json(program, each)
-        else:
-            written[posixpath.join(each.folder, "moon.pkg")] = _package_manifest(program, each, style)
-    return written
+    return _module_manifests(program, style, has_source_folders=False) | _package_manifests(program, style)
+
+
+def as_on_disk(program: Program, style: Style) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the manifests and the files, with each module's packages in its source folder, which `SourceLoc` shows."""
+
+    def moved(files: dict[str, str]) -> dict[str, str]:
+        return {with_source_folder(program, path): text for path, text in files.items()}
+
+    of_modules = _module_manifests(program, style, has_source_folders=True)
+    return of_modules | moved(_package_manifests(program, style)), moved(program.files)
+
+
+def _package_manifests(program: Program, style: Style) -> dict[str, str]:
+    if style == "json":
+        return {posixpath.join(each.folder, "moon.pkg.json"): _as_json(program, each) for each in packages_of(program)}
+    return {
+        posixpath.join(each.folder, "moon.pkg"): _package_manifest(program, each, style)
+        for each in packages_of(program)
+    }
 
 
 def packages_of(program: Program) -> tuple[Package, ...]:
@@ -43,30 +56,29 @@ def library_imports(text: str) -> dict[str, str]:
     return {name: f"{LIBRARY}/{name}" for name in sorted(names_by_alias(text).keys() - _ALWAYS_THERE)}
 
 
-def _module_of(package: Package) -> str:
-    """Return the name of the dependency that holds the package, or "" if the package is the program's own."""
-    return "/".join(package.folder.split("/")[1:3]) if package.folder.startswith(f"{DEPENDENCIES}/") else ""
-
-
-def _module_manifests(program: Program, style: Style) -> dict[str, str]:
+def _module_manifests(program: Program, style: Style, has_source_folders: bool) -> dict[str, str]:
     """Write each module's manifest. Dependencies are given by their folders, so that `moon` asks no registry."""
-    modules = sorted({_module_of(package) for package in program.packages} - {""})
-    homes = {program.module: ".", **{name: f"{DEPENDENCIES}/{name}" for name in modules}}
-    written = {}
-    for name, home in homes.items():
-        own = (package for package in program.packages if _module_of(package) == name)
-        named = {"/".join(imported.split("/")[:2]) for package in own for imported in imported_by(package)}
-        used = [other for other in modules if other != name and (other in named or name == program.module)]
+    modules, written = modules_of(program), {}
+    homes = {program.name_of(package): module_of(program, package) for package in program.packages}
+    for module in modules:
+        own = (package for package in program.packages if homes[program.name_of(package)] == module)
+        named = {homes.get(imported) for package in own for imported in imported_by(package)}
+        # Only a workspace makes a dependency's own dependencies known.
+        needs_all = style != "pkgtype" and not module.folder
+        used = [other for other in modules if other != module and (other in named or needs_all)]
+        source = module.source if has_source_folders else ""
         if style == "pkgtype":
-            listed = "".join(f'  "{other}@0.0.0",\n' for other in used)
-            imports = f"import {{\n{listed}}}\n" if used else ""
-            file, text = "moon.mod", f'name = {json.dumps(name)}\nversion = "0.0.0"\n{imports}'
+            listed = "".join(f'  "{other.name}@0.0.0",\n' for other in used)
+            text = f'name = {json.dumps(module.name)}\nversion = "0.0.0"\n'
+            text += f"import {{\n{listed}}}\n" if used else ""
+            text += f"options(source: {json.dumps(source)})\n" if source else ""
+            written[posixpath.join(module.folder, "moon.mod")] = text
         else:
-            deps = {other: {"path": posixpath.relpath(homes[other], home)} for other in used}
-            file, text = "moon.mod.json", json.dumps({"name": name, "version": "0.0.0", "deps": deps}, indent=2) + "\n"
-        written[posixpath.normpath(f"{home}/{file}")] = text
-    if modules and style == "pkgtype":
-        written["moon.work"] = f"members = {json.dumps(list(homes.values()))}\n"
+            deps = {each.name: {"path": posixpath.relpath(each.folder or ".", module.folder or ".")} for each in used}
+            fields = {"name": module.name, "version": "0.0.0", "deps": deps} | ({"source": source} if source else {})
+            written[posixpath.join(module.folder, "moon.mod.json")] = json.dumps(fields, indent=2) + "\n"
+    if len(modules) > 1 and style == "pkgtype":
+        written["moon.work"] = f"members = {json.dumps([each.folder or '.' for each in modules])}\n"
     return written
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from broker.model.programs import Package, Program
 from broker.model.settings import Configuration
+from worker.targets.moonbit.project.doc_tests import MARKDOWN, holds_doc_tests
 from worker.targets.moonbit.syntax.declarations import declares_main
 
 LIBRARY = "moonbitlang/core"
@@ -16,6 +17,8 @@ Role = Literal["source", "wbtest", "test"]
 
 def role_of(file_name: str) -> Role:
     """Return whether a file holds source, white-box tests or black-box tests."""
+    if file_name.endswith(MARKDOWN) or holds_doc_tests(file_name):
+        return "test"
     stem = file_name.rpartition("/")[2].partition(".")[0]
     return "wbtest" if stem.endswith("_wbtest") else "test" if stem.endswith("_test") else "source"
 

@@ -54,7 +54,9 @@ def package_of(folder: str, manifest: dict[str, Any], file_names: Collection[str
     """Return the package that a manifest describes. Raise ValueError if the manifest makes no sense."""
     spelled = {key.replace("_", "-"): value for key, value in manifest.items()}
     read = msgspec.convert(spelled, _Manifest)
-    conditions = {name: name.split(".")[-2] for name in file_names if _names_a_target(name)} | read.targets
+    conditions = {
+        name: name.removesuffix(".md").split(".")[-2] for name in file_names if _names_a_target(name)
+    } | read.targets
     imports: dict[ImportKind, list[_Import]] = {
         "imports": _listed(read.imports),
         "test_imports": _listed(read.test_import),
@@ -74,7 +76,6 @@ def package_of(folder: str, manifest: dict[str, Any], file_names: Collection[str
             if each.targets
         ),
         opened=tuple(each.short_name for listed in imports.values() for each in listed if each.import_all),
-        has_examples=any(name.endswith(".mbt.md") for name in file_names),
         targets=supported_targets(read.supported_targets),
         only_in={
             name: tuple(each for each in CONFIGURATIONS if _holds(condition, Configuration.named(each)))
@@ -96,7 +97,7 @@ def supported_targets(written: str | list[str] | None) -> tuple[str, ...] | None
 
 
 def _names_a_target(file_name: str) -> bool:
-    return any(file_name.endswith(f".{target}.mbt") for target in (*TARGETS, "llvm"))
+    return any(file_name.removesuffix(".md").endswith(f".{target}.mbt") for target in (*TARGETS, "llvm"))
 
 
 def _listed(imports: _Imports) -> list[_Import]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from broker.model.programs import Package, Program
 from broker.model.settings import Configuration
+from worker.targets.moonbit.project.doc_tests import as_written, holds_doc_tests
 from worker.targets.moonbit.syntax.conditions import is_for
 from worker.targets.moonbit.syntax.declarations import Declaration, located
 from worker.targets.moonbit.syntax.rewriting import Replacement
 from worker.targets.moonbit.syntax.tokens import may_mention
 
-_EXAMPLE = re.compile(r"^/// *```(mbt|moonbit) (check|test)", re.MULTILINE)
+_TAKES_A_TIMER = re.compile(r"@bench\.\w+\s*,?\s*\)$")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class DeclaredTest:
         return (self.declaration.name or "").startswith('"panic')
 
     @property
+    def is_benchmark(self) -> bool:
+        """Return whether it is for `moon bench`. `moon test` does not count it."""
+        return _TAKES_A_TIMER.search(self.declaration.heading) is not None
+
+    @property
     def why_skipped(self) -> str | None:
         return "it is marked `#skip`" if any(mark.startswith("#skip") for mark in self.declaration.attributes) else None
 
@@ -37,7 +43,7 @@ class DeclaredTest:
         """Return what it needs that only `moon` can give it, if anything."""
         if "async" in self.declaration.modifiers:
             return "an event loop"
-        return "a snapshot or a benchmark's timer" if self.declaration.has_parameters else None
+        return "a snapshot" if self.declaration.has_parameters else None
 
     def replaced_by(self, new: str) -> Replacement:
         return Replacement(self.start, self.start + len(self.declaration.text), new)
@@ -48,27 +54,22 @@ def tests_in(path: str, text: str) -> list[DeclaredTest]:
     found = [each for each in located(text) if each[1].kind == "test"] if may_mention(text, "test") else []
     tests: dict[str, DeclaredTest] = {}
     for index, (start, declaration) in enumerate(found):
-        name = f"{path}: {declaration.name or f'#{index}'}"
+        title = declaration.name or f"#{index}"
+        name = f"{path}: {title}"
+        if holds_doc_tests(path):
+            line = text.count("\n", 0, start + declaration.keyword_start) + 1
+            name = f"{as_written(path)}:{line} ({title})"
         name = f"{name} #{index}" if name in tests else name
         tests[name] = DeclaredTest(name, posixpath.basename(path), index, start, declaration)
     return list(tests.values())
 
 
 def tests_of(program: Program, package: Package, configuration: str) -> list[DeclaredTest]:
-    """Return the package's tests that are compiled in this configuration."""
+    """Return the package's tests that are compiled in this configuration, without its benchmarks."""
     return [
         test
         for name, text in program.files_of(package, configuration).items()
         for test in tests_in(posixpath.join(package.folder, name), text)
+        if not test.is_benchmark
         if is_for(test.declaration.attributes, Configuration.named(configuration).target)
-    ]
-
-
-def unrun_examples(program: Program) -> list[str]:
-    """Return a sentence for each package that has tests in its documentation."""
-    return [
-        f"the tests in the documentation of {program.name_of(package)} were not run"
-        for package in program.packages
-        if package.is_entered
-        if package.has_examples or any(map(_EXAMPLE.search, program.files_of(package).values()))
     ]

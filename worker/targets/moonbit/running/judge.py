@@ -10,6 +10,7 @@ from broker.model.records import REFERENCE, BaselineBuild, Comparison, Result, R
 from worker.pipeline.judge import compare
 from worker.targets.moonbit.ir.outputs import fits
 from worker.targets.moonbit.running.views import views_of
+from worker.targets.moonbit.toolchains.outcomes import NOT_RUN_ON_NATIVE
 
 
 def last_step(execution: Execution | Result) -> Observation:
@@ -38,11 +39,11 @@ def status_of(execution: Execution, protocol: Protocol, patient_retry: Execution
 
 
 def status_by_tests(tests: Sequence[Tested]) -> ResultStatus:
-    """Return the status of a program whose `main` worked, by how its tests went."""
-    outcomes = {test.outcome for test in tests}
+    """Return the status of a program whose `main` worked, by how its tests went. A skipped test is no evidence."""
+    outcomes = {test.outcome for test in tests if (test.outcome, test.message) != ("skipped", NOT_RUN_ON_NATIVE)}
     if outcomes & {"failed", "trapped", "hung"}:
         return "failing-tests"
-    return "valid" if outcomes <= {"passed", "skipped"} else "incomplete-tests"
+    return "valid" if outcomes <= {"passed"} else "incomplete-tests"
 
 
 def judge(results: Sequence[Result], expected: str | None, *, must_pass: bool = False) -> Comparison:

@@ -15,6 +15,7 @@ from worker.context import Context
 from worker.pipeline.observe import LEAST_PATIENT_RUN_MS, PATIENCE, patient_limit
 from worker.targets.moonbit.ir.outputs import altered
 from worker.targets.moonbit.running.judge import last_step, status_by_tests, status_of
+from worker.targets.moonbit.running.omissions import with_memory_advice, with_unrun_tests
 from worker.targets.moonbit.running.pace import Slowness, fresh_start_ms, time_trivial_program
 from worker.targets.moonbit.running.slot import WarmToolchains, warm_toolchain
 from worker.targets.moonbit.running.views import view
@@ -80,6 +81,7 @@ class Runner:
         return self._result(program, configuration, self._execute_at_pace(program, configuration, limits, strictness))
 
     def _result(self, program: Program, configuration: str, execution: Execution) -> Result:
+        execution = with_memory_advice(with_unrun_tests(execution, program, self.plan), configuration, self.plan)
         run = execution.run
         injected = configuration == self.plan.inject_fault and run is not None and run.succeeded
         if run and injected:
@@ -160,7 +162,10 @@ class Runner:
         self.context.stop_if_abandoned()
         if program.judged_after != "run":
             limits = Limits(limits.build_timeout_ms, limits.run_timeout_ms, start=limits.start)
-        limits = dataclasses.replace(limits, access=self.plan.allow)
+        plan = self.plan
+        limits = dataclasses.replace(
+            limits, access=plan.allow, memory_mb=plan.memory_limit_mb, output_limit=plan.output_limit_kb * 1024
+        )
         return self.toolchain.execute(program, configuration, limits, strictness)
 
 

@@ -13,6 +13,8 @@ from worker.targets.moonbit.toolchains.protocol import OUTPUT_LIMIT
 _WORST_FIRST = ("compiler-crash", "invalid-artifact", None, "runtime-crash", "rejected", "unsupported")
 _LONGEST_MESSAGE = 500
 _INSPECTION = "@EXPECT_FAILED "
+NOT_RUN_ON_NATIVE = "on native, `moon` runs no test that must panic"
+"""A test that is skipped for this reason is still compared on the other targets."""
 NOTHING_RAN = Observation(command=(), timeout_ms=0, output_limit=OUTPUT_LIMIT, status="exited", code=0)
 
 
@@ -44,12 +46,18 @@ def result_of_test(
     return Tested(test.name, "failed", "it did not panic") if ending == "passed" else Tested(test.name, "passed")
 
 
+def limit_advice(setting: str) -> str:
+    """Return the end of a sentence that names one of the farm's limits."""
+    return f"which is the farm's limit; raise it with --set execution.{setting}=N"
+
+
 def result_if_cut_short(test: DeclaredTest, run: Observation) -> Tested | None:
     """Return the result of a test that met a limit, or None if it met none."""
     if run.status == "timed-out":
-        return Tested(test.name, "timed-out", f"it took over {run.timeout_ms} ms")
+        return Tested(test.name, "timed-out", f"it took over {run.timeout_ms} ms, {limit_advice('run_timeout_ms')}")
     if run.status == "output-limit":
-        return Tested(test.name, "unsupported", f"it prints over {run.output_limit // 1024} KiB")
+        advice = limit_advice("output_limit_kb")
+        return Tested(test.name, "unsupported", f"it prints over {run.output_limit // 1024} KiB, {advice}")
     return None
 
 

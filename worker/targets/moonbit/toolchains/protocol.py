@@ -13,8 +13,9 @@ from broker.model.records import Notice
 from broker.model.settings import Access
 
 OUTPUT_LIMIT = 64 * 1024
-PROCESS_MEMORY = 1536 << 20
-"""The limit for an engine and its program. Since Node 24, V8 reserves over 500 MB of this before it runs anything."""
+LITTLE_MEMORY_MB = 256
+# Since Node 24, V8 reserves over 500 MB of this before it runs anything.
+_ENGINE_MEMORY = 1280 << 20
 
 
 class Strictness(Enum):
@@ -44,6 +45,14 @@ class Limits:
     is_hasty: bool = False
     """The program ends at once or never. A toolchain that can time it apart from its start may give up early."""
     access: Access = field(default_factory=Access)
+    memory_mb: int | None = None
+    """What one run may use. None is for generated programs, which get little memory and little stack."""
+    output_limit: int = OUTPUT_LIMIT
+
+
+def process_memory(memory_mb: int | None) -> int:
+    """Return the limit in bytes for an engine whose program may use that much."""
+    return _ENGINE_MEMORY + ((memory_mb or LITTLE_MEMORY_MB) << 20)
 
 
 def host_error(timeout_ms: int, why: str) -> Observation:

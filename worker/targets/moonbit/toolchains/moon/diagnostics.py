@@ -28,7 +28,9 @@ _APPLE_LINKER_ERROR = re.compile(r'^Undefined symbols for architecture \w+:\s+"(
 # A MoonBit error is drawn as a box, with the message at the end of an arrow; or else on one line.
 _BOX = re.compile(r"^Error: \[\d+\] *$", re.MULTILINE)
 _END_OF_ARROW = re.compile(r"╰─+ (?!╯)(.+(?:\n(?!─| +│).+)*)")
-_PLAIN_ERROR = re.compile(r"(?<!\S)(?>\S*?\.mbt:\d+:\d)\S*+ (?:\[E\d+\] )?(?!Warning|\[E\d+\]|\])(.+(?:\n│ .*)*)")
+_PLAIN_ERROR = re.compile(
+    r"(?<!\S)(?>\S*?\.mbt(?:\.md)?:\d+:\d)\S*+ (?:\[E\d+\] )?(?!Warning|\[E\d+\]|\])(.+(?:\n│ .*)*)"
+)
 _PLACELESS_ERROR = re.compile(r"^Error: \[\d+\] +(\S.*)", re.MULTILINE)
 # `moon` finds these before it starts the compiler: a missing import, a cycle, a manifest that it cannot read.
 # `moon check` gives them as the cause of another error.

@@ -19,7 +19,7 @@ from worker.targets.moonbit.toolchains.moon.resuming import invocation_of
 from worker.targets.moonbit.toolchains.moon.testing import artifacts_of_tests, read_test_result, was_stopped, why_unrun
 from worker.targets.moonbit.toolchains.moon.workspace import Workspace
 from worker.targets.moonbit.toolchains.outcomes import combined, worst_failure
-from worker.targets.moonbit.toolchains.protocol import OUTPUT_LIMIT, PROCESS_MEMORY, Limits, host_error
+from worker.targets.moonbit.toolchains.protocol import Limits, host_error, process_memory
 
 # Before it runs a test, moon looks for anything to build again.
 _MOON_START_MS = 3_000
@@ -61,7 +61,9 @@ class BuiltProgram:
         invocation = invocation_of(workspace.folder, artifact, workspace.target, limits.start)
         command = (*workspace.installation.executors[workspace.target], *invocation.arguments)
         timeout_ms = limits.run_timeout_ms + (0 if workspace.program.judged_after == "run" else _ENGINE_START_MS)
-        run = self._confined(command, in_folder(minimal_environment(), workspace.folder), timeout_ms, invocation.stdin)
+        run = self._confined(
+            command, in_folder(minimal_environment(), workspace.folder), limits, timeout_ms, invocation.stdin
+        )
         return Execution(build, run, self._diagnosed(run, artifact))
 
     def _load_tests(self, built: Execution, limits: Limits) -> Execution:
@@ -96,11 +98,11 @@ class BuiltProgram:
                 if reason := why_unrun(test, workspace.target):
                     yield Tested(test.name, "skipped", reason), None
                 elif limits.tests is None or test.name in limits.tests:
-                    path = posixpath.join(".", package.folder, test.file)
+                    path = workspace.place_of(posixpath.join(package.folder, test.file))
                     only_it = ("--frozen", "--test-failure-json", "--index", str(test.index), path)
                     moon = workspace.moon("test", *only_it, runs_tests=True)
                     timeout_ms = limits.run_timeout_ms + _MOON_START_MS
-                    run = self._confined((*unbuffered, *moon), workspace.confined_environment, timeout_ms)
+                    run = self._confined((*unbuffered, *moon), workspace.confined_environment, limits, timeout_ms)
                     yield read_test_result(test, run), run
 
     def _diagnosed(self, run: Observation, artifact: str | None) -> Diagnosis | None:
@@ -108,16 +110,16 @@ class BuiltProgram:
         return self.workspace.without_folder(diagnose_run(run, path))
 
     def _confined(
-        self, command: Sequence[str], env: dict[str, str], timeout_ms: int, stdin: bytes = b""
+        self, command: Sequence[str], env: dict[str, str], limits: Limits, timeout_ms: int, stdin: bytes = b""
     ) -> Observation:
         run = observe(
             command,
             timeout_ms=timeout_ms,
-            output_limit=OUTPUT_LIMIT,
+            output_limit=limits.output_limit,
             stdin=stdin,
             env=env,
             cwd=self.workspace.folder,
-            memory_limit=PROCESS_MEMORY,
+            memory_limit=process_memory(limits.memory_mb),
             confinement=self.workspace.confinement,
         )
         return unless_denied(run, self.workspace.program)

@@ -5,9 +5,15 @@ import re
 import msgspec
 
 from broker.model.observations import Observation, Tested
+from worker.targets.moonbit.project.doc_tests import as_written
 from worker.targets.moonbit.project.tests import DeclaredTest
 from worker.targets.moonbit.toolchains.moon.engines import trap_message
-from worker.targets.moonbit.toolchains.outcomes import failure_text, result_if_cut_short, result_of_test
+from worker.targets.moonbit.toolchains.outcomes import (
+    NOT_RUN_ON_NATIVE,
+    failure_text,
+    result_if_cut_short,
+    result_of_test,
+)
 
 _REPORT = re.compile(r'(?:^(\{"package":.*\})\n)?^Total tests: (\d+), passed: (\d++).*+\n?\Z', re.MULTILINE)
 _TRAP = re.compile(r"[\w$]*Error\b")
@@ -35,9 +41,9 @@ def artifacts_of_tests(build: Observation) -> list[str]:
 def why_unrun(test: DeclaredTest, target: str) -> str | None:
     """Return why the test is skipped on this target, if it is."""
     if test.must_panic and target == "native":
-        return "on native, `moon` runs no test that must panic"
+        return test.why_skipped or NOT_RUN_ON_NATIVE
     if test.declaration.has_parameters:
-        return "it needs a snapshot or a benchmark's timer, which the farm leaves behind"
+        return "it needs a snapshot, which the farm leaves behind"
     return test.why_skipped
 
 
@@ -54,7 +60,7 @@ def read_test_result(test: DeclaredTest, run: Observation) -> Tested:
         if death := _DEATH.search(run.stderr):
             return result_of_test(test, "trapped", death[1], run.stdout)
         return Tested(test.name, "unsupported", f"`moon test` gave no report: {run.stderr.strip()[:200]}")
-    printed = run.stdout[: report.start()]
+    printed = as_written(run.stdout[: report.start()])
     if report[2] != "1" or not (report[1] or report[3] == "1"):
         return Tested(test.name, "unsupported", f"`moon test` did not run it alone: {report[0].strip()[:200]}")
     if not report[1]:
@@ -67,4 +73,9 @@ def read_test_result(test: DeclaredTest, run: Observation) -> Tested:
         return Tested(test.name, "unsupported", f"`moon test` gave a report that cannot be read: {report[1][:200]}")
     if _TRAP.match(message):
         return result_of_test(test, "trapped", trap_message(message.partition("\n")[0]), printed)
-    return result_of_test(test, "failed", failure_text(message), printed)
+    said = failure_text(message)
+    if said.startswith("expected `") and said != as_written(said):
+        return Tested(
+            test.name, "unsupported", "it inspects its file's name, and the farm moves doc tests to other files"
+        )
+    return result_of_test(test, "failed", as_written(said), printed)

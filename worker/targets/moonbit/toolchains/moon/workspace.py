@@ -12,7 +12,9 @@ from broker.model.programs import Package, Program
 from broker.model.settings import Access, Configuration, switches_of
 from worker.sandbox import Confinement, in_folder, observe
 from worker.targets.moonbit.project.commands import directs_its_build
-from worker.targets.moonbit.project.manifests import Style, manifests
+from worker.targets.moonbit.project.doc_tests import as_written
+from worker.targets.moonbit.project.manifests import Style, as_on_disk
+from worker.targets.moonbit.project.modules import with_source_folder
 from worker.targets.moonbit.project.packages import entered, role_of
 from worker.targets.moonbit.project.portability import foreign_part
 from worker.targets.moonbit.project.tests import tests_of
@@ -68,8 +70,9 @@ class Workspace:
 
         A manifest that is unchanged keeps its time.
         """
-        described = _ALONE | manifests(self.program, style)
-        for name, content in (described | self.program.files).items():
+        manifests, files = as_on_disk(self.program, style)
+        described = _ALONE | manifests
+        for name, content in (described | files).items():
             path = self.folder / name
             if not path.resolve().is_relative_to(self.folder):
                 raise OSError(f"{name} is outside it")
@@ -83,6 +86,10 @@ class Workspace:
     def artifact(self, package: Package) -> str | None:
         """Return the path of the package's executable from the folder, if it has been built."""
         return self._output(package, _SUFFIXES[self.target])
+
+    def place_of(self, path: str) -> str:
+        """Return where a file or a folder of the program is written, as `moon` takes it."""
+        return f"./{with_source_folder(self.program, path)}"
 
     def has_tests(self) -> bool:
         files = (name for each in self.entered for name in self.program.files_of(each, self.plain_configuration))
@@ -106,7 +113,7 @@ class Workspace:
     def compile_tests(self, timeout_ms: int) -> Execution:
         """Build the tests, but not those of a package that is only imported, since their imports were left behind."""
         is_whole = all(each.is_entered for each in self.program.packages)
-        chosen = () if is_whole else (f"./{each.folder}" for each in self.entered)
+        chosen = () if is_whole else (self.place_of(each.folder) for each in self.entered)
         return self.diagnosed(self.start(self.moon("test", "--build-only", *chosen), timeout_ms))
 
     def start(self, command: Sequence[str], timeout_ms: int) -> Observation:
@@ -125,6 +132,7 @@ class Workspace:
 
     def diagnosed(self, build: Observation, *, is_linking: bool = False) -> Execution:
         build = readable(build)
+        build = replace(build, stdout=as_written(build.stdout), stderr=as_written(build.stderr))
         diagnosis = diagnose_build(build, is_linking=is_linking)
         if diagnosis and diagnosis.kind == "invalid-artifact" and foreign_part(self.program):
             # The C that does not compile, or the symbol that is missing, may be the program's own.

@@ -55,6 +55,8 @@ class PackageSource(msgspec.Struct):
     imports: dict[str, str]
     is_main: bool = False
     link: LinkOptions = LinkOptions()
+    module: str = ""
+    """The name of the module that holds it."""
 
 
 class BuildProgram(msgspec.Struct, tag="program"):

@@ -12,10 +12,12 @@ import msgspec
 from broker.model.observations import Diagnosis, Observation, Status
 from worker.sandbox import Confinement, ProcessEnded, WarmProcess, installations_of, minimal_environment, search_paths
 from worker.targets.moonbit.toolchains.npm.compiler_process import NODE_SCRIPTS
-from worker.targets.moonbit.toolchains.protocol import OUTPUT_LIMIT, PROCESS_MEMORY
+from worker.targets.moonbit.toolchains.protocol import LITTLE_MEMORY_MB, OUTPUT_LIMIT, process_memory
 from worker.targets.moonbit.toolchains.readiness import NodeJs
 
-_PROGRAM_MEMORY = 256 << 20
+FULL_HEAP = "JavaScript heap out of memory"
+# The first is wasmtime's own. The second is twice the stack of `moonrun`, whose frames are not the same size.
+_LITTLE_STACK, _STACK_AS_UNDER_MOON = 512 << 10, 2 << 20
 # A runner stops a late program itself, which keeps its output. This covers starting and compiling.
 _BACKSTOP_MS = 15_000
 
@@ -31,15 +33,24 @@ class _Reply(msgspec.Struct):
 class Engine:
     """One runner, `wasm_runner.py` or `node/runner.cjs`. Each program gets a new store or context."""
 
-    def __init__(self, shown: tuple[str, ...], command: tuple[str, ...], code: Iterable[Path]) -> None:
+    def __init__(
+        self, shown: tuple[str, ...], command: tuple[str, ...], code: Iterable[Path], memory_mb: int | None
+    ) -> None:
         """Prepare a runner. `code` is what it loads besides its interpreter, and so may read."""
         readable = (*installations_of([Path(command[0])]), *search_paths(), *code)
         self._shown = shown
-        self._service = WarmProcess(command, minimal_environment(), PROCESS_MEMORY, Confinement(readable))
+        self._is_for_generated_programs = memory_mb is None
+        self._service = WarmProcess(command, minimal_environment(), process_memory(memory_mb), Confinement(readable))
         self._loaded: bytes | None = None
 
     def run(
-        self, artifact: bytes, timeout_ms: int, *, chosen: int = 0, may_retry: bool = True
+        self,
+        artifact: bytes,
+        timeout_ms: int,
+        *,
+        chosen: int = 0,
+        output_limit: int = OUTPUT_LIMIT,
+        may_retry: bool = True,
     ) -> tuple[Observation, Diagnosis | None]:
         """Run an artifact. `chosen` is the test to run, if it holds tests, or else where `main` starts."""
         started = time.monotonic()
@@ -48,25 +59,27 @@ class Engine:
             return Observation(
                 command=self._shown,
                 timeout_ms=timeout_ms,
-                output_limit=OUTPUT_LIMIT,
+                output_limit=output_limit,
                 status=status,
                 code=code,
-                stdout=stdout[:OUTPUT_LIMIT].decode(errors="replace"),
+                stdout=stdout[:output_limit].decode(errors="replace"),
                 stderr=stderr.encode()[:OUTPUT_LIMIT].decode(errors="ignore"),
                 duration_ms=(time.monotonic() - started) * 1000,
             )
 
         # A runner keeps the last artifact compiled, since a package may have a thousand tests.
         sent, self._loaded = None if artifact is self._loaded else artifact, None
-        request = {"artifact": sent, "chosen": chosen, "timeout_ms": timeout_ms, "output_limit": OUTPUT_LIMIT}
+        request = {"artifact": sent, "chosen": chosen, "timeout_ms": timeout_ms, "output_limit": output_limit}
         try:
             line = self._service.ask(msgspec.json.encode(request), timeout_ms + _BACKSTOP_MS)
             reply = msgspec.json.decode(line, type=_Reply)
         except ProcessEnded as ended:
             if ended.timed_out:
                 return seen("host-error", stderr=f"the {self._shown[0]} runner stalled"), None
+            if FULL_HEAP in ended.stderr and not self._is_for_generated_programs:
+                return seen("exited", 1, stderr=FULL_HEAP), Diagnosis("runtime-crash", "out of memory")
             if ended.killed_from_outside and may_retry:
-                return self.run(artifact, timeout_ms, chosen=chosen, may_retry=False)
+                return self.run(artifact, timeout_ms, chosen=chosen, output_limit=output_limit, may_retry=False)
             return seen("host-error", stderr=f"the {self._shown[0]} runner {ended}"), None
         except (OSError, msgspec.DecodeError) as error:
             self.close()
@@ -75,7 +88,7 @@ class Engine:
         self._loaded = None if reply.outcome in ("refused", "fault") else artifact
         if reply.spent:
             self.close()
-        if len(reply.stdout) > OUTPUT_LIMIT:
+        if len(reply.stdout) > output_limit:
             return seen("output-limit", stdout=reply.stdout), None
         match reply.outcome:
             case "finished":
@@ -111,14 +124,17 @@ def _homes_of(*packages: str) -> list[Path]:
 class Engines:
     """A runner for each kind of artifact. Neither starts before it is needed."""
 
-    def __init__(self, node: NodeJs) -> None:
+    def __init__(self, node: NodeJs, memory_mb: int | None = None) -> None:
         wasm_runner, js_runner = Path(__file__).with_name("wasm_runner.py"), NODE_SCRIPTS.resolve() / "runner.cjs"
-        heap = f"--max-old-space-size={_PROGRAM_MEMORY >> 20}"
-        python = (sys.executable, "-P", str(wasm_runner), str(_PROGRAM_MEMORY))
+        heap = f"--max-old-space-size={memory_mb or LITTLE_MEMORY_MB}"
+        stack = _STACK_AS_UNDER_MOON if memory_mb else _LITTLE_STACK
+        python = (sys.executable, "-P", str(wasm_runner), str((memory_mb or LITTLE_MEMORY_MB) << 20), str(stack))
         own_code = (wasm_runner, wasm_runner.with_name("js_strings.wat"))
-        self._wasm = Engine(("wasmtime", "main.wasm"), python, [*own_code, *_homes_of("msgspec", "wasmtime")])
+        self._wasm = Engine(
+            ("wasmtime", "main.wasm"), python, [*own_code, *_homes_of("msgspec", "wasmtime")], memory_mb
+        )
         command = (node.path, heap, "--experimental-vm-modules", *_permissions(node), str(js_runner))
-        self._js = Engine(("node", "main.js"), command, [NODE_SCRIPTS])
+        self._js = Engine(("node", "main.js"), command, [NODE_SCRIPTS], memory_mb)
 
     def of(self, target: str) -> Engine:
         return self._js if target == "js" else self._wasm

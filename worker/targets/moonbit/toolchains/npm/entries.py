@@ -7,15 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
 from broker.model.programs import Package, Program
 from broker.model.settings import Configuration
+from worker.targets.moonbit.project.doc_tests import as_written
+from worker.targets.moonbit.project.modules import module_of, source_location
 from worker.targets.moonbit.project.packages import LIBRARY, entered, has_main, needed_by, role_of
 from worker.targets.moonbit.project.tests import DeclaredTest, tests_of
 from worker.targets.moonbit.syntax.declarations import Declaration, declarations, located
 from worker.targets.moonbit.syntax.references import items_of_using
-from worker.targets.moonbit.syntax.rewriting import Replacement, as_function, blanked, replaced
-from worker.targets.moonbit.syntax.tokens import may_mention
+from worker.targets.moonbit.syntax.rewriting import Replacement, blanked, replaced
+from worker.targets.moonbit.syntax.tokens import may_mention, tokenize
 from worker.targets.moonbit.toolchains.npm.compiler_process import LinkOptions, PackageSource
 
 FAILURE_MARK = "\x01failed\x01"
@@ -46,9 +49,10 @@ class EntryPoint:
     """The driver knows each by its place here."""
 
 
-def entries_of(program: Program, configuration: str) -> Iterator[EntryPoint]:
+def entries_of(program: Program, configuration: str, *, with_folders: bool = True) -> Iterator[EntryPoint]:
+    """Yield what to build. `with_folders` says whether the compiler is told each file's path, or only its name."""
     for package in entered(program, configuration):
-        yield from _Builder(program, package, configuration).entries()
+        yield from _Builder(program, package, configuration, with_folders).entries()
 
 
 def is_runnable(test: DeclaredTest) -> bool:
@@ -68,6 +72,7 @@ class _Builder:
     program: Program
     package: Package
     configuration: str
+    with_folders: bool
 
     def entries(self) -> Iterator[EntryPoint]:
         name, package = self.program.name_of(self.package), self.package
@@ -109,15 +114,20 @@ class _Builder:
             arms = "".join(f"      {at} => moonfarm_test_{at}()\n" for at in range(len(tests)))
             driver = _DRIVER.format(arms=arms, builtin=builtin, mark='"\\u{1}failed\\u{1}"')
             files = _with_tests_as_functions(files, tests) | {"moonfarm_driver.mbt": driver}
-        imported = [
-            PackageSource(
-                self.program.name_of(each), list(_without_main(self._files(each, "source")).items()), each.imports
-            )
-            for each in needed_by(self.program, imports.values())
-        ]
+        needed = needed_by(self.program, imports.values())
+        imported = [self._unit(each, _without_main(self._files(each, "source"))) for each in needed]
         link = link_options(self.package, self.configuration) if is_main else LinkOptions()
-        own = PackageSource(name, list(files.items()), imports, is_main or bool(tests), link)
+        own = replace(
+            self._unit(self.package, files), name=name, imports=imports, is_main=is_main or bool(tests), link=link
+        )
         return EntryPoint([*imported, own], tests)
+
+    def _unit(self, package: Package, files: dict[str, str]) -> PackageSource:
+        """Return a package for the compiler, with each file named as `moon` has it in a `SourceLoc`."""
+        module = module_of(self.program, package)
+        paths = (source_location(module, package, name) if self.with_folders else as_written(name) for name in files)
+        placed = list(zip(paths, files.values(), strict=True))
+        return PackageSource(self.program.name_of(package), placed, package.imports, module=module.name)
 
     def _files(self, package: Package, role: str) -> dict[str, str]:
         files = self.program.files_of(package, self.configuration)
@@ -132,13 +142,28 @@ def _offered_by(declaration: Declaration) -> list[list[str]]:
 
 
 def _with_tests_as_functions(files: dict[str, str], tests: Sequence[DeclaredTest]) -> dict[str, str]:
-    """Turn each test into a numbered function. Its attributes stay, so that the lines that messages name stay too."""
     replacements: dict[str, list[Replacement]] = {name: [] for name in files}
     for at, test in enumerate(tests):
-        attributes = test.declaration.text[: test.declaration.keyword_start]
-        function = as_function(test.declaration, f"moonfarm_test_{at}")
-        replacements[test.file].append(test.replaced_by(attributes + function))
+        replacements[test.file] += _as_function(test, f"moonfarm_test_{at}", files[test.file])
     return {name: replaced(text, replacements[name]) for name, text in files.items()}
+
+
+def _as_function(test: DeclaredTest, name: str, text: str) -> list[Replacement]:
+    """Turn a test into a function, and leave its code in its place, which messages name.
+
+    A function's heading is longer than a test's. So if code follows on that line, the heading goes on the line above.
+    """
+    start, body = test.start + test.declaration.keyword_start, test.start + test.declaration.body_start + 1
+    heading, line_end = f"fn {name}() -> Unit raise {{", text.rfind("\n", 0, start)
+    line_start = text.rfind("\n", 0, max(line_end, 0)) + 1
+    if line_end >= 0 and text[body : body + 1] != "\n" and not text[line_end:start].strip():
+        above = [token for token in tokenize(text[line_start:line_end]) if not token.is_layout]
+        in_place = Replacement(start, body, blanked(text[start:body]))
+        if not above:
+            return [Replacement(line_start, line_end, heading), in_place]
+        if above[-1].text == "}":
+            return [Replacement(line_start + above[-1].end, line_end, f"; {heading}"), in_place]
+    return [Replacement(start, body, heading)]
 
 
 def _without_main(files: dict[str, str]) -> dict[str, str]:

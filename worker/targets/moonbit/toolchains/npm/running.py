@@ -66,14 +66,18 @@ def _run_entry(entry: EntryPoint, build: Build, engine: Engine, limits: Limits) 
         return Execution(build.observation, None, build.diagnosis)
     if not entry.tests:
         timeout_ms = min(limits.run_timeout_ms, _HASTY_MS) if limits.is_hasty else limits.run_timeout_ms
-        run, diagnosis = engine.run(build.artifact, timeout_ms, chosen=limits.start or 0)
+        run, diagnosis = engine.run(
+            build.artifact, timeout_ms, chosen=limits.start or 0, output_limit=limits.output_limit
+        )
         if run.succeeded and (lack := missing_export(entry.units[-1], build.artifact)):
             run, diagnosis = replace(run, code=1, stdout="", stderr=lack.message), lack
         return Execution(build.observation, run, diagnosis)
     tests: list[Tested] = []
     for at, test in enumerate(entry.tests):
         if limits.tests is None or test.name in limits.tests:
-            run, diagnosis = engine.run(build.artifact, limits.run_timeout_ms, chosen=at)
+            run, diagnosis = engine.run(
+                build.artifact, limits.run_timeout_ms, chosen=at, output_limit=limits.output_limit
+            )
             if run.status == "host-error" or (diagnosis and diagnosis.kind == "invalid-artifact"):
                 return Execution(build.observation, run, diagnosis, tuple(tests))
             tests.append(_tested(test, run, diagnosis))

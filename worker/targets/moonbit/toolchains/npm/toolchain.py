@@ -22,11 +22,11 @@ from worker.targets.moonbit.toolchains.npm.compiler_process import (
     CompilerProcess,
     Shortcuts,
 )
-from worker.targets.moonbit.toolchains.npm.engines import Engines
+from worker.targets.moonbit.toolchains.npm.engines import FULL_HEAP, Engines
 from worker.targets.moonbit.toolchains.npm.entries import EntryPoint, entries_of
 from worker.targets.moonbit.toolchains.npm.library import LIBRARY_SOURCE
 from worker.targets.moonbit.toolchains.npm.running import run_entries, with_omissions
-from worker.targets.moonbit.toolchains.outcomes import combined, worst_failure
+from worker.targets.moonbit.toolchains.outcomes import combined, limit_advice, worst_failure
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness, host_error, unsupported, with_start
 from worker.targets.moonbit.toolchains.readiness import (
     Availability,
@@ -58,7 +58,8 @@ class NpmToolchain:
             f"npm@{version}", compiler_version(version), release.compiler_sha256, release.script_sha256
         )
         self._process = CompilerProcess(self._node, self._folder, flags=node_flags)
-        self._engines = Engines(self._node)
+        self._engines: dict[int | None, Engines] = {}
+        """By the memory that they give a program."""
         self._versions = {"moonc": self.compiler.version, **_engine_versions(self._node)}
         self._last: dict[str, tuple[Program, BuiltEntries]] = {}
 
@@ -85,7 +86,7 @@ class NpmToolchain:
         program = for_target(program, Configuration.named(configuration).target)
         if limits.start is not None:
             program = with_start(program, '= "moonfarm" "chosen"')
-        if not (entries := list(entries_of(program, configuration))):
+        if not (entries := list(entries_of(program, configuration, with_folders=not self._adds_folders))):
             return unsupported(limits.build_timeout_ms, "; ".join(left_out(program, configuration)))
 
         if program.judged_after == "link" and (count := len(program.packages)) > 1:
@@ -106,26 +107,41 @@ class NpmToolchain:
             self._last[configuration] = program, built
             return run(built, engines)
 
+        if limits.memory_mb not in self._engines:
+            self._engines[limits.memory_mb] = Engines(self._node, limits.memory_mb)
+        warm = self._engines[limits.memory_mb]
         if strictness is Strictness.CHECK:
-            return on(self._process, self._engines, "pruned")
+            return on(self._process, warm, "pruned")
         if strictness is Strictness.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
-            return run(last[1], self._engines)
+            return run(last[1], warm)
         if strictness is Strictness.STRICT:
             fresh = CompilerProcess(self._node, self._folder, tuning="one build")
-            with closing(fresh) as compiler, closing(Engines(self._node)) as engines:
+            with closing(fresh) as compiler, closing(Engines(self._node, limits.memory_mb)) as engines:
                 return on(compiler, engines, "none")
-        execution = on(self._process, self._engines, "pruned")
+        execution = on(self._process, warm, "pruned")
+        if limits.memory_mb and FULL_HEAP in execution.build.stderr:
+            # Under `moon` the compiler has no such limit.
+            heap = f"--max-old-space-size={limits.memory_mb}"
+            with closing(CompilerProcess(self._node, self._folder, flags=[heap])) as compiler:
+                return _with_advice_if_full(on(compiler, warm, "decoded"), limits.memory_mb)
         if strictness is not Strictness.SEARCH and _may_have_failed_by_pruning(execution):
-            return on(self._process, self._engines, "decoded")
+            return on(self._process, warm, "decoded")
         return execution
 
     @cached_property
     def _has_js_strings(self) -> bool:
         return b"useJsBuiltinString" in (self._folder / COMPILER_SCRIPT).read_bytes()
 
+    @cached_property
+    def _adds_folders(self) -> bool:
+        """Return whether its library works out a `SourceLoc`'s folder from the package's name, as February's does."""
+        source = self.library / "builtin" / "autoloc.mbt"
+        return source.is_file() and b"  pkg : String" in source.read_bytes()
+
     def close(self) -> None:
         self._process.close()
-        self._engines.close()
+        for engines in self._engines.values():
+            engines.close()
 
 
 def build_all(
@@ -147,6 +163,13 @@ def _check_all(
     checks = (build(compiler, replace(each, only_check=True), limits.build_timeout_ms) for each in requests)
     parts = [Execution(check.observation, None, check.diagnosis) for check in checks]
     return worst_failure(parts) or combined(parts)
+
+
+def _with_advice_if_full(execution: Execution, memory_mb: int) -> Execution:
+    if FULL_HEAP not in execution.build.stderr:
+        return execution
+    said = f"the compiler ran out of memory at {memory_mb} MB, {limit_advice('memory_limit_mb')}"
+    return replace(execution, build=replace(execution.build, stderr=said))
 
 
 def _may_have_failed_by_pruning(execution: Execution) -> bool:

@@ -16,7 +16,7 @@ Extern = wasmtime.Func | wasmtime.Table | wasmtime.Memory | wasmtime.SharedMemor
 # It stores UTF-16 units, and traps when there are more than `room`.
 _PRINTER = """
 (module
-  (memory (export "units") 4)
+  (memory (export "units") 1)
   (global $count (export "count") (mut i32) (i32.const 0))
   (global $room (export "room") (mut i32) (i32.const 0))
   (func $put (param $unit i32)
@@ -30,6 +30,7 @@ _PRINTER = """
     (call $put (i32.or (i32.and (local.get $char) (i32.const 0x3FF)) (i32.const 0xDC00)))))
 """
 _CONSTANTS = "_"
+_PAGE = 1 << 16
 _STRING_FUNCTIONS = ("wasm:js-string.", "console.log")
 _RUNS_BEFORE_RESTART = 5000
 IF_GROWING_FAILS = bytes.fromhex("4000 4100 48 0440")  # memory.grow, i32.const 0, i32.lt_s, if
@@ -48,8 +49,9 @@ class _MissingImport(Exception):
 
 
 class WasmRunner:
-    def __init__(self, memory_limit: int) -> None:
+    def __init__(self, memory_limit: int, stack_limit: int = 512 << 10) -> None:
         config = wasmtime.Config()
+        config.max_wasm_stack = stack_limit
         config.wasm_gc = True
         config.wasm_function_references = True
         config.epoch_interruption = True
@@ -74,6 +76,7 @@ class WasmRunner:
             units, count, room = printer["units"], printer["count"], printer["room"]
             assert isinstance(units, wasmtime.Memory)
             assert isinstance(count, wasmtime.Global) and isinstance(room, wasmtime.Global)
+            units.grow(store, 2 * request.output_limit // _PAGE + 1)
             room.set_value(store, request.output_limit)
             timer = threading.Timer(request.timeout_ms / 1000, self._engine.increment_epoch)
             timer.start()
@@ -161,7 +164,7 @@ def _failure(outcome: str, error: Exception) -> dict[str, object]:
 
 
 def main() -> None:
-    runner = WasmRunner(memory_limit=int(sys.argv[1]))
+    runner = WasmRunner(memory_limit=int(sys.argv[1]), stack_limit=int(sys.argv[2]))
     for runs, line in enumerate(sys.stdin.buffer, start=1):
         reply = runner.run(msgspec.json.decode(line, type=RunRequest))
         reply["spent"] = runs >= _RUNS_BEFORE_RESTART

@@ -6,6 +6,7 @@ const { digest } = require('./digest.cjs');
 const failures = require('./failures.cjs');
 const { readBytes, underAliases } = require('./library.cjs');
 const { send, serve } = require('./lines.cjs');
+const { withModuleInLocations } = require('./locations.cjs');
 const { Recent } = require('./recent.cjs');
 const { Workshop } = require('./workshop.cjs');
 
@@ -55,7 +56,7 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     const mayReuse = call === 'buildPackage' && (!isLast || shortcuts === 'pruned');
     const recent = isMain ? mains : imported;
     const given = [...needs].map(other => built.get(other).mi);
-    const key = mayReuse && digest(JSON.stringify([name, files, imports, isMain, frontEndFor(unit, target, shortcuts), debug]), ...given);
+    const key = mayReuse && digest(JSON.stringify([name, unit.module, files, imports, isMain, frontEndFor(unit, target, shortcuts), debug]), ...given);
     const earlier = recent.get(key);
     // The link goes on from the identifier numbers that the build has left.
     if (earlier) workshop.setGlobals(earlier.globals);
@@ -76,6 +77,7 @@ async function buildProgram({ packages, target, debug, shortcuts, only_check: on
     }
     // Unpatched, the compiler would report this package's warnings again, at places in the next one's files.
     if (!isLast && result.diagnostics?.length) workshop.recoverFrom('built');
+    if (!earlier && result.core) result.core = withModuleInLocations(result.core, unit);
     if (mayReuse) recent.set(key, { mi: result.mi, core: result.core, globals: isMain ? workshop.globals() : [] });
     built.set(name, { ...result, needs });
   }
