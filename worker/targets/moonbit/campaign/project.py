@@ -57,15 +57,30 @@ def is_project(folder: Path) -> bool:
 
 
 def read_program(path: Path) -> Program:
+    choice = _choice_at(path)
+    return _read(path.resolve() if path.is_dir() else path, choice) if choice else read_lone_file(path)
+
+
+def real_paths(path: Path, files: Collection[str]) -> dict[str, Path]:
+    """Return where on this machine each of these files of the program at that path was read from."""
+    if (choice := _choice_at(path)) is None:
+        return dict.fromkeys(files, path)
+    homes = {each.package.folder: each.path for each in choice.known.values()}
+    placed = ((file, *posixpath.split(as_written(file))) for file in files)
+    return {file: homes[folder] / name for file, folder, name in placed if folder in homes}
+
+
+def _choice_at(path: Path) -> _Choice | None:
+    """Return what the path names in a project, or None if it is a lone file."""
     if path.is_dir():
         start = path.resolve()
-        return _read(start, _in_workspace(start) if (start / WORKSPACE_FILE).is_file() else _in_module(start))
+        return _in_workspace(start) if (start / WORKSPACE_FILE).is_file() else _in_module(start)
     folder = path.parent.resolve()
     if path.name.endswith(MARKDOWN) and path.is_file() and manifest_in(folder, PACKAGE_FILES) and root_of(folder):
         whole = _in_module(folder)
         own = [name for name in whole.packages if whole.known[name].path == folder]
-        return _read(path, _Choice(whole.module, own, whole.known, path.name))
-    return read_lone_file(path)
+        return _Choice(whole.module, own, whole.known, path.name)
+    return None
 
 
 def _in_workspace(start: Path) -> _Choice:
