@@ -63,10 +63,9 @@ def write_junit(path: Path, tests: Iterable[Element]) -> None:
 def cases_of_modules(run: ReplayRun, record_of: RecordOf) -> Iterator[Element]:
     for number, module in enumerate(run.modules):
         for package, judgements in judged_packages(run, number, record_of):
-            if package:
-                yield from _cases(f"{module.path}: {package.name}", judgements, has_baseline=run.baseline is not None)
-            else:
-                yield _test(module.path, "the module", "error", judgements[0].now, judgements[0].now)
+            group = f"{module.path}: {package.name}" if package else module.path
+            yield from _cases(group, judgements, has_baseline=run.baseline is not None)
+            yield from (_test(group, "the module", "error", each.now, "") for each in judgements if not each.subjects)
 
 
 def cases_of_replay(path: str, done: ReplayResult) -> Iterator[Element]:

@@ -72,10 +72,10 @@ def terminal_lines(summary: ReplaySummary) -> Iterator[str]:
 def _group_lines(summary: ReplaySummary, group: CauseGroup) -> Iterator[str]:
     title = _title(group)
     yield f"{_label(summary, group.conclusion)} in {_some(group.modules)}: {_heading(group)}"
-    placed = [each for each in group.occurrences if each.package]
+    placed = [each for each in group.occurrences if each.subjects]
     shown = placed[: _MOST_NAMED if group.conclusion in _IN_FULL else 1]
     for each in shown:
-        yield f"  {each.package}: {_subjects(each.subjects)}{_where(summary, each, ', on ')}"
+        yield f"  {each.package or each.module}: {_subjects(each.subjects)}{_where(summary, each, ', on ')}"
         is_plain = group.conclusion in ("unknown", "skipped", "mended") and each.before in (each.now, title, "")
         for when, words in (("before", each.before), ("now", each.now)):
             if words and words != title and not is_plain:
@@ -104,7 +104,7 @@ def _markdown_parts(summary: ReplaySummary) -> Iterator[str]:
         for group in groups:
             yield f"### {escaped(_heading(group))}"
             yield f"In {plural(len(group.modules), 'module')}: {escaped(', '.join(group.modules))}."
-            if rows := [_row(summary, each) for each in group.occurrences if each.package]:
+            if rows := [_row(summary, each) for each in group.occurrences if each.subjects]:
                 yield table(
                     ("Package", "What", "Where", *(("Before", "Now") if summary.baseline else ("Result",))), rows
                 )
@@ -117,7 +117,13 @@ def _markdown_parts(summary: ReplaySummary) -> Iterator[str]:
 
 def _row(summary: ReplaySummary, each: Occurrence) -> tuple[object, ...]:
     what = _subjects(each.subjects) if BUILD in each.subjects else "; ".join(each.subjects)
-    return each.package, what, _where(summary, each), *([each.before] if summary.baseline else []), each.now
+    return (
+        each.package or each.module,
+        what,
+        _where(summary, each),
+        *([each.before] if summary.baseline else []),
+        each.now,
+    )
 
 
 def _cells(summary: ReplaySummary, counts: Tally, kinds: Sequence[str]) -> list[str]:

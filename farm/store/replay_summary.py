@@ -3,12 +3,13 @@
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from broker.model.judgements import BUILD, CONCLUSIONS, MAIN, Conclusion, Judgement
+from broker.model.judgements import BUILD, CONCLUSIONS, MAIN, Conclusion, Judgement, merged
 from broker.model.observations import Compiler
 from broker.model.records import Record
 from broker.text import command_line
@@ -88,6 +89,8 @@ def judged_packages(run: ReplayRun, number: int, record_of: RecordOf) -> JudgedP
         record = record_of((number, at))
         judged.append((package, record.judgements if record else [unknown(_UNFINISHED, BUILD)]))
     conclusions = {each.conclusion for _, judgements in judged for each in judgements}
+    if module.unrun:
+        judged.append((None, merged(unknown(f"not run: {why}", name) for name, why in module.unrun.items())))
     if module.problem:
         judged.append((None, [unknown(module.problem)]))
     elif run.baseline and conclusions and conclusions <= {"fails", "skipped"}:
@@ -153,7 +156,7 @@ def _verdict(run: ReplayRun, conclusions: set[Conclusion]) -> ReplayVerdict:
         return "regression" if "regression" in conclusions else "inconclusive" if "unknown" in conclusions else "pass"
     if "difference" in conclusions:
         return "difference"
-    return "consistent" if conclusions <= {"passes", "skipped"} else "incomplete"
+    return "consistent" if conclusions <= {"passes"} else "incomplete"
 
 
 def _counted(judgements: Iterable[Judgement]) -> Iterator[tuple[str, Conclusion]]:
@@ -179,10 +182,10 @@ def _add(occurrences: list[Occurrence], module: str, package: ListedPackage | No
         before=judgement.before,
         now=judgement.now,
     )
-    for at, old in enumerate(occurrences):
-        is_same_place = (old.module, old.package, old.configurations) == (module, new.package, new.configurations)
-        if is_same_place and BUILD in old.subjects:
-            occurrences[at] = replace(old, subjects=(*old.subjects, *new.subjects))
+    latest = takewhile(lambda old: (old.module, old.package) == (module, new.package), reversed(occurrences))
+    for back, old in enumerate(latest, 1):
+        if old.configurations == new.configurations and BUILD in old.subjects:
+            occurrences[-back] = replace(old, subjects=(*old.subjects, *new.subjects))
             return
     occurrences.append(new)
 

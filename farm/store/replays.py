@@ -29,6 +29,8 @@ class ListedModule(Struct, frozen=True, kw_only=True):
     path: str
     """As the user gave it."""
     packages: tuple[ListedPackage, ...] = ()
+    unrun: dict[str, str] = {}
+    """The tests that were left out as it was read, each with the reason."""
     problem: str | None = None
     """Why it could not be read."""
 

@@ -138,9 +138,10 @@ def _read_all(
         else:
             folder.save(replays.source_path(root, number), to_json(ModuleSource(program=program)))
             listed = tuple(ListedPackage(name, _as_text(place)) for name, place in packages.items())
-            modules.append(ListedModule(path=_as_text(path), packages=listed))
+            unrun = {name: why for name, why in program.unrun.items() if (request.test or "") in name}
+            modules.append(ListedModule(path=_as_text(path), packages=listed, unrun=unrun))
     display.step = ""
-    if not any(module.packages for module in modules):
+    if not any(module.packages or module.unrun for module in modules):
         raise errors[0] if errors else no_such_test(request.test or "")
     return tuple(modules)
 

@@ -47,11 +47,13 @@ def test_an_upgrade_check_judges_each_package_and_groups_one_cause_across_module
         module(farm, "old fault", a=FINE + WRONG),
         module(farm, "never built", a=UNBOUND),
         "absent",
+        module(farm, "lacking", a=FINE, a_test=FINE),
     ]
+    (farm.home / "lacking/moon.pkg").write_text('import {\n  "you/absent",\n} for "test"\n')
     ran = farm("replay", *paths, *MAY, *ONE, "--jobs", 1, "--json", "--junit", "out/junit.xml")
     assert ran.status == 2, ran.stderr
     verdicts = [each["verdict"] for each in ran.json["modules"]]
-    assert verdicts == ["regression", "regression", "pass", "inconclusive", "inconclusive"]
+    assert verdicts == ["regression", "regression", "pass", *["inconclusive"] * 3]
 
     refused, wrong = causes(ran.json, "regression")
     assert refused["modules"] == ["example", "café two"]
@@ -59,12 +61,12 @@ def test_an_upgrade_check_judges_each_package_and_groups_one_cause_across_module
     assert shlex.split(refused["command"]) == ["farm", "reduce", "example/route", *MAY, *ONE]
     assert [each["package"] for each in wrong["occurrences"]] == ["example/upgrade/money"]
     assert [each["occurrences"][0]["package"] for each in causes(ran.json, "mended")] == ["example/upgrade/chain"]
-    assert ran.json["counts"]["tests"] == {"regression": 2, "fails": 1, "mended": 1, "passes": 2}
+    assert ran.json["counts"]["tests"] == {"regression": 2, "unknown": 1, "fails": 1, "mended": 1, "passes": 3}
 
     cases = outcomes(farm.home / "out/junit.xml")
     assert cases["café two", "build"] == "failure"
     assert cases["old fault", 'a.mbt: "wrong <&>"'] == "skipped"
-    assert cases["absent", "the module"] == "error"
+    assert cases["absent", "the module"] == cases["lacking", 'a_test.mbt: "fine"'] == "error"
 
     root = farm.home / ran.json["folder"]
     assert read_json(root / "summary.json") == ran.json
@@ -142,3 +144,12 @@ def test_one_path_runs_only_the_chosen_tests_and_shows_the_line_that_differs(far
     farm.write("long.out", "".join(f"{-1 if line == 150 else line}\n" for line in range(200)))
     ran = farm("replay", "long.mbt", "--expect", "long.out", *TWO)
     assert (ran.status, ran.stdout.count('line 151: "150"'), ran.stdout.count('line 151: "-1"')) == (2, 2, 1)
+
+
+@pytest.mark.full
+def test_a_large_project_shares_its_configurations_among_jobs(farm):
+    name = module(farm, "m", a=FINE + WRONG, padding="// a long module\n" * 4000)
+    ran = farm("replay", name, *TWO, "--jobs", 2, "--json")
+    assert [(test["configuration"], test["outcome"]) for test in ran.json["tests"]] == [
+        (configuration, outcome) for configuration in ("js-debug", "js-release") for outcome in ("passed", "failed")
+    ]

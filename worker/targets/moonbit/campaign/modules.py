@@ -1,17 +1,23 @@
 """What a replay of whole modules asks of MoonBit: to read one, to cut out a package, and to settle the plan."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from broker.errors import FarmError
 from broker.model.campaign import ExecutionSettings
-from broker.model.programs import Package, Program
+from broker.model.programs import Program
 from broker.model.routing import Offer
 from broker.model.settings import Plan
-from broker.text_files import read_text
+from worker.targets.moonbit.campaign.discovery import (
+    WORKSPACE_FILE,
+    members_of,
+    packages_in,
+    packages_of_members,
+    root_of,
+)
 from worker.targets.moonbit.campaign.plan import override_execution, settle, settle_gate
-from worker.targets.moonbit.campaign.project import MAX_PROJECT_BYTES
 from worker.targets.moonbit.campaign.saved import open_program
 from worker.targets.moonbit.project.pieces import packages_to_run, with_only
 
@@ -39,31 +45,23 @@ class MoonBitModules:
         return open_program(path, None, should_pass).programs[0]
 
     def packages(self, path: Path, program: Program, test: str | None) -> dict[str, Path]:
-        folders = _package_folders(path)
-        chosen = packages_to_run(program, test)
-        return {program.name_of(each): _folder_of(program, each, folders) or path for each in chosen}
+        folders = _package_folders(path) if path.is_dir() else {}
+        names = map(program.name_of, packages_to_run(program, test))
+        return {name: folders.get(name, path) for name in names}
 
     def piece(self, program: Program, package: str) -> Program:
-        return with_only(program, [package])
+        # The tests that were left out as the module was read are reported once, and not with each package.
+        return replace(with_only(program, [package]), unrun={})
 
 
-def _package_folders(path: Path) -> dict[Path, set[str]]:
-    """Find the packages at or below a path, each with the names of its files."""
-    found = {}
-    for place, folders, files in os.walk(path):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "_build")
-        if {"moon.pkg", "moon.pkg.json"} & set(files):
-            found[Path(place)] = set(files)
-    return found
-
-
-def _folder_of(program: Program, package: Package, folders: dict[Path, set[str]]) -> Path | None:
-    """Return the folder that a package was read from. It is known by its files, since its name need not be its path."""
-    files = program.files_of(package)
-    same = [
-        folder
-        for folder, names in folders.items()
-        if files and files.keys() <= names
-        if all(read_text(folder / name, MAX_PROJECT_BYTES) == text for name, text in files.items())
-    ]
-    return max(same, key=lambda folder: folder.resolve().as_posix().endswith(package.folder), default=None)
+def _package_folders(path: Path) -> dict[str, Path]:
+    """Return the folder of each package at or below a path, spelled as that path is."""
+    start = path.resolve()
+    if (start / WORKSPACE_FILE).is_file():
+        found = packages_of_members(start, [*members_of(start), *[start] * (root_of(start) == start)])
+    else:
+        found = dict(packages_in(root_of(start) or start, ""))
+    return {
+        name: path / each.path.relative_to(start) if each.path.is_relative_to(start) else each.path
+        for name, each in found.items()
+    }

@@ -70,6 +70,8 @@ class SavedMoonBit(SavedProgram):
         """Leave out the packages that have no such test too. A part of a saved case is not added to that case."""
         first = self.programs[0]
         if not (names := [first.name_of(each) for each in packages_to_run(first, text)]):
+            if name := next((each for each in first.unrun if text in each), None):
+                raise FarmError(f"--test: {name} cannot be run", first.unrun[name])
             raise no_such_test(text)
         programs = tuple(with_only(each, names) for each in self.programs)
         return dataclasses.replace(self, programs=programs, test=text, case=None)

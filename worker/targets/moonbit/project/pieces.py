@@ -1,6 +1,6 @@
 """Take a part of a project that can be built by itself: some of its packages, or some of its tests."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -37,17 +37,20 @@ def without_test_files(program: Program) -> Program:
     return with_only(bare, [bare.name_of(each) for each in bare.packages if each.is_entered])
 
 
-def tests_named(program: Program, text: str, packages: Iterable[Package] | None = None) -> frozenset[str]:
-    """Return the names of the tests that have this text in theirs, in any configuration."""
-    chosen = (each for each in packages or program.packages if each.is_entered)
-    every = (test.name for each in chosen for name in CONFIGURATIONS for test in tests_of(program, each, name))
-    return frozenset(name for name in every if text in name)
+def tests_named(program: Program, text: str) -> frozenset[str]:
+    """Return the names of the tests that have this text in theirs, whether or not they can be run."""
+    read = (name for each in program.packages if each.is_entered for name in _test_names(program, each))
+    return frozenset(name for name in (*read, *program.unrun) if text in name)
 
 
 def packages_to_run(program: Program, test: str | None) -> list[Package]:
     """Return the packages that are run, or those of them that have a test with this text in its name."""
     entered = [each for each in program.packages if each.is_entered]
-    return entered if test is None else [each for each in entered if tests_named(program, test, [each])]
+    return [each for each in entered if test is None or any(test in name for name in _test_names(program, each))]
+
+
+def _test_names(program: Program, package: Package) -> set[str]:
+    return {test.name for configuration in CONFIGURATIONS for test in tests_of(program, package, configuration)}
 
 
 def _without_tests(package: Package) -> Package:
@@ -60,4 +63,4 @@ def _folder_of(path: str) -> str:
 
 
 def _is_test_file(path: str) -> bool:
-    return path.endswith(".mbt.md") or (path.endswith(".mbt") and role_of(path) != "source")
+    return path.endswith(".mbt") and role_of(path) != "source"

@@ -45,7 +45,9 @@ def _of_subject(program: Program, subject: str, endings: dict[str, Ending]) -> I
             configurations=tuple(name for name in differing if name != REFERENCE),
         )
     for name, ending in endings.items():
-        if name not in differing:
+        # `moon` itself never runs some tests on some targets, and no evidence is missing for that.
+        is_not_for_it = (ending.kind, ending.status) == ("skipped", "valid")
+        if name not in differing and not is_not_for_it:
             yield Judgement(
                 conclusion=_CONCLUSIONS[ending.kind],
                 cause=ending.cause,

@@ -10,6 +10,7 @@ from broker.model.programs import Program
 from broker.model.records import Result, ResultStatus
 from worker.targets.moonbit.identity import failure_message
 from worker.targets.moonbit.project.packages import entered, has_main
+from worker.targets.moonbit.project.tests import tests_of
 from worker.targets.moonbit.running.causes import cause_of_complaint, cause_of_crash, without_place
 from worker.targets.moonbit.running.judge import complaint_of, status_by_tests
 from worker.targets.moonbit.running.views import view
@@ -35,7 +36,8 @@ def endings_of(program: Program, result: Result) -> dict[str, Ending]:
     endings = {BUILD: _of_build(program, result)}
     if any(has_main(program, package) for package in entered(program, result.configuration)):
         endings[MAIN] = _of_main(program, view(result, None)) if endings[BUILD].kind == "works" else endings[BUILD]
-    return endings | {test.name: _of_test(program, test) for test in result.tests}
+    marked = _marked_as_skipped(program, result)
+    return endings | {test.name: _of_test(program, test, test.name in marked) for test in result.tests}
 
 
 def ending_of(subject: str, endings: dict[str, Ending]) -> Ending:
@@ -45,6 +47,14 @@ def ending_of(subject: str, endings: dict[str, Ending]) -> Ending:
     if endings[BUILD].kind != "works":
         return endings[BUILD]
     return _unknown("unsupported", "it gave no result")
+
+
+def _marked_as_skipped(program: Program, result: Result) -> set[str]:
+    """Return the names of the tests that their author has switched off."""
+    packages = entered(program, result.configuration) if any(t.outcome == "skipped" for t in result.tests) else ()
+    return {
+        test.name for each in packages for test in tests_of(program, each, result.configuration) if test.why_skipped
+    }
 
 
 def _unknown(status: ResultStatus, words: str, *, is_of_build: bool = False) -> Ending:
@@ -94,7 +104,7 @@ def _of_main(program: Program, result: Result) -> Ending:
             return _unknown(result.status, complaint_of(result))
 
 
-def _of_test(program: Program, test: Tested) -> Ending:
+def _of_test(program: Program, test: Tested, is_marked: bool) -> Ending:
     match test.outcome:
         case "passed":
             return Ending("works", "valid", "passes", stdout=test.stdout)
@@ -110,8 +120,8 @@ def _of_test(program: Program, test: Tested) -> Ending:
             return _VARIES
         case "timed-out":
             return _LATE
-        case "skipped" if test.message.startswith("it is marked") or status_by_tests([test]) == "valid":
-            return Ending("skipped", "unsupported", f"not run: {test.message}", f"not run: {test.message}")
+        case "skipped" if is_marked or status_by_tests([test]) == "valid":
+            return Ending("skipped", status_by_tests([test]), f"not run: {test.message}", f"not run: {test.message}")
         case _:
             return _unknown("unsupported", f"not run: {test.message}")
 

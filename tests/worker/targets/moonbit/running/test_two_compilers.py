@@ -39,6 +39,7 @@ def unbuilt(kind):
         (ran("passed"), ran("timed-out"), "passes", "unknown"),
         (ran("unsupported"), ran("failed"), "passes", "unknown"),
         (ran("passed"), ran("skipped"), "passes", "unknown"),
+        (ran("skipped"), ran("skipped"), "passes", "unknown"),
         (ran("hung"), ran("hung"), "passes", "unknown"),
         (ran("passed"), unbuilt("rejected"), "regression", "regression"),
         (ran("failed"), unbuilt("invalid-artifact"), "regression", "fails"),
@@ -52,6 +53,12 @@ def unbuilt(kind):
 def test_each_change_has_its_conclusion(before, now, of_build, of_test):
     found = {name: each.conclusion for each in compare_compilers(PROGRAM, [before], [now]) for name in each.subjects}
     assert (found["build"], found.get(TEST)) == (of_build, of_test)
+
+
+def test_a_test_that_its_author_switched_off_leaves_no_doubt():
+    program = one_file('#skip\ntest "a" {\n}\n')
+    judged = compare_compilers(program, [ran("skipped")], [ran("skipped")])
+    assert [each.conclusion for each in judged] == ["skipped", "passes"]
 
 
 def test_a_regression_names_only_the_configurations_that_got_worse():
