@@ -12,7 +12,7 @@ from tests.end_to_end.driver import finish, flags, read_json, wait_until
 EXAMPLE = Path(__file__).parents[2] / "examples/upgrade"
 MAY = ("--baseline", "npm@0.1.202602255")
 NPM = flags("execution.toolchain=npm")
-ONE = (*NPM, *flags('execution.configurations=["wasm-gc-debug"]'))
+ONE = (*NPM, *flags('execution.configurations=["wasm-debug"]'))
 TWO = (*NPM, *flags('execution.configurations=["js-debug", "js-release"]'))
 FINE = 'test "fine" {\n  assert_eq(1, 1)\n}\n'
 WRONG = 'test "wrong <&>" {\n  assert_eq(1, 2)\n}\n'
@@ -59,7 +59,7 @@ def test_an_upgrade_check_judges_each_package_and_groups_one_cause_across_module
     assert refused["modules"] == ["example", "café two"]
     assert "unexpected token `struct`" in refused["cause"]
     assert shlex.split(refused["command"]) == ["farm", "reduce", "example/route", *MAY, *ONE]
-    assert [each["package"] for each in wrong["occurrences"]] == ["example/upgrade/money"]
+    assert [each["package"] for each in wrong["occurrences"]] == ["example/upgrade/lamps"]
     assert [each["occurrences"][0]["package"] for each in causes(ran.json, "mended")] == ["example/upgrade/chain"]
     assert ran.json["counts"]["tests"] == {"regression": 2, "unknown": 1, "fails": 1, "mended": 1, "passes": 3}
 
