@@ -45,7 +45,7 @@ def into_importers(configuration: str, parsed: ParsedProgram) -> Iterator[TextCa
         others = (each for each in program.packages if each is not host)
         own = set(imports_of(host).values()).difference(*(imports_of(each).values() for each in others))
         for guests in (*([each] for each in program.packages if program.name_of(each) in own), []):
-            text, imports = _joined(program, [*guests, host], configuration)
+            text, imports = joined(program, [*guests, host], configuration)
             folders = {each.folder for each in (*guests, host)}
             files = {path: each for path, each in program.files.items() if dirname(path) not in folders}
             merged = Package(
@@ -60,13 +60,13 @@ def _as_lone_file(
     program: Program, packages: Sequence[Package], configuration: str, is_library: bool = False
 ) -> Iterator[TextCandidate]:
     """Yield these packages as one file: first with no manifest, and then with the imports that it needs."""
-    text, imports = _joined(program, packages, configuration, is_library)
+    text, imports = joined(program, packages, configuration, is_library)
     single = replace(one_file(text), expected=program.expected, known=program.known, protocol=program.protocol)
     yield TextCandidate(single)
     yield TextCandidate(without_empty_packages(replace(single, packages=(Package(is_main=True, imports=imports),))))
 
 
-def _joined(
+def joined(
     program: Program, packages: Sequence[Package], configuration: str, is_library: bool = False
 ) -> tuple[str, dict[str, str]]:
     """Return the packages' declarations as one text, and what that imports. The last package keeps its names."""

@@ -11,8 +11,7 @@ from broker.model.records import Signature
 from broker.model.settings import Generation, Plan
 from worker.dice import Dice
 from worker.pipeline.shrinker import SearchRules
-from worker.targets.moonbit.generators import rewrite
-from worker.targets.moonbit.generators.rewrite import Rewrite, material
+from worker.targets.moonbit.generators.rewrite import Rewrite, batch, material
 from worker.targets.moonbit.generators.rewrite.blaming import wrong_one
 from worker.targets.moonbit.generators.rewrite.novelty import is_known_slip, is_new, soundest
 from worker.targets.moonbit.generators.rewrite.pairs import rewritten
@@ -64,7 +63,7 @@ def plant(monkeypatch):
 @pytest.fixture
 def only_counting(monkeypatch):
     monkeypatch.setattr(material, "programs", lambda *_: iter([COUNTING]))
-    monkeypatch.setattr(rewrite, "chosen_rewrites", lambda *_: ["if_negated", "let"])
+    monkeypatch.setattr(batch, "chosen_rewrites", lambda *_: ["if_negated", "let"])
 
 
 def test_a_fault_of_every_backend_is_found_and_reduced_with_its_right_output(compiler, plant, only_counting):

@@ -29,7 +29,7 @@ PURE_PACKAGES = frozenset((
 ))  # fmt: skip
 """The packages of the library that reach nothing outside a program, and whose answers no backend may choose."""
 
-_LEFT_OPEN = re.compile(
+LEFT_OPEN = re.compile(
     r"(?i:unsafe|unchecked|uninit|hash|capacity\()|\b(?:physical_equal|SourceLoc|ArgsLoc|pow|nan|not_a_number)\b"
     r"""|#(?:cfg|intrinsic|callsite|external|builtin)|-0(?:\.0*)?\b(?!\.)"""
 )
@@ -72,7 +72,7 @@ def is_defined_alike(text: str) -> bool:
 
 def _is_defined_alike(declaration: Declaration) -> bool:
     packages = {name[1:] for name in declaration.mentions if name.startswith("@")}
-    is_left_open = declaration.is_foreign or declaration.name == "init" or _LEFT_OPEN.search(declaration.text)
+    is_left_open = declaration.is_foreign or declaration.name == "init" or LEFT_OPEN.search(declaration.text)
     misuses_an_intrinsic = '"%' in declaration.text and not _INTRINSIC.fullmatch(re.sub(r"\s", "", declaration.text))
     return packages <= PURE_PACKAGES and not (is_left_open or misuses_an_intrinsic)
 

@@ -28,7 +28,6 @@ _MOST_BYTES = 2500
 _LARGEST_FILE = 60_000
 _FOR_ONE_TARGET = re.compile(r"(?<!non)(?:js|native|wasm|llvm)")
 _ORIGINS = ("library",) * 3 + ("form",) * 3 + ("swarm",) * 3
-_PRUNING_ROUNDS = 4
 
 
 def programs(job: Examine, settings: Generation, library: Path, dice: Dice) -> Iterator[str | None]:
@@ -56,12 +55,12 @@ def of_file(file: str, dice: Dice) -> str | None:
     return excerpt(list(filter(is_runnable, every)), every, _MOST_BYTES, dice)
 
 
-def pruned(text: str, compiler: CompilerUnderTest) -> str | None:
+def pruned(text: str, compiler: CompilerUnderTest, rounds: int = 4) -> str | None:
     """Return the program without the declarations that the compiler refuses, or None if no test is left.
 
     A function of the library that cannot be copied is thus left to the library.
     """
-    for _ in range(_PRUNING_ROUNDS):
+    for _ in range(rounds):
         if (result := checked(one_file(text), compiler)).status != "rejected":
             return text if result.status == "valid" else None
         places = error_places(text, result)
