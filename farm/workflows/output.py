@@ -1,34 +1,47 @@
 """Write out a reduced program: as a finding with its report, and as a folder."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from broker.errors import FarmError
 from broker.model.records import Files
 from farm.report.filing import Readiness, why_unfit
-from farm.report.issues import issue_for
+from farm.report.issues import Issue, issue_for
 from farm.report.markdown import escaped
 from farm.store.findings.database import writing
 from farm.store.findings.rows import ReductionExtent
 from farm.workflows import corrections
-from worker.planning.recording import ReplayResult
+from worker.planning.recording import Description, ReplayResult
+
+UNCONFIRMED = "This program is unconfirmed, so do not file it yet. Check it with `farm replay`.\n"
 
 
 def report_as_finding(
-    origin: Path, done: ReplayResult, db: Path | None, note: str, caveat: str | None, extent: ReductionExtent
+    origin: Path, done: ReplayResult, db: Path | None, note: str, remarks: Sequence[str], extent: ReductionExtent
 ) -> tuple[str, str, str]:
     """Return the program's finding id, title and report. It is tracked only if a database is named."""
     with tempfile.TemporaryDirectory() as scratch, writing(db or Path(scratch, "findings.db")) as database:
         finding = corrections.add(database, origin, done, note, extent)
     failing = done.recording.signatures()[0].configurations[0]
     description, title = done.recording.description(failing), done.recording.title()
-    issue = issue_for(
-        title, replace(description, notes=(*filter(None, [caveat]), *description.notes)), is_generated=False
-    )
+    issue = issue_for(title, replace(description, notes=(*remarks, *description.notes)), is_generated=False)
     go_on = "`farm reduce` on this folder"
     ending = why_unfit(Readiness(str(done.finding), description.source, extent, True), go_on, go_on) or issue.invitation
-    return finding, title, f"# {escaped(issue.title)}\n\n{issue.body}\n\n---\n\n{ending}\n"
+    return finding, title, _report(issue, ending)
+
+
+def report_as_change(title: str, description: Description, warning: str, extent: ReductionExtent) -> str:
+    """Return the report of a program that a new compiler treats otherwise. The warning comes before the link."""
+    issue = issue_for(title, description, is_generated=False)
+    go_on = "`farm reduce` on this folder, with the same --baseline"
+    ending = why_unfit(Readiness("change", description.source, extent, True), go_on, go_on) or issue.invitation
+    return _report(issue, f"{warning}\n\n{ending}")
+
+
+def _report(issue: Issue, ending: str) -> str:
+    return f"# {escaped(issue.title)}\n\n{issue.body}\n\n---\n\n{ending}\n"
 
 
 def require_empty_folder(output: Path, label: str = "--output: ") -> None:

@@ -52,7 +52,7 @@ def test_ctrl_c_prints_the_best_so_far_as_unconfirmed(farm):
 
 
 def test_the_machines_trouble_prints_the_best_so_far_too(farm, monkeypatch, capsys):
-    def falls_ill(given, job, place, on_progress):
+    def falls_ill(request, job, on_progress):
         on_progress(Checkpoint({"main.mbt": BUG}, (Trial("digest", (1,), "kept"),)))
         stop_if_spoiled("No space left on device")
 

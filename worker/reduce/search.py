@@ -54,7 +54,8 @@ class Search(Generic[T]):
         self.best = start
         self.cost = space.cost(start)
         self.trials: list[Trial] = []
-        self._kept = [start]
+        self.steps = [start]
+        """The values from the start to the best. Each was made from the one before."""
         self._mark = ""
         self._space = space
         self._test = test
@@ -89,11 +90,14 @@ class Search(Generic[T]):
         return self.cost < before
 
     def _go_back(self) -> None:
-        later = self._kept[1:]
-        self._keep(self._kept[0])
-        while later:
-            middle = len(later) // 2
-            later = later[middle + 1 :] if self._first_kept([(0, later[middle])]) is not None else later[:middle]
+        steps, later = list(self.steps), self.steps[1:]
+        self._keep(steps[0])
+        try:
+            while later:
+                middle = len(later) // 2
+                later = later[middle + 1 :] if self._first_kept([(0, later[middle])]) is not None else later[:middle]
+        finally:
+            self.steps = steps[: steps.index(self.best) + 1]
 
     def _run_stage(self, stage: Sequence[Pass[T]]) -> bool:
         before = self.cost
@@ -122,7 +126,7 @@ class Search(Generic[T]):
                     self._failed.add(digest)
                     self._put_off |= {self._space.move(candidate)} - {None}
             if kept:
-                self._kept.append(kept[0][1])
+                self.steps.append(kept[0][1])
                 self._keep(kept[0][1])
                 return kept[0][0]
         return None

@@ -15,11 +15,13 @@ from worker.pipeline.shrinker import SearchRules
 from worker.targets.moonbit.generators.protocol import Form
 from worker.targets.moonbit.generators.text_reduction import text_form
 from worker.targets.moonbit.reduce import COST_MODEL, OutputMismatch, TextCandidate, conservative_space
+from worker.targets.moonbit.reduce.tracing import origins_of
 from worker.targets.moonbit.running.preserving import Observe, outcome, still_shows
 from worker.targets.moonbit.running.replay import replayed
 from worker.targets.moonbit.running.runner import Runner
 from worker.targets.moonbit.running.runs import run_all
 from worker.targets.moonbit.running.saving import module_files
+from worker.targets.moonbit.running.shrink_regression import reduce_regression
 from worker.targets.moonbit.running.shrinker import ProgramShrinker
 from worker.targets.moonbit.running.slot import warm_toolchain
 from worker.targets.moonbit.running.views import view
@@ -35,6 +37,8 @@ class _ModuleShrinker(ProgramShrinker[Any]):
 
 
 def reduce_given(job: ReduceGiven, context: Context) -> GivenReduced:
+    if job.baseline:
+        return reduce_regression(job, context)
     program, target = job.program, job.symptom
     if target.status in _SELF_EVIDENT:
         target = replace(target, controls=())
@@ -69,6 +73,7 @@ def reduce_given(job: ReduceGiven, context: Context) -> GivenReduced:
             is_confirmed=still_shows(target, best, results),
             stop_reason=shrinker.stop_reason,
             candidates=len(shrinker.search.trials),
+            origins=origins_of([step.program for step in shrinker.search.steps]),
         )
 
 
