@@ -30,7 +30,6 @@ from worker.targets.moonbit.generators.rewrite.together import outputs
 from worker.targets.moonbit.identity import names_its_bug
 
 _MOST_DRAWS = 60
-_ROUNDS = 4
 _LONGEST_REWRITTEN_AGAIN = 1500
 _LONGEST_OUTPUT = 6000
 _DENSITIES = (0.2, 0.4, 0.8)
@@ -48,6 +47,7 @@ class Batch:
     """The programs of one seed."""
 
     most_originals: ClassVar[int] = 8
+    rounds: ClassVar[int] = 4
     pruning_rounds: ClassVar[int] = 4
 
     job: Examine
@@ -63,7 +63,7 @@ class Batch:
 
     def new_failures(self) -> Iterator[Program]:
         originals = self._originals()
-        for _ in range(_ROUNDS):
+        for _ in range(self.rounds):
             programs = {each: rewritten(text) for each in originals if (text := self._marked(each.text))}
             for configuration in one_for_each_target(self.compiler.configurations, self.dice):
                 for source, program in self._suspects(programs, configuration):

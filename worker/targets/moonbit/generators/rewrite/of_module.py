@@ -57,7 +57,10 @@ class ModuleRewrite(Screening):
 
 
 class _ModuleBatch(Batch):
+    """Its excerpts are large, so it takes fewer."""
+
     most_originals = 2
+    rounds = 2
     pruning_rounds = 8
 
     def _drawn(self) -> Iterator[str | None]:
