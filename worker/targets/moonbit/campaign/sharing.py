@@ -11,7 +11,7 @@ GUARANTEED = 0.35
 """This much of the time is split whatever the sources find, so that none is starved."""
 # It scales what a source is promised, and what is expected of it. `library` needs many samples to call every function
 # once, and finds nothing in most of them. The others here soon find what they can.
-_BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3, "calls": 3.0}
+_BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3, "calls": 3.0, "module-rewrite": 0.5}
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10

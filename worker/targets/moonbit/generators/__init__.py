@@ -21,6 +21,7 @@ SOURCES = {
     "linking": "worker.targets.moonbit.generators.linking:Linking",
     "all": "worker.targets.moonbit.generators.all_sources:AllSources",
     "calls": "worker.targets.moonbit.generators.calls:Calls",
+    "module-rewrite": "worker.targets.moonbit.generators.rewrite.of_module:ModuleRewrite",
     "module": "worker.targets.moonbit.generators.module_sources:ModuleSources",
 }
 

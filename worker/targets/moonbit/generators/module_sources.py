@@ -6,7 +6,7 @@ from broker.model.messages import Examine, MoonBitWork
 from worker.targets.moonbit.generators import source_named
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Screening
 
-_PARTS = ("calls",)
+_PARTS = ("calls", "module-rewrite")
 
 
 class ModuleSources(Screening):
