@@ -6,6 +6,7 @@ from broker.model.records import Reduction, Sample
 from broker.model.task import Task
 from farm.audit.inspection import Inspection
 from farm.store.rows_tally import tally_for
+from farm.store.sources import SourceTally
 from farm.store.summary import Finding, Summary, finding_fields
 from worker.planning.inspection import CONFIRMATIONS, COUNTS
 from worker.targets import planner_of
@@ -22,6 +23,7 @@ class Totals:
         self._summary = summary
         self._seeds = seeds
         self._tally = tally_for(task.work)
+        self._sources = SourceTally()
         self._failing: set[int] = set()
         findings = (*summary.findings, *summary.injected)
         self._by_reduction = {path: finding for finding in findings for path in finding.reductions}
@@ -29,6 +31,7 @@ class Totals:
 
     def add(self, sample: Sample, reductions: dict[str, Reduction]) -> None:
         self._tally.add(sample)
+        self._sources.add(sample)
         if sample.symptoms:
             self._failing.add(sample.seed)
         for path, reduction in reductions.items():
@@ -49,6 +52,8 @@ class Totals:
             "compiler": work.compiler,
             "workers": self._tally.workers,
         }
+        if work.subject_name:
+            right["functions"] = self._sources.coverage(work.subject_name, self._task.functions, self._task.notices)
         completed = self._tally.complete(summary)
         right |= {name: getattr(completed, name) for name in summary.__struct_fields__ if "match" in name}
         inspection.expect(COUNTS, FILE, summary, right)
@@ -79,6 +84,9 @@ class Totals:
         right: dict[str, object] = {"kind": reduction.signature.kind}
         if not reduction.is_from_an_earlier_release:  # Its ids went by other rules.
             right["id"] = planner_of(self._task.work.kind).identity.id_of(reduction.signature)
-        right |= {name: from_reduction[name] for name in ("signature", "title", "reproducer", "evidence", "baseline")}
+        right |= {
+            name: from_reduction[name]
+            for name in ("signature", "title", "reproducer", "evidence", "baseline", "ownership")
+        }
         self._inspection.expect(COUNTS, FILE, finding, right, **facts)
         self._inspection.expect(CONFIRMATIONS, FILE, finding, {"confirmed": reduction.confirmed}, **facts)

@@ -153,6 +153,9 @@ class Collector:
             errors=tuple(self.errors),
             workers=dict(sorted(self._tally.workers.items())),
             sources=self.sources.counts,
+            functions=self.sources.coverage(work.subject_name, self.task.functions, self.task.notices)
+            if work.subject_name
+            else UNSET,
             focus=self.task.campaign.generation.focus,
             files={name: sha256(folder.read_bytes(self.root / name)) for name in hashed_records},
             declined=declined,

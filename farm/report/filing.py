@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from broker import folder
-from broker.model.records import Reduction
+from broker.model.records import Ownership, Reduction
 from broker.text import command_line
+from farm.store.findings.database import Database
 from farm.store.findings.programs import extent_of
 from farm.store.findings.rows import ReductionExtent
 from farm.store.findings.snapshot import TrackedFinding
 from farm.store.summary import Finding
+from worker.planning.recording import Description
 
 # A person may bring a program that is small already.
 _MOST_LINES_UNREDUCED = 20
@@ -38,10 +40,25 @@ def why_unfit(readiness: Readiness, reduce: str, confirm: str) -> str | None:
     return None if readiness.is_confirmed else f"Do not file this yet: it is not confirmed. Run: {confirm}"
 
 
-def why_tracked_is_unfit(tracked: TrackedFinding, source: str, database: Path) -> str | None:
+def how_to_file(ownership: Ownership, evidence: Path | None) -> str:
+    """Say how a test of a person's module becomes a program that the vendor can run. `evidence` is its attempt."""
+    command = command_line("farm", "reduce", evidence or "YOUR_MODULE", "--output", "small")
+    step = "Run" if evidence else "Paste the test into your module, and run"
+    return f"It is {ownership.words}, but do not file this yet: it needs your whole module. {step}: {command}"
+
+
+def _is_for_the_vendor(description: Description) -> Ownership | None:
+    ownership = description.ownership
+    return ownership if ownership and ownership.owner != "module" else None
+
+
+def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, database: Database) -> str | None:
     if tracked.state == "fixed":
         return "A later compiler has fixed this, so there is nothing to file."
-    flags = ("--db", database.resolve())
+    if ownership := _is_for_the_vendor(description):
+        evidence = database.real_path(stored) if (stored := tracked.best_reproducer.evidence) else None
+        return how_to_file(ownership, evidence if evidence and evidence.exists() else None)
+    source, flags = description.source, ("--db", database.path.resolve())
     is_confirmed = tracked.history.rate_of(tracked.best_reproducer.id)[0] > 0
     return why_unfit(
         Readiness(tracked.best_reproducer.kind, source, tracked.best_reproducer.reduction, is_confirmed),
@@ -50,12 +67,14 @@ def why_tracked_is_unfit(tracked: TrackedFinding, source: str, database: Path) -
     )
 
 
-def why_untracked_is_unfit(root: Path, finding: Finding, source: str) -> str | None:
+def why_untracked_is_unfit(root: Path, finding: Finding, description: Description) -> str | None:
     """Return why a campaign's finding that no database has should not be filed, or None."""
+    if ownership := _is_for_the_vendor(description):
+        return how_to_file(ownership, root / finding.evidence)
     reduction = folder.load(root / finding.reduction, Reduction) if finding.reduction else None
     expect = ("--expect", root / finding.expected) if finding.expected else ()
     return why_unfit(
-        Readiness(finding.kind, source, extent_of(reduction), finding.confirmed),
+        Readiness(finding.kind, description.source, extent_of(reduction), finding.confirmed),
         reduce=command_line("farm", "reduce", root / finding.reproducer, *expect),
         confirm=command_line("farm", "replay", root / finding.evidence),
     )

@@ -110,15 +110,17 @@ def json_of(database: Database, name: str) -> dict[str, object]:
         description, (compilers, rows) = _description_of(database, found), matrix_to_show(found, compiler_name)
         checks = {compiler: {row: cells[at] for row, cells in rows.items()} for at, compiler in enumerate(compilers)}
         facts, is_generated = finding_json(found) | {"compilers": checks}, found.best_reproducer.seed is not None
-        why_unfit = why_tracked_is_unfit(found, description.source, database.path)
+        why_unfit = why_tracked_is_unfit(found, description, database)
     else:
         description, is_generated = open_description(*found), True
         facts = {"id": name, "state": None, "kind": found[1].kind, "title": found[1].title}
-        why_unfit = why_untracked_is_unfit(*found, description.source)
+        why_unfit = why_untracked_is_unfit(*found, description)
     issue = issue_for(str(facts["title"]), description, is_generated=is_generated)
     issue_json = {"repository": issue.repository, "title": issue.title, "body": issue.body, "url": issue.url}
     issue_json |= {"url": None, "why_unfit": why_unfit} if why_unfit else {}
     original = {} if description.original is None else {"original": description.original}
+    if ownership := description.ownership:
+        facts["ownership"] = {"owner": ownership.owner, "why": ownership.why}
     return facts | {"program": description.source, "expected": description.expected, "issue": issue_json} | original
 
 
@@ -172,7 +174,7 @@ def _finding_report(database: Database, tracked: TrackedFinding) -> str:
         if other != best:
             parts += [f"## Reproducer {other.id}: {escaped(other.title)}"]
             parts += [block(stored_recording(database, other).source, description.language)]
-    if why_unfit := why_tracked_is_unfit(tracked, description.source, database.path):
+    if why_unfit := why_tracked_is_unfit(tracked, description, database):
         parts.insert(1, block(why_unfit))
     elif issue.url and not tracked.row.upstream:
         parts.append(issue.invitation)

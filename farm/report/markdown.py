@@ -10,6 +10,7 @@ import tomli_w
 
 from broker.model.records import UNFINISHED_SAMPLE
 from broker.text import clipped, clock, command_line, one_line, plural, printable, share
+from farm.report.filing import how_to_file
 from farm.store.findings.programs import open_description
 from farm.store.sources import SourceCounts
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
@@ -122,6 +123,12 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
     for finding in summary.injected:
         yield f"## Injected, and no bug: {escaped(finding.title)}"
         yield from finding_parts(root, finding)
+    if summary.functions:
+        yield "## Public functions"
+        yield escaped(f"In {summary.functions.module}, the hunt {summary.functions.words}.")
+        for heading, names in summary.functions.lists.items():
+            yield f"### {escaped(heading)} ({len(names)})"
+            yield "\n".join(f"- {escaped(name)}" for name in names)
     yield "## Totals"
     yield table(("", ""), totals(summary))
     if summary.errors:
@@ -134,6 +141,10 @@ def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     if finding.tracked and not finding.reduction:
         yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."
     yield from bug_report(description, finding.reproducer)
+    if description.ownership and description.ownership.owner != "module":
+        yield escaped(how_to_file(description.ownership, Path(finding.evidence)))
+    elif finding.ownership and not description.ownership:
+        yield escaped(f"It is {finding.ownership.words}. {finding.ownership.why}")
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)
     alike = len(finding.matched_seeds) if finding.reduction else 0
     guessed = f" ({alike} of them failed alike, and were not reduced)" if alike else ""
@@ -211,6 +222,8 @@ def _work_totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Time", f"{clock(seconds)}, {speed}"
     if summary.focus and any(source.search_ms for source in summary.sources.values()):
         yield "Focus", f"{', '.join(summary.focus)}: {_focus_totals(summary.sources.values())}"
+    if summary.functions:
+        yield "Public functions", summary.functions.words
     for name, source in summary.sources.items():
         if len(summary.sources) > 1 or source.tried > source.samples:
             yield "Generator", f"{name}: {_generator_totals(source)}"
@@ -242,4 +255,6 @@ def _generator_totals(source: SourceCounts) -> str:
         called = f"{source.functions_called:,} of {source.public_functions:,} public functions"
         text += f"; {source.tried:,} calls, of {called} ({source.functions_called / source.public_functions:.0%})"
         return f"{text}; a model or a law judged {source.judged / source.tried:.0%}" if source.judged else text
+    if source.functions_called:
+        return f"{text}; {source.tried:,} calls, and {source.judged:,} checks of a law"
     return f"{text}; {source.tried:,} programs" if source.tried > source.samples else text

@@ -31,6 +31,32 @@ class SourceCounts(Struct):
     """Of its findings, those whose reproducers do not use the focus."""
 
 
+class FunctionCoverage(Struct, frozen=True, kw_only=True):
+    """What became of each public function of a person's module."""
+
+    module: str
+    called: tuple[str, ...]
+    """Each of these ran on at least two configurations."""
+    not_called: tuple[str, ...]
+    """These can be called, but the hunt did not get to them, or did not manage to make their arguments."""
+    skipped: dict[str, tuple[str, ...]]
+    """Those that cannot be called, by the reason."""
+
+    @property
+    def words(self) -> str:
+        callable_, skipped = len(self.called) + len(self.not_called), sum(map(len, self.skipped.values()))
+        percent = 100 * len(self.called) // max(callable_, 1)
+        text = f"called {len(self.called)} of the {callable_} that can be called ({percent}%)"
+        return text + f", and skipped {skipped} more" * bool(skipped)
+
+    @property
+    def lists(self) -> dict[str, tuple[str, ...]]:
+        """Return each list that is not empty, by its heading."""
+        every = {"Called": self.called, "Not called, for want of time or of valid arguments": self.not_called}
+        every |= {f"Skipped: {reason}": names for reason, names in self.skipped.items()}
+        return {heading: names for heading, names in every.items() if names}
+
+
 class SourceTally:
     def __init__(self) -> None:
         self._counts: dict[str, SourceCounts] = defaultdict(SourceCounts)
@@ -61,6 +87,22 @@ class SourceTally:
             more = later.pop(replace(notice, left_out=()), set()).difference(notice.left_out)
             merged.append(replace(notice, left_out=(*notice.left_out, *sorted(more))))
         return (*merged, *(replace(cause, left_out=tuple(sorted(names))) for cause, names in later.items()))
+
+    def coverage(self, module: str, functions: Sequence[str], surveyed: Sequence[Notice]) -> FunctionCoverage:
+        """Sort a module's functions. `functions` are those that seemed callable before anything was built."""
+        called, wanted = set[str]().union(*self._called.values()), set(functions)
+        skipped: dict[str, tuple[str, ...]] = {}
+        for notice in (each for each in self.with_notices(surveyed) if each.toolchain == module):
+            # A notice may also name a package, a test or a backend.
+            names = tuple(name for name in notice.left_out if name.startswith(("@", "impl ")) and name not in called)
+            skipped[notice.subject] = (*skipped.get(notice.subject, ()), *names)
+            wanted.difference_update(names)
+        return FunctionCoverage(
+            module=module,
+            called=tuple(sorted(wanted & called)),
+            not_called=tuple(sorted(wanted - called)),
+            skipped={reason: names for reason, names in skipped.items() if names},
+        )
 
     def add(self, sample: Sample) -> None:
         if (facts := sample.generation) is None:

@@ -13,6 +13,7 @@ from broker.model.records import (
     Hashes,
     Notice,
     OnBaseline,
+    Ownership,
     Record,
     Reduction,
     Sample,
@@ -21,7 +22,7 @@ from broker.model.records import (
 )
 from broker.text import plural
 from farm.store.gate import GateResult
-from farm.store.sources import SourceCounts
+from farm.store.sources import FunctionCoverage, SourceCounts
 from farm.store.timeline import TimeSlice
 
 BLAME: dict[OnBaseline, str] = {
@@ -74,6 +75,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """It is set for a pair's source that was cut with no `validate`, and so may be undefined."""
     off_focus: bool | UnsetType = UNSET
     """It is set if the campaign has a focus, and the reproducer does not use it."""
+    ownership: Ownership | UnsetType = UNSET
+    """Only a campaign that tests a person's module sets this."""
 
     @property
     def is_bug(self) -> bool:
@@ -88,8 +91,9 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     @property
     def state_and_blame(self) -> str:
-        """Return its state, whether a gate's baseline has it too, and whether it lies outside a focus."""
+        """Return its state, whether a gate's baseline has it too, whose fault it is, and whether it is off focus."""
         blame = [BLAME[self.baseline]] if self.baseline else []
+        blame += [self.ownership.words] if self.ownership else []
         return ", ".join([self.state, *blame, *(["outside the focus"] if self.off_focus else [])])
 
 
@@ -172,6 +176,8 @@ class Summary(Record, frozen=True, kw_only=True):
     workers: dict[str, WorkerCounts]
     sources: dict[str, SourceCounts] = field(default_factory=dict)
     """What each generator found for its time."""
+    functions: FunctionCoverage | UnsetType = UNSET
+    """Only a campaign that tests a person's module sets this."""
     focus: tuple[str, ...] = ()
     timeline: tuple[TimeSlice, ...] = ()
     files: Hashes = field(default_factory=dict)
@@ -267,4 +273,5 @@ def finding_fields(reduction: Reduction, case: str) -> dict[str, Any]:
         "baseline": reduction.on_baseline or UNSET,
         "unvalidated": reduction.is_unvalidated or UNSET,
         "off_focus": reduction.is_off_focus or UNSET,
+        "ownership": reduction.ownership or UNSET,
     }

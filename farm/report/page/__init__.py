@@ -44,6 +44,8 @@ class Page:
     has_history: bool = True
     verdict: str | None = None
     notices: tuple[Notice, ...] = ()
+    functions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """A module's public functions, by what became of them."""
     totals_title: str = "Totals"
     links: dict[str, str] = field(default_factory=dict)
     """The pages that rows of the totals link to, by the row's label."""
@@ -86,6 +88,7 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
         has_history=stored_campaign is not None,
         verdict=summary.gate_verdict,
         notices=summary.notices,
+        functions=summary.functions.lists if summary.functions else {},
     )
     folder.save(root / "report.html", render(page), replace=True)
     return page

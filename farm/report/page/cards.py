@@ -174,13 +174,14 @@ def changes_in(snapshot: FindingsSnapshot, campaign: CampaignRow, *, to_now: boo
 
 def _card_from_task_folder(root: Path, finding: Finding) -> Card:
     recording = open_recording(root, finding)
+    description = recording.description(finding.configurations[0])
     return Card(
         id=finding.id,
         state=finding.state,
         kind=finding.kind,
         title=finding.title,
         count=len(finding.seeds),
-        description=recording.description(finding.configurations[0]),
+        description=description,
         compilers=[compiler_label(recording.attempt.compiler)],
         matrix={name: [cell] for name, cell in recording.cells().items()},
         commands=_replays(root / finding.evidence, finding.worker),
@@ -190,7 +191,7 @@ def _card_from_task_folder(root: Path, finding: Finding) -> Card:
         ),
         path=finding.reproducer,
         baseline=finding.baseline or None,
-        why_unfit=why_untracked_is_unfit(root, finding, recording.source),
+        why_unfit=why_untracked_is_unfit(root, finding, description),
     )
 
 
@@ -223,7 +224,7 @@ def _with_history(card: Card, tracked: TrackedFinding, database: Database) -> Ca
         compilers=compilers,
         matrix=matrix,
         remark=tracked.remark,
-        why_unfit=why_tracked_is_unfit(tracked, card.description.source, database.path),
+        why_unfit=why_tracked_is_unfit(tracked, card.description, database),
         upstream=tracked.row.upstream,
         seen=f"first seen {tracked.first_seen[:10]}, last {tracked.last_seen[:10]}",
     )

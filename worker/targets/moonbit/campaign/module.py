@@ -3,7 +3,7 @@
 import math
 import os
 from bisect import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -31,7 +31,11 @@ class ModuleCopy(Record, frozen=True, kw_only=True):
     sizes: dict[str, dict[str, int]]
     """For each source, how much it has to test in each package, by the package's full name. The largest is first."""
 
-    def idle_sources(self, left_out: Collection[str]) -> list[str]:
+    def idle_sources(self, turns: Mapping[str | None, int], left_out: Collection[str]) -> list[str]:
+        """Name the sources that get no seed now. All wait until the first has had a turn at each of its packages."""
+        first, *others = self.sizes
+        if turns.get(first, 0) < len(self.sizes[first]):
+            return others
         return [source for source, sizes in self.sizes.items() if all(name in left_out for name in sizes)]
 
     def subject(self, source: str, turn: int, left_out: Collection[str]) -> Program:
@@ -70,6 +74,9 @@ def read_module(path: Path, generator: str) -> CodeUnderTest:
         for notice in (notice for inventory in found.values() for notice in inventory.notices):
             left_out.setdefault(replace(notice, left_out=()), []).extend(notice.left_out)
     notices = tuple(replace(cause, left_out=tuple(sorted(names))) for cause, names in left_out.items())
+    for reason in dict.fromkeys(program.unrun.values()):
+        unread = tuple(name for name, own in program.unrun.items() if own == reason)
+        notices += (Notice("skipped", "code that the hunt leaves out", program.module, f"since {reason}", unread, ""),)
     if not any(sizes.values()):
         raise FarmError(
             "; ".join((f"{path} has nothing that a hunt can test", *(notice.words for notice in notices))),

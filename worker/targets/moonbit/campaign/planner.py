@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from broker import folder
 from broker.config.load import FIELDS
 from broker.config.schema import check_value
+from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Examine, MoonBitWork, Reduce
 from broker.model.programs import MAIN_FILE
@@ -51,6 +52,11 @@ class MoonBitPlanner(Planner[MoonBitWork]):
 
     def check_fields(self, campaign: Campaign) -> None:
         check_generation(campaign.generation, campaign.execution)
+        if campaign.baseline and campaign.generation.module:
+            raise FarmError(
+                "a hunt in a module takes no baseline",
+                "to compare two compilers on it, run `farm replay PATH --baseline TOOLCHAIN`",
+            )
         if campaign.baseline:
             check_value("baseline", campaign.baseline, FIELDS["execution.toolchain"], "--baseline")
         check_configurations(campaign.execution)
@@ -99,7 +105,7 @@ class MoonBitPlanner(Planner[MoonBitWork]):
     ) -> Examine:
         """Choose the sample's source. With `adapt`, also tell it what has been learnt so far."""
         generation, module = work.generation, saved_module(root) if work.generation.module else None
-        idle = module.idle_sources(progress.left_out) if module else ()
+        idle = module.idle_sources(progress.turns, progress.left_out) if module else ()
         name = next_source(generation, job.seed, progress.yields, work.build_seconds, idle)
         source = source_named(name)
         job = replace(
@@ -135,7 +141,10 @@ class MoonBitPlanner(Planner[MoonBitWork]):
     def failing_source(self, root: Path, sample: Sample, ordinal: int) -> str:
         if member := sample.symptoms[ordinal].member:
             return f"{folder.load(root / str(sample.evidence) / 'group.json', Group).members[member]}/{MAIN_FILE}"
-        return listing_name(folder.load(root / str(sample.evidence) / "attempt.json", Attempt).program, "original")
+        program = folder.load(root / str(sample.evidence) / "attempt.json", Attempt).program
+        if call_test := program.call_test_named(sample.symptoms[ordinal].test):
+            return f"{str(sample.evidence).removeprefix(f'{sample.case}/')}/{call_test.file}"
+        return listing_name(program, "original")
 
     def unreduced_title(self, signature: Signature, work: MoonBitWork) -> str:
         return f"{title([signature], (), work.plan.configurations)} (not reduced)"

@@ -42,4 +42,9 @@ def restored(attempt: Attempt, listing: str, expected: str | None) -> Program:
 
 def listing_files(program: Program, stem: str = "main") -> Files:
     expected = {} if program.expected is None else {EXPECTED: program.expected}
-    return {listing_name(program, stem): program.listing} | expected
+    return {listing_name(program, stem): shown_listing(program)} | expected
+
+
+def shown_listing(program: Program) -> str:
+    """Return the text that reports show. Of a person's module, that is only the tests that the farm has added."""
+    return "\n".join(program.files[test.file] for test in program.call_tests) or program.listing

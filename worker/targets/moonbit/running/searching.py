@@ -12,6 +12,7 @@ from broker.model.programs import Program
 from broker.model.records import Result, Signature, Symptom
 from worker.targets.moonbit.generators.protocol import Generated
 from worker.targets.moonbit.identity import of_function, with_constructs_of
+from worker.targets.moonbit.running.call_tests import blaming
 from worker.targets.moonbit.running.runner import Runner
 from worker.targets.moonbit.running.symptoms import as_hang, symptoms_of
 from worker.targets.moonbit.toolchains.protocol import Strictness
@@ -45,9 +46,8 @@ class SearchingCompiler:
         return self._runner.run_one(program, configuration, Strictness.CHECK)
 
     def run(self, program: Program, configuration: str, start: int | None = None) -> Result:
-        return self._runner.run_one(
-            program, configuration, Strictness.AGAIN if start else Strictness.SEARCH, start=start
-        )
+        strictness = Strictness.AGAIN if start else Strictness.SEARCH
+        return self._runner.run_one(program, configuration, strictness, start=start, is_hasty=bool(start))
 
     def failures(self, made: Generated, configurations: Sequence[str]) -> list[Signature]:
         results = [as_hang(self.run(made.programs[0], name)) for name in configurations]
@@ -58,6 +58,8 @@ def symptoms_seen(made: Generated, results: Sequence[Result]) -> tuple[Symptom, 
     """Return a sample's symptoms, each with the constructs of the part that fails."""
 
     def with_constructs(symptom: Symptom) -> Symptom:
+        if call_test := made.programs[0].call_test_named(symptom.test):
+            return replace(symptom, signature=replace(blaming(call_test, symptom.signature), essence=()))
         if subjects := made.programs[0].subjects:
             return replace(symptom, signature=replace(of_function(symptom.signature, subjects), essence=()))
         whole = made.programs[0].linked_listing

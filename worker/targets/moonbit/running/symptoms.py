@@ -12,6 +12,7 @@ from worker.targets.moonbit.identity import DISAGREEMENT, INJECTED, failure_mess
 from worker.targets.moonbit.identity.memory import fault_shown_by
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.project.portability import differs_by_mode, is_portable
+from worker.targets.moonbit.running.call_tests import blaming, symptoms_of_test
 from worker.targets.moonbit.running.judge import majority, should_end
 from worker.targets.moonbit.running.views import view, views_of
 
@@ -49,6 +50,8 @@ def as_subject(program: Program, test: str | None) -> Program:
 
 
 def _of_subject(views: Sequence[Result], program: Program, test: str | None) -> list[Symptom]:
+    if call_test := program.call_test_named(test):
+        return [replace(symptom, test=test) for symptom in symptoms_of_test(call_test, views)]
     subject = as_subject(program, test)
 
     def among(results: Sequence[Result]) -> list[Symptom]:
@@ -208,6 +211,8 @@ def signatures_of(target: Signature, results: Sequence[Result], program: Program
     )
     if own is None or own.message == INJECTED:
         return [own or target]
+    if call_test := program.call_test_named(tests[own]):
+        return [blaming(call_test, own)]
     if program.subjects:
         failing = {name for each in tests for name in each.configurations}
         in_order = tuple(name for name in _configurations(results) if name in failing)

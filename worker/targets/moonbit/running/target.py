@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from broker.model.messages import (
     Answer,
     Examine,
@@ -31,6 +33,9 @@ from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import Generated
 from worker.targets.moonbit.generators.text_reduction import text_form, tidied
 from worker.targets.moonbit.identity import MoonBitIdentity, as_found_in, title, trigger
+from worker.targets.moonbit.identity.ownership import ownership_of, ownership_of_build, title_of
+from worker.targets.moonbit.project.portability import differs_by_mode
+from worker.targets.moonbit.running.call_tests import form_of_test
 from worker.targets.moonbit.running.changes import confirmed_changes
 from worker.targets.moonbit.running.clipping import fitted
 from worker.targets.moonbit.running.evidence import gather, saved_case
@@ -48,6 +53,7 @@ from worker.targets.moonbit.running.slot import refuse_foreign_code
 from worker.targets.moonbit.running.survey import open_campaign
 from worker.targets.moonbit.running.symptoms import signatures_of
 from worker.targets.moonbit.running.unmasking import stops_among, without_stopping_probes
+from worker.targets.moonbit.running.views import view
 from worker.targets.moonbit.toolchains.protocol import Strictness
 
 Subject = Generated | Programs
@@ -104,9 +110,12 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
 
     def shrinker(self, job: Reduce, rules: SearchRules[Subject]) -> Shrinker[Any, Any, Result]:
         refuse_foreign_code(self.context, job.programs)
-        form = self._source.form_on(SearchingCompiler(self._runner), job.programs, job.symptom)
-        form = form or self._source.form(job.programs, job.seed, self.work.generation, job.symptom.probe)
-        form = form or dataclasses.replace(text_form(job.programs, job.symptom), tidy=tidied)
+        if call_test := job.programs[0].call_test_named(job.symptom.test):
+            return ProgramShrinker([self._runner], form_of_test(job.programs[0], call_test), job.symptom, rules)
+        programs = tuple(replace(each, call_tests=()) for each in job.programs)
+        form = self._source.form_on(SearchingCompiler(self._runner), programs, job.symptom)
+        form = form or self._source.form(programs, job.seed, self.work.generation, job.symptom.probe)
+        form = form or dataclasses.replace(text_form(programs, job.symptom), tidy=tidied)
         return ProgramShrinker([self._runner], form, job.symptom, rules)
 
     def identify(self, symptom: Symptom, smallest: Shrinker[Any, Subject, Result], best: Evidence) -> Identification:
@@ -117,10 +126,10 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
         records = [path for path in best.files if path.endswith("/attempt.json")]
         attempt = records[programs.index(program)].removesuffix("/attempt.json")
         is_minimal, focus = smallest.stop_reason == "minimal", self.work.generation.focus
-        return Identification(
+        identified = Identification(
             signature=signatures[0],
             aliases=tuple(signatures[1:]),
-            trigger=trigger(program.listing),
+            trigger=() if program.call_tests else trigger(program.listing),
             title=title(signatures, results, text=program.linked_listing)
             if is_minimal
             else title([symptom.signature], results),
@@ -128,7 +137,13 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
             expected=None if program.expected is None else f"{attempt}/{EXPECTED}",
             generator=self.work.generation.generator,
             is_off_focus=bool(focus) and not is_in_focus(program.listing, focus),
+            ownership=ownership_of_build(symptom) if self.work.subject_name else None,
         )
+        if call_test := program.call_test_named(symptom.test):
+            views = [view(result, symptom.test) for result in results]
+            ownership = ownership_of(call_test, views, has_files_for_one_mode=differs_by_mode(program))
+            return dataclasses.replace(identified, title=title_of(call_test, views), ownership=ownership)
+        return identified
 
     def record(self, program: Subject, seen: Sequence[Result], purpose: Purpose) -> Evidence:
         return gather(self._runner, _programs(program), seen, purpose)[0]

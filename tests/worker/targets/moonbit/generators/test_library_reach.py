@@ -8,12 +8,12 @@ from broker.model.messages import Examine, MoonBitWork
 from broker.model.settings import Generation, Plan
 from tests.worker.targets.moonbit.generators.test_library import case_of
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.numbers import colliding_key
 from worker.targets.moonbit.generators.library import Library, drawing
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
 from worker.targets.moonbit.generators.library.cases import RESULT, LibraryCase, program_of
 from worker.targets.moonbit.generators.library.catalogue import catalogue_of
 from worker.targets.moonbit.generators.library.choosing import program_to_hand_in
-from worker.targets.moonbit.generators.library.numbers import colliding_key
 from worker.targets.moonbit.generators.library.screening import screen, screen_sample
 from worker.targets.moonbit.generators.library.terms import CallTerm, LiteralTerm
 from worker.targets.moonbit.generators.library.thresholds import thresholds_of

@@ -5,6 +5,7 @@ import pytest
 from tests.worker.targets.moonbit.generators.test_library import case_of
 from tests.worker.targets.moonbit.generators.test_library_reach import ON_JS, blamed
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.generators.library import drawing
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
 from worker.targets.moonbit.generators.library.catalogue import catalogue_of
@@ -12,7 +13,6 @@ from worker.targets.moonbit.generators.library.choosing import program_to_hand_i
 from worker.targets.moonbit.generators.library.grammars.commands import command, words_for
 from worker.targets.moonbit.generators.library.renaming import RENAMINGS, law_name
 from worker.targets.moonbit.generators.library.screening import screen
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.command_lines import CommandSpec, Flag, Positional, ValuedOption, parsed
 from worker.targets.moonbit.semantics.models.contract import MustRaise
 from worker.targets.moonbit.semantics.models.regex_syntax import translated

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.boundaries import Boundaries, purpose_of
 from worker.targets.moonbit.generators.library.callbacks import (
     callback,
@@ -14,7 +15,6 @@ from worker.targets.moonbit.generators.library.callbacks import (
 )
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
 from worker.targets.moonbit.generators.library.exclusions import needs_a_model
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.grammars import GRAMMARS
 from worker.targets.moonbit.generators.library.grammars.commands import words_for
 from worker.targets.moonbit.generators.library.language_forms import PATTERN_FORMS, pattern_test

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from broker.model.programs import one_file
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.callbacks import SEEN
 from worker.targets.moonbit.generators.library.cases import LibraryCase
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.language_forms import declarations_for
 from worker.targets.moonbit.generators.library.terms import CallState, LiteralTerm, Term, TermWriter, as_block
 from worker.targets.moonbit.ir.render.types import spelled

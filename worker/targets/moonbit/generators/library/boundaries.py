@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from worker.dice import Dice
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
-from worker.targets.moonbit.generators.library.grammars import GRAMMARS, commands, json_texts
-from worker.targets.moonbit.generators.library.grammars.patterns import GROUP_NAMES
-from worker.targets.moonbit.generators.library.numbers import (
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.interfaces.numbers import (
     colliding_key,
     edge_bigint,
     edge_float,
     edge_integer,
     edge_vector,
 )
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
+from worker.targets.moonbit.generators.library.grammars import GRAMMARS, commands, json_texts
+from worker.targets.moonbit.generators.library.grammars.patterns import GROUP_NAMES
 from worker.targets.moonbit.ir.numbers import is_character, wrap
 from worker.targets.moonbit.ir.types import BIGINT, BOOL, BOUNDS, CHAR, FLOAT, FLOATS, INT64, UNIT, Type
 from worker.targets.moonbit.semantics.models.command_lines import COMMAND

@@ -8,12 +8,12 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from broker.model.programs import Known, Program, one_file
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.aspects import aspects_of
 from worker.targets.moonbit.generators.library.callbacks import SEEN
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
 from worker.targets.moonbit.generators.library.contracts import breach_in
 from worker.targets.moonbit.generators.library.exclusions import needs_a_model
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.language_forms import declarations_for
 from worker.targets.moonbit.generators.library.literals import term_for
 from worker.targets.moonbit.generators.library.printing import ValuePrinter

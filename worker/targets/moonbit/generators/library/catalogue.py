@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
+from worker.targets.moonbit.generators.interfaces.type_names import FAILURE
 from worker.targets.moonbit.generators.library.checked_signatures import has_lost_its_model, with_its_model
 from worker.targets.moonbit.generators.library.exclusions import is_called, needs_a_model
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.laws import operators_and_laws
 from worker.targets.moonbit.generators.library.readers import READING_LAWS
 from worker.targets.moonbit.generators.library.scenarios import scenarios
 from worker.targets.moonbit.generators.library.signatures import read_signatures
-from worker.targets.moonbit.generators.library.type_names import FAILURE
 from worker.targets.moonbit.ir.types import (
     BOUNDS,
     FLOATS,

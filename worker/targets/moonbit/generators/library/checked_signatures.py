@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.laws import operators_and_laws
 from worker.targets.moonbit.generators.library.model_lookup import has_model
 from worker.targets.moonbit.generators.library.signatures import read_signatures

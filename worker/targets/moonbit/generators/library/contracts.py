@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.arguments import NO_ANSWER
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.signatures import read_signatures
 from worker.targets.moonbit.generators.library.terms import CallState, CallTerm, Term, apply, calls_in, evaluate
 from worker.targets.moonbit.ir.types import INT

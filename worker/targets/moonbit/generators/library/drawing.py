@@ -6,17 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, owner_of
 from worker.targets.moonbit.generators.library.arguments import LARGEST_USUAL_SCALE, NUMBERS, Arguments
 from worker.targets.moonbit.generators.library.aspects import VERY_LONG
 from worker.targets.moonbit.generators.library.boundaries import Boundaries, purpose_of
 from worker.targets.moonbit.generators.library.cases import RESULT, LibraryCase, all_shown
 from worker.targets.moonbit.generators.library.catalogue import Catalogue, filled_in
 from worker.targets.moonbit.generators.library.focusing import is_function_in_focus
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, owner_of
 from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.grammars import GRAMMARS
 from worker.targets.moonbit.generators.library.terms import CallTerm
-from worker.targets.moonbit.generators.library.thresholds import Thresholds, area_of, thresholds_of
+from worker.targets.moonbit.generators.library.thresholds import area_of, thresholds_of
 from worker.targets.moonbit.ir.types import BIGINT, BYTE, CHAR, FLOATS, INT, INT64, UINT16, is_function, of, parts
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided
 from worker.targets.moonbit.semantics.models.shapes import bare, family, is_mutable

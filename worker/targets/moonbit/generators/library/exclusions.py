@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.ir.types import BOUNDS
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer
 from worker.targets.moonbit.semantics.models.shapes import Value, is_unordered

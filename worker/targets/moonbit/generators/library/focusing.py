@@ -1,8 +1,8 @@
 """Say which functions serve a `generation.focus`, by their names and their signatures."""
 
 from worker.targets.moonbit.generators.focus import is_in_focus
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.checked_signatures import listed_signatures, required_signature
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 
 
 def is_function_in_focus(function: LibraryFunction, focus: tuple[str, ...]) -> bool:

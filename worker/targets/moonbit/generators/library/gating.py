@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from broker.model.programs import Program
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
 from worker.targets.moonbit.generators.library.cases import HANG, LibraryCase
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.screening import Screened
 from worker.targets.moonbit.generators.library.signatures import read_signatures

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from worker.dice import Dice
-from worker.targets.moonbit.generators.library.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.interfaces.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.grammars.patterns import PatternSyntax, pattern
 from worker.targets.moonbit.generators.library.renaming import RENAMINGS, declaration_of, renaming_laws
 from worker.targets.moonbit.generators.library.signatures import Signatures

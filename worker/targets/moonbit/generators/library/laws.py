@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.language_forms import language_forms
 from worker.targets.moonbit.generators.library.readers import reading_laws
 from worker.targets.moonbit.generators.library.signatures import Signatures

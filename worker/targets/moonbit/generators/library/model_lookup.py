@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from worker.targets.moonbit.generators.library.functions import (
+from worker.targets.moonbit.generators.interfaces.functions import (
     LibraryFunction,
     LibraryParameter,
     bare_name_of,

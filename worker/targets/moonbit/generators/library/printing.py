@@ -6,8 +6,8 @@ The library's own ways to show a collection change between releases, so none is 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.ir.numbers import wrap
 from worker.targets.moonbit.ir.types import BYTE, CHAR, INT, SCALARS, STRING, UNIT, Type, is_function, of
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, Undecided

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.signatures import Signatures
 from worker.targets.moonbit.ir.types import BOOL, is_function
 from worker.targets.moonbit.semantics.models.shapes import bare, family, is_unordered

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.ir.types import BOOL
 
 _FORMATS: dict[str, Callable[[str, str], str]] = {

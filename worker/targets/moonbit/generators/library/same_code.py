@@ -9,11 +9,11 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from worker.targets.moonbit.generators.library.foreign import foreign_body
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
-from worker.targets.moonbit.generators.library.packages import LibraryDeclaration
+from worker.targets.moonbit.generators.interfaces.foreign import foreign_body
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
+from worker.targets.moonbit.generators.interfaces.packages import LibraryDeclaration
+from worker.targets.moonbit.generators.interfaces.type_names import qualified
 from worker.targets.moonbit.generators.library.signatures import Signatures, read_signatures
-from worker.targets.moonbit.generators.library.type_names import qualified
 from worker.targets.moonbit.ir.types import Type, view_of
 from worker.targets.moonbit.semantics.models.shapes import ARRAYS, BYTE_STRINGS, TEXTS, bare
 from worker.targets.moonbit.syntax import Bracketed, Token

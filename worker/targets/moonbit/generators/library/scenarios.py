@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.signatures import Signatures
 from worker.targets.moonbit.ir.render.types import spelled
 from worker.targets.moonbit.ir.types import BOOL, INT, UINT, Type, is_function, of

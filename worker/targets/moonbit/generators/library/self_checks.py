@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from broker.model.programs import Program
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.arguments import NO_ANSWER
 from worker.targets.moonbit.generators.library.budget import BudgetedCompiler
 from worker.targets.moonbit.generators.library.cases import LibraryCase, program_of
 from worker.targets.moonbit.generators.library.examples import examples_of
 from worker.targets.moonbit.generators.library.exclusions import needs_a_model
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.gaps import Gap
 from worker.targets.moonbit.generators.library.literals import term_for
 from worker.targets.moonbit.generators.library.printing import ValuePrinter

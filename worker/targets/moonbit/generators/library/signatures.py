@@ -1,35 +1,35 @@
 """Read the public functions of a standard library from its source. What cannot be read costs one declaration."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
-from worker.targets.moonbit.generators.library.effects import impure_entries
-from worker.targets.moonbit.generators.library.functions import LibraryFunction, LibraryParameter
-from worker.targets.moonbit.generators.library.gaps import Gap
-from worker.targets.moonbit.generators.library.packages import LibraryDeclaration, Packages
-from worker.targets.moonbit.generators.library.type_names import (
+from worker.targets.moonbit.generators.interfaces.effects import impure_entries
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
+from worker.targets.moonbit.generators.interfaces.headings import (
+    CANNOT_READ,
+    PRIVATE_MARKS,
+    derived_traits,
+    read_function,
+    read_heading,
+)
+from worker.targets.moonbit.generators.interfaces.packages import LibraryDeclaration, Packages, packages_in
+from worker.targets.moonbit.generators.interfaces.type_names import (
     TypeNames,
     Unreadable,
     bounds_in,
     name_and_alias,
     qualified,
-    without_effect,
 )
-from worker.targets.moonbit.ir.types import UNIT, Type
-from worker.targets.moonbit.syntax import Bracketed, Item, Token
+from worker.targets.moonbit.generators.library.gaps import Gap
+from worker.targets.moonbit.ir.types import Type
+from worker.targets.moonbit.syntax import Bracketed, Token
 from worker.targets.moonbit.syntax.declarations import TYPE_KINDS
-from worker.targets.moonbit.syntax.statements import attributes_end, first_group, parse, parts, statements, word, words
+from worker.targets.moonbit.syntax.statements import attributes_end, first_group, parts, statements, word, words
 
-_PRIVATE_MARKS = ("#internal", "#doc(hidden)")
-_FILLED_IN = ("SourceLoc", "ArgsLoc")
-_LONGEST_WRAPPER = 70
 _OTHER_NAME = re.compile(r"#(alias|as_free_fn)(?:\((?!deprecated\b)(\w+)[,)]|(?!\(\"))")
-# Besides its own signal, the reader lets these out for a form that it half knows, or for aliases in a circle.
-_CANNOT_READ = (Unreadable, LookupError, ValueError, RecursionError)
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Signatures:
 
 @cache
 def read_signatures(library: Path) -> Signatures:
-    return _Reader(Packages(library)).read()
+    return _Reader(packages_in(library)).read()
 
 
 class _Reader:
@@ -65,7 +65,7 @@ class _Reader:
             for entry in entries if "internal" not in package.split("/") else ():
                 try:
                     self._read(entry)
-                except _CANNOT_READ:
+                except CANNOT_READ:
                     self._found.skipped[_label(entry)] = Gap.UNREADABLE
         # A function may be declared once for each target.
         for name in self._found.skipped:
@@ -81,7 +81,7 @@ class _Reader:
             return
         elif kind == "impl":
             self._read_implementation(entry)
-        elif not any(mark.startswith(_PRIVATE_MARKS) for mark in marks):
+        elif not any(mark.startswith(PRIVATE_MARKS) for mark in marks):
             self._read_functions(entry, self._found.functions)
         elif kind == "fn" and any(mark.startswith("#internal(experimental") for mark in marks):
             self._read_functions(entry, self._found.experimental)
@@ -93,7 +93,7 @@ class _Reader:
             elif "async" in origin.declaration.modifiers:
                 self._found.skipped |= dict.fromkeys(names, Gap.ASYNC)
             else:
-                function = self._function(origin, names)
+                function = read_function(self._types, origin, names)
                 self._found.sources.setdefault(names[0], []).append(origin)
                 into |= {name: replace(function, name=name, is_forwarded=name != names[0]) for name in names}
         if entry.declaration.kind == "extend":
@@ -124,48 +124,6 @@ class _Reader:
         others = ((own if mark[1] == "alias" else free) + (mark[2] or declaration.name) for mark in marks)
         return tuple(dict.fromkeys((own + declaration.name, *others)))
 
-    def _function(self, entry: LibraryDeclaration, names: tuple[str, ...]) -> LibraryFunction:
-        declaration, run = entry.declaration, entry.after_keyword
-        bounds = bounds_in(run)
-        scope = {each.name: each for each in bounds}
-        if declaration.owners:
-            scope["Self"] = self._types.owner(entry.package, declaration.owners[0], list(bounds))
-        after_name = run[words(run).index(str(declaration.name), bool(bounds) + 2 * bool(declaration.owners)) + 1 :]
-        return replace(
-            self._signature(names[0], after_name, entry.package, scope),
-            bounds=bounds,
-            wraps=declaration.mentions
-            if declaration.weight <= _LONGEST_WRAPPER
-            else frozenset([str(declaration.name)]),
-            declared_as=names,
-        )
-
-    def _signature(self, name: str, run: Sequence[Item], package: str, scope: Mapping[str, Type]) -> LibraryFunction:
-        """Read the parameters and the result, with which `run` starts."""
-        listed, *rest = run[: next((at for at, each in enumerate(words(run)) if each in ("{}", "=", "where")), None)]
-        if not (isinstance(listed, Bracketed) and word(listed) == "()") or words(rest[:1]) not in ([], ["->"]):
-            raise Unreadable
-        result = without_effect(rest[1:])
-        effect = words(rest[1 + len(result) :])
-        parameters = (self._parameter(part, package, scope) for part in parts(listed.items))
-        return LibraryFunction(
-            name=name,
-            parameters=tuple(each for each in parameters if not (each.is_labelled and each.type.name in _FILLED_IN)),
-            result=self._types.read(result, package, scope) if rest else UNIT,
-            raises=effect[:1] == ["raise"] and effect[1:2] != ["?"],
-        )
-
-    def _parameter(self, run: Sequence[Item], package: str, scope: Mapping[str, Type]) -> LibraryParameter:
-        said = words(run)
-        end, colon = said.index("=") if "=" in said else len(run), said.index(":") if ":" in said else -1
-        if said[1 : max(colon, 1)] not in ([], ["~"], ["?"]):
-            raise Unreadable
-        type_ = scope["Self"] if said == ["self"] else self._types.read(run[colon + 1 : end], package, scope)
-        mark = said[1] if colon == 2 else ""
-        return LibraryParameter(
-            said[0] if colon > 0 else "other", type_, bool(mark), mark == "?", type_.kind == "variable"
-        )
-
     def _read_extension(self, entry: LibraryDeclaration, into: dict[str, LibraryFunction]) -> None:
         """Read an `extend`, which makes a trait's methods a type's own."""
         match entry.after_keyword:
@@ -185,7 +143,7 @@ class _Reader:
                 continue
             bounds = bounds_in(before[-1:])
             scope = {"Self": owner} | {each.name: each for each in bounds}
-            function = self._signature(name, after, trait.package, scope)
+            function = read_heading(self._types, name, after, trait.package, scope)
             into.setdefault(name, replace(function, bounds=dict.fromkeys(owner.args, ()) | bounds, is_forwarded=True))
 
     def _read_implementation(self, entry: LibraryDeclaration) -> None:
@@ -199,18 +157,12 @@ class _Reader:
     def _read_type(self, entry: LibraryDeclaration) -> None:
         if "priv" in entry.declaration.modifiers or entry in self._impure:
             return
-        traits, constructors = _derived_traits(entry), _public_constants(entry)
+        traits, constructors = derived_traits(entry), _public_constants(entry)
         if traits or constructors:
             type_ = self._types.owner(entry.package, str(entry.declaration.name))
             self._found.implementations |= {(trait, type_) for trait in traits}
             if constructors:
                 self._found.constructors[type_.name] = constructors
-
-
-def _derived_traits(entry: LibraryDeclaration) -> list[str]:
-    items = parse(entry.declaration.text)
-    lists = (after for item, after in pairwise(items) if word(item) in ("derive", "#derive"))
-    return [name for each in lists if isinstance(each, Bracketed) for name in words(each.items) if name[0].isupper()]
 
 
 def _public_constants(entry: LibraryDeclaration) -> list[str]:

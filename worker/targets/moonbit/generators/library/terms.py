@@ -5,8 +5,8 @@ import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from worker.targets.moonbit.generators.interfaces.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.exclusions import is_compared, refuse_if_undefined
-from worker.targets.moonbit.generators.library.functions import OVER_A_SUBJECT, LibraryFunction, LibraryParameter
 from worker.targets.moonbit.generators.library.model_lookup import model_of
 from worker.targets.moonbit.ir.types import BOUNDS, UNIT, Type
 from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, ModelFailed, MustRaise, Undecided

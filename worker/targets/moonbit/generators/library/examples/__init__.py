@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
+from worker.targets.moonbit.generators.interfaces.functions import bare_name_of
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
 from worker.targets.moonbit.generators.library.examples.assertions import CheckedExample, examples_in
 from worker.targets.moonbit.generators.library.examples.blocks import blocks_of
 from worker.targets.moonbit.generators.library.examples.expressions import SYMBOLS, Vocabulary
-from worker.targets.moonbit.generators.library.functions import bare_name_of
 from worker.targets.moonbit.generators.library.signatures import read_signatures
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from worker.targets.moonbit.generators.interfaces.type_names import Unreadable
 from worker.targets.moonbit.generators.library.arguments import NO_ANSWER
 from worker.targets.moonbit.generators.library.examples.blocks import ExampleBlock
 from worker.targets.moonbit.generators.library.examples.expressions import ExampleEvaluator, TypedValue, Vocabulary
-from worker.targets.moonbit.generators.library.type_names import Unreadable
 from worker.targets.moonbit.ir.types import BOOL, CHAR, INT, STRING, Type
 from worker.targets.moonbit.ir.types import parts as parts_of_type
 from worker.targets.moonbit.semantics.models.contract import MustRaise, Near, Undecided, known_if, sign

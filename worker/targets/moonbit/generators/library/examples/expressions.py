@@ -4,12 +4,12 @@ import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from worker.targets.moonbit.generators.interfaces.functions import LibraryFunction
+from worker.targets.moonbit.generators.interfaces.type_names import TypeNames, qualified
 from worker.targets.moonbit.generators.library.catalogue import filled_in
 from worker.targets.moonbit.generators.library.examples.blocks import ExampleBlock
 from worker.targets.moonbit.generators.library.examples.constants import constant, named_number, number
-from worker.targets.moonbit.generators.library.functions import LibraryFunction
 from worker.targets.moonbit.generators.library.terms import apply
-from worker.targets.moonbit.generators.library.type_names import TypeNames, qualified
 from worker.targets.moonbit.ir.types import (
     BOOL,
     BOUNDS,

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.generators.library.grammars import commands, encoded, json_texts, numerals, patterns
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.shapes import Value
 
 GRAMMARS: dict[str, Callable[[Dice, Thresholds], Value]] = {

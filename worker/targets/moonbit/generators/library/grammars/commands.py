@@ -4,7 +4,7 @@ No word asks for help or for a version, which would end the program.
 """
 
 from worker.dice import Dice
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.semantics.models.command_lines import (
     POSITIONALS,
     SUBCOMMANDS,

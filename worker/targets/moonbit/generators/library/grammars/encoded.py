@@ -3,8 +3,8 @@
 import base64
 
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.generators.library.grammars.spoiling import spoiled
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
 
 # Beside each range of digits, and outside ASCII with a digit's low byte.
 _INTRUDERS = "/:@[`{g =\n\u0130\u0141é😀"

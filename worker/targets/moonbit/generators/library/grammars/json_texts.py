@@ -3,10 +3,10 @@
 import math
 
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
+from worker.targets.moonbit.generators.interfaces.numbers import edge_float
 from worker.targets.moonbit.generators.library.grammars.numerals import unsigned_decimal
 from worker.targets.moonbit.generators.library.grammars.spoiling import cut_short, spoiled
-from worker.targets.moonbit.generators.library.numbers import edge_float
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.json_values import JsonValue
 from worker.targets.moonbit.semantics.models.shapes import as_units
 

@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
+from worker.targets.moonbit.generators.interfaces.numbers import edge_bigint, edge_float
 from worker.targets.moonbit.generators.library.grammars.spoiling import spoiled
-from worker.targets.moonbit.generators.library.numbers import edge_bigint, edge_float
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.integers import in_radix
 
 _INTRUDERS = ("_", "_", " ", "\n", "-", "+", ".", "e", "z", "/", ":", "٣", "😀")

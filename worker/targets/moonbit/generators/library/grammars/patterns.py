@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from worker.dice import Dice
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.generators.library.grammars.spoiling import cut_short, spoiled
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
 from worker.targets.moonbit.semantics.models.regex_syntax import POSIX_CLASSES
 
 _ALPHABETS = ("ab", "ab", "aab😀", "abA", "abA 1", "a😀😁é\U00010000\U0010ffff\uffff", "aB\n\t\v\f\r.\\v-_")

@@ -1,7 +1,7 @@
-"""Read a standard library's folder: the declarations of each package, and which packages it can see."""
+"""The declarations of each package of a library, and which packages it can see."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import takewhile
@@ -79,14 +79,10 @@ class LibraryDeclaration:
 
 
 class Packages:
-    def __init__(self, library: Path) -> None:
-        self.entries: dict[str, list[LibraryDeclaration]] = {}
-        for path in sorted(library.rglob("*.mbt")):
-            folder = path.parent.relative_to(library)
-            if role_of(path.name) == "source" and not {"_build", "target"} & set(folder.parts):
-                text = path.read_text(encoding="utf-8", errors="replace")
-                self.entries.setdefault(folder.as_posix(), []).extend(_entries(folder.as_posix(), text))
-        self._imports = {name: _imports(library / name) for name in self.entries}
+    def __init__(self, texts: Mapping[str, Sequence[str]], imports: Mapping[str, Mapping[str, str]]) -> None:
+        """Take the text of each package's files, and the alias of each package that it imports."""
+        self.entries = {name: [each for text in own for each in _entries(name, text)] for name, own in texts.items()}
+        self._imports = imports
         self.meant_by = cache(self._meant_by)
         self.seen_from = cache(self._seen_from)
         self._used_by = cache(self._used)
@@ -121,6 +117,16 @@ class Packages:
             seen.add(name := pending.pop())
             pending += self._used_by(name) - seen
         return seen
+
+
+def packages_in(library: Path) -> Packages:
+    """Read a standard library's folder."""
+    texts: dict[str, list[str]] = {}
+    for path in sorted(library.rglob("*.mbt")):
+        folder = path.parent.relative_to(library)
+        if role_of(path.name) == "source" and not {"_build", "target"} & set(folder.parts):
+            texts.setdefault(folder.as_posix(), []).append(path.read_text(encoding="utf-8", errors="replace"))
+    return Packages(texts, {name: _imports(library / name) for name in texts})
 
 
 def _aliases_in(entry: LibraryDeclaration) -> Iterator[str]:

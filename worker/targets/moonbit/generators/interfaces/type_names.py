@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from worker.targets.moonbit.generators.library.packages import ALWAYS_OPEN, LibraryDeclaration, Packages
+from worker.targets.moonbit.generators.interfaces.packages import ALWAYS_OPEN, LibraryDeclaration, Packages
 from worker.targets.moonbit.ir.types import ERROR, SCALARS, UNIT, Type, function_of, of, substitute, variable
 from worker.targets.moonbit.syntax import Bracketed, Item, Token
 from worker.targets.moonbit.syntax.declarations import TYPE_KINDS

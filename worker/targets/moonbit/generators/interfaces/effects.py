@@ -5,12 +5,12 @@ It goes by names and not by types, so it may find too much, but a call cannot hi
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from worker.targets.moonbit.generators.library.foreign import is_impure_foreign
-from worker.targets.moonbit.generators.library.packages import ALWAYS_OPEN, LibraryDeclaration, Packages
+from worker.targets.moonbit.generators.interfaces.foreign import is_impure_foreign
+from worker.targets.moonbit.generators.interfaces.packages import ALWAYS_OPEN, LibraryDeclaration, Packages
 from worker.targets.moonbit.syntax.declarations import TYPE_KINDS
 from worker.targets.moonbit.syntax.statements import first_group, words
 
@@ -25,8 +25,11 @@ class _Name(NamedTuple):
     """A method's type, if only that type has it."""
 
 
-def impure_entries(packages: Packages) -> set[LibraryDeclaration]:
-    return _ImpuritySearch(packages).run()
+def impure_entries(
+    packages: Packages, is_impure: Callable[[LibraryDeclaration], bool] = is_impure_foreign
+) -> set[LibraryDeclaration]:
+    """Return the declarations that are impure themselves, and all that reach one."""
+    return _ImpuritySearch(packages).run(is_impure)
 
 
 class _ImpuritySearch:
@@ -41,8 +44,8 @@ class _ImpuritySearch:
         self._declared = {(each.package, each.declaration.name) for each in types}
         self._unambiguous_types = _unambiguous_types(self._declarations)
 
-    def run(self) -> set[LibraryDeclaration]:
-        pending = list(filter(is_impure_foreign, self._declarations))
+    def run(self, is_impure: Callable[[LibraryDeclaration], bool]) -> set[LibraryDeclaration]:
+        pending = list(filter(is_impure, self._declarations))
         impure = set(pending)
         while pending:
             for user in self._reaching(pending.pop()):
@@ -63,7 +66,7 @@ class _ImpuritySearch:
         if entry.borrowed:
             yield _Name(entry.borrowed.local, is_method=False)
         elif declaration.kind == "impl":
-            yield from (_Name(each, is_method=True) for each in _implemented_method(entry))
+            yield from (_Name(each, is_method=True) for each in implemented_method(entry))
             # Generic code may call it on any value of its type. For another package's type, the trait is named.
             local = [each for each in declaration.owners if (entry.package, each) in self._declared]
             yield from (_Name(each, is_method=False) for each in (local or declaration.owners)[-1:])
@@ -106,7 +109,7 @@ class _ImpuritySearch:
         return target.package in meant or not meant
 
 
-def _implemented_method(entry: LibraryDeclaration) -> list[str]:
+def implemented_method(entry: LibraryDeclaration) -> list[str]:
     """Return the name of the method that an `impl` gives a body, if it gives one."""
     said = words(entry.code)
     after_with = said[said.index("with") :] if "with" in said else []

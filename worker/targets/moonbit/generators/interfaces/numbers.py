@@ -3,7 +3,7 @@
 import math
 
 from worker.dice import Dice
-from worker.targets.moonbit.generators.library.thresholds import Thresholds
+from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.ir.numbers import to_float32
 from worker.targets.moonbit.semantics.models.floats import bytes_of, from_bits
 

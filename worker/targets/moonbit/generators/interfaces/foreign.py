@@ -2,7 +2,7 @@
 
 import re
 
-from worker.targets.moonbit.generators.library.packages import LibraryDeclaration
+from worker.targets.moonbit.generators.interfaces.packages import LibraryDeclaration
 from worker.targets.moonbit.syntax.declarations import TYPE_KINDS
 from worker.targets.moonbit.syntax.statements import words
 

@@ -1,0 +1,3 @@
+name = "example/shop"
+
+version = "0.1.0"

@@ -1,0 +1,3 @@
+name = "example/toolbox"
+
+version = "0.1.0"

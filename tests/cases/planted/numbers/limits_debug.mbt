@@ -1,0 +1,4 @@
+///|
+fn within_100(value : Int) -> Int {
+  value.max(0).min(100)
+}

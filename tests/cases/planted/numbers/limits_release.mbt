@@ -1,0 +1,4 @@
+///|
+fn within_100(value : Int) -> Int {
+  value.min(100)
+}

@@ -1,0 +1,4 @@
+///|
+fn is_space(c : Char) -> Bool {
+  c <= ' '
+}

@@ -1,0 +1,84 @@
+"""Say whose fault a finding in a person's module probably is, and title one that the farm's own test shows."""
+
+import re
+from collections.abc import Sequence
+
+from broker.model.programs import CallTest
+from broker.model.records import BUILD_FAILURES, Ownership, Result, Symptom
+from broker.model.settings import backend_of
+from worker.targets.moonbit.identity.titles import places
+
+_UNDEFINED_DIVISION = re.compile(
+    r"(divi\w+|remainder|modulo) by zero|integer overflow|divide result unrepresentable", re.I
+)
+_MOST_NAMED = 3
+
+
+def is_undefined_division(trap: str) -> bool:
+    """Return whether an engine's words are those for a division by zero, or of the smallest integer by -1."""
+    return _UNDEFINED_DIVISION.search(trap) is not None
+
+
+def short_name(subject: str) -> str:
+    """Return a test's subject with only the last part of each package's name."""
+    return re.sub(r"@[^\s@]*/", "@", subject)
+
+
+def ownership_of_build(symptom: Symptom) -> Ownership | None:
+    if symptom.status not in BUILD_FAILURES:
+        return None
+    return Ownership("compiler", "It fails while it is built or loaded, before any of the module's code has run.")
+
+
+def ownership_of(test: CallTest, views: Sequence[Result], *, has_files_for_one_mode: bool) -> Ownership:
+    """Weigh the evidence, the strongest first. `views` are the test's results."""
+    passed, failed = _sides(views)
+    if not passed:
+        return Ownership(
+            "module", "Every configuration that ran the test breaks the law alike, so no backend is at fault."
+        )
+    split = f"The test fails on {places(failed, passed | failed)}, and passes on {places(passed, passed | failed)}."
+    differs_by_mode = not set(map(backend_of, passed)).isdisjoint(map(backend_of, failed))
+    traps = (each.diagnosis.message for each in views if each.status == "runtime-crash" and each.diagnosis)
+    if any(map(is_undefined_division, traps)):
+        division = "It divides an integer by zero, or the smallest integer by -1, which only some backends trap on."
+        return Ownership("module", f"{split} {division}")
+    if test.target_code and (has_files_for_one_mode or not differs_by_mode):
+        code = _listed([f"`{name}`" for name in test.target_code])
+        return Ownership("module", f"{split} Its calls reach code that the module writes for some builds only: {code}.")
+    if test.unchecked:
+        unchecked = "Its calls reach operations that check nothing, so that each backend goes its own way"
+        return Ownership("module", f"{split} {unchecked}: {_listed(test.unchecked)}.")
+    if differs_by_mode:
+        return Ownership(
+            "compiler", f"{split} One backend's debug and release builds differ, though they have the same source."
+        )
+    portable = "Its calls reach no target-specific or unchecked code of the module"
+    if test.library_functions:
+        used = _listed([f"`{name}`" for name in test.library_functions])
+        return Ownership(
+            "library", f"{split} {portable}, but may use what the library writes once for each backend: {used}."
+        )
+    return Ownership("compiler", f"{split} {portable}, and no function that the library writes once for each backend.")
+
+
+def title_of(test: CallTest, views: Sequence[Result]) -> str:
+    """Return a title such as "js: `@text.width` gives another result than on the other backends"."""
+    passed, failed = _sides(views)
+    name, _, law = short_name(test.subject).partition(" (")
+    where = f"{places(failed, passed | failed)}: " * bool(passed and failed)
+    if law:
+        return f"{where}`{name}` breaks the law that {law.removesuffix(')')}"
+    if any(each.status == "runtime-crash" for each in views):
+        return f"{where}`{name}` traps, where other backends do not"
+    return f"{where}`{name}` gives another result than on the other backends"
+
+
+def _sides(views: Sequence[Result]) -> tuple[set[str], set[str]]:
+    passed = {each.configuration for each in views if each.status == "valid"}
+    return passed, {each.configuration for each in views if each.status in ("failing-tests", "runtime-crash")}
+
+
+def _listed(names: Sequence[str]) -> str:
+    others = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {others} more" * (others > 0)
