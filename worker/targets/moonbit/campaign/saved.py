@@ -36,6 +36,7 @@ from worker.planning.recording import (
     refusal,
 )
 from worker.targets.moonbit.campaign import moonsmith
+from worker.targets.moonbit.campaign.call_findings import as_test_block
 from worker.targets.moonbit.campaign.plan import override_execution, plan_needs, settings_of, settle
 from worker.targets.moonbit.campaign.project import read_program
 from worker.targets.moonbit.campaign.wording import behaviour, extras, grouped, omissions, test_lines
@@ -48,7 +49,7 @@ from worker.targets.moonbit.running.backends import compare_backends
 from worker.targets.moonbit.running.cures import is_cured
 from worker.targets.moonbit.running.evidence import EQUIVALENCE
 from worker.targets.moonbit.running.judge import complaint_of, host_error
-from worker.targets.moonbit.running.saving import EXPECTED, listing_name, restored
+from worker.targets.moonbit.running.saving import EXPECTED, listing_name, restored, shown_listing
 from worker.targets.moonbit.running.symptoms import signatures_of, symptoms_of
 from worker.targets.moonbit.running.views import view
 
@@ -130,7 +131,7 @@ class SavedMoonBit(SavedProgram):
             behaviours=tuple(behaviour(result, [result.name], first) for result in results),
             results=tuple({"configuration": r.name, "status": r.status, "stdout": r.stdout} for r in results),
             error=host_error(results),
-            recording=ProgramRecording(answer.attempts[0], first.listing, first.expected),
+            recording=ProgramRecording(answer.attempts[0], shown_listing(first), first.expected),
             evidence=answer.evidence,
             files=answer.files,
             details=(*test_lines(results), *omissions(first, results), *left_out_lines(answer)),
@@ -176,7 +177,7 @@ class ProgramRecording(Recording[Attempt]):
             r for r in attempt.results if (r.configuration, r.status) == (failing_configuration, "compiler-crash")
         )
         crash = next(crashed, None)
-        return Description(
+        general = Description(
             source=self.source + "".join(f"\n// {path}\n{text}" for path, text in written.items()),
             language="moonbit",
             expected=None if test else self.expected,
@@ -193,6 +194,7 @@ class ProgramRecording(Recording[Attempt]):
             versions={"toolchain": attempt.compiler.toolchain, **versions},
             log=crash.build.stderr.strip() if crash and "\n" in crash.build.stderr.strip() else "",
         )
+        return as_test_block(general, program, self.source, attempt.results)
 
     def judgements(self) -> tuple[Judgement, ...]:
         return compare_backends(self.program, self.attempt.results)

@@ -84,4 +84,5 @@ def tokenize(text: str) -> Iterator[Token]:
 
 def may_mention(text: str, word: str) -> bool:
     """Return whether the word occurs at all, even in a string. This is far quicker than reading the tokens."""
-    return re.search(rf"\b{re.escape(word)}\b", text) is not None
+    # A pattern that starts with its letters is searched for many times faster than one that starts with `\b`.
+    return re.search(rf"{re.escape(word)}(?<=\b{re.escape(word)})\b", text) is not None
