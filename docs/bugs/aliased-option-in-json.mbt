@@ -1,0 +1,3 @@
+type O = Int?
+struct S { a : O } derive(ToJson)
+fn main { println(ToJson::to_json(S::{ a: Some(1) }).stringify()) }

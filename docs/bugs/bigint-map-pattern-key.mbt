@@ -1,0 +1,3 @@
+fn main {
+  println({ 1N: 1 } is { 1N: 1, .. })
+}

@@ -1,0 +1,3 @@
+fn main {
+  println(b"a" is [bytes(536870912, _), _])
+}

@@ -1,0 +1,4 @@
+type S = FuncRef[() -> Int]
+fn main {
+  S::None
+}

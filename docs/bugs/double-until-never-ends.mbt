@@ -1,0 +1,3 @@
+fn main {
+  println(1.0e16.until(1.0e16, inclusive=true).take(9).count())
+}

@@ -1,0 +1,1 @@
+fn main { println(0x1.8p-1074) }

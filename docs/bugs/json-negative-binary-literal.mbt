@@ -1,0 +1,3 @@
+fn main {
+  let _ : Json = -0b1
+}

@@ -1,0 +1,4 @@
+const A = re"a"
+fn main {
+  println(re"a" is A)
+}

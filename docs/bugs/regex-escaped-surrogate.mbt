@@ -1,0 +1,1 @@
+fn main { println("a" =~ re"\uD83D") }

@@ -1,0 +1,7 @@
+fn main {
+  try {
+    ignore(@string.Regex("[a-"))
+  } catch {
+    _ => println("raised")
+  }
+}

@@ -1,0 +1,3 @@
+fn main {
+  println("😀".view(start_offset=1).rev().length())
+}
