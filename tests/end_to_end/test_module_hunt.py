@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.driver import finish, flags
+from tests.end_to_end.driver import flags
 
 ROOT = Path(__file__).parents[2]
 TWO = flags("execution.toolchain=npm", 'execution.configurations=["js-debug", "js-release"]', "seed_start=1")
@@ -67,8 +67,7 @@ def test_a_hunt_that_cannot_work_is_refused_before_anything_is_made(farm, files,
 @pytest.mark.full
 def test_two_minutes_find_nine_of_ten_planted_faults_and_blame_the_module(farm):
     planted = ROOT / "tests/cases/planted"
-    with farm.start("hunt", planted, "--duration", "2m", *flags("execution.toolchain=npm")) as hunt:
-        ran = finish(hunt, 300)
+    ran = farm("hunt", planted, "--duration", "2m", *flags("execution.toolchain=npm"))
     assert ran.status == 2, ran.stderr
     findings = farm.task.summary["findings"]
     in_time = [each for each in findings if each["confirmed"] and each["found_ms"] <= 120_000]
@@ -81,8 +80,7 @@ def test_two_minutes_find_nine_of_ten_planted_faults_and_blame_the_module(farm):
 def test_the_examples_tests_fail_when_they_are_pasted_into_it(farm):
     example = ROOT / "examples/library"
     settings = flags("execution.toolchain=npm", "sample_count=3", "seed_start=0")
-    with farm.start("hunt", example, *settings) as hunt:
-        assert finish(hunt, 300).status == 2
+    assert farm("hunt", example, *settings).status == 2
     shown = (farm("findings", "show", each["id"], "--json").stdout for each in farm.task.summary["findings"])
     blocks = [json.loads(each)["program"] for each in shown]
     files = {path.name: path.read_text(encoding="utf-8") for path in example.iterdir()}
