@@ -71,14 +71,13 @@ def reduce(
     moon: Path | None,
 ) -> int:
     """Shrink a failing program or a finding. It takes a module, a package, a .mbt file, a .mbtx script or an ID."""
-    from broker.config.load import flags_within
+    from broker.config.load import assemble, flags_within
     from farm.cli.reduce_results import Destination, report_confirmed, report_workaround
     from farm.report.console import say
     from farm.report.steps import StepDisplay
     from farm.store.findings.database import check_usable
     from farm.workflows.output import require_empty_folder
     from farm.workflows.replay import WithSteps, open_place
-    from farm.workflows.submission import load
     from worker.targets.moonbit.campaign.given import SECTIONS, Request, first_failure
     from worker.targets.moonbit.campaign.given_regression import first_regression
     from worker.targets.moonbit.campaign.saved import open_program
@@ -94,8 +93,7 @@ def reduce(
             return _reduce_finding(str(path), db or Path("runs", "findings.db"), place, overrides, output)
     if baseline and (expect or should_pass):
         raise click.UsageError("--baseline says what is right, so leave out --expect and --should-pass")
-    flags_within(SECTIONS, overrides)
-    limit = load(None, overrides).campaign.reduction.candidate_limit
+    limit = assemble(flags_within(SECTIONS, overrides)).reduction.candidate_limit
     location = options.location_on(worker, broker, moon, jobs)
     with StepDisplay() as display:
 
