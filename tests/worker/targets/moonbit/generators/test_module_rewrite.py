@@ -53,9 +53,9 @@ def subject(**more):
     return Program(files=files, module="me/app", packages=packages)
 
 
-def searched(compiler):
+def searched(compiler, program=None):
     work = MoonBitWork(generation=Generation(), plan=Plan(toolchain="npm", configurations=compiler.configurations))
-    job = Examine(work=work, index=0, seed=1, keep_consistent=False, subject=subject())
+    job = Examine(work=work, index=0, seed=1, keep_consistent=False, subject=program or subject())
     return ModuleRewrite().search(job, work, compiler)
 
 
@@ -104,6 +104,11 @@ def test_no_excerpt_reaches_outside_the_program():
     for text in (next(drawn) for _ in range(10)):
         assert "count(" in text
         assert not re.search("extern|spawn|indirectly|host|@|now", text)
+
+
+def test_a_package_with_nothing_to_rewrite_is_said_to_be_skipped(compiler):
+    made = searched(compiler, Program(files={"a.mbt": OUTSIDE}, module="me/app", packages=(Package(),)))
+    assert (made.facts.tried, [notice.left_out for notice in made.facts.notices]) == (0, [("the tests of me/app",)])
 
 
 @pytest.mark.full

@@ -22,7 +22,7 @@ from worker.targets.moonbit.syntax.declarations import TYPE_KINDS, Declaration, 
 from worker.targets.moonbit.syntax.tokens import may_mention
 
 # A small excerpt is quick to build and to reduce, but many tests reach most of their package.
-_SIZES = (2_500, 10_000, 40_000)
+_SIZES = (2_500, 10_000, 40_000, 100_000)
 _BLACK_BOX = ".tests"
 # Where a module has code for each target, this one's is the likeliest to be plain MoonBit.
 _TARGET, _CONFIGURATION = "wasm-gc", "wasm-gc-debug"
@@ -34,7 +34,7 @@ def excerpts_of(subject: Program, dice: Dice) -> Iterator[str | None]:
     every = _usable_in(msgspec.json.encode(subject))
     entries = list(filter(is_runnable, every))
     while entries:
-        tries = (excerpt(entries, every, size, dice) for size in _SIZES[dice.below(len(_SIZES)) :])
+        tries = (excerpt(entries, every, size, dice) for size in _SIZES[dice.below(len(_SIZES) - 1) :])
         yield next(filter(None, tries), None)
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.programs import Program, Programs, one_file
-from broker.model.records import GenerationFacts, Symptom
+from broker.model.records import GenerationFacts, Notice, Symptom
 from worker.dice import Dice
 from worker.targets.moonbit.generators.protocol import (
     CompilerUnderTest,
@@ -48,12 +48,25 @@ class ModuleRewrite(Screening):
         reference = soundest(compiler.configurations, job.known)
         batch = _ModuleBatch(job, work.generation, compiler, Dice(job.seed), reference)
         program = next(batch.new_failures(), _NOTHING_FOUND)
-        facts = GenerationFacts(seed=job.seed, settings=work.generation, revision=self.revision, tried=batch.tried)
+        facts = GenerationFacts(
+            seed=job.seed,
+            settings=work.generation,
+            revision=self.revision,
+            tried=batch.tried,
+            notices=(_nothing_rewritten(job.subject),) if job.subject and not batch.tried else (),
+        )
         return Generated((program,), facts)
 
     def form_on(self, compiler: CompilerUnderTest, saved: Programs, symptom: Symptom) -> Form[Any] | None:
         """Shrink the pair. With no controls, each candidate is held against its twin on the same configuration."""
         return marked_form(saved[0], replace(symptom, controls=()), compiler) if saved[0].marked else None
+
+
+def _nothing_rewritten(subject: Program) -> Notice:
+    # The package's bare name would take its turns away from the other sources too.
+    tests = f"the tests of {subject.name_of(package_under_test(subject))}"
+    why = "since they are too large, or need code that a rewrite must leave out"
+    return Notice("skipped", "tests that a sample could not rewrite", subject.module, why, (tests,), "")
 
 
 class _ModuleBatch(Batch):
