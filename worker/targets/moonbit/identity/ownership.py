@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from broker.model.programs import CallTest
+from broker.model.programs import CallTest, Program
 from broker.model.records import BUILD_FAILURES, Ownership, Result, Symptom
 from broker.model.settings import backend_of
 from worker.targets.moonbit.identity.titles import places
@@ -28,6 +28,12 @@ def ownership_of_build(symptom: Symptom) -> Ownership | None:
     if symptom.status not in BUILD_FAILURES:
         return None
     return Ownership("compiler", "It fails while it is built or loaded, before any of the module's code has run.")
+
+
+def ownership_of_rewrite(program: Program) -> Ownership | None:
+    if not program.marked:
+        return None
+    return Ownership("compiler", "Two spellings of the same code give different results on one configuration.")
 
 
 def ownership_of(test: CallTest, views: Sequence[Result], *, has_files_for_one_mode: bool) -> Ownership:

@@ -33,7 +33,7 @@ from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import Generated
 from worker.targets.moonbit.generators.text_reduction import text_form, tidied
 from worker.targets.moonbit.identity import MoonBitIdentity, as_found_in, title, trigger
-from worker.targets.moonbit.identity.ownership import ownership_of, ownership_of_build, title_of
+from worker.targets.moonbit.identity.ownership import ownership_of, ownership_of_build, ownership_of_rewrite, title_of
 from worker.targets.moonbit.project.portability import differs_by_mode
 from worker.targets.moonbit.running.call_tests import form_of_test
 from worker.targets.moonbit.running.changes import confirmed_changes
@@ -137,7 +137,9 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
             expected=None if program.expected is None else f"{attempt}/{EXPECTED}",
             generator=self.work.generation.generator,
             is_off_focus=bool(focus) and not is_in_focus(program.listing, focus),
-            ownership=ownership_of_build(symptom) if self.work.subject_name else None,
+            ownership=(ownership_of_build(symptom) or ownership_of_rewrite(program))
+            if self.work.subject_name
+            else None,
         )
         if call_test := program.call_test_named(symptom.test):
             views = [view(result, symptom.test) for result in results]
