@@ -65,8 +65,17 @@ def terminal_lines(summary: ReplaySummary) -> Iterator[str]:
     if skipped:
         yield f"left out: {one_line(_some(skipped, '; '))}\n"
     yield from aligned_lines([(kind, _counted(summary, row)) for kind, row in summary.counts.items()])
+    yield from _note_on_baseline(summary)
     yield f"Report: {one_line(str(Path(summary.folder, REPORT_FILE)))}"
     yield f"verdict: {verdict_line(summary)}"
+
+
+def _note_on_baseline(summary: ReplaySummary) -> Iterator[str]:
+    """Warn if most of the code is too new for the baseline, since the verdict then rests on little."""
+    builds = summary.counts.get("builds", {})
+    unbuilt, total = builds.get("mended", 0) + builds.get("fails", 0), sum(builds.values())
+    if summary.baseline and 2 * unbuilt > total:
+        yield f"note: the baseline fails to build {unbuilt} of {plural(total, 'package')}, so little could regress"
 
 
 def _group_lines(summary: ReplaySummary, group: CauseGroup) -> Iterator[str]:
@@ -76,9 +85,9 @@ def _group_lines(summary: ReplaySummary, group: CauseGroup) -> Iterator[str]:
     shown = placed[: _MOST_NAMED if group.conclusion in _IN_FULL else 1]
     for each in shown:
         yield f"  {each.package or each.module}: {_subjects(each.subjects)}{_where(summary, each, ', on ')}"
-        is_plain = group.conclusion in ("unknown", "skipped", "mended") and each.before in (each.now, title, "")
-        for when, words in (("before", each.before), ("now", each.now)):
-            if words and words != title and not is_plain:
+        now = "" if group.conclusion == "mended" else each.now
+        for when, words in (("before", each.before), ("now", now)) if each.before != each.now else ():
+            if words and words != title:
                 yield f"    {when}: {clipped(words, _LONGEST_WORDS)}"
     if len(placed) > len(shown):
         yield f"  and {plural(len(placed) - len(shown), 'more place')}"
@@ -93,7 +102,7 @@ def markdown_report(summary: ReplaySummary) -> str:
 def _markdown_parts(summary: ReplaySummary) -> Iterator[str]:
     yield f"# {'Upgrade check' if summary.baseline else 'Replay'}: {escaped(verdict_line(summary))}"
     compilers = compiler_lines(summary.compiler, summary.baseline, summary.configurations)
-    yield "\n".join(f"- {escaped(line)}" for line in compilers)
+    yield "\n".join(f"- {escaped(line)}" for line in (*compilers, *_note_on_baseline(summary)))
     kinds = list(summary.counts)
     yield table(
         ("Module", "Verdict", *map(str.capitalize, kinds)),

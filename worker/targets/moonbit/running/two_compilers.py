@@ -65,8 +65,10 @@ def _conclude(before: Sequence[Ending], now: Sequence[Ending]) -> tuple[Conclusi
             return "unknown", new.cause, old, new
         case "unknown" | "skipped", _:
             return "unknown", old.cause, old, new
-        case "hangs", "hangs":
-            return "unknown", _TOO_SLOW, as_too_slow(old), as_too_slow(new)
+        case ("hangs", "hangs" | "fails") | ("fails", "hangs"):
+            # Only a run that works on the other compiler shows that it should have ended by now.
+            old, new = (as_too_slow(each) if each.kind == "hangs" else each for each in (old, new))
+            return "unknown", _TOO_SLOW, old, new
         case ("works", "varies") | ("varies", "fails" | "hangs") if not new.is_of_build:
             # It got worse, but so does a flaky test now and then.
             return "unknown", _UNSTEADY, old, new
@@ -76,7 +78,7 @@ def _conclude(before: Sequence[Ending], now: Sequence[Ending]) -> tuple[Conclusi
             return "regression", new.cause, old, new
         case "fails" | "hangs", "works":
             return "mended", old.cause, old, new
-        case "fails" | "hangs", "fails" | "hangs":
+        case "fails", "fails":
             is_new_crash = (old.status, new.status) == ("rejected", "compiler-crash")
             return "regression" if is_new_crash else "fails", new.cause, old, new
         case _:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from broker.model.judgements import BUILD, MAIN, Judgement, merged
 from broker.model.programs import Program
 from broker.model.records import Result
+from worker.targets.moonbit.project.packages import entered
 from worker.targets.moonbit.project.pieces import without_test_files
+from worker.targets.moonbit.project.tests import tests_of
 from worker.targets.moonbit.running.chosen_tests import with_only_tests
 from worker.targets.moonbit.running.endings import Ending, ending_of, endings_of
 from worker.targets.moonbit.running.fitness import as_unsupported, unusable_among
@@ -71,7 +73,7 @@ class UpgradeCheck:
         """Judge the package. If its tests are what the baseline cannot build, also judge its code without them."""
         judged = self._on(program, configuration)
         if judged[BUILD].conclusion in ("fails", "mended") and (bare := without_test_files(program)) != program:
-            behind = self._on(bare, configuration)
+            behind = self._on(bare, configuration) if self.baseline.is_well_typed(bare, configuration) else {}
             judged |= {
                 subject: each
                 for subject, each in behind.items()
@@ -84,8 +86,9 @@ class UpgradeCheck:
         new = _RunsOnCompiler(self.runner, program, configuration)
         before, now = (side.run(Strictness.VERDICT, self.tests) for side in (old, new))
         self.skipped |= dict.fromkeys((*old.skipped, *new.skipped))
-        old.endings = {subject: [ending_of(subject, before)] for subject in before | now}
-        new.endings = {subject: [ending_of(subject, now)] for subject in before | now}
+        subjects = dict.fromkeys((*before, *now, *self._declared_tests(program, configuration)))
+        old.endings = {subject: [ending_of(subject, before)] for subject in subjects}
+        new.endings = {subject: [ending_of(subject, now)] for subject in subjects}
 
         def judged() -> dict[str, Judgement]:
             return {
@@ -100,6 +103,11 @@ class UpgradeCheck:
         if unbuilt and now[BUILD].kind == "fails":
             new.repeat(unbuilt, self._strictness_to_confirm(now[BUILD]))
         return judged()
+
+    def _declared_tests(self, program: Program, configuration: str) -> list[str]:
+        """Name the tests that should have a result, so that one which neither compiler reaches is counted too."""
+        declared = (test for each in entered(program, configuration) for test in tests_of(program, each, configuration))
+        return [test.name for test in declared if self.tests is None or test.name in self.tests]
 
     def _strictness_to_confirm(self, failure: Ending) -> Strictness:
         """Ask for a fresh compiler the first time that a crash, or invalid code, is met."""

@@ -40,6 +40,7 @@ def unbuilt(kind):
         (ran("unsupported"), ran("failed"), "passes", "unknown"),
         (ran("passed"), ran("skipped"), "passes", "unknown"),
         (ran("skipped"), ran("skipped"), "passes", "unknown"),
+        (unbuilt("rejected"), ran("hung"), "mended", "unknown"),
         (ran("hung"), ran("hung"), "passes", "unknown"),
         (ran("passed"), unbuilt("rejected"), "regression", "regression"),
         (ran("failed"), unbuilt("invalid-artifact"), "regression", "fails"),

@@ -46,6 +46,7 @@ class Scripted:
         (["passed"], ["failed", "failed", "failed", "passed"], "unknown"),
         (["passed"], ["compiler-crash"], "regression"),
         (["passed"], ["compiler-crash", "passed"], "unknown"),
+        (["compiler-crash"], ["compiler-crash"], "fails"),
         (["passed"], ["slow"], "passes"),
         (["passed"], ["timed-out"], "regression"),
         (["slow"], ["timed-out"], "unknown"),
