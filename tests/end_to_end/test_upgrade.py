@@ -61,7 +61,7 @@ def test_an_upgrade_check_judges_each_package_and_groups_one_cause_across_module
     assert shlex.split(refused["command"]) == ["farm", "reduce", "example/route", *MAY, *ONE]
     assert [each["package"] for each in wrong["occurrences"]] == ["example/upgrade/lamps"]
     assert [each["occurrences"][0]["package"] for each in causes(ran.json, "mended")] == ["example/upgrade/chain"]
-    assert ran.json["counts"]["tests"] == {"regression": 2, "unknown": 1, "fails": 1, "mended": 1, "passes": 3}
+    assert ran.json["counts"]["tests"] == {"regression": 2, "unknown": 1, "fails": 2, "mended": 1, "passes": 3}
 
     cases = outcomes(farm.home / "out/junit.xml")
     assert cases["café two", "build"] == "failure"

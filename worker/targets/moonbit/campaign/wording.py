@@ -1,6 +1,5 @@
 """A program's results in a few words."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -12,10 +11,10 @@ from broker.text import clipped, one_line, plural
 from worker.pipeline.excerpts import excerpts
 from worker.planning.recording import Behaviour
 from worker.targets.moonbit.project.packages import entered
+from worker.targets.moonbit.running.endings import placed_complaint
 from worker.targets.moonbit.running.judge import last_step
 
 _MOST_TESTS_SHOWN = 30
-_PLACE = re.compile(r"(?<![^\s/])[^\s/]+\.mbt:\d+:\d+")
 _OUTCOMES = {"varies": "varying", "timed-out": "timed out", "unsupported": "not runnable here"}
 
 
@@ -52,8 +51,7 @@ def _trouble(result: Result) -> str | None:
         first, again = excerpts([step.stdout, result.repeat.stdout])
         return f"output varies between runs: {first}, and then {again}"
     if result.diagnosis:
-        place = _PLACE.search(step.stderr) if result.status == "rejected" else None
-        return f"{result.status}: {f'{place[0]}: ' if place else ''}{result.diagnosis.message}"
+        return f"{result.status}: {placed_complaint(result)}"
     if step.status == "timed-out":
         return f"{result.status}: the {'run' if result.run else 'build'} took over {step.timeout_ms} ms"
     return (

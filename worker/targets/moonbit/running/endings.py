@@ -16,6 +16,7 @@ from worker.targets.moonbit.running.judge import complaint_of, status_by_tests
 from worker.targets.moonbit.running.views import view
 
 _PLACE = re.compile(r"(?<![^\s/])[^\s/]+\.mbt(?:\.md)?:\d+:\d+")
+_START_OF_A_MESSAGE = 15
 _RAISE_THE_LIMIT = "raise `execution.{}_timeout_ms`"
 
 
@@ -49,6 +50,14 @@ def ending_of(subject: str, endings: dict[str, Ending]) -> Ending:
     return _unknown("unsupported", "it gave no result")
 
 
+def placed_complaint(result: Result) -> str:
+    """Return what the last step said. A compiler's error gets its place, unless only later errors have one."""
+    said, log = complaint_of(result), result.build.stderr
+    before_it = log.partition(said[:_START_OF_A_MESSAGE])[0] if said else log
+    place = _PLACE.search(before_it) if result.status == "rejected" else None
+    return f"{place[0]}: {said}" if place else said
+
+
 def _marked_as_skipped(program: Program, result: Result) -> set[str]:
     """Return the names of the tests that their author has switched off."""
     packages = entered(program, result.configuration) if any(t.outcome == "skipped" for t in result.tests) else ()
@@ -64,12 +73,11 @@ def _unknown(status: ResultStatus, words: str, *, is_of_build: bool = False) -> 
 def _of_build(program: Program, result: Result) -> Ending:
     status, said = result.status, complaint_of(result)
 
-    def failed(words: str, cause: str, place: str = "") -> Ending:
-        return Ending("fails", status, f"{words}: {place}{said}", f"{words}: {cause}", is_of_build=True)
+    def failed(words: str, cause: str) -> Ending:
+        return Ending("fails", status, f"{words}: {placed_complaint(result)}", f"{words}: {cause}", is_of_build=True)
 
     if status == "rejected":
-        place = _PLACE.search(result.build.stderr)
-        return failed("does not build", cause_of_complaint(said, program), f"{place[0]}: " if place else "")
+        return failed("does not build", cause_of_complaint(said, program))
     if status == "compiler-crash":
         return failed("crashes the compiler", cause_of_crash(said))
     if status == "invalid-artifact":

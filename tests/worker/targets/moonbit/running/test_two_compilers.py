@@ -1,11 +1,12 @@
 import pytest
+from msgspec.structs import replace
 
 from broker.model.observations import Diagnosis, Observation, Tested
 from broker.model.programs import one_file
 from broker.model.records import Result
 from worker.pipeline.excerpts import excerpts
 from worker.targets.moonbit.running.causes import cause_of_complaint, cause_of_crash, is_vague
-from worker.targets.moonbit.running.endings import Ending
+from worker.targets.moonbit.running.endings import Ending, placed_complaint
 from worker.targets.moonbit.running.judge import status_by_tests
 from worker.targets.moonbit.running.two_compilers import compare_compilers, judge_change, regressions
 
@@ -67,6 +68,12 @@ def test_a_regression_names_only_the_configurations_that_got_worse():
     before = [ran("failed" if name == "wasm-debug" else "passed", configuration=name) for name in names]
     (found,) = regressions(PROGRAM, before, [ran("failed", configuration=name) for name in names])
     assert (found.subjects, found.configurations) == ((TEST,), names[:2])
+
+
+@pytest.mark.parametrize(("first", "said"), [("a.mbt:1:2-1:9", "a.mbt:1:2: no"), (":0:0-0:0", "no")])
+def test_an_error_never_gets_the_place_of_a_later_one(first, said):
+    build = replace(step(1), stderr=f"{first}: error 1: no\nb.mbt:3:4-3:5: error 2: nor this\n")
+    assert placed_complaint(replace(unbuilt("rejected"), build=build)) == said
 
 
 def runs(*outputs):
