@@ -57,7 +57,8 @@ def tests_in(path: str, text: str) -> list[DeclaredTest]:
         title = declaration.name or f"#{index}"
         name = f"{path}: {title}"
         if holds_doc_tests(path):
-            line = text.count("\n", 0, start + declaration.keyword_start) + 1
+            # A condition was put above it when it was taken out of its comment.
+            line = text.count("\n", 0, start) + 1 + declaration.is_conditional
             name = f"{as_written(path)}:{line} ({title})"
         name = f"{name} #{index}" if name in tests else name
         tests[name] = DeclaredTest(name, posixpath.basename(path), index, start, declaration)

@@ -14,7 +14,7 @@ _OUT_OF_MEMORY = "out of memory"
 
 def with_unrun_tests(execution: Execution, program: Program, plan: Plan) -> Execution:
     """List as skipped the tests that were left out of the program, and those that no planned configuration takes."""
-    if program.judged_after != "run" or not execution.build.succeeded:
+    if program.judged_after != "run":
         return execution
     listed = {test.name for test in execution.tests}
     unrun = program.unrun | _for_other_configurations(program, plan)

@@ -122,13 +122,19 @@ class Runner:
         )
 
     def retry_late_tests(self, program: Program, result: Result, ending: Collection[str | None]) -> Result:
-        late = frozenset(test.name for test in result.tests if test.outcome == "timed-out" and test.name in ending)
-        if not late:
+        """Give late tests a patient limit. One that outlasts it has hung if it is among those known to end.
+
+        `moon` has no limit. So unless the user has set one, the others get that try too.
+        """
+        is_any_tried = "run_timeout_ms" in self.plan.scaled_limits
+        timed_out = (test.name for test in result.tests if test.outcome == "timed-out")
+        if not (late := frozenset(name for name in timed_out if is_any_tried or name in ending)):
             return result
         limits = self._patient_limits(program, result.configuration, late)
         retry = _as_judged(program, self._execute(program, result.configuration, limits, Strictness.AGAIN))
+        hung = {test.name for test in retry.tests if test.outcome == "timed-out" and test.name in ending}
         retried = (test for test in retry.tests if test.name in late)
-        return with_tests(result, [replace(t, outcome="hung") if t.outcome == "timed-out" else t for t in retried])
+        return with_tests(result, [replace(t, outcome="hung") if t.name in hung else t for t in retried])
 
     def retry_patiently(self, program: Program, result: Result, strictness: Strictness) -> Result:
         # If it was built, its tests have run already.

@@ -19,6 +19,7 @@ _OPENINGS = {"check": "", "test": "test {", "test(async)": "async test {"}
 _FENCE = re.compile(r"(?:```|~~~) *(?:mbt|moonbit) +(check|test(?:\(async\))?)")
 _FRONT_MATTER = re.compile(r"\A-{3,}.*\n(?P<settings>(?:.*\n)*?)-{3,}.*")
 _DOC_MARK = "///"
+_NEXT_CODE = re.compile(r"\n(?:[^\S\n]*//(?!/).*\n)*+[^\S\n]*(?=\S)(?!//)")
 
 
 @dataclass(frozen=True)
@@ -83,19 +84,24 @@ def _fences(lines: Sequence[str]) -> Iterator[_Fence]:
 
 
 def _doc_comments(source: str) -> Iterator[tuple[int, list[Token], Declaration]]:
-    """Yield each doc comment's first line, its tokens and its declaration. One in a function's body is none."""
+    """Yield each doc comment's first line, its tokens and its declaration.
+
+    It must come directly before a declaration and its attributes, or before a member of a type. `///|` starts anew.
+    """
     declared = located(source)
     ends = [start + len(each.text) for start, each in declared]
     line_starts = [0, *(found.end() for found in re.finditer("\n", source))]
     comments = (each for each in tokenize(source) if each.kind == "comment" and each.text.startswith(_DOC_MARK))
     numbered = [(bisect_right(line_starts, each.start) - 1, each) for each in comments]
     for _, run in groupby(enumerate(numbered), key=lambda each: each[1][0] - each[0]):
-        lines = [line for _, line in run]
-        first, token = lines[0]
-        if (index := bisect_right(ends, token.start)) < len(declared):
+        block = [line for _, line in run]
+        last_bar = max((at for at, (_, token) in enumerate(block) if token.text.startswith("///|")), default=0)
+        lines, tokens = zip(*block[last_bar:], strict=True)
+        following, index = _NEXT_CODE.match(source, tokens[-1].end), bisect_right(ends, tokens[0].start)
+        if following and index < len(declared):
             start, declaration = declared[index]
-            if token.start < start + declaration.keyword_start or declaration.kind in TYPE_KINDS:
-                yield first, [token for _, token in lines], declaration
+            if following.end() == start or (start < tokens[0].start and declaration.kind in TYPE_KINDS):
+                yield lines[0], list(tokens), declaration
 
 
 def _place(code: list[str], at: int, lines: Sequence[str]) -> None:

@@ -92,3 +92,14 @@ def test_a_limit_of_the_farms_is_named_and_can_be_raised(run, configuration):
     assert "execution.output_limit_kb" in small.tests[1].message
     (large,) = run(program, configurations=(configuration,), output_limit_kb=256)
     assert [(test.outcome, len(test.stdout)) for test in large.tests] == [("passed", 4), ("passed", 200_001)]
+
+
+def test_only_a_test_that_uses_one_of_nodes_modules_cannot_run(run):
+    program = one_file(
+        '#module("node:fs")\nextern "js" fn exists(path : String) -> Bool = "existsSync"\n'
+        'test { println(exists(".")) }\n'
+        "test { assert_true(@env.current_dir().unwrap().length() > 0) }\n"
+    )
+    (result,) = run(program, configurations=("js-debug",))
+    assert [test.outcome for test in result.tests] == ["unsupported", "passed"]
+    assert "node:fs" in result.tests[0].message

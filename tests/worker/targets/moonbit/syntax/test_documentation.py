@@ -39,6 +39,15 @@ def test_a_field_has_doc_tests_and_a_functions_body_has_none():
     assert not split_doc_tests(f"fn f() -> Unit {{\n{comment}  ()\n}}\n")[1]
 
 
+@pytest.mark.parametrize(
+    ("before", "between", "is_test"),
+    [("", "// note\n", True), ("", "\n", False), ("", "///|\n", False), ("#deprecated\n", "", False)],
+)
+def test_only_the_comment_just_before_a_declaration_has_tests(before, between, is_test):
+    source = f"{before}/// ```mbt test\n/// ()\n/// ```\n{between}fn f() -> Unit {{}}\n"
+    assert bool(split_doc_tests(source)[1]) == is_test
+
+
 def test_a_doc_test_is_for_the_targets_of_its_declaration():
     source = '/// ```mbt check\n/// test {}\n/// ```\n#cfg(target="js")\nfn f() -> Unit {}\n'
     assert split_doc_tests(source)[1] == '#cfg(target="js")\n    test {}\n'

@@ -133,7 +133,14 @@ class Engines:
         self._wasm = Engine(
             ("wasmtime", "main.wasm"), python, [*own_code, *_homes_of("msgspec", "wasmtime")], memory_mb
         )
-        command = (node.path, heap, "--experimental-vm-modules", *_permissions(node), str(js_runner))
+        command = (
+            node.path,
+            heap,
+            "--experimental-vm-modules",
+            *_permissions(node),
+            str(js_runner),
+            "users" if memory_mb else "generated",
+        )
         self._js = Engine(("node", "main.js"), command, [NODE_SCRIPTS], memory_mb)
 
     def of(self, target: str) -> Engine:

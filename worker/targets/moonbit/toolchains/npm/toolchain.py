@@ -9,7 +9,7 @@ from importlib import metadata
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.model.observations import Compiler, Execution
+from broker.model.observations import Compiler, Execution, Observation
 from broker.model.programs import Program
 from broker.model.records import Notice
 from broker.model.settings import CONFIGURATIONS, Configuration
@@ -103,7 +103,8 @@ class NpmToolchain:
         def on(compiler: CompilerProcess, engines: Engines, shortcuts: Shortcuts) -> Execution:
             if strictness is Strictness.CHECK or program.judged_after == "check":
                 return _check_all(entries, compiler, configuration, shortcuts, limits)
-            built = build_all(entries, compiler, configuration, shortcuts, limits)
+            is_verdict = strictness is not Strictness.SEARCH
+            built = build_all(entries, compiler, configuration, shortcuts, limits, repeats_failures=is_verdict)
             self._last[configuration] = program, built
             return run(built, engines)
 
@@ -124,7 +125,9 @@ class NpmToolchain:
             heap = f"--max-old-space-size={limits.memory_mb}"
             with closing(CompilerProcess(self._node, self._folder, flags=[heap])) as compiler:
                 return _with_advice_if_full(on(compiler, warm, "decoded"), limits.memory_mb)
-        if strictness is not Strictness.SEARCH and _may_have_failed_by_pruning(execution):
+        is_refused = execution.diagnosis is not None and execution.diagnosis.kind == "invalid-artifact"
+        has_failed_check = program.judged_after == "check" and _may_have_failed_by_pruning(execution.build)
+        if strictness is not Strictness.SEARCH and (is_refused or has_failed_check):
             return on(self._process, warm, "decoded")
         return execution
 
@@ -145,11 +148,20 @@ class NpmToolchain:
 
 
 def build_all(
-    entries: list[EntryPoint], compiler: CompilerProcess, configuration: str, shortcuts: Shortcuts, limits: Limits
+    entries: list[EntryPoint],
+    compiler: CompilerProcess,
+    configuration: str,
+    shortcuts: Shortcuts,
+    limits: Limits,
+    *,
+    repeats_failures: bool = False,
 ) -> BuiltEntries:
+    """Build each entry point. With `repeats_failures`, a failure is repeated on the whole library."""
     built: BuiltEntries = []
     for entry in entries:
         done = build(compiler, BuildProgram.of(entry.units, configuration, shortcuts), limits.build_timeout_ms)
+        if repeats_failures and shortcuts == "pruned" and _may_have_failed_by_pruning(done.observation):
+            done = build(compiler, BuildProgram.of(entry.units, configuration, "decoded"), limits.build_timeout_ms)
         built.append((entry, done))
         if not (done.observation.succeeded or (done.diagnosis and done.diagnosis.kind == "rejected")):
             break  # Nothing that follows could be worse.
@@ -172,10 +184,9 @@ def _with_advice_if_full(execution: Execution, memory_mb: int) -> Execution:
     return replace(execution, build=replace(execution.build, stderr=said))
 
 
-def _may_have_failed_by_pruning(execution: Execution) -> bool:
-    refused = execution.diagnosis is not None and execution.diagnosis.kind == "invalid-artifact"
+def _may_have_failed_by_pruning(attempt: Observation) -> bool:
     # A build that timed out gets a patient retry, and waiting twice for each would prove no more.
-    return refused or not (execution.build.succeeded or execution.build.status == "timed-out")
+    return not (attempt.succeeded or attempt.status == "timed-out")
 
 
 def npm_availability() -> Availability:
