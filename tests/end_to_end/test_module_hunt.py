@@ -79,7 +79,7 @@ def test_two_minutes_find_nine_of_ten_planted_faults_and_blame_the_module(farm):
 @pytest.mark.full
 def test_the_examples_tests_fail_when_they_are_pasted_into_it(farm):
     example = ROOT / "examples/library"
-    settings = flags("execution.toolchain=npm", "sample_count=3", "seed_start=0")
+    settings = flags("execution.toolchain=npm", "generation.generator=calls", "sample_count=3", "seed_start=0")
     assert farm("hunt", example, *settings).status == 2
     shown = (farm("findings", "show", each["id"], "--json").stdout for each in farm.task.summary["findings"])
     blocks = [json.loads(each)["program"] for each in shown]
