@@ -89,6 +89,18 @@ def test_a_law_by_name_that_mostly_fails_is_not_claimed():
     assert not tally.is_claimed(steps[0])
 
 
+@pytest.mark.parametrize(
+    ("remark", "number", "is_a_fault"),
+    [("", 2**30, True), ("/// We don't check overflow.\n", 2**30, False), ("/// We don't check overflow.\n", 5, True)],
+)
+def test_a_package_that_admits_overflow_keeps_its_laws_only_with_small_numbers(remark, number, is_a_fault):
+    catalogue = catalogue_of(f"{ID}{WRITER}{remark}pub fn Id::new(n : Int) -> Id {{ {{ n, }} }}\n")
+    new, law = (next(each for each in catalogue.targets if text in each.code) for text in ("::new", "is Some"))
+    steps = Step(0, catalogue.builders[INT][0].operation, (), number), Step(1, new, (0,)), Step(2, law, (1,))
+    failure = failure_in(steps, {"js-debug": Trace(("", BROKEN))}, Reach(catalogue.interface))
+    assert (failure is not None) == is_a_fault
+
+
 def test_arguments_come_from_the_modules_own_tests():
     examples = examples_in(['test {\n  ignore(Id::parse("7-up"))\n}\n/// ```\n/// Id::parse("\\u{e9}")\n/// ```\n'])
     drawn = SequenceDrawer(catalogue_of(ID), examples, Thresholds(), Feedback(), Dice(1)).draw(50)

@@ -15,7 +15,7 @@ from worker.targets.moonbit.generators.interfaces.functions import owner_of
 from worker.targets.moonbit.identity.ownership import is_undefined_division
 from worker.targets.moonbit.ir.types import FLOATS, INT
 
-_GIANT = 2**22
+_SMALL, _GIANT = 2**7, 2**22
 _LEAST_KEPT = 3
 
 
@@ -42,6 +42,8 @@ def failure_in(steps: Steps, traces: Mapping[str, Trace], reach: Reach) -> Failu
             continue
         so_far = without_unused(steps[: steps.index(step) + 1])
         if broken := [name for name, line in lines.items() if line == BROKEN]:
+            if reach.admits_overflow and _may_overflow(so_far):
+                return None
             return Failure(so_far, "law", (broken[-1],), is_everywhere=len(broken) == len(lines))
         if not _must_be_alike(so_far, reach):
             return None
@@ -72,6 +74,12 @@ def _types(step: Step) -> tuple[object, ...]:
 
 def _items(step: Step) -> tuple[float, ...]:
     return step.value if isinstance(step.value, tuple) else (step.value,)
+
+
+def _may_overflow(steps: Steps) -> bool:
+    """Return whether a few products of its numbers could leave an Int's range."""
+    literals = (each for step in steps if step.operation.role is Role.LITERAL for each in _items(step))
+    return any(isinstance(each, int | float) and abs(each) >= _SMALL for each in literals)
 
 
 def _has_a_giant(steps: Steps) -> bool:

@@ -26,6 +26,11 @@ _NOT_ALIKE = re.compile(
 _HASH_ORDER = re.compile(r"@\w*hash(map|set)\b|\bHash(Map|Set)\b")
 _LOOP = re.compile(r"\bfor\b.*\bin\b|\.(iter2?|eachi?|keys|values|to_array|fold|to_json)\(")
 _FLOAT_BITS = re.compile(r"reinterpret_as_u?int|write_(double|float)|to_[bl]e_bytes")
+_ADMITS_OVERFLOW = re.compile(
+    r"(n't|not|never) check\w* (for )?overflow|overflow is(n't| not) checked"
+    r"|(may|can) overflow|wraps? (around )?on overflow",
+    re.IGNORECASE,
+)
 _UNCHECKED = re.compile(r"unsafe_(?!to_char)\w+|\w+_unchecked|unchecked_\w+|UninitializedArray")
 _FOR_ONE_BACKEND = re.compile(r"_(js|nonjs|wasm|native|wide|default)(_\w+)?\.mbt$")
 _PUBLIC_FUNCTION = r"^pub (?:extern \S+ )?fn(?:\[[^\]]*\])? (?:(\w+)::)?(\w+)\("
@@ -55,6 +60,12 @@ class Reach:
     def _shows_float_bits(self, function: str) -> bool:
         found = self._reached(function, with_operators=True)
         return any(_FLOAT_BITS.search(self._entries[at].declaration.text) for at in found)
+
+    @cached_property
+    def admits_overflow(self) -> bool:
+        """Whether the package's documentation says that its arithmetic may overflow."""
+        own = self._interface.packages.entries[self._interface.package]
+        return any(_ADMITS_OVERFLOW.search(entry.documentation) for entry in own)
 
     def target_code(self, functions: Iterable[str], *, with_operators: bool = False) -> tuple[str, ...]:
         """Name the declarations for single targets that the functions reach."""
