@@ -27,6 +27,8 @@ def _raised(node: ast.Node, definitions: Definitions) -> Iterator[Type | None]:
             return
         case ast.Raise():
             yield node.error.type
+        case ast.Call() | ast.Primitive() if any(map(_is_untyped_callback, node.args)):
+            yield PASSED_ON
         case ast.Call():
             yield definitions.functions[node.function].raises_with(node.args)
         case ast.Apply():
@@ -39,3 +41,8 @@ def _raised(node: ast.Node, definitions: Definitions) -> Iterator[Type | None]:
             pass
     for child in children(node)[isinstance(node, ast.Try) :]:
         yield from _raised(child, definitions)
+
+
+def _is_untyped_callback(node: ast.Expression) -> bool:
+    """Return whether it should raise, but its text may not say so, as when it is a jump."""
+    return node.type.raises is not None and not isinstance(node, ast.Lambda | ast.Variable)
