@@ -146,3 +146,30 @@ def test_an_invalid_artifact_that_only_a_test_has_is_reduced(farm):
     ran = farm("reduce", farm.write("bug.mbt", source), *MIXED)
     assert ran.status == 0, ran.stderr
     assert "println" not in ran.stdout
+
+
+def on_may(*configurations):
+    return [*on(*configurations), *flags("execution.toolchain=npm@0.1.202602255")]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "test"), [("doc-test", "reader.mbt:3 (#0)"), ("notes.mbt.md", "notes.mbt.md:4 (#0)")])
+def test_a_doc_test_that_fails_is_never_consistent(farm, name, test):
+    ran = farm("replay", USERS / name, "--json", *on_may("js-debug", "js-release"))
+    assert (ran.status, ran.json["verdict"]) == (3, "incomplete"), ran
+    assert {each["name"] for each in ran.json["tests"] if each["outcome"] == "failed"} == {test}
+
+
+@pytest.mark.full
+def test_a_doc_test_is_reduced_like_any_other(farm):
+    ran = farm("reduce", USERS / "doc-test", "--should-pass", "--jobs", "1", *on_may("js-debug", "js-release"))
+    assert "confirmed" in ran.stdout + ran.stderr, ran
+    assert "-0" in ran.stdout and "ordinary" not in ran.stdout
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["workspace", "workspace/tool", "bytes-length-28-bits"])
+def test_a_workspace_or_a_large_allocation_shows_its_bug(farm, name):
+    expected = USERS / f"{name.partition('/')[0]}.out"
+    ran = farm("replay", USERS / name, "--expect", expected, "--json", *on_may("wasm-debug", "wasm-release"))
+    assert (ran.status, ran.json["finding"]) == (2, "wrong-output"), ran

@@ -9,6 +9,7 @@ from broker.errors import FarmError
 from broker.model.campaign import ExecutionSettings
 from broker.model.programs import MAIN_FILE, Known, Package, Program
 from broker.model.records import Files, FindingKind
+from broker.model.settings import MEMORY_UNDER_MOON_MB
 from broker.text import plural
 from worker.planning.export import Entry, Exported
 from worker.planning.recording import RIGHT, Executor, ReplayResult
@@ -65,7 +66,8 @@ def rerun(root: Path, entry: Entry, overrides: Sequence[str], executor: Executor
     expect = root / entry.folder / EXPECTED
     (program,) = open_program(root / entry.folder, expect if expect.exists() else None).programs
     program = replace(program, known=_claims(entry.kind, should_pass=entry.should_pass))
-    return SavedMoonBit((program,), ExecutionSettings(configurations="all"), is_strict=False).rerun(overrides, executor)
+    as_under_moon = ExecutionSettings(configurations="all", memory_limit_mb=MEMORY_UNDER_MOON_MB)
+    return SavedMoonBit((program,), as_under_moon, is_strict=False).rerun(overrides, executor)
 
 
 def _claims(kind: FindingKind, *, should_pass: bool) -> Known:

@@ -9,7 +9,7 @@ from broker.errors import FarmError
 from broker.model.campaign import ExecutionSettings
 from broker.model.programs import Program
 from broker.model.routing import Offer
-from broker.model.settings import Plan
+from broker.model.settings import MEMORY_UNDER_MOON_MB, Plan
 from worker.targets.moonbit.campaign.discovery import (
     WORKSPACE_FILE,
     members_of,
@@ -28,7 +28,8 @@ class MoonBitModules:
     def settings(self, overrides: Sequence[str], *, has_baseline: bool) -> ExecutionSettings:
         # Against a baseline, even one configuration has something to be compared with.
         least = 1 if has_baseline else 2
-        return override_execution(ExecutionSettings(configurations="all"), overrides, ("execution", "output"), least)
+        usual = ExecutionSettings(configurations="all", memory_limit_mb=MEMORY_UNDER_MOON_MB)
+        return override_execution(usual, overrides, ("execution", "output"), least)
 
     def settle(
         self, settings: ExecutionSettings, baseline: str | None, offers: Sequence[Offer]

@@ -13,6 +13,7 @@ from worker.planning.recording import Behaviour
 from worker.targets.moonbit.project.packages import entered
 from worker.targets.moonbit.running.endings import placed_complaint
 from worker.targets.moonbit.running.judge import last_step
+from worker.targets.moonbit.toolchains.outcomes import limit_advice
 
 _MOST_TESTS_SHOWN = 30
 _OUTCOMES = {"varies": "varying", "timed-out": "timed out", "unsupported": "not runnable here"}
@@ -53,7 +54,11 @@ def _trouble(result: Result) -> str | None:
     if result.diagnosis:
         return f"{result.status}: {placed_complaint(result)}"
     if step.status == "timed-out":
-        return f"{result.status}: the {'run' if result.run else 'build'} took over {step.timeout_ms} ms"
+        action = "run" if result.run else "build"
+        said = f"{result.status}: the {action} took over {step.timeout_ms} ms"
+        return said if result.status == "hang" else f"{said}, {limit_advice(f'{action}_timeout_ms')}"
+    if result.run and step.status == "output-limit":
+        return f"{result.status}: it prints over {step.output_limit // 1024} KiB, {limit_advice('output_limit_kb')}"
     return (
         step.stdout.strip()
         if result.status == "failing-tests"

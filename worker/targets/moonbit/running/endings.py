@@ -107,7 +107,7 @@ def _of_main(program: Program, result: Result) -> Ending:
         case "timed-out":
             return _LATE
         case "output-limit":
-            return _unknown(result.status, "it prints more than the farm keeps")
+            return _unknown(result.status, "it prints more than the farm keeps; raise `execution.output_limit_kb`")
         case _:
             return _unknown(result.status, complaint_of(result))
 
