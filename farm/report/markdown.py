@@ -244,7 +244,7 @@ def _first_lines(output: str) -> str:
 def _focus_totals(sources: Collection[SourceCounts]) -> str:
     share = sum(each.focus_ms for each in sources) / sum(each.search_ms for each in sources)
     findings, off_focus = sum(each.findings for each in sources), sum(each.findings_off_focus for each in sources)
-    related = f", and {findings - off_focus} of {plural(findings, 'finding')}" if findings else ""
+    related = f", and {findings - off_focus} of {plural(findings, 'reduced finding')}" if findings else ""
     return f"{share:.0%} of the samples' time{related}"
 
 
