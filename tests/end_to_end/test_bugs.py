@@ -29,7 +29,13 @@ BACKENDS_OF_EXTERN = {'extern "js"': "js", 'extern "wasm"': "wasm-gc, wasm"}
 PAGE = (DOCS / "bugs.md").read_text(encoding="utf-8")
 BUGS = list(ROW.finditer(PAGE))
 # A replay does not blame the compiler for these, since a program of unknown origin may really want that much.
-OUT_OF_MEMORY = ("repeat-negative", "deque-chunks-huge", "array-negative-capacity", "diff-cutoff-overflows-stack")
+OUT_OF_MEMORY = (
+    "repeat-negative",
+    "deque-chunks-huge",
+    "array-negative-capacity",
+    "diff-cutoff-overflows-stack",
+    "iter-size-hint-overflow",
+)
 MERGED = {"87", "96"}
 MLIR = re.findall(r"\(bugs/mlir/pairs/(\w+)/", PAGE)
 
