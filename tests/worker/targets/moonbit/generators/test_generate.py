@@ -46,6 +46,7 @@ GOLDEN = {
     7: {(): "38b84a791d2dbddf", ("arrays", "closures", "match"): "27ea1f7b22f1e4e6"},
     8: {(): "f210631d779ad49f", ("arrays", "closures", "match"): "240239820b15ccfb"},
     9: {(): "68e72c9aad36b3ae", ("arrays", "closures", "match"): "53ecd4fa7c9dee15"},
+    10: {(): "68e72c9aad36b3ae", ("arrays", "closures", "match"): "3e8ad0f9e850363f"},
 }
 
 

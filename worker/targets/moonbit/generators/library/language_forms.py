@@ -52,7 +52,8 @@ def language_forms(signatures: Signatures) -> Iterator[LibraryFunction]:
         law = f"{{{{ let x = {value}; x == @json.from_json(@json.parse(ToJson::to_json(x).stringify())) }}}}"
         parameters_of_law = tuple(LibraryParameter(*each) for each in types.items())
         yield LibraryFunction(f"derive::{name.lower()}_round_trip", parameters_of_law, BOOL, True, template=law)
-    yield from renaming_laws()
+    if "Json::stringify" in signatures.functions:
+        yield from renaming_laws()
 
 
 def declarations_for(code: str) -> list[str]:
