@@ -61,7 +61,7 @@ def replay(
     moon: Path | None,
     as_json: bool,
 ) -> int:
-    """Run your code on every backend, or on two compilers, and compare.
+    """Run your code on every backend, or on two compilers.
 
     PATH is a module, a package, a .mbt file or a .mbtx script. By itself, it may also be an export, or a saved case,
     attempt or group.
