@@ -98,7 +98,9 @@ def test_every_dialect_prints_the_same():
 
 @pytest.mark.parametrize("spelling", [each for each in NEWER if each != "errdefer"])
 def test_a_newer_spelling_changes_the_text_but_no_bugs_identity(spelling):
-    generation = Generation(generator="swarm", focus=("derive", "traits", "panics", "string-library", "option"))
+    generation = Generation(
+        generator="swarm", focus=("derive", "traits", "guard", "panics", "string-library", "option")
+    )
     probes = (
         without_unused(calling_only(tree_of(seed, generation), f"probe_{at}")) for seed in range(40) for at in (0, 1, 2)
     )

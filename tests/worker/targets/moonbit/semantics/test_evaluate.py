@@ -172,6 +172,7 @@ def test_a_guard_may_write_unless_a_later_arm_could_read_what_it_changed(written
             output(main)
 
 
-def test_a_constant_that_divides_by_zero_is_undefined_though_nothing_reads_it():
+def test_a_constant_whose_division_overflows_is_undefined_though_nothing_reads_it():
     with pytest.raises(Undefined):
-        output(NOTHING, ast.Global("K", ast.Primitive(INT, infix("/"), (integer(1), integer(0))), is_constant=True))
+        quotient = ast.Primitive(INT, infix("/"), (integer(-(2**31)), integer(-1)))
+        output(NOTHING, ast.Global("K", quotient, is_constant=True))
