@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from broker.model.messages import MESSAGE_VERSION, Token
 from broker.model.observations import Compiler
@@ -58,6 +59,10 @@ class Needs(Struct, frozen=True, kw_only=True):
     runs_programs: bool = False
     also: "Needs | None" = None
     """For a second toolchain on the same worker."""
+
+    def with_baseline(self, baseline: str | None, compiler: Compiler | None = None) -> "Needs":
+        """Ask the same of that toolchain too, if there is one."""
+        return replace(self, also=replace(self, toolchain=baseline, compiler=compiler)) if baseline else self
 
 
 def toolchain_family(toolchain: str) -> str:

@@ -16,6 +16,7 @@ from broker.model.campaign import ExecutionSettings
 from broker.model.judgements import BUILD
 from broker.model.layout import new_id
 from broker.model.messages import Checkpoint, PackageReplayed, ReplayPackage
+from broker.model.observations import Compiler
 from broker.model.programs import Program
 from broker.model.records import to_json
 from broker.model.routing import Needs, Offer
@@ -159,15 +160,14 @@ def _as_text(name: object) -> str:
     return str(name).encode(errors="backslashreplace").decode()
 
 
-def _needs(plan: Plan, baseline: str | None, worker: str | None) -> Needs:
-    own = Needs(toolchain=plan.toolchain, configurations=plan.configurations, worker=worker)
-    return replace(own, also=replace(own, toolchain=baseline)) if baseline else own
+def _needs(plan: Plan, worker: str | None, compiler: Compiler | None = None) -> Needs:
+    return Needs(toolchain=plan.toolchain, configurations=plan.configurations, worker=worker, compiler=compiler)
 
 
 def _ask_for_compilers(cluster: Cluster, plan: Plan, baseline: str | None, worker: str | None) -> PackageReplayed:
     """Learn one worker's compilers. Every later order names them, so that a run never mixes two of one name."""
     job = ReplayPackage(plan=replace(plan, configurations=()), program=Program(files={}), baseline=baseline)
-    with Dispatcher(cluster, "replay", _needs(plan, baseline, worker)) as dispatcher:
+    with Dispatcher(cluster, "replay", _needs(plan, worker).with_baseline(baseline)) as dispatcher:
         answer = dispatcher.ask(job)
     if not isinstance(answer, PackageReplayed):
         raise refusal(answer)
@@ -194,9 +194,7 @@ class _PackageOrders:
         say(f"{plural(total, 'package')} of {plural(len(run.modules), 'module')}, saved in {one_line(str(self._root))}")
         if self._done:
             say(f"resuming after {plural(self._done, 'package')}")
-        needs = replace(_needs(run.plan, run.baseline, worker), compiler=run.compiler)
-        if needs.also:
-            needs = replace(needs, also=replace(needs.also, compiler=run.baseline_compiler))
+        needs = _needs(run.plan, worker, run.compiler).with_baseline(run.baseline, run.baseline_compiler)
         try:
             with Dispatcher(cluster, self._root.resolve().name, needs) as dispatcher:
                 dispatcher.status = lambda: CampaignStatus(

@@ -10,8 +10,6 @@ from broker.model.messages import Checkpoint, GivenReduced, ReduceGiven, Replay,
 from broker.model.origins import Origin
 from broker.model.programs import Program
 from broker.model.records import Attempt, Files, Result, StopReason
-from broker.model.routing import Needs
-from broker.model.settings import Plan
 from broker.text import one_line, plural
 from worker.planning.recording import Executor, OnProgress, ReplayResult, refusal
 from worker.targets.moonbit.campaign.plan import plan_needs
@@ -117,7 +115,7 @@ def _gravest(program: Program, attempt: Attempt, request: Request) -> Failure | 
 
 def shrink(request: Request, job: ReduceGiven, on_progress: OnProgress) -> Shrunk:
     on_progress(Checkpoint(module_files(job.program), ()))
-    answer = request.executor.perform(job, needs_of(job.plan, job.baseline), on_progress)
+    answer = request.executor.perform(job, plan_needs(job.plan).with_baseline(job.baseline), on_progress)
     if not isinstance(answer, GivenReduced):
         raise refusal(answer)
     result = replace(request.given, programs=(answer.program,))
@@ -130,11 +128,6 @@ def shrink(request: Request, job: ReduceGiven, on_progress: OnProgress) -> Shrun
         origins=answer.origins,
         on_baseline=result.shown(answer.on_baseline) if answer.on_baseline else None,
     )
-
-
-def needs_of(plan: Plan, baseline: str | None) -> Needs:
-    needs = plan_needs(plan)
-    return structs.replace(needs, also=structs.replace(needs, toolchain=baseline)) if baseline else needs
 
 
 def as_text(files: Files) -> str:

@@ -12,8 +12,8 @@ from broker.model.records import Signature, Symptom
 from broker.model.routing import Offer
 from broker.text import clipped, compiler_words, known_as, one_line
 from worker.planning.recording import Description, Executor, ReplayResult, refusal
-from worker.targets.moonbit.campaign.given import SECTIONS, Failure, Request, entered_names, needs_of
-from worker.targets.moonbit.campaign.plan import override_execution, settle_gate
+from worker.targets.moonbit.campaign.given import SECTIONS, Failure, Request, entered_names
+from worker.targets.moonbit.campaign.plan import override_execution, plan_needs, settle_gate
 from worker.targets.moonbit.campaign.saved import ProgramRecording
 from worker.targets.moonbit.running.symptoms import FINDING_KINDS
 from worker.targets.moonbit.running.two_compilers import regressions
@@ -35,7 +35,7 @@ def first_regression(request: Request, baseline: str) -> Failure:
     old_faults: list[str] = []
     for program in request.parts():
         order = ReplayPackage(plan=plan, program=program, test=request.test, baseline=baseline)
-        answer = request.executor.perform(order, needs_of(plan, baseline))
+        answer = request.executor.perform(order, plan_needs(plan).with_baseline(baseline))
         if not isinstance(answer, PackageReplayed):
             raise refusal(answer)
         if found := _gravest([each for each in answer.judgements if each.conclusion == "regression"]):

@@ -74,8 +74,7 @@ def settle_gate(execution: ExecutionSettings, baseline: str, offers: Sequence[Of
     shared = tuple(name for name in plan.configurations if name in _most_configurations(baseline, offers))
     if not isinstance(execution.configurations, tuple) and len(shared) > 1:
         plan = settle(replace(execution, configurations=shared), offers)
-    needs = plan_needs(plan)
-    if reasons := why_none_fits(offers, replace(needs, also=replace(needs, toolchain=baseline))):
+    if reasons := why_none_fits(offers, plan_needs(plan).with_baseline(baseline)):
         raise FarmError(
             f"no worker can run this plan on the baseline too: {reasons}",
             "install both toolchains on one worker, and set `execution.configurations` to some that both have",

@@ -93,8 +93,7 @@ class MoonBitPlanner(Planner[MoonBitWork]):
 
     def needs_of(self, work: MoonBitWork) -> Needs:
         own = replace(plan_needs(work.plan), compiler=work.compiler)
-        also = replace(own, toolchain=work.baseline, compiler=work.baseline_compiler)
-        return replace(own, also=also) if work.baseline else own
+        return own.with_baseline(work.baseline, work.baseline_compiler)
 
     def in_force(self, campaign: Campaign, work: MoonBitWork) -> Campaign:
         execution = settings_of(work.plan)
