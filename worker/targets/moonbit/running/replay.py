@@ -10,9 +10,10 @@ from queue import SimpleQueue
 from msgspec.structs import replace
 
 from broker.model.judgements import BUILD, Judgement
-from broker.model.messages import Checkpoint, PackageReplayed, Replay, Replayed, ReplayPackage
+from broker.model.messages import Checkpoint, MoonBitWork, PackageReplayed, Replay, Replayed, ReplayPackage
 from broker.model.programs import Program, Programs
 from broker.model.records import Result
+from broker.model.settings import Generation
 from worker.context import Context
 from worker.pipeline.observe import observe
 from worker.targets.moonbit.project.packages import entered, left_out
@@ -21,7 +22,7 @@ from worker.targets.moonbit.running.backends import compare_backends
 from worker.targets.moonbit.running.chosen_tests import with_only_tests
 from worker.targets.moonbit.running.evidence import gather
 from worker.targets.moonbit.running.fitness import as_unsupported, unusable_among
-from worker.targets.moonbit.running.runner import Runner
+from worker.targets.moonbit.running.runner import Runner, runners_for
 from worker.targets.moonbit.running.runs import ProgramRuns
 from worker.targets.moonbit.running.slot import warm_toolchain
 from worker.targets.moonbit.running.upgrade import UpgradeCheck
@@ -106,10 +107,14 @@ def replay_package(job: ReplayPackage, context: Context) -> PackageReplayed:
     """Judge one package: against the baseline if there is one, and otherwise its configurations against each other."""
     program, asked = job.program, job.plan.configurations
     plan = replace(job.plan, configurations=tuple(name for name in asked if entered(program, name)))
-    runner, baseline = Runner(context, warm_toolchain(context, plan.toolchain, job.compiler, job.baseline), plan), None
-    if job.baseline:
-        older = warm_toolchain(context, job.baseline, job.baseline_compiler, plan.toolchain)
-        baseline = Runner(context, older, replace(plan, toolchain=job.baseline, inject_fault=None))
+    work = MoonBitWork(
+        generation=Generation(),
+        plan=plan,
+        compiler=job.compiler,
+        baseline=job.baseline,
+        baseline_compiler=job.baseline_compiler,
+    )
+    runner, baseline = runners_for(work, context)
     tests, skipped = _chosen_tests(program, job.test), [line for name in asked for line in left_out(program, name)]
     judgements: tuple[Judgement, ...]
     if not plan.configurations:
