@@ -51,9 +51,8 @@ class Totals:
             "sample_count": len(self._seeds),
             "compiler": work.compiler,
             "workers": self._tally.workers,
+            "functions": self._sources.coverage(self._task),
         }
-        if work.subject_name:
-            right["functions"] = self._sources.coverage(work.subject_name, self._task.functions, self._task.notices)
         completed = self._tally.complete(summary)
         right |= {name: getattr(completed, name) for name in summary.__struct_fields__ if "match" in name}
         inspection.expect(COUNTS, FILE, summary, right)

@@ -35,6 +35,7 @@ class Collector:
         self.root = root
         self.task = task
         self.planner = planner_of(task.work.kind)
+        self.policy = self.planner.policy_for(task.work)
         self._tally = tally_for(task.work)
         self.counts = self._tally.counts
         self.buckets = Buckets(self.planner.identity, task.known_bugs)
@@ -47,7 +48,7 @@ class Collector:
         self.lessons = Lessons()
         self.bug_programs = list(task.bug_programs)
         self.sighted: dict[Signature, None] = {}
-        """In a campaign that tests a person's module, the ways in which its samples have failed."""
+        """The ways in which its samples have failed, if the policy passes those on."""
         self._gate = GateTally(task.campaign.gate)
         self._stopped_by = Counter[FindingKind]()
         self.search_ms = 0.0
@@ -153,9 +154,7 @@ class Collector:
             errors=tuple(self.errors),
             workers=dict(sorted(self._tally.workers.items())),
             sources=self.sources.counts,
-            functions=self.sources.coverage(work.subject_name, self.task.functions, self.task.notices)
-            if work.subject_name
-            else UNSET,
+            functions=self.sources.coverage(self.task),
             focus=self.task.campaign.generation.focus,
             files={name: sha256(folder.read_bytes(self.root / name)) for name in hashed_records},
             declined=declined,
@@ -203,7 +202,7 @@ class Collector:
         self.sources.add(sample)
         self.lessons.add(sample)
         self._gate.add(sample)
-        if self.task.work.subject_name and len(self.sighted) < _MOST_SIGHTED:
+        if self.policy.passes_on_sightings and len(self.sighted) < _MOST_SIGHTED:
             self.sighted |= dict.fromkeys(symptom.signature for symptom in sample.symptoms)
         if sample.outcome == "incomplete" and sample.finding:
             self._stopped_by[sample.finding] += 1

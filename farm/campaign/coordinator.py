@@ -51,6 +51,7 @@ class Coordinator:
         self._dispatcher = dispatcher
         self._collector = collector
         self._campaign = collector.task.campaign
+        self._policy = collector.policy
         self._seeds = collector.planned or collector.task.seeds
         self._watcher = watcher
         self._now = now
@@ -129,8 +130,7 @@ class Coordinator:
             )
 
     def _order_samples(self) -> None:
-        # A module's sample that waited in a queue would find again what those before it have found.
-        must_not_queue = self._collector.task.work.subject_name or (self._timetable and self._timetable.is_slow)
+        must_not_queue = self._policy.passes_on_sightings or (self._timetable and self._timetable.is_slow)
         room = self._dispatcher.free_slots if must_not_queue else self._dispatcher.room
         while self._is_searching:
             # Even if preparing took the whole duration, one seed runs.
@@ -184,15 +184,13 @@ class Coordinator:
         if self._timetable and not self._timetable.has_time_to_reduce(now, is_only_hope=is_only_hope):
             return False
         reducing = collector.reduction_ms / 1000 + sum(now - since for since in in_flight)
-        if collector.task.work.subject_name:
-            reducing /= 2  # One sample of a module may find many faults, each of which must be confirmed.
+        reducing *= self._policy.reduction_weight
         return not self._is_searching or is_within_share(reducing, collector.search_ms / 1000)
 
     @property
     def _confirms_to_the_deadline(self) -> bool:
-        """Whether a reduction may still start late. Most failures of a person's module need only be confirmed."""
         return bool(
-            self._collector.task.work.subject_name and self._timetable and self._now() < self._timetable.duration
+            self._policy.confirms_to_the_deadline and self._timetable and self._now() < self._timetable.duration
         )
 
     def _brought_up_to_date(self, job: Job) -> Job:

@@ -3,10 +3,11 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from broker.model.records import Notice, Reduction, Sample
+from broker.model.task import Task
 from worker.planning.progress import RecentYield
 
 _SUSPECTED_FOR_SAMPLES, _MOST_SUSPECTS = 6, 12
@@ -88,11 +89,13 @@ class SourceTally:
             merged.append(replace(notice, left_out=(*notice.left_out, *sorted(more))))
         return (*merged, *(replace(cause, left_out=tuple(sorted(names))) for cause, names in later.items()))
 
-    def coverage(self, module: str, functions: Sequence[str], surveyed: Sequence[Notice]) -> FunctionCoverage:
-        """Sort a module's functions. `functions` are those that seemed callable before anything was built."""
-        called, wanted = set[str]().union(*self._called.values()), set(functions)
+    def coverage(self, task: Task) -> FunctionCoverage | UnsetType:
+        """Sort the functions of a person's module by whether they were called, if the campaign tests one."""
+        if not (module := task.work.subject_name):
+            return UNSET
+        called, wanted = set[str]().union(*self._called.values()), set(task.functions)
         skipped: dict[str, tuple[str, ...]] = {}
-        for notice in (each for each in self.with_notices(surveyed) if each.toolchain == module):
+        for notice in (each for each in self.with_notices(task.notices) if each.toolchain == module):
             # A notice may also name a package, a test or a backend.
             names = tuple(name for name in notice.left_out if name.startswith(("@", "impl ")) and name not in called)
             skipped[notice.subject] = (*skipped.get(notice.subject, ()), *names)

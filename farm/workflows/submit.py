@@ -230,8 +230,7 @@ def _past_bugs(path: Path, campaign: Campaign, work: Work) -> _PastBugs:
         snapshot = FindingsSnapshot(database)
         programs = bug_programs(database, snapshot, campaign, work) if campaign.generation.adapt else ()
         known = tuple(known_bugs(database, snapshot, campaign, work))
-    if work.subject_name:
-        # The module may have changed since, so its failures are confirmed anew, and only then taken for known ones.
+    if not planner_of(work.kind).policy_for(work).trusts_past_failures:
         known = tuple(replace(bug, seen_signatures=()) for bug in known)
     return _PastBugs(known, tuple(programs))
 

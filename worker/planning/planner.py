@@ -36,6 +36,28 @@ class CodeUnderTest:
     """What of it is left out."""
 
 
+@dataclass(frozen=True)
+class CampaignPolicy:
+    """How the coordinator treats a campaign's samples and their failures."""
+
+    passes_on_sightings: bool = False
+    """Each sample is told how those before it failed. None waits in a queue, where that would grow stale."""
+    reduction_weight: float = 1.0
+    """How much of the reductions' time counts against their share."""
+    confirms_to_the_deadline: bool = False
+    """A reduction may start however little time is left."""
+    trusts_past_failures: bool = True
+    """A failure that an earlier campaign saw is taken for the same bug, and is not confirmed anew."""
+
+
+_FOR_A_MODULE = CampaignPolicy(
+    passes_on_sightings=True,
+    reduction_weight=0.5,  # One sample may find many faults, each of which must be confirmed.
+    confirms_to_the_deadline=True,  # Most failures need only be confirmed, which is quick.
+    trusts_past_failures=False,  # The module may have changed since.
+)
+
+
 class Planner(ABC, Generic[W]):
     target: type[Target[Any, Any, Any]]
     """What a worker runs."""
@@ -80,6 +102,9 @@ class Planner(ABC, Generic[W]):
 
     def needs_of(self, work: W) -> Needs:
         return Needs()
+
+    def policy_for(self, work: W) -> CampaignPolicy:
+        return _FOR_A_MODULE if work.subject_name else CampaignPolicy()
 
     def in_force(self, campaign: Campaign, work: W) -> Campaign:
         """Return the campaign with what the survey has settled."""
