@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from broker.model.records import Result
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Source
+from worker.targets.moonbit.generators.splitting import halves
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 
 Numbers = tuple[int, ...]
@@ -62,7 +63,7 @@ def _suspects(numbers: Numbers, result: Result, expected: str) -> list[Numbers]:
     _, *right = outputs_by_probe(expected).values()
     _, *printed = outputs_by_probe(result.run.stdout if result.run else "").values()
     if not printed:
-        return [numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]]
+        return halves(numbers)
     wrong = [number for number, one, other in zip(numbers, right, printed, strict=False) if one != other]
     last = [] if result.status == "valid" else list(numbers[len(printed) - 1 : len(printed)])
     return [*((number,) for number in dict.fromkeys([*wrong, *last])), *filter(None, [numbers[len(printed) :]])]

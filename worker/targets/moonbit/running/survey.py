@@ -1,7 +1,6 @@
 """Before a campaign: pin the compilers and the generator, and leave out what they do not know."""
 
 import dataclasses
-import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from broker.model.records import Notice, NoticeKind, Result, ResultStatus
 from worker.context import Context
 from worker.targets.moonbit.generators import source_named
 from worker.targets.moonbit.generators.canaries import Canary, CanaryFailure, combined_program
+from worker.targets.moonbit.generators.splitting import halves, refused_lines
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.running.fitness import self_tested
 from worker.targets.moonbit.running.judge import complaint_of
@@ -28,7 +28,6 @@ from worker.targets.moonbit.running.searching import SearchingCompiler
 from worker.targets.moonbit.toolchains.protocol import Strictness
 
 _AT_ONCE = 250
-_ERROR_LINE = re.compile(r"main\.mbt:(\d+):")
 
 
 class CanaryAnswer(NamedTuple):
@@ -159,8 +158,7 @@ def _are_alike(one: CanaryAnswer, other: CanaryAnswer) -> bool:
 
 def _split(group: Sequence[Canary], starts: Sequence[int], result: Result) -> list[Sequence[Canary]]:
     """Split a group of canaries. Those that the errors point to go alone, and with no errors it is halved."""
-    lines = _ERROR_LINE.findall(result.build.stderr + result.build.stdout) if result.status == "rejected" else []
-    if blamed := sorted({bisect(starts, max(int(line), 1)) - 1 for line in lines}):
+    if blamed := sorted({bisect(starts, max(line, 1)) - 1 for line in refused_lines(result)}):
         rest = [each for at, each in enumerate(group) if at not in blamed]
         return [*([group[at]] for at in blamed), *filter(None, [rest])]
-    return [group[: len(group) // 2], group[len(group) // 2 :]]
+    return halves(group)

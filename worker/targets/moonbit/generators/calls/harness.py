@@ -3,7 +3,6 @@
 So the compiler's work grows with the package, and hardly with the number of calls. Each step prints one line.
 """
 
-import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
@@ -19,6 +18,7 @@ from worker.targets.moonbit.generators.calls.sequences import MOST_STEPS, Steps
 from worker.targets.moonbit.generators.calls.showing import shown
 from worker.targets.moonbit.generators.calls.traits import spelled_in
 from worker.targets.moonbit.generators.calls.values import Value
+from worker.targets.moonbit.generators.splitting import error_lines
 from worker.targets.moonbit.ir.types import BIGINT, BYTES, FLOATS, STRING, Type
 from worker.targets.moonbit.project.manifests import library_imports
 from worker.targets.moonbit.project.modules import modules_of
@@ -48,7 +48,6 @@ _READERS = {
     "Bytes": "Bytes::makei(next(), _ => next().to_byte())",
     "BigInt": "BigInt::from_string(text())",
 }
-_ERROR_LINE = re.compile(r"main\.mbt:(\d+):")
 
 Line = tuple[str, Sequence[Operation]]
 """A line of the program, and the operations that need it."""
@@ -79,7 +78,7 @@ class Harness:
 
     def blamed_by(self, errors: str) -> set[Operation]:
         """Return the operations that need the lines which the compiler's errors name."""
-        lines = (line for each in _ERROR_LINE.findall(errors) for line in self._lines[int(each) - 1 : int(each)])
+        lines = (line for number in error_lines(errors) for line in self._lines[number - 1 : number])
         return {operation for _, operations in lines for operation in operations}
 
     def _encoded(self, steps: Steps) -> str:

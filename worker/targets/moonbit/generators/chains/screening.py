@@ -1,6 +1,5 @@
 """Run many probes in one build, and hand in the simplest form of one that fails in a new way."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,12 +10,12 @@ from broker.model.settings import Configuration, Generation
 from worker.targets.moonbit.generators.chains.recipes import Linkage, ProbeCode, ProbeRecipe, printing_program
 from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, failures_of
+from worker.targets.moonbit.generators.splitting import halves, refused_lines
 from worker.targets.moonbit.identity import constructs, explains, is_same_failure, key_constructs
 
 _MOST_BUILDS = 14
 """For one batch: its own, those that follow a refusal, and those that halve it."""
 _MOST_SUSPECTS = 4
-_LINE_OF_ERROR = re.compile(r"main\.mbt:(\d+):\d+")
 
 
 class Driver(NamedTuple):
@@ -97,7 +96,7 @@ class ProbeSearch:
             elif refused := _refused(result, owners):
                 pending += filter(None, [[each for number, each in enumerate(group) if number not in refused]])
             elif len(group) > 1:
-                pending += [group[len(group) // 2 :], group[: len(group) // 2]]
+                pending += reversed(halves(group))
             else:
                 self.tried += group
                 yield group[0]
@@ -157,6 +156,4 @@ def _joined(codes: Sequence[ProbeCode], linkage: Linkage, driver: Driver) -> tup
 
 def _refused(result: Result, owners: Sequence[int | None]) -> set[int | None]:
     """Return the probes that the compiler's errors point at. Some holders cannot hold some types."""
-    said = f"{result.build.stderr}\n{result.build.stdout}" if result.status == "rejected" else ""
-    lines = (int(line) for line in _LINE_OF_ERROR.findall(said))
-    return {owners[line - 1] for line in lines if 0 < line <= len(owners)} - {None}
+    return {owners[line - 1] for line in refused_lines(result) if 0 < line <= len(owners)} - {None}

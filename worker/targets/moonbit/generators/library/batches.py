@@ -11,6 +11,7 @@ from worker.targets.moonbit.generators.library.callbacks import SEEN
 from worker.targets.moonbit.generators.library.cases import LibraryCase
 from worker.targets.moonbit.generators.library.language_forms import declarations_for
 from worker.targets.moonbit.generators.library.terms import CallState, LiteralTerm, Term, TermWriter, as_block
+from worker.targets.moonbit.generators.splitting import error_lines
 from worker.targets.moonbit.ir.render.types import spelled
 from worker.targets.moonbit.ir.types import CHAR, DOUBLE, FLOAT, Type
 from worker.targets.moonbit.project.packages import LIBRARY
@@ -34,7 +35,6 @@ _FROM_BITS = {
     FLOAT: (32, "Float::reinterpret_from_int(word(table, at))"),
     CHAR: (32, "word(table, at).unsafe_to_char()"),
 }
-_ERROR_LINE = re.compile(r"main\.mbt:(\d+):")
 _PACKAGE = re.compile(rf"{LIBRARY}/([\w/]+)")
 _REREADER = "fn reread"
 
@@ -86,7 +86,7 @@ class CallBatch:
         return next(end for group in self._groups if (end := end + len(group)) > at)
 
     def _named_by(self, errors: str) -> list[Line]:
-        return [line for each in _ERROR_LINE.findall(errors) for line in self._lines[int(each) - 1 : int(each)]]
+        return [line for number in error_lines(errors) for line in self._lines[number - 1 : number]]
 
     def _reading_laws(self) -> dict[Type, list[LibraryFunction]]:
         types = {term.type: first.catalogue for first, *_ in self._groups for term in first.collections.values()}

@@ -13,6 +13,7 @@ from worker.targets.moonbit.generators.library.language_forms import PATTERN_TES
 from worker.targets.moonbit.generators.library.literals import term_for
 from worker.targets.moonbit.generators.library.screening import screen
 from worker.targets.moonbit.generators.library.terms import CallState, CallTerm, Term, calls_in, evaluate
+from worker.targets.moonbit.generators.splitting import halves
 from worker.targets.moonbit.ir.types import BIGINT, BOUNDS, FLOATS, Type, is_function
 from worker.targets.moonbit.semantics.models.command_lines import CommandSpec
 from worker.targets.moonbit.semantics.models.json_values import JsonValue
@@ -62,8 +63,8 @@ def neighbours_needed(
     while len(others) > _MOST_NEIGHBOURS:
         if compiler.is_late() or not compiler.has_room_for(2 * len(configurations)):
             return ()
-        halves = (others[: len(others) // 2], others[len(others) // 2 :])
-        others = next((half for half in halves if screen([*half, case], compiler, configurations).wrong_on(case)), ())
+        guilty = (half for half in halves(others) if screen([*half, case], compiler, configurations).wrong_on(case))
+        others = next(guilty, ())
     return others
 
 

@@ -14,6 +14,7 @@ from worker.targets.moonbit.generators.mutate.fuel import OUT_OF_FUEL, with_fuel
 from worker.targets.moonbit.generators.mutate.joining import can_join, joined
 from worker.targets.moonbit.generators.mutate.programs import as_program
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, build_failure
+from worker.targets.moonbit.generators.splitting import halves
 from worker.targets.moonbit.identity import names_its_bug
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 from worker.targets.moonbit.reduce.hazards import hazards_in
@@ -107,7 +108,7 @@ class Comparer:
             elif failure and (failure.message in explained or self.failures.is_known_by_its_message(failure)):
                 continue
             elif len(part) > 1:
-                pending += [part[len(part) // 2 :], part[: len(part) // 2]]
+                pending += reversed(halves(part))
             elif failure:
                 explained.add(failure.message)
                 self._link_alone(part[0], configuration)

@@ -1,6 +1,5 @@
 """Try many snippets in one program. Drop those that the compiler refuses, and halve a program that fails."""
 
-import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,12 +18,12 @@ from worker.targets.moonbit.generators.mutate.fuel import may_instantiate_foreve
 from worker.targets.moonbit.generators.mutate.programs import as_program, is_fit_to_try
 from worker.targets.moonbit.generators.mutate.snippets import Snippet, program_of, snippet
 from worker.targets.moonbit.generators.protocol import build_failure, one_for_each_target
+from worker.targets.moonbit.generators.splitting import halves, refused_lines
 
 _IN_ONE_CHECK = 40
 _MUTATED_SHARE = 0.25
 _SCREENINGS = 2
 _COMPARED_SHARE = 0.25
-_LINE_OF_AN_ERROR = re.compile(r"main\.mbt:(\d+):\d+")
 
 
 @dataclass
@@ -51,7 +50,7 @@ class Sieve:
             return
         result = self.batch.compiler.check(_program(snippets), self.batch.configuration)
         if build_failure(result) and not self._is_a_known_hang(result):
-            for half in _halves(snippets):
+            for half in halves(snippets):
                 self.screen(half)
 
     def accepted(self, snippets: Sequence[Snippet]) -> list[Snippet]:
@@ -66,7 +65,7 @@ class Sieve:
             return self.accepted([each for each in snippets if each not in refused])
         if self._is_a_known_hang(result):
             return []
-        return [each for half in _halves(snippets) for each in self.accepted(half)]
+        return [each for half in halves(snippets) for each in self.accepted(half)]
 
     def compare(self, snippets: Sequence[Snippet], configurations: Sequence[str]) -> None:
         """Hand the comparer each snippet that does not build, or that differs between the configurations."""
@@ -81,7 +80,7 @@ class Sieve:
         broken = [each.configuration for each in results if build_failure(each)]
         by_outcome = {(each.status, each.stdout): each.configuration for each in results}
         if broken or len(by_outcome) > 1:
-            for half in _halves(snippets):
+            for half in halves(snippets):
                 self.compare(half, broken[:1] or list(by_outcome.values())[:2])
 
     def _new_snippets(self, pool: FragmentPool, mutated_share: float) -> list[Snippet]:
@@ -112,12 +111,7 @@ def _program(snippets: Sequence[Snippet]) -> Program:
     return replace(one_file(program_of(snippets)), judged_after="link")
 
 
-def _halves(snippets: Sequence[Snippet]) -> tuple[Sequence[Snippet], Sequence[Snippet]]:
-    return snippets[: len(snippets) // 2], snippets[len(snippets) // 2 :]
-
-
 def _refused(snippets: Sequence[Snippet], result: Result) -> set[Snippet]:
     """Return the snippets on whose lines the compiler reports an error."""
     last_lines = list(accumulate(each.text.count("\n") for each in snippets))
-    lines = map(int, _LINE_OF_AN_ERROR.findall(result.build.stderr + result.build.stdout))
-    return {snippets[bisect(last_lines, line - 1)] for line in lines if line <= last_lines[-1]}
+    return {snippets[bisect(last_lines, line - 1)] for line in refused_lines(result) if line <= last_lines[-1]}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from broker.model.programs import MAIN_FILE, Package, Program
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest
+from worker.targets.moonbit.generators.splitting import halves
 from worker.targets.moonbit.project.manifests import library_imports
 
 _LABEL = "== program "
@@ -27,8 +28,8 @@ def outputs(programs: Sequence[Program], configuration: str, compiler: CompilerU
     elif len(programs) == 1:
         yield None
     else:
-        yield from outputs(programs[: len(programs) // 2], configuration, compiler)
-        yield from outputs(programs[len(programs) // 2 :], configuration, compiler)
+        for half in halves(programs):
+            yield from outputs(half, configuration, compiler)
 
 
 def joined(programs: Sequence[Program]) -> Program:

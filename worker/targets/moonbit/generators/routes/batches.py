@@ -1,6 +1,5 @@
 """Run many probes in one build, and find those that fail. One that is refused or stops the program costs no other."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -9,10 +8,10 @@ from msgspec.structs import replace
 from broker.model.records import Result, ResultStatus
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest
 from worker.targets.moonbit.generators.routes.probes import Probe, batch_of, label
+from worker.targets.moonbit.generators.splitting import halves, refused_lines
 from worker.targets.moonbit.identity import are_one_message, failure_message, manner
 from worker.targets.moonbit.ir.probes import outputs_by_probe
 
-_LINE_OF_AN_ERROR = re.compile(r"main\.mbt:(\d+)")
 _STOPS: tuple[ResultStatus, ...] = ("runtime-crash", "timed-out", "output-limit")
 _OF_THE_BUILD: tuple[ResultStatus, ...] = ("compiler-crash", "invalid-artifact")
 _FAULTS = (*_OF_THE_BUILD, *_STOPS)
@@ -70,7 +69,7 @@ class Batches:
                 pending.append(group[len(outputs) - 1 :])
                 yield from self._wrong(group, outputs, result)
             elif result.status in (*_FAULTS, "rejected") and len(group) > 1:
-                pending += [group[len(group) // 2 :], group[: len(group) // 2]]
+                pending += reversed(halves(group))
             elif result.status in _FAULTS:
                 self.judged += group
                 yield ProbeFailure(group[0], result.status, failure_message(result))
@@ -91,5 +90,5 @@ class Batches:
 
 def _blamed(refusal: Result, users_by_line: Sequence[Sequence[int]]) -> set[int]:
     """Return the numbers of the probes in whose lines the compiler found errors."""
-    lines = map(int, _LINE_OF_AN_ERROR.findall(refusal.build.stdout + refusal.build.stderr))
+    lines = refused_lines(refusal)
     return {number for line in lines if line <= len(users_by_line) for number in users_by_line[line - 1]}
