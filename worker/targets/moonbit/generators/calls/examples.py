@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
+from worker.targets.moonbit.generators.interfaces.constants import number_of
 from worker.targets.moonbit.syntax import Bracketed, Item, Token
 from worker.targets.moonbit.syntax.statements import levels, parse, parts, word, words
 
@@ -18,7 +18,6 @@ _MOST_OF_A_FILE = 100_000
 _EXAMPLE_LINE = re.compile(r"^[ \t]*///(?!\|)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]+)\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "0": "\0"}
-_WHOLE = re.compile(r"(0x[\da-f]+|0b[01]+|0o[0-7]+|\d+)(?:ul|u|l|n)?")
 
 
 @dataclass
@@ -67,24 +66,16 @@ def _example(arguments: Bracketed) -> Example:
 def _constant(run: Sequence[Item]) -> Constant | None:
     match run:
         case [Token(text="-"), Token(kind="number") as number]:
-            value = _number(number.text)
+            value = number_of(number.text)
             return None if value is None else -value
         case [Token(kind="number", text=text)]:
-            return _number(text)
+            return number_of(text)
         case [Token(kind="string", text=text)] if re.fullmatch(r'".*"', text) and len(text) <= _LONGEST_TEXT:
             return _unescaped(text[1:-1])
         case [Token(kind="bytes", text=text)] if len(text) <= 4 * _LONGEST_TEXT:
             return _unescaped(text[2:-1]).encode("latin-1", "replace")
         case _:
             return None
-
-
-def _number(token: str) -> int | float | None:
-    text = token.replace("_", "").lower()
-    with suppress(ValueError):
-        whole = _WHOLE.fullmatch(text)
-        return int(whole[1], 10 if whole[1].isdigit() else 0) if whole else float(text)
-    return None
 
 
 def _unescaped(text: str) -> str:

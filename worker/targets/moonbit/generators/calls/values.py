@@ -12,7 +12,7 @@ from worker.targets.moonbit.generators.interfaces.constants import Thresholds
 from worker.targets.moonbit.generators.interfaces.numbers import edge_float, edge_integer
 from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.numbers import is_character, to_float32, wrap
-from worker.targets.moonbit.ir.render.literals import NEEDS_CONTEXT, literal
+from worker.targets.moonbit.ir.render.literals import standalone
 from worker.targets.moonbit.ir.types import BIGINT, BOOL, BOUNDS, BYTE, BYTES, CHAR, FLOAT, FLOATS, STRING, Type
 
 Value = Any
@@ -195,10 +195,4 @@ def written(value: Value, type_: Type) -> str:
     """Write the literal so that it needs no context for its type, unless it is an Array."""
     if type_.name == "Array":
         return f"[{', '.join(written(each, type_.args[0]) for each in value)}]"
-    if type_ in FLOATS and not math.isfinite(value):
-        name = "not_a_number" if math.isnan(value) else "infinity" if value > 0 else "neg_infinity"
-        return f"@{type_.name.lower()}.{name}"
-    if type_ in FLOATS and value == 0 and math.copysign(1, value) < 0:
-        return "Float::reinterpret_from_uint(1U << 31)" if type_ == FLOAT else "(1UL << 63).reinterpret_as_double()"
-    text = literal(ast.Literal(type_, value))
-    return f"({text} : {type_.name})" if type_ in NEEDS_CONTEXT else text
+    return standalone(ast.Literal(type_, value))

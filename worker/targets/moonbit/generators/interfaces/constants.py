@@ -37,7 +37,7 @@ def thresholds_in(declarations: Iterable[LibraryDeclaration]) -> Thresholds:
     floats: set[float] = set()
     sizes = set(_DOUBLINGS)
     for entry in declarations:
-        numbers = [each for each in map(_number, entry.code_tokens) if each is not None]
+        numbers = [each for each in map(number_of, entry.code_tokens) if each is not None]
         is_named = entry.declaration.kind in ("let", "const")
         if not is_named or len(numbers) <= _LONGEST_LIST_OF_CONSTANTS:
             integers.update(each for each in numbers if isinstance(each, int))
@@ -49,15 +49,15 @@ def thresholds_in(declarations: Iterable[LibraryDeclaration]) -> Thresholds:
     return Thresholds(tuple(sorted(integers)), tuple(sorted(floats)), tuple(sorted(sizes)))
 
 
-def _number(token: str) -> int | float | None:
+def number_of(token: str) -> int | float | None:
     """Return the value of a number, or the code of a character that is written as an escape."""
     text = token.replace("_", "").lower()
     if character := _ESCAPED_CHARACTER.fullmatch(text):
         return int(character[1], 16)
     if not token[:1].isdigit():
         return None
-    if whole := _WHOLE.fullmatch(text):
-        return int(whole[1], 10 if whole[1].isdigit() else 0)
     with suppress(ValueError, OverflowError):
+        if whole := _WHOLE.fullmatch(text):
+            return int(whole[1], 10 if whole[1].isdigit() else 0)
         return float.fromhex(text) if text.startswith("0x") else float(text.removesuffix("f"))
     return None

@@ -1,7 +1,6 @@
 """Write a model's value as a term that builds it in the plainest way."""
 
 import copy
-import math
 import re
 
 from worker.targets.moonbit.generators.library.catalogue import Catalogue
@@ -9,9 +8,9 @@ from worker.targets.moonbit.generators.library.grammars.commands import written_
 from worker.targets.moonbit.generators.library.language_forms import written
 from worker.targets.moonbit.generators.library.terms import CallTerm, LiteralTerm, Term, TermWriter
 from worker.targets.moonbit.ir import ast
-from worker.targets.moonbit.ir.render.literals import NEEDS_CONTEXT, literal
+from worker.targets.moonbit.ir.render.literals import literal, standalone
 from worker.targets.moonbit.ir.render.types import spelled
-from worker.targets.moonbit.ir.types import BIGINT, BYTES, DOUBLE, FLOATS, SCALARS, STRING, Type, of
+from worker.targets.moonbit.ir.types import BIGINT, BYTES, DOUBLE, SCALARS, STRING, Type, of
 from worker.targets.moonbit.semantics.models.command_lines import CommandSpec
 from worker.targets.moonbit.semantics.models.contract import Undecided
 from worker.targets.moonbit.semantics.models.json_values import JSON, JsonValue
@@ -27,7 +26,6 @@ from worker.targets.moonbit.semantics.models.shapes import (
     family,
 )
 
-_NEGATIVE_ZERO = {"Double": "(1UL << 63).reinterpret_as_double()", "Float": "Float::reinterpret_from_uint(1U << 31)"}
 _LONG_RUN = re.compile(r"((.)\2{39,})", re.DOTALL)
 
 
@@ -97,17 +95,11 @@ def _text(value: Value, type_: Type, catalogue: Catalogue) -> str:
         return f"{{ let s = StringBuilder::new(); s.write_string({_string(''.join(value))}); s }}"
     if type_ == BIGINT and value.bit_length() > 128:
         return f"{value:#x}N"
-    if type_ in FLOATS and not math.isfinite(value):
-        name = "not_a_number" if math.isnan(value) else "infinity" if value > 0 else "neg_infinity"
-        return f"@{type_.name.lower()}.{name}"
-    if type_ in FLOATS and value == 0 and math.copysign(1, value) < 0:
-        return _NEGATIVE_ZERO[type_.name]
     if type_ == V128:
         return f"@v128.i64x2_const({value % 2**64:#x}UL, {value >> 64:#x}UL)"
     if type_ not in SCALARS:
         raise Undecided
-    scalar = literal(ast.Literal(type_, value))
-    return f"({scalar} : {type_.name})" if type_ in NEEDS_CONTEXT else scalar
+    return standalone(ast.Literal(type_, value))
 
 
 def _string(units: str) -> str:

@@ -1,5 +1,7 @@
 """How each kind of literal is spelled."""
 
+import math
+
 from worker.targets.moonbit.ir.ast import Literal
 from worker.targets.moonbit.ir.numbers import to_float32
 from worker.targets.moonbit.ir.types import BIGINT, BYTE, CHAR, FLOAT, INT16, INT64, UINT, UINT16, UINT64
@@ -8,6 +10,7 @@ NEEDS_CONTEXT = (INT16, UINT16, FLOAT)
 """These have no suffix, so their type must come from elsewhere."""
 
 _SUFFIXES = {UINT: "U", INT64: "L", UINT64: "UL", BIGINT: "N"}
+_NEGATIVE_ZERO = {"Double": "(1UL << 63).reinterpret_as_double()", "Float": "Float::reinterpret_from_uint(1U << 31)"}
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\b": "\\b", "\\": "\\\\"}
 
 
@@ -31,6 +34,17 @@ def literal(node: Literal) -> str:
             return '"' + characters(value, '"', is_escaped) + '"'
         case bytes():
             return f'b"{_bytes(value, is_escaped)}"'
+
+
+def standalone(node: Literal) -> str:
+    """Write any scalar so that it needs no context for its type. That includes the floats that have no literal."""
+    value = node.value
+    if isinstance(value, float) and not math.isfinite(value):
+        name = "not_a_number" if math.isnan(value) else "infinity" if value > 0 else "neg_infinity"
+        return f"@{node.type.name.lower()}.{name}"
+    if isinstance(value, float) and value == 0 and math.copysign(1, value) < 0:
+        return _NEGATIVE_ZERO[node.type.name]
+    return f"({literal(node)} : {node.type.name})" if node.type in NEEDS_CONTEXT else literal(node)
 
 
 def _shortest(single: float) -> float:
