@@ -4,9 +4,11 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 
 # Control characters but tab and line feed, and those that reorder or break a line unseen.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MOST_NAMED = 3
 
 
 def printable(text: str) -> str:
@@ -55,3 +57,9 @@ def compiler_words(toolchain: str, version: str | None) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def first_few(names: Sequence[str], separator: str = ", ") -> str:
+    """Join the first names and count the rest, as in `a, b, c and 2 more`."""
+    others = len(names) - _MOST_NAMED
+    return separator.join(names[:_MOST_NAMED]) + (f" and {others:,} more" if others > 0 else "")

@@ -11,6 +11,7 @@ from broker.model.observations import Compiler, Diagnosis, Execution, Observatio
 from broker.model.pairs import Row
 from broker.model.programs import EVERYTHING, MAIN_FILE, Program, Protocol
 from broker.model.settings import Generation, Plan
+from broker.text import first_few
 
 FORMAT_VERSION = 1
 PRODUCER = f"moonfarm {__version__}"
@@ -54,7 +55,6 @@ Purpose = Literal["original", "best", "confirmation", "replay"]
 Outcome = Literal["kept", "lost", "undetermined"]
 StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known"]
 NoticeKind = Literal["refused", "changed", "fails", "unusable", "skipped"]
-_NAMED_IN_A_NOTICE = 3
 OnBaseline = Literal["passes", "fails", "unknown"]
 
 Files = dict[str, str]
@@ -194,10 +194,8 @@ class Notice(Struct, frozen=True):
         if self.regression:
             verb = {"refused": "refuses", "changed": "has changed"}.get(self.kind, "fails on")
             return f"{self.toolchain} {verb} {self.subject}, unlike the baseline: {self.detail}"
-        named, others = self.left_out[:_NAMED_IN_A_NOTICE], self.left_out[_NAMED_IN_A_NOTICE:]
         return {
-            "skipped": f"{self.toolchain} has {self.subject}, {self.detail}: {', '.join(named)}"
-            + f" and {len(others):,} more" * bool(others),
+            "skipped": f"{self.toolchain} has {self.subject}, {self.detail}: {first_few(self.left_out)}",
             "refused": f"{self.toolchain} refuses {self.subject}, so this run does not test it. It said: {self.detail}",
             "changed": f"{self.toolchain} has changed {self.subject} on every backend, so it is left out."
             f" Judge whether that is a bug: {self.detail}",

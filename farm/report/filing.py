@@ -47,15 +47,10 @@ def how_to_file(ownership: Ownership, evidence: Path | None) -> str:
     return f"It is {ownership.words}, but do not file this yet: it needs your whole module. {step}: {command}"
 
 
-def _is_for_the_vendor(description: Description) -> Ownership | None:
-    ownership = description.ownership
-    return ownership if ownership and ownership.owner != "module" else None
-
-
 def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, database: Database) -> str | None:
     if tracked.state == "fixed":
         return "A later compiler has fixed this, so there is nothing to file."
-    if ownership := _is_for_the_vendor(description):
+    if ownership := description.vendors_fault:
         evidence = database.real_path(stored) if (stored := tracked.best_reproducer.evidence) else None
         return how_to_file(ownership, evidence if evidence and evidence.exists() else None)
     source, flags = description.source, ("--db", database.path.resolve())
@@ -69,7 +64,7 @@ def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, data
 
 def why_untracked_is_unfit(root: Path, finding: Finding, description: Description) -> str | None:
     """Return why a campaign's finding that no database has should not be filed, or None."""
-    if ownership := _is_for_the_vendor(description):
+    if ownership := description.vendors_fault:
         return how_to_file(ownership, root / finding.evidence)
     reduction = folder.load(root / finding.reduction, Reduction) if finding.reduction else None
     expect = ("--expect", root / finding.expected) if finding.expected else ()

@@ -141,8 +141,8 @@ def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     if finding.tracked and not finding.reduction:
         yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."
     yield from bug_report(description, finding.reproducer)
-    if description.ownership and description.ownership.owner != "module":
-        yield escaped(how_to_file(description.ownership, Path(finding.evidence)))
+    if ownership := description.vendors_fault:
+        yield escaped(how_to_file(ownership, Path(finding.evidence)))
     elif finding.ownership and not description.ownership:
         yield escaped(f"It is {finding.ownership.words}. {finding.ownership.why}")
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)

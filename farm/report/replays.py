@@ -6,7 +6,7 @@ from pathlib import Path
 
 from broker.model.judgements import BUILD, CONCLUSIONS, MAIN, Conclusion
 from broker.model.observations import Compiler
-from broker.text import clipped, compiler_words, one_line, plural
+from broker.text import clipped, compiler_words, first_few, one_line, plural
 from farm.report.columns import aligned_lines
 from farm.report.markdown import block, escaped, table
 from farm.store.replay_summary import CauseGroup, Occurrence, ReplaySummary, Tally
@@ -23,7 +23,7 @@ _LABELS: dict[Conclusion, str] = {
     "passes": "passes",
 }
 _IN_FULL = ("regression", "difference")
-_MOST_IN_FULL, _MOST_IN_BRIEF, _MOST_NAMED, _LONGEST_WORDS = 20, 5, 3, 300
+_MOST_IN_FULL, _MOST_IN_BRIEF, _MOST_OCCURRENCES, _LONGEST_WORDS = 20, 5, 3, 300
 
 
 def label_of(conclusion: Conclusion, *, has_baseline: bool) -> str:
@@ -63,7 +63,7 @@ def terminal_lines(summary: ReplaySummary) -> Iterator[str]:
         yield ""
     skipped = [line for module in summary.modules for line in module.skipped]
     if skipped:
-        yield f"left out: {one_line(_some(skipped, '; '))}\n"
+        yield f"left out: {one_line(first_few(skipped, '; '))}\n"
     yield from aligned_lines([(kind, _counted(summary, row)) for kind, row in summary.counts.items()])
     yield from _note_on_baseline(summary)
     yield f"Report: {one_line(str(Path(summary.folder, REPORT_FILE)))}"
@@ -80,9 +80,9 @@ def _note_on_baseline(summary: ReplaySummary) -> Iterator[str]:
 
 def _group_lines(summary: ReplaySummary, group: CauseGroup) -> Iterator[str]:
     title = _title(group)
-    yield f"{_label(summary, group.conclusion)} in {_some(group.modules)}: {_heading(group)}"
+    yield f"{_label(summary, group.conclusion)} in {first_few(group.modules)}: {_heading(group)}"
     placed = [each for each in group.occurrences if each.subjects]
-    shown = placed[: _MOST_NAMED if group.conclusion in _IN_FULL else 1]
+    shown = placed[: _MOST_OCCURRENCES if group.conclusion in _IN_FULL else 1]
     for each in shown:
         yield f"  {each.package or each.module}: {_subjects(each.subjects)}{_where(summary, each, ', on ')}"
         now = "" if group.conclusion == "mended" else each.now
@@ -164,7 +164,7 @@ def _subjects(subjects: Sequence[str]) -> str:
     others = [{BUILD: "its build", MAIN: "`main`"}[each] for each in subjects if each in (BUILD, MAIN)]
     if BUILD in subjects:
         return " and ".join([*others, *([plural(len(tests), "test")] if tests else [])])
-    return _some([*others, *(f"test {name}" for name in tests)], "; ")
+    return first_few([*others, *(f"test {name}" for name in tests)], "; ")
 
 
 def _where(summary: ReplaySummary, each: Occurrence, lead: str = "") -> str:
@@ -172,8 +172,3 @@ def _where(summary: ReplaySummary, each: Occurrence, lead: str = "") -> str:
         return ""
     is_everywhere = len(summary.configurations) > 1 and set(each.configurations) == set(summary.configurations)
     return lead + ("every configuration" if is_everywhere else ", ".join(each.configurations))
-
-
-def _some(names: Sequence[str], separator: str = ", ") -> str:
-    more = len(names) - _MOST_NAMED
-    return separator.join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -71,6 +71,11 @@ class Description:
     ownership: Ownership | None = None
     """It is set if the source is a test of a person's module, which no tracker can run as it is."""
 
+    @property
+    def vendors_fault(self) -> Ownership | None:
+        """The ownership, if it blames the compiler or the standard library."""
+        return self.ownership if self.ownership and self.ownership.owner != "module" else None
+
 
 @dataclass(frozen=True)
 class Recording(ABC, Generic[A]):
@@ -220,7 +225,8 @@ class SavedProgram(ABC):
 def no_such_test(text: str) -> FarmError:
     return FarmError(
         f"--test: no test has `{text}` in its name",
-        'give a part of a name such as lib/a_test.mbt: "rounding", which is a file and a title',
+        'give a part of a name such as lib/a_test.mbt: "rounding", which is a file and a title.'
+        " `farm replay --json` lists the tests",
     )
 
 

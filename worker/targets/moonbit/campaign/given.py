@@ -11,7 +11,7 @@ from broker.model.origins import Origin
 from broker.model.programs import Program
 from broker.model.records import Attempt, Files, Result, StopReason
 from broker.text import one_line, plural
-from worker.planning.recording import Executor, OnProgress, ReplayResult, refusal
+from worker.planning.recording import Executor, OnProgress, ReplayResult, no_such_test, refusal
 from worker.targets.moonbit.campaign.plan import plan_needs
 from worker.targets.moonbit.campaign.saved import SavedMoonBit, left_out_lines
 from worker.targets.moonbit.project.pieces import packages_to_run, with_only
@@ -41,7 +41,7 @@ class Request:
         """Yield each package that may have the failure, with its imports. The imported ones come first."""
         program = self.given.programs[0]
         if not (packages := packages_to_run(program, self.test)):
-            raise FarmError(f"--test: no test has `{self.test}` in its name", "`farm replay --json` lists the tests")
+            raise no_such_test(self.test or "")
         # The right output is that of every `main` together.
         if len(program.packages) == 1 or program.expected is not None:
             self.announce("looking for a failure")

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.model.programs import ImportKind, Module, Package, Program
+from broker.model.programs import Module, Package, Program
 from broker.text_files import read_text
 from worker.targets.moonbit.campaign.discovery import (
     MODULE_FILES,
@@ -29,14 +29,21 @@ from worker.targets.moonbit.campaign.discovery import (
 from worker.targets.moonbit.campaign.lone_files import read_lone_file
 from worker.targets.moonbit.campaign.missing import MissingModule, first_missing, imports_for
 from worker.targets.moonbit.project.doc_tests import MARKDOWN, as_written, with_doc_tests_apart
-from worker.targets.moonbit.project.packages import LIBRARY, Role, imported_by, role_of
+from worker.targets.moonbit.project.packages import (
+    IMPORTS_BY_ROLE,
+    LIBRARY,
+    Role,
+    imported_by,
+    role_of,
+    without_imports_of,
+    without_test_imports,
+)
 from worker.targets.moonbit.project.tests import tests_in
 from worker.targets.moonbit.syntax.rewriting import blanked, replaced
 
 MAX_PROJECT_BYTES = 12 * 1024 * 1024
 _WORKSPACE_MODULE = "moonfarm/workspace"
 """It stands at the root of a workspace that has no module there."""
-_IMPORTS: dict[Role, ImportKind] = {"source": "imports", "wbtest": "wbtest_imports", "test": "test_imports"}
 
 
 @dataclass(frozen=True)
@@ -137,7 +144,7 @@ def _read(start: Path, choice: _Choice) -> Program:
 
 def _missing_by_role(name: str, known: dict[str, FoundPackage]) -> dict[Role, MissingModule]:
     """Return, for the package's source and for each kind of its tests, a missing module that it needs."""
-    found = {role: first_missing(name, kind, known) for role, kind in _IMPORTS.items()}
+    found = {role: first_missing(name, kind, known) for role, kind in IMPORTS_BY_ROLE.items()}
     return {role: lacking for role, own in found.items() if (lacking := found["source"] or own)}
 
 
@@ -171,7 +178,7 @@ class _Reader:
             self.unrun[f"{name}: its build"] = f"it {lacking.cause}: {lacking.cure}"
         if self.document:
             self._keep_only_document(package.folder)
-        return _without_imports_of(missing, replace(package, is_main=package.is_main and not self.document))
+        return without_imports_of(missing, replace(package, is_main=package.is_main and not self.document))
 
     def _split(self, path: Path) -> dict[str, str]:
         text = self._text(path)
@@ -200,19 +207,13 @@ class _Reader:
         return text
 
 
-def _without_imports_of(roles: Collection[Role], package: Package) -> Package:
-    kinds = [_IMPORTS[role] for role in roles]
-    kept = tuple(each for each in package.conditional_imports if each.kind not in kinds)
-    return replace(package, conditional_imports=kept, **{kind: {} for kind in kinds})
-
-
 def _with_imports(entered: dict[str, Package], known: dict[str, FoundPackage]) -> dict[str, Package]:
     """Add what the packages import, without its tests, and order them so that each comes after its imports."""
     taken, pending = dict(entered), list(entered.values())
     for package in pending:
         for name in imported_by(package):
             if name in known and name not in taken:
-                taken[name] = replace(_without_imports_of(("test", "wbtest"), known[name].package), is_entered=False)
+                taken[name] = replace(without_test_imports(known[name].package), is_entered=False)
                 pending.append(taken[name])
     graph = {name: [other for other in imports_for(each, "imports") if other in taken] for name, each in taken.items()}
     try:

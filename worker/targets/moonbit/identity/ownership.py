@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from broker.model.programs import CallTest, Program
 from broker.model.records import BUILD_FAILURES, Ownership, Result, Symptom
 from broker.model.settings import backend_of
+from broker.text import first_few
 from worker.targets.moonbit.identity.titles import places
 
 _UNDEFINED_DIVISION = re.compile(
     r"(divi\w+|remainder|modulo) by zero|integer overflow|divide result unrepresentable", re.I
 )
-_MOST_NAMED = 3
 
 
 def is_undefined_division(trap: str) -> bool:
@@ -50,18 +50,18 @@ def ownership_of(test: CallTest, views: Sequence[Result], *, has_files_for_one_m
         division = "It divides an integer by zero, or the smallest integer by -1, which only some backends trap on."
         return Ownership("module", f"{split} {division}")
     if test.target_code and (has_files_for_one_mode or not differs_by_mode):
-        code = _listed([f"`{name}`" for name in test.target_code])
+        code = first_few([f"`{name}`" for name in test.target_code])
         return Ownership("module", f"{split} Its calls reach code that the module writes for some builds only: {code}.")
     if test.unchecked:
         unchecked = "Its calls reach operations that check nothing, so that each backend goes its own way"
-        return Ownership("module", f"{split} {unchecked}: {_listed(test.unchecked)}.")
+        return Ownership("module", f"{split} {unchecked}: {first_few(test.unchecked)}.")
     if differs_by_mode:
         return Ownership(
             "compiler", f"{split} One backend's debug and release builds differ, though they have the same source."
         )
     portable = "Its calls reach no target-specific or unchecked code of the module"
     if test.library_functions:
-        used = _listed([f"`{name}`" for name in test.library_functions])
+        used = first_few([f"`{name}`" for name in test.library_functions])
         return Ownership(
             "library", f"{split} {portable}, but may use what the library writes once for each backend: {used}."
         )
@@ -83,8 +83,3 @@ def title_of(test: CallTest, views: Sequence[Result]) -> str:
 def _sides(views: Sequence[Result]) -> tuple[set[str], set[str]]:
     passed = {each.configuration for each in views if each.status == "valid"}
     return passed, {each.configuration for each in views if each.status in ("failing-tests", "runtime-crash")}
-
-
-def _listed(names: Sequence[str]) -> str:
-    others = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {others} more" * (others > 0)

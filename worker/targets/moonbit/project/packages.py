@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from broker.model.programs import Package, Program
+from broker.model.programs import ImportKind, Package, Program
 from broker.model.settings import Configuration
 from worker.targets.moonbit.project.doc_tests import MARKDOWN, holds_doc_tests
 from worker.targets.moonbit.syntax.declarations import declares_main
@@ -13,6 +13,7 @@ from worker.targets.moonbit.syntax.declarations import declares_main
 LIBRARY = "moonbitlang/core"
 
 Role = Literal["source", "wbtest", "test"]
+IMPORTS_BY_ROLE: dict[Role, ImportKind] = {"source": "imports", "wbtest": "wbtest_imports", "test": "test_imports"}
 
 
 def role_of(file_name: str) -> Role:
@@ -41,6 +42,16 @@ def folders_spelled_as(alias: str, folders: Collection[str]) -> list[str]:
 def has_main(program: Program, package: Package) -> bool:
     sources = (text for name, text in program.files_of(package).items() if role_of(name) == "source")
     return package.is_main and any(map(declares_main, sources))
+
+
+def without_imports_of(roles: Collection[Role], package: Package) -> Package:
+    kinds = [IMPORTS_BY_ROLE[role] for role in roles]
+    kept = tuple(each for each in package.conditional_imports if each.kind not in kinds)
+    return replace(package, conditional_imports=kept, **{kind: {} for kind in kinds})
+
+
+def without_test_imports(package: Package) -> Package:
+    return without_imports_of(("test", "wbtest"), package)
 
 
 def for_target(program: Program, target: str) -> Program:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from broker.model.programs import Package, Program
 from broker.model.settings import CONFIGURATIONS
-from worker.targets.moonbit.project.packages import imported_by, role_of
+from worker.targets.moonbit.project.packages import imported_by, role_of, without_test_imports
 from worker.targets.moonbit.project.tests import tests_of
 
 
@@ -17,7 +17,8 @@ def with_only(program: Program, names: Collection[str]) -> Program:
     pending = list(names)
     for name in pending:
         if name in by_name and name not in kept:
-            kept[name] = by_name[name] if name in names else replace(_without_tests(by_name[name]), is_entered=False)
+            package = by_name[name]
+            kept[name] = package if name in names else replace(without_test_imports(package), is_entered=False)
             pending += imported_by(kept[name])
     packages = tuple(kept[name] for name in by_name if name in kept)
     dropped = {each.folder for name, each in by_name.items() if name not in kept}
@@ -33,7 +34,7 @@ def with_only(program: Program, names: Collection[str]) -> Program:
 def without_test_files(program: Program) -> Program:
     """Return the program without its files of tests, and without what only they import."""
     files = {path: text for path, text in program.files.items() if not _is_test_file(path)}
-    bare = replace(program, files=files, packages=tuple(map(_without_tests, program.packages)))
+    bare = replace(program, files=files, packages=tuple(map(without_test_imports, program.packages)))
     return with_only(bare, [bare.name_of(each) for each in bare.packages if each.is_entered])
 
 
@@ -51,11 +52,6 @@ def packages_to_run(program: Program, test: str | None) -> list[Package]:
 
 def _test_names(program: Program, package: Package) -> set[str]:
     return {test.name for configuration in CONFIGURATIONS for test in tests_of(program, package, configuration)}
-
-
-def _without_tests(package: Package) -> Package:
-    of_source = tuple(each for each in package.conditional_imports if each.kind == "imports")
-    return replace(package, test_imports={}, wbtest_imports={}, conditional_imports=of_source)
 
 
 def _folder_of(path: str) -> str:
