@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from broker.model.observations import Diagnosis, Observation
-from broker.model.records import Attempt, Case, FindingKind, Reduction, Result, ResultStatus
+from broker.model.records import Attempt, Case, FindingKind, Result, ResultStatus
+from broker.model.reductions import Reduction
 
 # A program that never ends prints without end. This much beyond the right output shows how it goes wrong.
 _SPARE_CHARACTERS = 80

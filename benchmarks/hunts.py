@@ -13,7 +13,8 @@ from benchmarks.harvest import reductions_of, reproducer_of
 from benchmarks.identity import signatures_of
 from benchmarks.measure import FIRST_RELEASE, first_release, run_farm, show
 from broker import folder
-from broker.model.records import Reduction, Signature
+from broker.model.records import Signature
+from broker.model.reductions import Reduction
 from farm.store.summary import Summary
 from worker.targets.moonbit.identity import MoonBitIdentity
 

@@ -18,7 +18,8 @@ from msgspec.structs import replace
 from benchmarks.peer import run_shrink_ray
 from broker.errors import FarmError
 from broker.model.programs import Programs, one_file
-from broker.model.records import Outcome, Signature, Symptom
+from broker.model.records import Signature, Symptom
+from broker.model.reductions import Outcome
 from broker.model.settings import Generation, Plan
 from farm.report.console import say
 from worker.context import Context

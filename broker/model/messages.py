@@ -10,20 +10,8 @@ from broker.model.origins import Origin
 from broker.model.pair_records import PairAttempt
 from broker.model.pairs import Specimen, Suite
 from broker.model.programs import Program, Programs
-from broker.model.records import (
-    Attempt,
-    Comparison,
-    Files,
-    FindingKind,
-    Notice,
-    OnBaseline,
-    Reduction,
-    Sample,
-    Signature,
-    StopReason,
-    Symptom,
-    Trial,
-)
+from broker.model.records import Attempt, Comparison, Files, FindingKind, Notice, OnBaseline, Sample, Signature, Symptom
+from broker.model.reductions import Reduction, StopReason, Trial
 from broker.model.settings import Generation, Plan
 
 MESSAGE_VERSION = 15

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from broker.model.layout import case_path, sample_path
-from broker.model.records import Reduction, Sample
+from broker.model.records import Sample
+from broker.model.reductions import Reduction
 from broker.model.task import Planned, Task
 from farm.audit.inspection import Inspection
 from farm.audit.totals import FILE as SUMMARY

@@ -2,7 +2,8 @@
 
 from msgspec.structs import asdict
 
-from broker.model.records import Reduction, Sample
+from broker.model.records import Sample
+from broker.model.reductions import Reduction
 from broker.model.task import Task
 from farm.audit.inspection import Inspection
 from farm.store.rows_tally import tally_for

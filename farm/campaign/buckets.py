@@ -12,7 +12,8 @@ from dataclasses import replace as replace_field
 
 from msgspec.structs import replace
 
-from broker.model.records import OnBaseline, Reduction, Sample, Signature
+from broker.model.records import OnBaseline, Sample, Signature
+from broker.model.reductions import Reduction
 from broker.model.task import KnownBug
 from worker.pipeline.identity import IdentityRules
 

@@ -11,7 +11,8 @@ from msgspec.structs import asdict, replace
 from broker import folder
 from broker.model.layout import case_path, checkpoint_path, reduction_name, sample_path
 from broker.model.messages import Checkpoint, Examine, Examined, Failed, Reduce, Reduced
-from broker.model.records import UNFINISHED_SAMPLE, Files, FindingKind, Reduction, Sample, Signature, sha256, to_json
+from broker.model.records import UNFINISHED_SAMPLE, Files, FindingKind, Sample, Signature, sha256, to_json
+from broker.model.reductions import Reduction
 from broker.model.task import BugProgram, Planned, Task
 from farm.campaign.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.store.gate import GateResult, GateTally

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.model.messages import Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced, describe, outcome_of
-from broker.model.records import Trial
+from broker.model.reductions import Trial
 from broker.text import one_line
 from farm.campaign.buckets import Bug, Sighting
 from farm.campaign.budget import Timetable, is_within_share, may_spot_check

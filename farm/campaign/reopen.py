@@ -10,7 +10,8 @@ import msgspec
 
 from broker import folder
 from broker.model.layout import case_path, checkpoint_path, reduction_name, sample_path
-from broker.model.records import Group, Reduction, Sample, Trial
+from broker.model.records import Group, Sample
+from broker.model.reductions import Reduction, Trial
 from broker.model.task import Planned
 from farm.campaign.buckets import Sighting, sightings_of
 from farm.campaign.collector import Collector

@@ -7,7 +7,8 @@ import msgspec
 from broker.folder import is_evidence_path
 from broker.model.layout import case_path
 from broker.model.messages import Answer, Checkpoint, Examine, Examined, Failed, Job, Reduce, Reduced
-from broker.model.records import Files, Group, Reduction, Sample
+from broker.model.records import Files, Group, Sample
+from broker.model.reductions import Reduction
 from worker.targets import planner_of
 
 

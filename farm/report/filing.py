@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from broker import folder
-from broker.model.records import Ownership, Reduction
+from broker.model.reductions import Ownership, Reduction
 from broker.text import command_line
 from farm.store.findings.database import Database
 from farm.store.findings.programs import extent_of

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from broker import folder
 from broker.errors import FarmError
-from broker.model.records import Reduction, Signature
+from broker.model.records import Signature
+from broker.model.reductions import Reduction
 from broker.model.task import Task
 from farm.store.gate import GateResult
 from farm.store.summary import Summary

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from broker.model.records import Notice, Reduction, Sample
+from broker.model.records import Notice, Sample
+from broker.model.reductions import Reduction
 from broker.model.task import Task
 from worker.planning.progress import RecentYield
 

@@ -13,13 +13,12 @@ from broker.model.records import (
     Hashes,
     Notice,
     OnBaseline,
-    Ownership,
     Record,
-    Reduction,
     Sample,
     Signature,
     exit_status,
 )
+from broker.model.reductions import Ownership, Reduction
 from broker.text import plural
 from farm.store.gate import GateResult
 from farm.store.sources import FunctionCoverage, SourceCounts

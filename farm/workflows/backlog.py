@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Reduced, Work
-from broker.model.records import Reduction
+from broker.model.reductions import Reduction
 from broker.text import one_line, plural
 from broker.transport.link import BrokerDown
 from farm.report.console import say

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from broker.errors import FarmError
 from broker.model.messages import MAX_MESSAGE_BYTES, MESSAGE_VERSION, Checkpoint, Failed, Heartbeat, Order, Reply
-from broker.model.records import Trial
+from broker.model.reductions import Trial
 from broker.model.routing import Offer, new_token
 from broker.transport.address import Address
 from broker.transport.link import CampaignAnnouncement, Link

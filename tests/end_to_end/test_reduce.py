@@ -7,7 +7,7 @@ import pytest
 
 from broker.errors import FarmError, stop_if_spoiled
 from broker.model.messages import Checkpoint
-from broker.model.records import Trial
+from broker.model.reductions import Trial
 from farm.cli.reduce import reduce
 from tests.end_to_end.driver import CASES, finish, flags
 

@@ -2,7 +2,8 @@ import dataclasses
 
 from msgspec.structs import replace
 
-from broker.model.records import Confirmation, Reduction, Signature, Symptom
+from broker.model.records import Signature, Symptom
+from broker.model.reductions import Confirmation, Reduction
 from broker.model.task import KnownBug
 from farm.campaign.buckets import Buckets, Sighting
 from worker.pipeline.unfinished import unfinished

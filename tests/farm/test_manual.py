@@ -11,7 +11,8 @@ from msgspec.structs import fields
 
 from broker.model.campaign import Campaign
 from broker.model.pairs import Suite
-from broker.model.records import FindingKind, ResultStatus, StopReason
+from broker.model.records import FindingKind, ResultStatus
+from broker.model.reductions import StopReason
 from farm.cli.group import farm
 from farm.store.summary import Finding
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from broker.errors import stop_if_spoiled
 from broker.model.messages import Reduce, Reduced
-from broker.model.records import REFERENCE, Confirmation, OnBaseline, Reduction, Signature, hashes, split_name
+from broker.model.records import REFERENCE, OnBaseline, Signature, hashes, split_name
+from broker.model.reductions import Confirmation, Reduction
 from worker.pipeline.baseline import verdict_of
 from worker.pipeline.examine import observe_baseline
 from worker.pipeline.observe import observe

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from broker.model.messages import Checkpoint
-from broker.model.records import Files, Outcome, Signature, StopReason, Symptom, Trial
+from broker.model.records import Files, Signature, Symptom
+from broker.model.reductions import Outcome, StopReason, Trial
 from worker.reduce.search import Search, Space
 
 T = TypeVar("T")

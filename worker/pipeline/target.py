@@ -6,18 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from broker.model.messages import Answer, Examine, Reduce, SingleJob, Surveyed, Work
-from broker.model.records import (
-    Comparison,
-    Files,
-    FindingKind,
-    Notice,
-    OnBaseline,
-    Ownership,
-    Purpose,
-    Result,
-    Signature,
-    Symptom,
-)
+from broker.model.records import Comparison, Files, FindingKind, Notice, OnBaseline, Purpose, Result, Signature, Symptom
+from broker.model.reductions import Ownership
 from worker.context import Context
 from worker.pipeline.baseline import Faults
 from worker.pipeline.identity import IdentityRules

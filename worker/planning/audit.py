@@ -9,7 +9,8 @@ from typing import Any, Generic, TypeVar
 from msgspec.structs import replace
 
 from broker.model.layout import case_path, reduction_name, sample_path
-from broker.model.records import Hashes, Reduction, ResultDigest, Sample, Seal, Symptom
+from broker.model.records import Hashes, ResultDigest, Sample, Seal, Symptom
+from broker.model.reductions import Reduction
 from worker.planning.inspection import CONFIRMATIONS, FILES, SOURCES, VERDICTS, Inspector
 
 Fields = dict[str, object]

@@ -14,18 +14,8 @@ from broker.model.judgements import Judgement
 from broker.model.messages import Answer, Checkpoint, Declined, Failed, Job, Reduce, Work
 from broker.model.observations import Compiler
 from broker.model.pair_records import PairAttempt
-from broker.model.records import (
-    Attempt,
-    Comparison,
-    Files,
-    FindingKind,
-    Ownership,
-    Seal,
-    Signature,
-    exit_status,
-    hashes,
-    to_json,
-)
+from broker.model.records import Attempt, Comparison, Files, FindingKind, Seal, Signature, exit_status, hashes, to_json
+from broker.model.reductions import Ownership
 from broker.model.routing import Needs, Offer
 
 AnyAttempt = Attempt | PairAttempt

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, TypeVar
 
-from broker.model.records import Outcome, StopReason, Trial
+from broker.model.reductions import Outcome, StopReason, Trial
 
 T = TypeVar("T")
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from broker import folder
-from broker.model.records import OnBaseline, Reduction, Signature
+from broker.model.records import OnBaseline, Signature
+from broker.model.reductions import Reduction
 from broker.model.settings import backend_of
 from broker.text import command_line
 from farm.report.filing import INJECTED, why_tracked_is_unfit, why_untracked_is_unfit

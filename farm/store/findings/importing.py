@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from broker import folder
-from broker.model.records import Reduction, Signature
+from broker.model.records import Signature
+from broker.model.reductions import Reduction
 from broker.model.task import Task
 from farm.store.findings.database import Database
 from farm.store.findings.programs import anchors, extent_of, open_recording, program_of

@@ -6,7 +6,8 @@ import msgspec
 
 from broker import folder
 from broker.model.programs import MAIN_FILE
-from broker.model.records import Group, Reduction, sha256, to_json
+from broker.model.records import Group, sha256, to_json
+from broker.model.reductions import Reduction
 from broker.text import clock, plural
 from farm.store.findings.database import Database
 from farm.store.findings.rows import ProgramRow, ReductionExtent, Reproducer

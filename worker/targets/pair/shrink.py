@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from broker.errors import stop_if_spoiled
 from broker.model.pairs import Specimen
-from broker.model.records import Files, Outcome, Symptom
+from broker.model.records import Files, Symptom
+from broker.model.reductions import Outcome
 from worker.pipeline.observe import observe
 from worker.pipeline.shrinker import SearchRules, Shrinker
 from worker.targets.pair import evidence, judge

@@ -11,7 +11,8 @@ from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Reduce, Replay, Replayed, SimpleWork, Work
 from broker.model.programs import Program
-from broker.model.records import Attempt, Case, Reduction, Sample, Signature
+from broker.model.records import Attempt, Case, Sample, Signature
+from broker.model.reductions import Reduction
 from broker.model.routing import Needs, Offer
 from broker.model.settings import Plan
 from broker.model.task import Task

@@ -18,7 +18,6 @@ from broker.model.records import (
     Case,
     Files,
     GenerationFacts,
-    Outcome,
     Purpose,
     Result,
     Symptom,
@@ -26,6 +25,7 @@ from broker.model.records import (
     sha256,
     to_json,
 )
+from broker.model.reductions import Outcome
 from broker.model.settings import Generation
 from worker.context import Context
 from worker.pipeline.observe import Effort, observe, patient_limit

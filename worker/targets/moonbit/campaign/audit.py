@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from broker.model.messages import MoonBitWork
 from broker.model.observations import Execution
 from broker.model.programs import Program
-from broker.model.records import Attempt, Case, Comparison, Group, Reduction, Result, ResultDigest, Sample, sha256
+from broker.model.records import Attempt, Case, Comparison, Group, Result, ResultDigest, Sample, sha256
+from broker.model.reductions import Reduction
 from worker.pipeline.judge import compare
 from worker.planning.audit import AuditedRecord, CaseAudit, Fields, valid_count, with_constructs_of
 from worker.planning.inspection import FILES, SOURCES, VERDICTS

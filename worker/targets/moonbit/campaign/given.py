@@ -9,7 +9,8 @@ from broker.errors import FarmError
 from broker.model.messages import Checkpoint, GivenReduced, ReduceGiven, Replay, Replayed
 from broker.model.origins import Origin
 from broker.model.programs import Program
-from broker.model.records import Attempt, Files, Result, StopReason
+from broker.model.records import Attempt, Files, Result
+from broker.model.reductions import StopReason
 from broker.text import one_line, plural
 from worker.planning.recording import Executor, OnProgress, ReplayResult, no_such_test, refusal
 from worker.targets.moonbit.campaign.plan import plan_needs

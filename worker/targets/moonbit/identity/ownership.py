@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from broker.model.programs import CallTest, Program
-from broker.model.records import BUILD_FAILURES, Ownership, Result, Symptom
+from broker.model.records import BUILD_FAILURES, Result, Symptom
+from broker.model.reductions import Ownership
 from broker.model.settings import backend_of
 from broker.text import first_few
 from worker.targets.moonbit.identity.titles import places

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from broker.model.programs import Program
-from broker.model.records import REFERENCE, Outcome, Result, ResultStatus, Symptom, result_name, split_name
+from broker.model.records import REFERENCE, Result, ResultStatus, Symptom, result_name, split_name
+from broker.model.reductions import Outcome
 from broker.model.settings import Configuration
 from worker.targets.moonbit.identity import are_one_message, failure_message, manner
 from worker.targets.moonbit.running.symptoms import as_hang, as_subject, symptoms_of

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from broker.model.messages import GivenReduced, ReduceGiven
 from broker.model.programs import Program
-from broker.model.records import REFERENCE, Files, Outcome, Result, Symptom
+from broker.model.records import REFERENCE, Files, Result, Symptom
+from broker.model.reductions import Outcome
 from worker.context import Context
 from worker.pipeline.shrinker import SearchRules
 from worker.targets.moonbit.generators.protocol import Form

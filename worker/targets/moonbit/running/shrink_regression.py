@@ -12,7 +12,8 @@ from broker.errors import FarmError, stop_if_spoiled
 from broker.model.judgements import Judgement
 from broker.model.messages import GivenReduced, MoonBitWork, ReduceGiven
 from broker.model.programs import Program, Programs
-from broker.model.records import BUILD_FAILURES, Files, Outcome, Result, Signature
+from broker.model.records import BUILD_FAILURES, Files, Result, Signature
+from broker.model.reductions import Outcome
 from broker.model.settings import Generation
 from worker.context import Context
 from worker.pipeline.shrinker import Candidates, SearchRules, Shrinker

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from broker.errors import stop_if_spoiled
 from broker.model.programs import Program, Programs
-from broker.model.records import Files, Outcome, Result, Signature, Symptom, split_name
+from broker.model.records import Files, Result, Signature, Symptom, split_name
+from broker.model.reductions import Outcome
 from worker.pipeline.shrinker import Candidates, SearchRules, Shrinker
 from worker.targets.moonbit.generators.protocol import Form
 from worker.targets.moonbit.identity import is_same_bug, manner

@@ -9,7 +9,8 @@ from broker.model.messages import PairWork
 from broker.model.observations import CONTROL_C_EXIT, KILLING_SIGNALS
 from broker.model.pair_records import PairAttempt, PairCase
 from broker.model.pairs import DLL_NOT_FOUND, SIDES, Row, Suite
-from broker.model.records import MACHINE_TROUBLE, Reduction, ResultDigest, Sample, sha256
+from broker.model.records import MACHINE_TROUBLE, ResultDigest, Sample, sha256
+from broker.model.reductions import Reduction
 from broker.model.row_text import sides_of
 from worker.planning.audit import AuditedRecord, CaseAudit, Fields, valid_count, with_constructs_of
 from worker.planning.inspection import FILES, SOURCES, VERDICTS

@@ -6,7 +6,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from broker.model.programs import MAIN_FILE, Program, Programs, one_file
-from broker.model.records import BUILD_FAILURES, Outcome, Signature, Symptom, sha256, split_name
+from broker.model.records import BUILD_FAILURES, Signature, Symptom, sha256, split_name
+from broker.model.reductions import Outcome
 from broker.model.settings import backend_of
 from worker.reduce.search import Search, Space
 from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Form
