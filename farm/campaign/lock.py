@@ -49,8 +49,12 @@ def holding(root: Path) -> Iterator[None]:
                 (root / UNFINISHED).rmdir()  # It stays if it holds the best of a reduction that failed.
 
 
+def is_cancelled(root: Path) -> bool:
+    return _cancellation(root).exists()
+
+
 def stop_if_cancelled(root: Path) -> None:
-    if _cancellation(root).exists():
+    if is_cancelled(root):
         raise FarmError("the campaign was cancelled", "no sample that had a record is lost")
 
 

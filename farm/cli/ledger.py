@@ -1,6 +1,7 @@
 """`farm audit` and `farm receipts`, which have exit statuses of their own."""
 
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -37,7 +38,10 @@ def _print_verdict(ledger: "Ledger", as_json: bool) -> int:
 def audit(task_dir: Path, as_json: bool) -> int:
     """Prove that a campaign's summary follows from its evidence."""
     from farm.audit import audit
+    from farm.store.replays import RUN_FILE
 
+    if os.path.isfile(task_dir / RUN_FILE):  # noqa: PTH113 (Path's may raise)
+        return report_bad_arguments(click.UsageError("this is a replay; only a campaign is audited"), as_json=as_json)
     return _print_verdict(audit(task_dir), as_json)
 
 

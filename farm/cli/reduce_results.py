@@ -20,12 +20,14 @@ from worker.targets.moonbit.campaign.given import Failure, Request, Shrunk, as_t
 from worker.targets.moonbit.campaign.given_regression import MAY_BE_INTENDED, change_sentences, described_as_change
 from worker.targets.moonbit.campaign.project import real_paths
 from worker.targets.moonbit.campaign.workaround import ReleaseTrial, origin_lines, trial_lines, trials_of
+from worker.targets.moonbit.running.call_tests import expects_a_guess
 
 _WORKAROUND = "workaround.md"
 _WORKAROUND_HEADING = (
     "# Getting round this bug\n\n"
     "This page is for you. It names and quotes your own files, so leave it out of a bug report.\n"
 )
+_EITHER_SIDE = "The results differ, but which is right has not been checked. Most backends may share one fault."
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ def _as_finding(path: Path, failure: Failure, shrunk: Shrunk, changes: list[str]
     failed, cells = failure.job.symptom.signature.configurations, shrunk.rerun.recording.cells()
     lost = ", ".join(name for name in failed if cells[name] == RIGHT)
     caveats = [f"The program that this was reduced from also fails in this way on {lost}."] if lost else []
+    if expects_a_guess(failure.job.symptom):
+        caveats.append(_EITHER_SIDE)
     for caveat in caveats:
         say(f"note: {caveat}")
     size = len(failure.job.program.listing.encode())

@@ -56,7 +56,7 @@ def resume(
 @options.task_folder
 @options.broker
 def cancel(task_dir: Path, broker: str | None) -> None:
-    """Stop a running campaign and its samples. `farm resume` can finish it later."""
+    """Stop a running campaign or replay. `farm resume` can finish it later."""
     from broker.text import command_line, one_line
     from broker.transport.address import Address
     from broker.transport.link import Link

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from broker import folder
-from broker.model.reductions import Ownership, Reduction
+from broker.model.reductions import Reduction
 from broker.text import command_line
 from farm.store.findings.database import Database
 from farm.store.findings.programs import extent_of
@@ -40,19 +40,28 @@ def why_unfit(readiness: Readiness, reduce: str, confirm: str) -> str | None:
     return None if readiness.is_confirmed else f"Do not file this yet: it is not confirmed. Run: {confirm}"
 
 
-def how_to_file(ownership: Ownership, evidence: Path | None) -> str:
-    """Say how a test of a person's module becomes a program that the vendor can run. `evidence` is its attempt."""
-    command = command_line("farm", "reduce", evidence or "YOUR_MODULE", "--output", "small")
+def command_to_shrink(description: Description, finding: str, evidence: Path | None) -> str:
+    """Return the command that cuts a hunt's test and its module down. `evidence` is its attempt, which is a module."""
+    test = ("--test", description.test_file) if evidence and description.test_file else ()
+    toolchain = ("--set", f"execution.toolchain={description.versions['toolchain']}")
+    return command_line("farm", "reduce", evidence or "YOUR_MODULE", *test, *toolchain, "--output", f"small-{finding}")
+
+
+def _how_to_file(description: Description, finding: str, evidence: Path | None) -> str:
+    assert description.ownership
     step = "Run" if evidence else "Paste the test into your module, and run"
-    return f"It is {ownership.words}, but do not file this yet: it needs your whole module. {step}: {command}"
+    command = command_to_shrink(description, finding, evidence)
+    return (
+        f"It is {description.ownership.words}, but do not file this yet: it needs your whole module. {step}: {command}"
+    )
 
 
 def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, database: Database) -> str | None:
     if tracked.state == "fixed":
         return "A later compiler has fixed this, so there is nothing to file."
-    if ownership := description.vendors_fault:
+    if description.vendors_fault:
         evidence = database.real_path(stored) if (stored := tracked.best_reproducer.evidence) else None
-        return how_to_file(ownership, evidence if evidence and evidence.exists() else None)
+        return _how_to_file(description, tracked.row.id, evidence if evidence and evidence.exists() else None)
     source, flags = description.source, ("--db", database.path.resolve())
     is_confirmed = tracked.history.rate_of(tracked.best_reproducer.id)[0] > 0
     return why_unfit(
@@ -64,8 +73,8 @@ def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, data
 
 def why_untracked_is_unfit(root: Path, finding: Finding, description: Description) -> str | None:
     """Return why a campaign's finding that no database has should not be filed, or None."""
-    if ownership := description.vendors_fault:
-        return how_to_file(ownership, root / finding.evidence)
+    if description.vendors_fault:
+        return _how_to_file(description, finding.id, root / finding.evidence)
     reduction = folder.load(root / finding.reduction, Reduction) if finding.reduction else None
     expect = ("--expect", root / finding.expected) if finding.expected else ()
     return why_unfit(

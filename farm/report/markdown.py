@@ -10,7 +10,7 @@ import tomli_w
 
 from broker.model.records import UNFINISHED_SAMPLE
 from broker.text import clipped, clock, command_line, one_line, plural, printable, share
-from farm.report.filing import how_to_file
+from farm.report.filing import command_to_shrink
 from farm.store.findings.programs import open_description
 from farm.store.sources import SourceCounts
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
@@ -141,8 +141,9 @@ def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     if finding.tracked and not finding.reduction:
         yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."
     yield from bug_report(description, finding.reproducer)
-    if ownership := description.vendors_fault:
-        yield escaped(how_to_file(ownership, Path(finding.evidence)))
+    if description.vendors_fault:
+        yield "Do not file this yet: it needs your whole module. To cut that down, run this in the task folder:"
+        yield block(command_to_shrink(description, finding.id, Path(finding.evidence)), "sh")
     elif finding.ownership and not description.ownership:
         yield escaped(f"It is {finding.ownership.words}. {finding.ownership.why}")
     seeds = ", ".join(map(str, finding.seeds[:_MAX_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _MAX_SEEDS_SHOWN)

@@ -208,7 +208,8 @@ class _PackageOrders:
 
     def _serve(self, dispatcher: Dispatcher, pending: Iterator[PackageId]) -> None:
         while self._done < len(self._packages):
-            lock.stop_if_cancelled(self._root)
+            if lock.is_cancelled(self._root):
+                raise FarmError("the replay was cancelled", "no package that had finished is lost")
             while (dispatcher.room > 0 or dispatcher.is_idle) and (package := next(pending, None)):
                 job = self._job_for(package)
                 self._open[id(job)] = package

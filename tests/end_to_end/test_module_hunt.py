@@ -1,6 +1,7 @@
 """`farm hunt PATH`, on the real compiler."""
 
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,18 @@ def test_the_examples_tests_fail_when_they_are_pasted_into_it(farm):
     pasted = write_module(farm, files | {"found_test.mbt": "\n".join(blocks)})
     tests = json.loads(farm("replay", pasted, "--json", *flags("execution.toolchain=npm")).stdout)["tests"]
     assert len({each["name"] for each in tests if each["outcome"] != "passed"}) == len(blocks) == 3
+
+
+@pytest.mark.full
+def test_the_printed_command_cuts_a_librarys_fault_down_and_takes_no_side(farm):
+    """Bug 34 is on wasm and wasm-gc, so most backends are wrong."""
+    module = write_module(farm, {"moon.pkg": "", "a.mbt": "pub fn nearest(x : Float) -> Float { x.round() }\n"})
+    settings = flags("execution.toolchain=npm", "generation.generator=calls", "sample_count=2", "seed_start=0")
+    assert farm("hunt", module, *settings).status == 2
+    (finding,) = farm.task.summary["findings"]
+    assert finding["ownership"]["owner"] == "library"
+    why_unfit = json.loads(farm("findings", "show", finding["id"], "--json").stdout)["issue"]["why_unfit"]
+    assert farm(*shlex.split(why_unfit.partition("Run: farm ")[2]), "--skip-releases", "--jobs", 1).status == 0
+    small = module.parent / f"small-{finding['id']}"
+    assert "which is right has not been checked" in (small / "report.md").read_text(encoding="utf-8")
+    assert not (small / "expected.out").exists()

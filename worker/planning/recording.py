@@ -60,6 +60,8 @@ class Description:
     """The program that it was cut from, if nothing has checked that the cut one is still defined."""
     ownership: Ownership | None = None
     """It is set if the source is a test of a person's module, which no tracker can run as it is."""
+    test_file: str | None = None
+    """The file of that test, if the program also has tests of other faults."""
 
     @property
     def vendors_fault(self) -> Ownership | None:

@@ -52,6 +52,7 @@ def as_test_block(general: Description, program: Program, source: str, results: 
         addressee=None,
         failing=failing,
         ownership=ownership,
+        test_file=test.file if len(program.call_tests) > 1 else None,
     )
 
 

@@ -1,5 +1,6 @@
 """Judge and reduce the tests that `calls` hands in. Each shows one fault, and was made small when it was found."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -10,6 +11,9 @@ from worker.reduce.search import Space
 from worker.targets.moonbit.generators.protocol import Form
 from worker.targets.moonbit.identity import of_function, same_code_as
 from worker.targets.moonbit.identity.ownership import short_name
+
+# A law's test has the law after its subject, in brackets.
+_NAME_OF_A_COMPARISON = re.compile(r': "moonfarm: (?!.* \().*"$')
 
 
 def symptoms_of_test(test: CallTest, views: Sequence[Result]) -> Iterator[Symptom]:
@@ -27,6 +31,14 @@ def symptoms_of_test(test: CallTest, views: Sequence[Result]) -> Iterator[Sympto
             against=REFERENCE if asserted else None,
             controls=passed,
         )
+
+
+def expects_a_guess(symptom: Symptom) -> bool:
+    """Return whether the failing test is a hunt's, which expects only what most configurations gave.
+
+    It goes by the test's name, since that is all that is left once the test is a file of a module.
+    """
+    return symptom.status == "failing-tests" and _NAME_OF_A_COMPARISON.search(symptom.test or "") is not None
 
 
 def blaming(test: CallTest, bare: Signature) -> Signature:

@@ -17,6 +17,7 @@ from worker.targets.moonbit.generators.protocol import Form
 from worker.targets.moonbit.generators.text_reduction import text_form
 from worker.targets.moonbit.reduce import COST_MODEL, OutputMismatch, TextCandidate, conservative_space
 from worker.targets.moonbit.reduce.tracing import origins_of
+from worker.targets.moonbit.running.call_tests import expects_a_guess
 from worker.targets.moonbit.running.preserving import Observe, outcome, still_shows
 from worker.targets.moonbit.running.replay import replayed
 from worker.targets.moonbit.running.runner import Runner
@@ -102,6 +103,8 @@ def _with_expectation(
     by_name = {result.name: result for result in results}
     if claim:
         return replace(best, expected="".join(claim.for_part(_lines(by_name[target.result].stdout)) or ()))
+    if expects_a_guess(target):
+        return best
     failing = by_name[target.result]
     right = (by_name[name] for name in target.controls if view(by_name[name], None).status == "valid")
     other = next((each.stdout for each in right if each.stdout != failing.stdout), None)
