@@ -21,3 +21,7 @@ def stop_if_spoiled(trouble: str | None) -> None:
     """A search that can run nothing would look finished, and its unreduced program would pass for a new bug."""
     if trouble:
         raise FarmError(f"the machine spoiled a reduction: {trouble}", "check that machine's memory and disks")
+
+
+class NothingLeftToTest(FarmError):
+    """A campaign has had to leave out all of the code that it tests, so to resume it would not help."""

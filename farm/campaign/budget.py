@@ -57,6 +57,17 @@ class Timetable:
         return min(usual, max(self.shrinking_ends - self._sample_seconds / 2, self.duration * 2 / 3))
 
     @property
+    def seeds_end_without_shrinking(self) -> float:
+        """Return when the last seed goes out, if samples shrink their own failures and leave only the confirming."""
+        last_start = self.cutoff - self._confirmation_reserve - _SHORTEST_REDUCTION
+        return max(self.seeds_end, min(self.duration, last_start - max(_SHORTEST_SEARCH, self._sample_seconds)))
+
+    @property
+    def confirmations_end(self) -> float:
+        """Return until when such failures are confirmed. The last sample may end after the duration."""
+        return self.duration + _CONFIRMATION_RESERVE
+
+    @property
     def shrinking_ends(self) -> float:
         return self.duration - min(self.duration / 4, self._confirmation_reserve)
 

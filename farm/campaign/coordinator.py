@@ -82,12 +82,15 @@ class Coordinator:
             self._order_samples()
             if not self._is_searching and self._dispatcher.is_idle:
                 break
+            attempted = self._collector.counts.attempted
             for update in self._dispatcher.poll(
                 self._brought_up_to_date, partial(is_valid_answer, self._collector.root)
             ):
                 self._collect(update)
             self._collector.commit()
             self._stop_if_all_fail()
+            if self._collector.counts.attempted > attempted:
+                self._stop_if_nothing_is_left()
             self._watcher.update(self._collector, self._dispatcher.waiting_for)
         self._end_search()
         # Workers that are only slow have made no error.
@@ -129,6 +132,13 @@ class Coordinator:
                 "put that right, and add --retry-errors to the command below, to run those seeds again",
             )
 
+    def _stop_if_nothing_is_left(self) -> None:
+        """Raise if no code is left to test. A campaign that has seen a difference goes on, to report it."""
+        collector = self._collector
+        if not collector.counts.differences:
+            notices = collector.sources.with_notices(())
+            collector.planner.check_something_is_left(collector.task.work, collector.root, notices)
+
     def _order_samples(self) -> None:
         must_not_queue = self._policy.passes_on_sightings or (self._timetable and self._timetable.is_slow)
         room = self._dispatcher.free_slots if must_not_queue else self._dispatcher.room
@@ -151,7 +161,9 @@ class Coordinator:
 
     def _seeds_end(self, timetable: Timetable) -> float:
         """Return when seeds stop. A gate that has compared too little to pass leaves no time for reductions."""
-        return timetable.duration if self._collector.is_below_gate_floor else timetable.seeds_end
+        if self._collector.is_below_gate_floor:
+            return timetable.duration
+        return timetable.seeds_end_without_shrinking if self._policy.confirms_to_the_deadline else timetable.seeds_end
 
     def _order_sample(self, index: int) -> None:
         root, task, keep_consistent = self._collector.root, self._collector.task, self._campaign.output.keep == "all"
@@ -190,7 +202,9 @@ class Coordinator:
     @property
     def _confirms_to_the_deadline(self) -> bool:
         return bool(
-            self._policy.confirms_to_the_deadline and self._timetable and self._now() < self._timetable.duration
+            self._policy.confirms_to_the_deadline
+            and self._timetable
+            and self._now() < self._timetable.confirmations_end
         )
 
     def _brought_up_to_date(self, job: Job) -> Job:

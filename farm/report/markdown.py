@@ -181,7 +181,8 @@ def _verdict_totals(summary: Summary) -> Iterator[tuple[str, str]]:
     planned = summary.sample_count
     yield "Samples", f"{summary.attempted} of {planned}, from seed {summary.seed_start}"
     yield "Consistent", share(summary.consistent, planned)
-    yield "Differences", share(summary.differences, planned)
+    several = "; one sample can show several findings" * (len(summary.findings) > summary.differences > 0)
+    yield "Differences", share(summary.differences, planned) + " of the samples" * bool(summary.differences) + several
     for kind, count in summary.stopped_by.items():
         yield (
             "Stopped by a bug",

@@ -43,10 +43,11 @@ def verdict_line(summary: ReplaySummary) -> str:
     affected = sum(module.verdict == summary.verdict for module in summary.modules)
     share = f" in {affected} of {len(summary.modules)} modules" if len(summary.modules) > 1 else ""
     causes = plural(sum(each.conclusion == summary.verdict for each in summary.causes), "cause")
+    has_compared = any(row.get("passes") or row.get("mended") for row in summary.counts.values())
     return {
         "regression": f"regression{share}, from {causes}",
         "difference": f"difference{share}, from {causes}",
-        "inconclusive": f"could not tell{share}; what was compared shows no regression",
+        "inconclusive": f"could not tell{share}" + "; what was compared shows no regression" * has_compared,
         "incomplete": f"incomplete{share}",
         "pass": f"no regression in {plural(affected, 'module')}",
         "consistent": "consistent",

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from broker import folder
 from broker.config.load import effective_toml, seed_range
-from broker.errors import FarmError
+from broker.errors import FarmError, NothingLeftToTest
 from broker.model.campaign import Campaign
 from broker.model.layout import case_path, new_id
 from broker.model.messages import Examine, Failed, Survey, Surveyed, Work
@@ -280,6 +280,8 @@ def _explaining_how_to_resume(
     """Whatever stops a campaign, say what it had seen, and how to go on."""
     try:
         yield
+    except NothingLeftToTest:
+        raise
     except (FarmError, KeyboardInterrupt) as stop:
         given = {"--db": destination.database, "--moon": None if isinstance(location, Address) else location.moon}
         flags = [word for flag, value in given.items() if value for word in (flag, value)]

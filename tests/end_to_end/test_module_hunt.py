@@ -47,6 +47,7 @@ def test_a_fault_comes_as_a_test_and_a_broken_package_costs_only_itself(farm):
     assert "equal values hash alike" in finding["title"]
     assert {"@me/lib/keys.accepts", "@me/lib/keys.always_traps"} < set(summary["functions"]["called"])
     assert sorted(summary["functions"]["skipped"].values()) == [["@me/lib/broken.one"], ["@me/lib/keys.home"]]
+    assert "a.mbt:1:23: " in (farm.task.root / "summary.json").read_text(encoding="utf-8")
     shown = farm("findings", "show", finding["id"]).stdout
     assert 'test "moonfarm: ' in shown
     assert "struct Key" not in shown and "github.com" not in shown

@@ -97,3 +97,11 @@ def test_a_long_order_goes_before_seeds_but_never_behind_another_long_one():
 
 def test_spot_checks_pause_while_known_bugs_have_had_over_three_percent_of_the_time():
     assert [may_spot_check(repeating, 1000) for repeating in (0, 30, 31)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("duration", "seeds_end"), [(40, 40), (300, 300), (3600, 3570)])
+def test_samples_that_shrink_their_own_failures_use_the_time_and_can_still_be_confirmed(duration, seeds_end):
+    timetable = Timetable(duration, build_seconds=0.3)
+    assert timetable.seeds_end_without_shrinking == seeds_end
+    assert seeds_end + 20 < timetable.confirmations_end
+    assert timetable.has_time_to_reduce(seeds_end + 20, is_only_hope=True)

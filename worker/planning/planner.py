@@ -45,7 +45,7 @@ class CampaignPolicy:
     reduction_weight: float = 1.0
     """How much of the reductions' time counts against their share."""
     confirms_to_the_deadline: bool = False
-    """A reduction may start however little time is left."""
+    """Seeds go out for as long as they can, and a reduction may start however little time is left."""
     trusts_past_failures: bool = True
     """A failure that an earlier campaign saw is taken for the same bug, and is not confirmed anew."""
 
@@ -113,6 +113,10 @@ class Planner(ABC, Generic[W]):
     @abstractmethod
     def runs_with(self, work: W, version: str) -> str:
         """Say in one line what a campaign runs on."""
+
+    def check_something_is_left(self, work: W, root: Path, notices: Sequence[Notice]) -> None:
+        """Raise NothingLeftToTest if the samples' notices have left out all of the code under test."""
+        return
 
     # Orders, completed with what they need beyond a seed.
 

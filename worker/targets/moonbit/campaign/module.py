@@ -3,7 +3,7 @@
 import math
 import os
 from bisect import bisect
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -11,10 +11,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from broker import folder
-from broker.errors import FarmError
+from broker.errors import FarmError, NothingLeftToTest
 from broker.model.programs import Program
 from broker.model.records import Notice, Record, to_json
 from worker.planning.planner import CodeUnderTest
+from worker.targets.moonbit.campaign.discovery import WORKSPACE_FILE, root_of
 from worker.targets.moonbit.campaign.project import read_program
 from worker.targets.moonbit.generators import source_named
 from worker.targets.moonbit.generators.subjects import subject_for
@@ -38,6 +39,22 @@ class ModuleCopy(Record, frozen=True, kw_only=True):
             return others
         return [source for source, sizes in self.sizes.items() if all(name in left_out for name in sizes)]
 
+    def check_something_is_left(self, notices: Sequence[Notice]) -> None:
+        """Raise if the samples' notices have left out each package, or one that it imports."""
+        packages = set(map(self.program.name_of, self.program.packages))
+        broken = {name: notice for notice in notices for name in notice.left_out if name in packages}
+        if not broken:
+            return
+        for name in {name for sizes in self.sizes.values() for name in sizes}:
+            needed = subject_for(self.program, name, with_tests=False)
+            if broken.keys().isdisjoint(map(needed.name_of, needed.packages)):
+                return
+        name, notice = next(iter(broken.items()))
+        raise NothingLeftToTest(
+            f"no package is left to hunt: {name} is {notice.subject}, {notice.detail}",
+            "mend that error, and start a new hunt",
+        )
+
     def subject(self, source: str, turn: int, left_out: Collection[str]) -> Program:
         """Return the package for a source's turn. Each has one turn, and after that they take turns by their sizes."""
         every = self.sizes[source]
@@ -60,6 +77,11 @@ def found_module(given: str, base: Path) -> str:
 
 def read_module(path: Path, generator: str) -> CodeUnderTest:
     """Read the module or package, and ask each of the generator's sources what it can test there."""
+    if not (root_of(path) or (path / WORKSPACE_FILE).is_file()):
+        raise FarmError(
+            f"{path} is in no MoonBit module: no moon.mod or moon.mod.json is in it or above it",
+            "name the folder of a module, of a package in one, or of a workspace",
+        )
     program = read_program(path)
     names = [program.name_of(package) for package in program.packages if package.is_entered]
     sizes: dict[str, dict[str, int]] = {}

@@ -12,7 +12,7 @@ from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Examine, MoonBitWork, Reduce
 from broker.model.programs import MAIN_FILE
-from broker.model.records import Attempt, Files, Group, Sample, Signature
+from broker.model.records import Attempt, Files, Group, Notice, Sample, Signature
 from broker.model.routing import Needs, Offer
 from broker.model.task import Task
 from worker.planning.export import Entry, Exported
@@ -98,6 +98,10 @@ class MoonBitPlanner(Planner[MoonBitWork]):
     def in_force(self, campaign: Campaign, work: MoonBitWork) -> Campaign:
         execution = settings_of(work.plan)
         return replace(campaign, baseline=work.baseline, generation=work.generation, execution=execution)
+
+    def check_something_is_left(self, work: MoonBitWork, root: Path, notices: Sequence[Notice]) -> None:
+        if work.generation.module:
+            saved_module(root).check_something_is_left(notices)
 
     def to_examine(
         self, job: Examine, work: MoonBitWork, root: Path, task: Task, progress: CampaignProgress

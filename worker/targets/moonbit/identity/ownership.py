@@ -76,9 +76,12 @@ def title_of(test: CallTest, views: Sequence[Result]) -> str:
     where = f"{places(failed, passed | failed)}: " * bool(passed and failed)
     if law:
         return f"{where}`{name}` breaks the law that {law.removesuffix(')')}"
-    if any(each.status == "runtime-crash" for each in views):
-        return f"{where}`{name}` traps, where other backends do not"
-    return f"{where}`{name}` gives another result than on the other backends"
+    if trapped := {each.configuration for each in views if each.status == "runtime-crash"}:
+        every = passed | failed
+        contrast = f", but not on {places(every - trapped, every)}" if every - trapped else ""
+        return f"{places(trapped, every)}: `{name}` traps{contrast}"
+    others = "backends" if set(map(backend_of, passed)).isdisjoint(map(backend_of, failed)) else "configurations"
+    return f"{where}`{name}` gives another result than on the other {others}"
 
 
 def _sides(views: Sequence[Result]) -> tuple[set[str], set[str]]:

@@ -1,6 +1,5 @@
 """Read one result into how each of its subjects ended: the build, `main`, and each test."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,14 +8,13 @@ from broker.model.observations import Tested
 from broker.model.programs import Program
 from broker.model.records import Result, ResultStatus
 from worker.targets.moonbit.identity import failure_message
+from worker.targets.moonbit.identity.error_places import with_place
 from worker.targets.moonbit.project.packages import entered, has_main
 from worker.targets.moonbit.project.tests import tests_of
 from worker.targets.moonbit.running.causes import cause_of_complaint, cause_of_crash, without_place
 from worker.targets.moonbit.running.judge import complaint_of, status_by_tests
 from worker.targets.moonbit.running.views import view
 
-_PLACE = re.compile(r"(?<![^\s/])[^\s/]+\.mbt(?:\.md)?:\d+:\d+")
-_START_OF_A_MESSAGE = 15
 _RAISE_THE_LIMIT = "raise `execution.{}_timeout_ms`"
 
 
@@ -52,10 +50,7 @@ def ending_of(subject: str, endings: dict[str, Ending]) -> Ending:
 
 def placed_complaint(result: Result) -> str:
     """Return what the last step said. A compiler's error gets its place, unless only later errors have one."""
-    said, log = complaint_of(result), result.build.stderr
-    before_it = log.partition(said[:_START_OF_A_MESSAGE])[0] if said else log
-    place = _PLACE.search(before_it) if result.status == "rejected" else None
-    return f"{place[0]}: {said}" if place else said
+    return with_place(complaint_of(result), result)
 
 
 def _marked_as_skipped(program: Program, result: Result) -> set[str]:

@@ -35,6 +35,7 @@ from worker.targets.moonbit.generators.protocol import (
 )
 from worker.targets.moonbit.generators.subjects import package_under_test, subject_for
 from worker.targets.moonbit.identity import functions_with_its_code
+from worker.targets.moonbit.identity.error_places import with_place
 from worker.targets.moonbit.project.packages import supports
 from worker.targets.moonbit.syntax.declarations import located
 from worker.targets.moonbit.syntax.rewriting import Replacement, blanked, replaced
@@ -258,7 +259,7 @@ class _Sample:
     def _build_notices(self) -> Iterator[Notice]:
         interface = self._package.interface
         if refusals := [result for _, result in self._unbuilt if result.status == "rejected"]:
-            said = refusals[0].diagnosis.message if refusals[0].diagnosis else ""
+            said = with_place(refusals[0].diagnosis.message if refusals[0].diagnosis else "", refusals[0])
             if self._screened:
                 where = ", ".join(sorted({result.configuration.rpartition("-")[0] for result in refusals}))
                 subject = f"code in {interface.package} that does not compile on {where}"

@@ -27,6 +27,11 @@ from worker.targets.moonbit.project.manifests import library_imports
 _INSPECTED_AS_THEY_ARE = (BOOL, INT, UINT, INT64, UINT64, DOUBLE, STRING)
 _CODE_UNITS = 'Array::makei(text.length(), i => text[i].to_int().to_string()).join(" ")'
 _LONGEST_REMARK = 100
+# They name no configuration, since the test has run on only a few when it is written.
+_REMARKS_ON_A_TRAP = (
+    "// This traps on some configurations, and not on others.",
+    "// If your fix is to abort on all of them, start this test's name with `panic`.",
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Block:
             call = self._expression(last, arguments)
             call = call if last.operation.result == UNIT else f"ignore({call})"
             ending = f"{call} catch {{\n    _ => ()\n  }}" if failing and last.operation.raises else call
-            return self._whole([*lines, f"// This traps on {', '.join(trapping)}, and not on every backend.", ending])
+            return self._whole([*lines, *_REMARKS_ON_A_TRAP, ending])
         if not texts or (len(set(texts.values())) == 1 and not failing):
             return None
         expected = Counter(texts.values()).most_common(1)[0][0]
