@@ -88,6 +88,8 @@ class CallTest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The module's declarations for single targets."""
     unchecked: tuple[str, ...] = ()
     """The module's uses of operations that check nothing, such as "`unsafe_get` in `peek`"."""
+    kept_comparisons: tuple[str, ...] = ()
+    """The module's declarations that may rely on the size of what `compare` returns."""
     library_functions: tuple[str, ...] = ()
     """Those that the standard library writes once for each backend."""
 

@@ -60,6 +60,10 @@ def ownership_of(test: CallTest, views: Sequence[Result], *, has_files_for_one_m
         return Ownership(
             "compiler", f"{split} One backend's debug and release builds differ, though they have the same source."
         )
+    if test.kept_comparisons:
+        code = first_few([f"`{name}`" for name in test.kept_comparisons])
+        promise = "The library's `compare` promises only a sign, and its size differs by backend"
+        return Ownership("module", f"{split} {promise}. Its calls reach code that may rely on the size: {code}.")
     portable = "Its calls reach no target-specific or unchecked code of the module"
     if test.library_functions:
         used = first_few([f"`{name}`" for name in test.library_functions])

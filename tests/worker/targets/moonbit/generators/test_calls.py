@@ -101,6 +101,20 @@ def test_a_package_that_admits_overflow_keeps_its_laws_only_with_small_numbers(r
     assert (failure is not None) == is_a_fault
 
 
+@pytest.mark.parametrize(
+    ("kind", "body", "named"),
+    [
+        ("BigInt", "n.compare(n + n)", ("sign",)),
+        ("BigInt", "if n.compare(n + n) <= 0 { 0 } else { 1 }", ()),
+        ("Int64", "n.compare(n + n)", ()),
+    ],
+)
+def test_a_kept_comparison_is_suspect_only_where_backends_compare_apart(tmp_path, kind, body, named):
+    (tmp_path / "big_js.mbt").write_text("pub impl Compare for BigInt with fn compare(self, other) { 0 }\n")
+    interface = catalogue_of(f"pub fn sign(n : {kind}) -> Int {{\n  {body}\n}}\n").interface
+    assert Reach(interface).kept_comparisons(interface.sources, tmp_path) == named
+
+
 def test_arguments_come_from_the_modules_own_tests():
     examples = examples_in(['test {\n  ignore(Id::parse("7-up"))\n}\n/// ```\n/// Id::parse("\\u{e9}")\n/// ```\n'])
     drawn = SequenceDrawer(catalogue_of(ID), examples, Thresholds(), Feedback(), Dice(1)).draw(50)
@@ -157,6 +171,7 @@ BY_MODE = views(js_debug="valid", js_release="failing-tests")
         ({"unchecked": ("`unsafe_get` in `f`",)}, BY_MODE, "module"),
         ({"library_functions": ("BigInt::pow",)}, BY_BACKEND, "library"),
         ({"target_code": ("width",), "library_functions": ("BigInt::pow",)}, BY_MODE, "compiler"),
+        ({"kept_comparisons": ("sign",), "library_functions": ("BigInt::pow",)}, BY_BACKEND, "module"),
         ({}, BY_BACKEND, "compiler"),
     ],
 )

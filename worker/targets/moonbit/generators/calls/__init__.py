@@ -248,6 +248,7 @@ class _Sample:
             is_law=failure.manner == "law",
             target_code=reach.target_code(near, with_operators=not suspect),
             unchecked=reach.unchecked(near, with_operators=not suspect),
+            kept_comparisons=reach.kept_comparisons(functions, self._compiler.library),
             library_functions=reach.library_functions(functions, self._compiler.library),
         )
         return Block(failure, test, self._package.interface)

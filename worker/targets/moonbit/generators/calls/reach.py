@@ -32,6 +32,7 @@ _ADMITS_OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _UNCHECKED = re.compile(r"unsafe_(?!to_char)\w+|\w+_unchecked|unchecked_\w+|UninitializedArray")
+_KEPT_COMPARISON = re.compile(r"^(?!\s*//).*\bcompare\((?!.*(?:[<>]|[<>=!]=) 0\b)", re.MULTILINE)
 _FOR_ONE_BACKEND = re.compile(r"_(js|nonjs|wasm|native|wide|default)(_\w+)?\.mbt$")
 _PUBLIC_FUNCTION = r"^pub (?:extern \S+ )?fn(?:\[[^\]]*\])? (?:(\w+)::)?(\w+)\("
 _CONDITIONAL = rf"^#cfg\(.*\n(?:#.*\n)*{_PUBLIC_FUNCTION}"
@@ -97,6 +98,15 @@ class Reach:
         mentioned = {name for each in self._declarations(functions, with_operators=True) for name in each.mentions}
         used = (each for each in _written_for_each_backend(library) if mentioned.issuperset(each))
         return tuple(sorted(f"{owner}{'.' if owner.startswith('@') else '::'}{name}" for owner, name in used))
+
+    def kept_comparisons(self, functions: Iterable[str], library: Path) -> tuple[str, ...]:
+        """Name the code that keeps a result of `compare`, for a type that each backend compares in its own way."""
+        found = set(self._declarations(functions, with_operators=True))
+        if all(each.mentions.isdisjoint(_compared_by_each_backend(library)) for each in found):
+            return ()
+        # An order of the module's own may pass the result on, since it too promises only a sign.
+        keeping = (each for each in found if "Compare" not in each.owners and _KEPT_COMPARISON.search(each.text))
+        return tuple(sorted(set(map(_label, keeping))))
 
     def _declarations(self, functions: Iterable[str], with_operators: bool) -> Iterator[Declaration]:
         places = {at for name in functions for at in self._reached(name, with_operators=with_operators)}
@@ -172,3 +182,12 @@ def _written_for_each_backend(library: Path) -> frozenset[tuple[str, str]]:
             named = re.findall(pattern, path.read_text(encoding="utf-8", errors="replace"), re.MULTILINE)
             found |= {(owner or f"@{path.parent.name}", name) for owner, name in named if owner not in _EVERYDAY}
     return frozenset(found)
+
+
+@cache
+def _compared_by_each_backend(library: Path) -> frozenset[str]:
+    """Return the types whose `Compare` the library writes once for each backend."""
+    files = (path for path in library.rglob("*.mbt") if _FOR_ONE_BACKEND.search(path.name))
+    texts = (path.read_text(encoding="utf-8", errors="replace") for path in files)
+    types = {name for text in texts for name in re.findall(r"^pub impl Compare for (\w+)", text, re.MULTILINE)}
+    return frozenset(types.difference(_EVERYDAY))
