@@ -48,6 +48,13 @@ CREATE TABLE aliases (id TEXT NOT NULL, reproducer TEXT NOT NULL REFERENCES repr
 ALTER TABLE reproducers ADD COLUMN target TEXT NOT NULL DEFAULT 'moonbit';
 UPDATE reproducers SET target = 'aotjit' WHERE suite IS NOT NULL
 """
+_FOURTH_SCHEMA = """
+ALTER TABLE findings ADD COLUMN owner TEXT;
+ALTER TABLE findings ADD COLUMN note TEXT;
+ALTER TABLE findings ADD COLUMN severity TEXT;
+ALTER TABLE findings ADD COLUMN component TEXT;
+ALTER TABLE reproducers ADD COLUMN triage JSON
+"""
 _ENGLISH_NAME = re.compile(r"[ `]|^(interpolation|indexing|comparison|negation|arithmetic)$")
 
 
@@ -89,6 +96,11 @@ def _name_targets_and_renew_signatures(connection: sqlite3.Connection) -> None:
     connection.execute("ALTER TABLE programs DROP COLUMN known_valid")
 
 
+def _add_triage(connection: sqlite3.Connection) -> None:
+    for statement in _FOURTH_SCHEMA.split(";"):
+        connection.execute(statement)
+
+
 def _first_id(signature: Signature, rules: IdentityRules) -> str:
     """Return the id that was printed for an added program. The first release left a failed build's backends out."""
     has_failed_to_build = signature.kind in ("compiler-crash", "invalid-artifact") or signature.message == "build"
@@ -102,7 +114,7 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-_STEPS = (_create_tables, _note_reductions_and_tell_pairs_apart, _name_targets_and_renew_signatures)
+_STEPS = (_create_tables, _note_reductions_and_tell_pairs_apart, _name_targets_and_renew_signatures, _add_triage)
 SCHEMA_VERSION = len(_STEPS)
 
 

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from broker.model.records import DEFAULT_KIND, FindingKind, Signature
+from broker.model.triage import Severity, Triage
 
 CheckOutcome = Literal["fails", "passes", "could not check"]
 ReductionExtent = Literal["minimal", "partial", "none", "awaited"]
@@ -43,6 +44,11 @@ class FindingRow(TableRow, frozen=True, kw_only=True):
     id: str
     ignored: str | None = None
     upstream: str | None = None
+    owner: str | None = None
+    note: str | None = None
+    severity: Severity | None = None
+    component: str | None = None
+    """Those two are set only where a person has overruled the farm."""
 
 
 class Reproducer(TableRow, frozen=True, kw_only=True):
@@ -66,6 +72,8 @@ class Reproducer(TableRow, frozen=True, kw_only=True):
     worker: str | None = None
     evidence: str | None = None
     """The attempt or group to replay, from the database's folder."""
+    triage: Triage | None = None
+    """None if only its kind is known."""
 
 
 class ProgramRow(TableRow, frozen=True, kw_only=True):

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from msgspec.structs import replace
+
 from broker.errors import FarmError
 from broker.model.observations import Compiler
 from broker.model.routing import toolchain_family
+from broker.model.triage import Triage, triage_by_kind
 from broker.text import compiler_words
 from farm.store.findings.database import Database
 from farm.store.findings.history import Change, History, history_of, release_order
@@ -35,6 +38,18 @@ class TrackedFinding:
         """Return the reproducer to show: one that still fails, is confirmed, and then is the smallest."""
         history = self.history
         return min(self.reproducers, key=lambda r: (r.id not in history.failing, not history.rate_of(r.id)[0], r.size))
+
+    @cached_property
+    def triage(self) -> Triage:
+        """Return its severity and component. What a person has set overrules the farm."""
+        triage = self.best_reproducer.triage or triage_by_kind(self.best_reproducer.kind)
+        if self.row.component:
+            triage = replace(triage, component=self.row.component, is_guess=False, why="A person has set it.")
+        return replace(triage, severity=self.row.severity or triage.severity)
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        return self.triage.rank(is_regression=self.history.has_regressed or self.history.introduced_by is not None)
 
     @property
     def first_campaign(self) -> int | None:
