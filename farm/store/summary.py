@@ -19,6 +19,7 @@ from broker.model.records import (
     exit_status,
 )
 from broker.model.reductions import Ownership, Reduction
+from broker.model.triage import Triage, triage_by_kind
 from broker.text import plural
 from farm.store.gate import GateResult
 from farm.store.sources import FunctionCoverage, SourceCounts
@@ -76,6 +77,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     """It is set if the campaign has a focus, and the reproducer does not use it."""
     ownership: Ownership | UnsetType = UNSET
     """Only a campaign that tests a person's module sets this."""
+    triage: Triage | UnsetType = UNSET
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        return (self.triage or triage_by_kind(self.kind)).rank(is_regression=self.baseline == "passes")
 
     @property
     def is_bug(self) -> bool:
