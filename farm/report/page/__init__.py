@@ -17,10 +17,10 @@ from broker.errors import FarmError
 from broker.model.records import Notice
 from broker.text import clipped, clock, compiler_words, plural, printable
 from farm.report.markdown import UNVALIDATED_WARNING, totals
-from farm.report.page import cards, charts
+from farm.report.page import cards, charts, stamps
 from farm.report.page.differences import marked
 from farm.report.page.highlight import highlighted
-from farm.store.findings.database import reading
+from farm.store.findings.database import Database, reading
 from farm.store.findings.rows import CampaignRow
 from farm.store.findings.snapshot import FindingsSnapshot
 from farm.store.summary import Summary
@@ -28,7 +28,8 @@ from farm.store.summary import Summary
 # What all the findings' programs and outputs may take together. `report.md` and the cases have the rest.
 _TEXT_BUDGET = 500_000
 _MOST_TEXT = 20_000
-_OVERVIEW_TITLE = "<title>All findings · moonfarm</title>".encode()
+OVERVIEW_TITLE = "<title>All findings · moonfarm</title>"
+OVERVIEW_NAMES = ("report.html", "moonfarm-report.html")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Page:
     totals_title: str = "Totals"
     links: dict[str, str] = field(default_factory=dict)
     """The pages that rows of the totals link to, by the row's label."""
+    stamp: stamps.Stamp | None = None
 
     @property
     def choices(self) -> dict[str, Counter[str]]:
@@ -67,10 +69,16 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
         stored_campaign = (
             cards.StoredCampaign(database, FindingsSnapshot(database), rows[0]) if database and rows else None
         )
-        shown = cards.of_campaign(root, summary, stored_campaign)
+        page = campaign_page(root, summary, stored_campaign)
+    folder.save(root / "report.html", render(page), replace=True)
+    return page
+
+
+def campaign_page(root: Path, summary: Summary, stored_campaign: cards.StoredCampaign | None) -> Page:
+    shown = cards.of_campaign(root, summary, stored_campaign)
     distinct = sum(card.is_bug for card in shown)
     compiler = compiler_words(summary.compiler.toolchain, summary.compiler.version) if summary.compiler else None
-    page = Page(
+    return Page(
         title=summary.name,
         subtitle=" · ".join(filter(None, (summary.task, compiler))),
         figures=[
@@ -89,18 +97,28 @@ def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Pa
         verdict=summary.gate_verdict,
         notices=summary.notices,
         functions=summary.functions.lists if summary.functions else {},
+        stamp=_stamp_of(root, stored_campaign) if stored_campaign else None,
     )
-    folder.save(root / "report.html", render(page), replace=True)
-    return page
+
+
+def _stamp_of(root: Path, stored: cards.StoredCampaign) -> stamps.Stamp:
+    key = stamps.database_key(stored.database.path, root.resolve().parent)
+    return stamps.Stamp(key, stamps.CampaignContents(stored.snapshot).of(stored.campaign))
 
 
 def write_overview(database_path: Path, directory: Path) -> Path:
     """Write the page across all the database's campaigns, and return its path."""
     with reading(database_path) as database:
-        snapshot = FindingsSnapshot(database)
-        shown = cards.of_database(database, snapshot, database_path)
+        page = overview_page(database, FindingsSnapshot(database), directory)
+    path = _place_for_overview(directory)
+    folder.save(path, render(page), replace=True)
+    return path
+
+
+def overview_page(database: Database, snapshot: FindingsSnapshot, directory: Path) -> Page:
+    shown = cards.of_database(database, snapshot, database.path)
     states, campaigns = Counter(card.state for card in shown if card.is_bug), list(snapshot.campaigns.values())
-    page = Page(
+    return Page(
         title="All findings",
         subtitle=plural(len(campaigns), "campaign") + (f" since {campaigns[0].started[:10]}" if campaigns else ""),
         figures=[
@@ -119,17 +137,15 @@ def write_overview(database_path: Path, directory: Path) -> Path:
             row.task: f"{row.task}/report.html" for row in campaigns if (directory / row.task / "report.html").exists()
         },
         totals=[(row.task, f"{row.name}: {plural(row.samples, 'sample')}") for row in reversed(campaigns[-30:])],
+        stamp=stamps.Stamp(stamps.database_key(database.path, directory)),
     )
-    path = _place_for_overview(directory)
-    folder.save(path, render(page), replace=True)
-    return path
 
 
 def _place_for_overview(directory: Path) -> Path:
     """Return a path that overwrites none of the user's files. The folder may have a `report.html` of their own."""
-    for name in ("report.html", "moonfarm-report.html"):
+    for name in OVERVIEW_NAMES:
         path = directory / name
-        if not os.path.lexists(path) or (path.is_file() and _OVERVIEW_TITLE in folder.read_bytes(path)):
+        if not os.path.lexists(path) or (path.is_file() and OVERVIEW_TITLE in folder.text_of(path)):
             return path
     raise FarmError(f"{path} and report.html are not the farm's own pages", "rename one, or choose another folder")
 
