@@ -33,6 +33,16 @@ class BugProgram(Struct, frozen=True):
     is_fixed: bool = False
 
 
+class BacklogItem(Struct, frozen=True, kw_only=True):
+    """What a campaign made of a failure that an earlier one had left unreduced."""
+
+    id: str
+    outcome: Literal["new", "duplicate", "unconfirmed", "not reduced", "waiting"]
+    title: str
+    detail: str = ""
+    """The id of the finding that it duplicates, or why it was not reduced."""
+
+
 class Task(Record, frozen=True, kw_only=True):
     """`task.json`."""
 
@@ -44,6 +54,7 @@ class Task(Record, frozen=True, kw_only=True):
     notices: tuple[Notice, ...] = ()
     known_bugs: tuple[KnownBug, ...] = ()
     bug_programs: tuple[BugProgram, ...] = ()
+    backlog: tuple[BacklogItem, ...] = ()
     sources: tuple[tuple[str, str], ...] = ()
     """For each file that the campaign names: its case's name, and the path of its copy in the task folder."""
     functions: tuple[str, ...] = ()

@@ -19,6 +19,7 @@ from broker.model.records import (
     exit_status,
 )
 from broker.model.reductions import Ownership, Reduction
+from broker.model.task import BacklogItem
 from broker.model.triage import Triage, triage_by_kind
 from broker.text import plural
 from farm.store.gate import GateResult
@@ -176,6 +177,8 @@ class Summary(Record, frozen=True, kw_only=True):
     """What a controlled fault injection showed. These are no findings."""
     unreduced_seeds: tuple[int, ...]
     """Samples that fail in a way like some finding, but that were neither reduced nor matched to it."""
+    backlog: tuple[BacklogItem, ...] = ()
+    """What became of the failures that earlier campaigns had left unreduced."""
     errors: tuple[str, ...]
     """The first few operation errors, of samples and of reductions."""
     workers: dict[str, WorkerCounts]

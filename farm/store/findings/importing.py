@@ -67,6 +67,11 @@ def import_campaign(
         database.update(CampaignRow, importer.campaign.id, last_check=database.last_id(Check))
 
 
+def add_unreduced(database: Database, root: Path, task: Task, campaign: CampaignRow, finding: Finding) -> None:
+    """Store a failure that its campaign left in the task folder."""
+    _CampaignImport(database, root, campaign, task, is_nightly=False, is_repeat=False).keep_for_later(finding)
+
+
 def _delete_sightings(database: Database, campaign: CampaignRow) -> None:
     """Delete a campaign's sightings, and the unreduced reproducers that only those named."""
     for sighting in database.select(SightingRow, campaign=campaign.id):

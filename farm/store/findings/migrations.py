@@ -50,6 +50,7 @@ UPDATE reproducers SET target = 'aotjit' WHERE suite IS NOT NULL
 """
 _FOURTH_SCHEMA = """
 ALTER TABLE findings ADD COLUMN owner TEXT;
+ALTER TABLE reproducers ADD COLUMN is_untrusted INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE findings ADD COLUMN note TEXT;
 ALTER TABLE findings ADD COLUMN severity TEXT;
 ALTER TABLE findings ADD COLUMN component TEXT;
