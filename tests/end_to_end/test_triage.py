@@ -43,7 +43,7 @@ def test_filters_narrow_the_list_and_come_back_with_back(overview, page):
     address, ids = overview
     page.goto(address)
     everything = shown(page)
-    page.keyboard.press("Tab")
+    page.keyboard.press("/")
     page.keyboard.type("typeerror")
     assert shown(page) == {ids["variable-named-undefined"]}
     page.fill("[name=words]", "")
@@ -70,7 +70,7 @@ def test_a_card_has_an_address_and_a_link_to_it_always_shows_it(overview, page):
     assert page.url.endswith(f"#{ids['long']}")
     for _ in range(2):
         page.fill("[name=words]", "no such thing")
-        page.locator(f"#changes a[href='#{ids['hunted']}']").click()
+        page.goto(f"{address}#{ids['hunted']}?words=no+such+thing")
         page.locator(f"[id='{ids['hunted']}'][open]").wait_for()
 
 

@@ -4,8 +4,10 @@ import base64
 import hashlib
 import os
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -15,6 +17,9 @@ from markupsafe import Markup
 from broker import folder
 from broker.errors import FarmError
 from broker.model.records import Notice
+from broker.model.triage import SEVERITIES
+from farm.report.page.changes import Headline, changes_in
+from farm.report.page.facets import FILTERS
 from broker.text import clipped, clock, compiler_words, plural, printable
 from farm.report.markdown import UNVALIDATED_WARNING, totals
 from farm.report.page import cards, charts, stamps
@@ -28,6 +33,8 @@ from farm.store.summary import Summary
 # What all the findings' programs and outputs may take together. `report.md` and the cases have the rest.
 _TEXT_BUDGET = 500_000
 _MOST_TEXT = 20_000
+_MOST_UNTRACKED = 50
+_MOST_SEEDS = 500
 OVERVIEW_TITLE = "<title>All findings · moonfarm</title>"
 OVERVIEW_NAMES = ("report.html", "moonfarm-report.html")
 
@@ -37,7 +44,7 @@ class Page:
     title: str
     subtitle: str
     figures: list[tuple[str, str]]
-    changes: list[cards.Headline]
+    changes: list[Headline]
     cards: list[cards.Card]
     charts: list[charts.Chart]
     totals: list[tuple[str, str]]
@@ -51,16 +58,28 @@ class Page:
     links: dict[str, str] = field(default_factory=dict)
     """The pages that rows of the totals link to, by the row's label."""
     stamp: stamps.Stamp | None = None
+    omissions: tuple[str, ...] = ()
+    """A sentence for each thing that the list of findings leaves out."""
 
     @property
-    def choices(self) -> dict[str, Counter[str]]:
-        """Return each filter's values, and how many cards have each."""
+    def choices(self) -> dict[str, dict[str, int]]:
+        """Return each filter's values, and how many findings have each. Some are only in the list of changes."""
+        by_id = {each.id: each.facets for each in self.changes} | {each.id: each.facets for each in self.cards}
+        counts = {name: Counter(value for facets in by_id.values() for value in facets[name]) for name in FILTERS}
         return {
-            "backend": Counter(backend for card in self.cards for backend in card.backends),
-            "state": Counter(card.state for card in self.cards),
-            "kind": Counter(card.kind for card in self.cards),
-            "baseline": Counter(card.baseline for card in self.cards if card.baseline),
+            name: {value: own[value] for value in (SEVERITIES if name == "severity" else sorted(own)) if own[value]}
+            for name, own in counts.items()
         }
+
+    @property
+    def open_by_severity(self) -> dict[str, int]:
+        counts = Counter(card.triage.severity for card in self.cards if card.is_open)
+        return {severity: counts[severity] for severity in SEVERITIES if counts[severity]}
+
+    @property
+    def to_start_with(self) -> list[cards.Card]:
+        """Return the bugs that wait for someone, by rank. In a gate, the regressions come first."""
+        return sorted((card for card in self.cards if card.is_unclaimed), key=lambda card: card.baseline != "passes")
 
 
 def write_campaign_page(root: Path, summary: Summary, database_path: Path) -> Page:
@@ -88,9 +107,9 @@ def campaign_page(root: Path, summary: Summary, stored_campaign: cards.StoredCam
             ("elapsed", clock(summary.elapsed_ms / 1000)),
             ("CPU time", clock(summary.busy_ms / 1000)),
         ],
-        changes=cards.changes_in(stored_campaign.snapshot, stored_campaign.campaign) if stored_campaign else [],
+        changes=changes_in(stored_campaign.snapshot, stored_campaign.campaign) if stored_campaign else [],
         cards=shown,
-        charts=charts.of_campaign(summary),
+        charts=charts.of_campaign(summary, [card.found_ms for card in shown if card.is_bug]),
         totals=list(totals(summary)),
         errors=summary.errors or tuple(filter(None, [summary.unanswered])),
         has_history=stored_campaign is not None,
@@ -116,29 +135,45 @@ def write_overview(database_path: Path, directory: Path) -> Path:
 
 
 def overview_page(database: Database, snapshot: FindingsSnapshot, directory: Path) -> Page:
-    shown = cards.of_database(database, snapshot, database.path)
-    states, campaigns = Counter(card.state for card in shown if card.is_bug), list(snapshot.campaigns.values())
+    campaigns = list(snapshot.campaigns.values())
+    summaries = {row.id: summary for row in campaigns if (summary := _summary_in(directory / row.task))}
+    tracked = cards.of_database(database, snapshot, summaries)
+    untracked, left_out = cards.of_untracked(directory, summaries.values(), tracked, _MOST_UNTRACKED)
+    shown = cards.by_rank((*tracked, *untracked))
+    states = Counter(card.state for card in shown if card.is_bug)
+    unsure = {"unreduced": states["unreduced"], "unconfirmed": states["unconfirmed"] + left_out}
     return Page(
         title="All findings",
         subtitle=plural(len(campaigns), "campaign") + (f" since {campaigns[0].started[:10]}" if campaigns else ""),
         figures=[
-            ("open", f"{states.total() - states['fixed'] - states['ignored'] - states['unreduced']:,}"),
-            *([("unreduced", f"{states['unreduced']:,}")] if states["unreduced"] else []),
+            ("open", f"{sum(card.is_open for card in shown):,}"),
+            *((name, f"{count:,}") for name, count in unsure.items() if count),
             ("fixed", f"{states['fixed']:,}"),
             ("ignored", f"{states['ignored']:,}"),
             ("samples", f"{sum(campaign.samples for campaign in campaigns):,}"),
             ("CPU time", clock(sum(campaign.busy_ms for campaign in campaigns) / 1000)),
         ],
-        changes=cards.changes_in(snapshot, campaigns[-1], to_now=True) if campaigns else [],
+        changes=changes_in(snapshot, campaigns[-1], to_now=True) if campaigns else [],
         cards=shown,
-        charts=charts.of_database(snapshot, lambda campaign: _summary_in(directory / campaign.task)),
+        charts=charts.of_database(snapshot, summaries),
         totals_title="Campaigns",
         links={
             row.task: f"{row.task}/report.html" for row in campaigns if (directory / row.task / "report.html").exists()
         },
         totals=[(row.task, f"{row.name}: {plural(row.samples, 'sample')}") for row in reversed(campaigns[-30:])],
         stamp=stamps.Stamp(stamps.database_key(database.path, directory)),
+        omissions=tuple(_omissions(left_out, len(campaigns) - len(summaries))),
     )
+
+
+def _omissions(findings: int, task_folders: int) -> Iterator[str]:
+    if findings:
+        yield f"This list leaves out {plural(findings, 'unconfirmed finding')}. See the campaigns' pages."
+    if task_folders:
+        yield (
+            "Findings that were never reduced are kept in task folders, and so may be missing:"
+            f" {plural(task_folders, 'task folder')} could not be read here."
+        )
 
 
 def _place_for_overview(directory: Path) -> Path:
@@ -169,9 +204,9 @@ def render(page: Page) -> str:
     )
     environment.filters["program"] = lambda source, language: highlighted(printable(clipped(source, room)), language)
     environment.filters["output"] = lambda text: clipped(text, max(room // 4, 100))
-    environment.filters["against"] = lambda text, other: marked(text, other, max(room // 4, 100))
+    environment.filters["against"] = partial(marked, room=max(room // 4, 100))
     environment.tests["whole"] = lambda text, times=1: len(text) <= times * room and printable(text) == text
-    environment.globals |= {"plural": plural, "unvalidated": UNVALIDATED_WARNING}
+    environment.globals |= {"plural": plural, "unvalidated": UNVALIDATED_WARNING, "severities": SEVERITIES, "most_seeds": _MOST_SEEDS}
     script, style = (files(__name__).joinpath(name).read_text("utf-8") for name in ("page.js", "page.css"))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("page.html").render(

@@ -1,7 +1,7 @@
 """The charts' geometry, in a box of 100 by 100 that the page stretches."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from math import ceil
@@ -37,10 +37,11 @@ class Chart:
     """In place of an outline: each name with its percentage."""
 
 
-def of_campaign(summary: Summary) -> list[Chart]:
+def of_campaign(summary: Summary, found_ms: Sequence[int]) -> list[Chart]:
+    """Return a campaign's charts. `found_ms` has the time at which it first met each distinct bug."""
     steps, busy = summary.timeline, {name: counts.busy_ms for name, counts in summary.workers.items()}
     total = max(sum(busy.values()), 1)
-    found = sorted(busy_ms_until(steps, finding.found_ms) for finding in summary.findings)
+    found = sorted(busy_ms_until(steps, time) for time in found_ms)
     width = max(ceil(len(steps) / _THROUGHPUT_STEPS), 1)
     groups = [steps[at : at + width] for at in range(0, len(steps), width)]
     rates = [1000 * sum(step.samples for step in group) / (len(group) * steps[0].end_ms) for group in groups]
@@ -54,17 +55,22 @@ def of_campaign(summary: Summary) -> list[Chart]:
     ]
 
 
-def of_database(snapshot: FindingsSnapshot, summary_of: Callable[[CampaignRow], Summary | None]) -> list[Chart]:
+def of_database(snapshot: FindingsSnapshot, summaries: Mapping[int, Summary]) -> list[Chart]:
     campaigns = list(snapshot.campaigns.values())
     if not campaigns:
         return []
-    counted = [tracked for tracked in snapshot.findings.values() if tracked.state != "ignored"]
+    bugs = [
+        tracked
+        for tracked in snapshot.findings.values()
+        if not tracked.awaits_reduction and tracked.best_reproducer.kind != "outside-contract"
+    ]
+    counted = [tracked for tracked in bugs if tracked.state != "ignored"]
     open_then = [sum(_was_open(tracked, campaign.last_check) for tracked in counted) for campaign in campaigns[:-1]]
     spent = [0, *accumulate(campaign.busy_ms for campaign in campaigns)]
     found = sorted(
         start + time
         for start, campaign in zip(spent, campaigns, strict=False)
-        for time in _times_found(snapshot, campaign, summary_of)
+        for time in _times_found(bugs, campaign, summaries.get(campaign.id))
     )
     dates = Axis("campaigns", campaigns[0].started[:10], campaigns[-1].started[:10])
     return [
@@ -79,16 +85,14 @@ def _was_open(tracked: TrackedFinding, last_check: int) -> bool:
     return tracked.checks[0].id <= last_check and changes[-1:] != ["fixed"]
 
 
-def _times_found(
-    snapshot: FindingsSnapshot, campaign: CampaignRow, summary_of: Callable[[CampaignRow], Summary | None]
-) -> list[int]:
+def _times_found(bugs: Sequence[TrackedFinding], campaign: CampaignRow, summary: Summary | None) -> list[int]:
     """Return the CPU time at which the campaign met each new bug. Without its task folder, that is its whole time."""
-    new = [
-        tracked.sightings[0].bucket for tracked in snapshot.findings.values() if tracked.first_campaign == campaign.id
-    ]
-    summary = summary_of(campaign) if new else None
     times = {each.id: busy_ms_until(summary.timeline, each.found_ms) for each in summary.findings} if summary else {}
-    return [times.get(name, campaign.busy_ms) for name in new]
+    return [
+        min(times.get(each.bucket, campaign.busy_ms) for each in tracked.sightings if each.campaign == campaign.id)
+        for tracked in bugs
+        if tracked.first_campaign == campaign.id
+    ]
 
 
 def _findings_over_time(found: Sequence[int], total_ms: int) -> Chart:

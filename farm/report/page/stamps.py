@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from broker.model.records import sha256
-from farm.report.page.cards import changes_in
+from farm.report.page.changes import changes_in
 from farm.store.findings.rows import CampaignRow
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 
