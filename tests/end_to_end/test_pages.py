@@ -23,7 +23,7 @@ from farm.workflows.pages import refresh_pages
 from tests.end_to_end.driver import Farm, flags
 from tests.end_to_end.nights import Team
 
-HOSTILE = "Zoë O'Neil <img src=x> \"&amp;\" ?#"
+HOSTILE = 'Zoë O\'Neil <img src=x> "&amp;" ?#'
 # Both sides print this, and for `cow` the JIT changes the end of one long line that is far down.
 LONG_OUTPUT = "for n in 1 2 3 4 5 6 7 8; do printf '%%0900d\\n' $n; done; printf '%%06000d%s\\n' 0"
 both_pages = pytest.mark.parametrize("across", [False, True], ids=["campaign", "overview"])
@@ -36,7 +36,9 @@ class Runs:
         self.directory, self.db = directory, directory / "findings.db"
         (self.root,) = directory.glob("task-*")
         self.summary = json.loads((self.root / "summary.json").read_text())
-        self.findings = {(self.root / each["reproducer"]).read_text().strip(): each for each in self.summary["findings"]}
+        self.findings = {
+            (self.root / each["reproducer"]).read_text().strip(): each for each in self.summary["findings"]
+        }
         self.ids = {word: finding["id"] for word, finding in self.findings.items()}
 
     def path(self, across):

@@ -18,12 +18,13 @@ from broker import folder
 from broker.errors import FarmError
 from broker.model.records import Notice
 from broker.model.triage import SEVERITIES
-from farm.report.page.changes import Headline, changes_in
-from farm.report.page.facets import FILTERS
 from broker.text import clipped, clock, compiler_words, plural, printable
 from farm.report.markdown import UNVALIDATED_WARNING, totals
 from farm.report.page import cards, charts, stamps
+from farm.report.page.cards import Card
+from farm.report.page.changes import Headline, changes_in
 from farm.report.page.differences import marked
+from farm.report.page.facets import FILTERS
 from farm.report.page.highlight import highlighted
 from farm.store.findings.database import Database, reading
 from farm.store.findings.rows import CampaignRow
@@ -45,7 +46,7 @@ class Page:
     subtitle: str
     figures: list[tuple[str, str]]
     changes: list[Headline]
-    cards: list[cards.Card]
+    cards: list[Card]
     charts: list[charts.Chart]
     totals: list[tuple[str, str]]
     errors: tuple[str, ...] = ()
@@ -77,7 +78,7 @@ class Page:
         return {severity: counts[severity] for severity in SEVERITIES if counts[severity]}
 
     @property
-    def to_start_with(self) -> list[cards.Card]:
+    def to_start_with(self) -> list[Card]:
         """Return the bugs that wait for someone, by rank. In a gate, the regressions come first."""
         return sorted((card for card in self.cards if card.is_unclaimed), key=lambda card: card.baseline != "passes")
 
@@ -206,7 +207,12 @@ def render(page: Page) -> str:
     environment.filters["output"] = lambda text: clipped(text, max(room // 4, 100))
     environment.filters["against"] = partial(marked, room=max(room // 4, 100))
     environment.tests["whole"] = lambda text, times=1: len(text) <= times * room and printable(text) == text
-    environment.globals |= {"plural": plural, "unvalidated": UNVALIDATED_WARNING, "severities": SEVERITIES, "most_seeds": _MOST_SEEDS}
+    environment.globals |= {
+        "plural": plural,
+        "unvalidated": UNVALIDATED_WARNING,
+        "severities": SEVERITIES,
+        "most_seeds": _MOST_SEEDS,
+    }
     script, style = (files(__name__).joinpath(name).read_text("utf-8") for name in ("page.js", "page.css"))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("page.html").render(

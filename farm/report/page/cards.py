@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from broker import folder
+from broker.errors import FarmError
 from broker.model.records import OnBaseline, Signature
 from broker.model.reductions import Reduction
-from broker.errors import FarmError
 from broker.model.triage import Triage, triage_by_kind
-from farm.report.page.changes import failing_configurations
-from farm.report.page.facets import Facets, facets_of
 from broker.text import command_line
 from farm.report.filing import INJECTED, why_tracked_is_unfit, why_untracked_is_unfit
 from farm.report.findings import matrix_to_show, sorted_by_urgency
 from farm.report.issues import Issue, issue_for
 from farm.report.markdown import replay_commands
+from farm.report.page.changes import failing_configurations
+from farm.report.page.facets import Facets, facets_of
 from farm.store.findings.database import Database
 from farm.store.findings.programs import open_recording, stored_description
 from farm.store.findings.rows import AliasRow, CampaignRow, ProgramRow
