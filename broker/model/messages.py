@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from broker.model.judgements import Judgement
+from broker.model.judgements import CONCLUSIONS, Judgement
 from broker.model.observations import Compiler
 from broker.model.origins import Origin
 from broker.model.pair_records import PairAttempt
@@ -295,6 +295,13 @@ def outcome_of(answer: Answer) -> str:
             return f"{sample.outcome} ({sample.finding})" if sample.finding else sample.outcome
         case Reduced(reduction=reduction):
             return reduction.title
+        case Replayed() | PairReplayed():
+            replay = answer.attempt if isinstance(answer, PairReplayed) else answer
+            return f"{replay.comparison.verdict} ({replay.finding})" if replay.finding else replay.comparison.verdict
+        case PackageReplayed(judgements=judgements) if judgements:
+            return min((each.conclusion for each in judgements), key=CONCLUSIONS.index)
+        case GivenReduced(replayed=replayed):
+            return outcome_of(replayed)
         case Failed(cause=cause):
             return f"error: {cause}"
         case Declined(cause=cause):

@@ -1,5 +1,6 @@
 """Flower, in a real browser."""
 
+import re
 import signal
 
 import pytest
@@ -35,6 +36,11 @@ def test_flower_shows_workers_and_verdicts_and_never_the_brokers_password(farm, 
         for words in ("moonfarm.examine", "SUCCESS", "consistent", f"seed 42 of {farm.task.root.name}"):
             assert words in task.inner_text()
         links.append(task.get_by_role("link").first.get_attribute("href"))
+
+        case = min(farm.task.root.glob("cases/case-*"))
+        assert farm("replay", case, "--on", "lab-1", FARM_BROKER_URL=redis_url).status == 0
+        replay = row_with(page, f"{flower}/tasks", re.compile("replay.*SUCCESS", re.DOTALL))
+        assert "consistent" in replay.inner_text()
 
         # Flower gives a worker one second to describe itself.
         wait_until(lambda: all(page.goto(flower + link).ok for link in links), "each has its own page")
