@@ -7,6 +7,7 @@ import click
 from broker.errors import FarmError
 from broker.text import one_line, printable
 from farm.cli import options
+from farm.cli.refreshing import refreshes_pages
 
 CANNOT_TELL = 125
 _subject = click.argument("subject", metavar="ID|PATH")
@@ -41,6 +42,7 @@ Exit status: 0 if the bug showed on one of them, 3 if on none, 1 an error."""
 @options.moon
 @options.findings_database
 @options.as_json
+@refreshes_pages
 def bisect(
     subject: str,
     names: list[str],
@@ -57,8 +59,9 @@ def bisect(
     from farm.report.columns import aligned_lines
     from farm.report.console import say
     from farm.store.findings.database import check_usable
+    from farm.store.findings.lookup import track_in
     from farm.workflows.bisect import Bisector
-    from farm.workflows.recheck import check_overrides
+    from farm.workflows.recheck import check_overrides, require_trust
     from farm.workflows.replay import open_path, open_place
 
     check_overrides(overrides)
@@ -71,7 +74,9 @@ def bisect(
             saved = open_path(path, expect, should_pass)
             found = bisector.of_program(path, saved, saved.vouched_for() if expect else None)
         else:
-            found = bisector.of_finding(subject)
+            (tracked,) = track_in(db, [subject])
+            require_trust(tracked.best_reproducer)
+            found = bisector.of_finding(tracked.row.id)
     has_failed = any(step.outcome == "fails" for step in found.toolchains)
     if as_json:
         click.echo(to_json(found), nl=False)
@@ -117,10 +122,7 @@ def bisect_run(
 ) -> int:
     """Try a bug on one toolchain, for `git bisect run`."""
     from farm.report.terminal import replay_summary
-    from farm.store.findings.database import reading
-    from farm.store.findings.programs import stored_recording
-    from farm.store.findings.snapshot import FindingsSnapshot
-    from farm.workflows.recheck import judge_rerun
+    from farm.workflows.recheck import judge_rerun, open_reproducer
     from farm.workflows.replay import open_path, open_place
 
     with open_place(options.location(None, None, moon)) as place:
@@ -130,9 +132,7 @@ def bisect_run(
             is_right = done.comparison.verdict == "consistent"
             outcome = "fails" if done.finding else "passes" if is_right else "could not check"
         else:
-            with reading(db) as database:
-                best = FindingsSnapshot(database).find(subject).best_reproducer
-                recorded = stored_recording(database, best)
+            best, recorded = open_reproducer(db, subject)
             saved = recorded.saved(None)
             done = saved.rerun([saved.on_toolchain(toolchain, place), *overrides], place)
             outcome, _ = judge_rerun(best, recorded, done)

@@ -25,7 +25,8 @@ def export(directory: Path, names: tuple[str, ...], broker: str | None, moon: Pa
     """Write a regression test for each finding. They go into the folder DIR. With no ID, all that are not ignored."""
     from broker.model.records import to_json
     from farm.report.console import say
-    from farm.store.findings.database import reading
+    from farm.store.findings.database import copy_in_memory
+    from farm.store.findings.lookup import track
     from farm.store.findings.programs import stored_recording
     from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
     from farm.workflows.output import require_empty_folder, write_files
@@ -35,9 +36,8 @@ def export(directory: Path, names: tuple[str, ...], broker: str | None, moon: Pa
     from worker.targets import planner_of
 
     chosen: list[tuple[TrackedFinding, Recording[Any]]] = []
-    with reading(db) as database:
-        snapshot = FindingsSnapshot(database)
-        for tracked in {each.row.id: each for each in map(snapshot.find, names or snapshot.findings)}.values():
+    with copy_in_memory(db) as database:
+        for tracked in track(database, names) or FindingsSnapshot(database).findings.values():
             recording = stored_recording(database, tracked.best_reproducer)
             if not names and (tracked.state == "ignored" or not tracked.history.is_confirmed):
                 say(f"skipped {tracked.row.id}: it is {'ignored' if tracked.state == 'ignored' else 'not confirmed'}")

@@ -1,47 +1,46 @@
 """`farm findings`."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from broker.errors import FarmError
+from broker.model.triage import SEVERITIES
+from broker.text import one_line, printable
 from farm.cli import options
 from farm.cli.export import export
+from farm.cli.refreshing import refreshes_pages
 
 if TYPE_CHECKING:
-    from farm.store.findings.database import Database
-    from farm.store.findings.snapshot import FindingsSnapshot
+    from farm.store.findings.snapshot import TrackedFinding
 
 _STATES = ("new", "known", "fixed", "regressed", "flaky", "unreduced", "ignored")
+_SHORT_MARK, _LONGEST_NOTE = 100, 2000
 
 
-@contextmanager
-def _correcting(db: Path) -> Iterator[tuple["Database", "FindingsSnapshot", list[str]]]:
-    """Open one transaction, and afterwards print the findings whose ids were put in the yielded list."""
+def _print_table(db: Path, names: Sequence[str]) -> None:
     from farm.report.findings import table_lines
-    from farm.store.findings.database import require, writing
+    from farm.store.findings.database import reading
     from farm.store.findings.snapshot import FindingsSnapshot
 
-    require(db)
-    shown: list[str] = []
-    with writing(db) as database:
-        yield database, FindingsSnapshot(database), shown
-        lines = list(table_lines(list(map(FindingsSnapshot(database).find, shown))))
-    click.echo("\n".join(lines))
+    with reading(db) as database:
+        click.echo("\n".join(table_lines(list(map(FindingsSnapshot(database).find, names)))))
 
 
 @click.group(
     epilog="""\b
 Examples:
-  farm findings list --state new
+  farm findings list --severity critical --backend js
   farm findings show 3f9a1c07be
   farm findings add bug.mbt --expect bug.out
   farm findings recheck --set execution.toolchain=npm
   farm findings export regressions
+  farm findings import theirs.db
+  farm findings mark 3f9a 7be0 --owner ann --note 'after the release'
   farm findings mark 3f9a1c07be --ignore 'will not fix'"""
 )
 def findings() -> None:
@@ -53,34 +52,76 @@ findings.add_command(export)
 
 @findings.command("list")
 @click.option("--state", type=click.Choice(_STATES), help="Only those in this state.")
+@click.option("--severity", "severities", multiple=True, type=click.Choice(list(SEVERITIES)), help="Repeatable.")
+@click.option("--component", metavar="NAME", help="Such as js or core/json. `core` takes all its packages.")
+@click.option("--backend", metavar="NAME", help="Only those that fail on it, such as wasm-gc.")
+@click.option("--owner", metavar="NAME", help="Only this person's. Empty gives those with no owner.")
 @options.findings_database
 @options.as_json
-def list_findings(state: str | None, db: Path, as_json: bool) -> None:
-    """List the findings, the most urgent first."""
+def list_findings(
+    state: str | None,
+    severities: tuple[str, ...],
+    component: str | None,
+    backend: str | None,
+    owner: str | None,
+    db: Path,
+    as_json: bool,
+) -> None:
+    """List the findings, the worst first."""
     from broker.model.records import to_json
+    from farm.report.console import say
     from farm.report.findings import finding_json, sorted_by_urgency, table_lines
     from farm.store.findings.database import reading
     from farm.store.findings.snapshot import FindingsSnapshot
 
     with reading(db) as database:
-        chosen = [
-            tracked for tracked in sorted_by_urgency(FindingsSnapshot(database)) if state in (None, tracked.state)
-        ]
-    click.echo(to_json(list(map(finding_json, chosen))) if as_json else "\n".join(table_lines(chosen)), nl=not as_json)
+        everything = sorted_by_urgency(FindingsSnapshot(database))
+    chosen = [each for each in everything if state in (None, each.state)]
+    chosen = [each for each in chosen if not severities or each.triage.severity in severities]
+    for name, wanted in {"component": component, "backend": backend, "owner": owner}.items():
+        if wanted is None:
+            continue
+        chosen = [each for each in chosen if wanted.casefold() in map(str.casefold, _values_of(each, name))]
+        in_use = sorted({value for each in everything for value in _values_of(each, name) if value})
+        if wanted and wanted.casefold() not in map(str.casefold, in_use):
+            say(f"note: no finding has the {name} `{wanted}`; in use: {', '.join(in_use) or 'none'}")
+    if as_json:
+        click.echo(to_json(list(map(finding_json, chosen))), nl=False)
+    else:
+        click.echo("\n".join(table_lines(chosen)) or "no findings")
+
+
+def _values_of(tracked: "TrackedFinding", name: str) -> list[str]:
+    """Return the values of a filter that take this finding. `core` takes `core/json`, and `native` `native+c`."""
+    if name == "component":
+        return list(accumulate(tracked.triage.component.split("/"), "{}/{}".format))
+    if name == "backend":
+        return [*tracked.backends, *(each.partition("+")[0] for each in tracked.backends)]
+    return [tracked.row.owner or ""]
 
 
 @findings.command()
 @click.argument("finding", metavar="ID")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(("text", "markdown")),
+    help="Text to read, or Markdown for a tracker.  [default: text in a terminal]",
+)
 @options.findings_database
 @options.as_json
-def show(finding: str, db: Path, as_json: bool) -> None:
+def show(finding: str, form: str | None, db: Path, as_json: bool) -> None:
     """Print one finding, ready for its tracker. A link opens the issue, filled in. Nothing is sent."""
     from broker.model.records import to_json
     from farm.report.findings import json_of, report_of
     from farm.store.findings.database import reading
 
+    is_markdown = form == "markdown" if form else not sys.stdout.isatty()
     with reading(db) as database:
-        click.echo(to_json(json_of(database, finding)) if as_json else report_of(database, finding), nl=not as_json)
+        if as_json:
+            click.echo(to_json(json_of(database, finding)), nl=False)
+        else:
+            click.echo(report_of(database, finding, is_for_a_tracker=is_markdown))
 
 
 @findings.command()
@@ -92,6 +133,7 @@ def show(finding: str, db: Path, as_json: bool) -> None:
 @options.broker
 @options.moon
 @options.findings_database
+@refreshes_pages
 def add(
     file: Path,
     expect: Path | None,
@@ -134,19 +176,22 @@ def add(
 @options.broker
 @options.moon
 @options.findings_database
+@refreshes_pages
 def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | None, moon: Path | None, db: Path) -> int:
     """Run the reproducers again, here or on a cluster. With no ID, all that are not ignored."""
     from farm.report.findings import recheck_line
     from farm.store.findings.database import reading
+    from farm.store.findings.lookup import track_in
     from farm.store.findings.rows import Check
     from farm.store.findings.snapshot import FindingsSnapshot
     from farm.workflows.recheck import Rechecker, check_one_pair, check_overrides
     from farm.workflows.replay import open_place
 
     check_overrides(overrides)
+    named = track_in(db, names)
     with reading(db) as database:
         snapshot, before = FindingsSnapshot(database), database.last_id(Check)
-    chosen = list(map(snapshot.find, names)) or [t for t in snapshot.findings.values() if t.state != "ignored"]
+    chosen = named or [t for t in snapshot.findings.values() if t.state != "ignored"]
     check_one_pair(chosen, overrides)
     outcomes = set()
     with open_place(options.location(broker, None, moon)) as place:
@@ -161,50 +206,111 @@ def recheck(names: tuple[str, ...], overrides: tuple[str, ...], broker: str | No
 
 
 @findings.command()
-@click.argument("finding", metavar="ID")
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@click.option("--owner", metavar="NAME", help="Who works on it.")
+@click.option("--note", metavar="TEXT", help="Anything that the team should know.")
+@click.option(
+    "--severity",
+    metavar="LEVEL",
+    type=click.Choice([*SEVERITIES, ""]),
+    help=f"Overrule the farm: {', '.join(SEVERITIES)}.",
+)
+@click.option("--component", metavar="NAME", help="Overrule the farm, as with optimiser or core/json.")
+@click.option("--upstream", metavar="URL", help="Its issue in the compiler's tracker.")
 @click.option("--ignore", "reason", metavar="REASON", help="Count it, and keep it quiet.")
 @click.option("--unignore", is_flag=True, help="Take that back.")
-@click.option("--upstream", metavar="URL", help="Its issue in the compiler's tracker. Empty removes the link.")
+@click.option("--trust", is_flag=True, help="Agree to run the commands that it was imported with.")
 @options.findings_database
-def mark(finding: str, reason: str | None, unignore: bool, upstream: str | None, db: Path) -> None:
-    """Ignore a finding, or link its upstream issue."""
-    from broker.text import one_line
-    from farm.store.findings.rows import FindingRow
+@refreshes_pages
+def mark(
+    names: tuple[str, ...], reason: str | None, unignore: bool, trust: bool, db: Path, **marks: str | None
+) -> None:
+    """Assign, annotate, overrule, link or ignore findings. An empty value, as in --owner '', takes a mark back."""
+    from farm.store.findings.database import require, writing
+    from farm.store.findings.lookup import track
+    from farm.store.findings.rows import FindingRow, Reproducer
 
     if reason is not None and (unignore or not reason.strip()):
         raise click.UsageError("--ignore needs a reason, and does not go with --unignore")
-    if upstream and not re.fullmatch(r"https?://[!-~]+", upstream):
+    changes = {name: _checked_mark(name, value) for name, value in marks.items() if value is not None}
+    changes |= {"ignored": reason and one_line(reason)} if reason or unignore else {}
+    if not (changes or trust):
+        raise click.UsageError(
+            "give --owner, --note, --severity, --component, --upstream, --ignore, --unignore or --trust"
+        )
+    require(db)
+    with writing(db) as database:
+        chosen = track(database, names)
+        for tracked in chosen:
+            if changes:
+                database.update(FindingRow, tracked.row.id, **changes)
+            for reproducer in tracked.reproducers if trust else ():
+                database.update(Reproducer, reproducer.id, is_untrusted=False)
+    _print_table(db, [tracked.row.id for tracked in chosen])
+
+
+def _checked_mark(name: str, value: str) -> str | None:
+    """Return the value to store, which is None if it is empty."""
+    from farm.store.findings.foreign import WEB_ADDRESS
+
+    value, longest = value.strip(), _LONGEST_NOTE if name in ("note", "upstream") else _SHORT_MARK
+    if len(value) > longest:
+        raise click.BadParameter(f"give at most {longest} characters", param_hint=f"--{name}")
+    if name == "upstream" and value and not WEB_ADDRESS.fullmatch(value):
         raise click.BadParameter("give an http:// or https:// URL", param_hint="--upstream")
-    changes = {"ignored": reason and one_line(reason)} if reason or unignore else {}
-    changes |= {} if upstream is None else {"upstream": upstream or None}
-    if not changes:
-        raise click.UsageError("give --ignore REASON, --unignore or --upstream URL")
-    with _correcting(db) as (database, snapshot, shown):
-        database.update(FindingRow, snapshot.find(finding).row.id, **changes)
-        shown.append(finding)
+    return (printable(value.replace("\r\n", "\n")) if name == "note" else one_line(value)) or None
 
 
 @findings.command()
 @click.argument("finding", metavar="ID")
 @click.argument("others", metavar="OTHER_ID...", nargs=-1, required=True)
 @options.findings_database
+@refreshes_pages
 def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
     """Say that the others are the same bug as the first."""
+    from farm.store.findings.database import require, writing
+    from farm.store.findings.lookup import track
     from farm.workflows import corrections
 
-    with _correcting(db) as (database, snapshot, shown):
-        corrections.merge(database, snapshot.find(finding), list(map(snapshot.find, others)))
-        shown.append(finding)
+    require(db)
+    with writing(db) as database:
+        kept, *absorbed = track(database, (finding, *others))
+        corrections.merge(database, kept, absorbed)
+    _print_table(db, [kept.row.id])
 
 
 @findings.command()
 @click.argument("finding", metavar="ID")
 @click.argument("reproducers", metavar="REPRODUCER...", nargs=-1)
 @options.findings_database
+@refreshes_pages
 def split(finding: str, reproducers: tuple[str, ...], db: Path) -> None:
     """Say that some of a finding's reproducers are another bug. `show` lists them."""
+    from farm.store.findings.database import require, writing
+    from farm.store.findings.lookup import track
     from farm.workflows import corrections
 
-    with _correcting(db) as (database, snapshot, shown):
-        old = snapshot.find(finding)
-        shown += old.row.id, corrections.split(database, snapshot, old, reproducers)
+    require(db)
+    with writing(db) as database:
+        (old,) = track(database, [finding])
+        new = corrections.split(database, old.snapshot, old, reproducers)
+    _print_table(db, [old.row.id, new])
+
+
+@findings.command("import")
+@click.argument("other", metavar="OTHER.db", type=click.Path(path_type=Path))
+@options.findings_database
+@refreshes_pages
+def import_findings(other: Path, db: Path) -> None:
+    """Join another person's database into this one. Theirs is only read, and doing it twice changes nothing."""
+    from farm.report.findings import join_lines
+    from farm.store.findings.database import writing
+    from farm.store.findings.foreign import read_foreign
+    from farm.store.findings.joining import join
+
+    theirs = read_foreign(other)
+    if db.exists() and db.samefile(other):
+        raise FarmError(f"{other} is this database itself", "name the other person's file, or yours with --db")
+    with writing(db) as database:
+        outcome = join(database, theirs)
+    click.echo("\n".join(join_lines(outcome)))

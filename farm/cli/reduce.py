@@ -9,13 +9,14 @@ import click
 from broker.errors import FarmError
 from broker.model.records import Files
 from farm.cli import options
+from farm.cli.refreshing import DEFAULT_DATABASE, refreshes_pages
 from worker.settings import WorkerSettings
 
 if TYPE_CHECKING:
     from worker.planning.recording import Executor
     from worker.targets.moonbit.campaign.given import Failure, Request, Shrunk
 
-_FINDING_ID = re.compile(r"[0-9a-f]{1,10}(-\d+)?")
+FINDING_ID = re.compile(r"[0-9a-f]{1,10}(-\d*)*")
 
 
 @click.command(
@@ -55,6 +56,7 @@ Ctrl-C keeps the best so far. Exit status: 0 if the result is confirmed, and 1 i
 @options.overrides
 @options.broker
 @options.moon
+@refreshes_pages
 def reduce(
     path: Path,
     output: Path | None,
@@ -84,13 +86,13 @@ def reduce(
     from worker.targets.moonbit.campaign.workaround import installed_releases, offered_releases
 
     if not path.exists():
-        if not _FINDING_ID.fullmatch(str(path)):
+        if not FINDING_ID.fullmatch(str(path)):
             raise FarmError(f"{path} does not exist", "name a module, a package, a file, or a finding by its id")
         if expect or should_pass or test or baseline:
             raise click.UsageError("--expect, --should-pass, --test and --baseline go with a PATH, and not a finding")
         location = options.location_on(worker, broker, moon, jobs)
         with open_place(location, worker) as place:
-            return _reduce_finding(str(path), db or Path("runs", "findings.db"), place, overrides, output)
+            return _reduce_finding(str(path), db or DEFAULT_DATABASE, place, overrides, output)
     if baseline and (expect or should_pass):
         raise click.UsageError("--baseline says what is right, so leave out --expect and --should-pass")
     limit = assemble(flags_within(SECTIONS, overrides)).reduction.candidate_limit
@@ -166,13 +168,12 @@ def _reduce_finding(name: str, db: Path, place: "Executor", overrides: tuple[str
     from farm.report.console import say
     from farm.report.findings import report_of
     from farm.store.findings.database import reading
-    from farm.store.findings.snapshot import FindingsSnapshot
+    from farm.store.findings.lookup import track_in
     from farm.workflows.backlog import FindingReducer
     from farm.workflows.output import UNCONFIRMED, require_empty_folder, write_files
     from worker.targets import planner_of
 
-    with reading(db) as database:
-        tracked = FindingsSnapshot(database).find(name)
+    (tracked,) = track_in(db, [name])
     sections = (planner_of(tracked.best_reproducer.target).replay_section, "reduction")
     limit = assemble(flags_within(sections, overrides)).reduction.candidate_limit
     if output:

@@ -73,7 +73,8 @@ def _as_finding(path: Path, failure: Failure, shrunk: Shrunk, changes: list[str]
     finding, title, report = report_as_finding(
         path.resolve(), shrunk.rerun, db, note, (*changes, *caveats), _extent(shrunk)
     )
-    say(f"{finding}  {one_line(title)}")
+    # With no database, no command could find it by its id.
+    say(f"{finding}  {one_line(title)}" if db else one_line(title))
     return report
 
 

@@ -8,6 +8,7 @@ import click
 from broker.text import compiler_words
 from farm.cli import options
 from farm.cli.export import is_export, replay_export
+from farm.cli.reduce import FINDING_ID
 
 if TYPE_CHECKING:
     from farm.store.replay_summary import ReplaySummary
@@ -21,6 +22,7 @@ Examples:
   farm replay my-module --baseline npm@0.1.202602255
   farm replay modules/* --baseline npm@0.1.202602255 --junit results.xml
   farm replay bug.mbt --expect bug.out
+  farm replay 3f9a1c07be
   farm replay runs/task-*/cases/case-000007 --on lab-1
 
 \b
@@ -46,6 +48,7 @@ Exit status with --baseline: 0 no regression, 2 a regression, 3 could not tell."
 @options.overrides
 @options.broker
 @options.moon
+@options.findings_database
 @options.as_json
 def replay(
     paths: tuple[Path, ...],
@@ -59,18 +62,25 @@ def replay(
     overrides: tuple[str, ...],
     broker: str | None,
     moon: Path | None,
+    db: Path,
     as_json: bool,
 ) -> int:
     """Run your code on every backend, or on two compilers.
 
-    PATH is a module, a package, a .mbt file or a .mbtx script. By itself, it may also be an export, or a saved case,
-    attempt or group.
+    PATH is a module, a package, a .mbt file or a .mbtx script. By itself, it may also be an export, a saved case,
+    attempt or group, or a finding's id.
     """
     from farm.report.junit import check_junit_path
     from farm.report.steps import StepDisplay
+    from farm.workflows.recheck import open_reproducer
     from farm.workflows.replay import WithSteps, open_path, open_place
 
-    if len(paths) == 1:
+    is_finding = len(paths) == 1 and FINDING_ID.fullmatch(str(paths[0])) and not paths[0].exists()
+    if is_finding and (expect or should_pass or baseline):
+        raise click.UsageError(
+            "--expect, --should-pass and --baseline go with a PATH; for a finding, use `farm bisect`"
+        )
+    if len(paths) == 1 and not is_finding:
         click.Path(exists=True).convert(paths[0], None, None)
     if expect and (baseline or len(paths) > 1):
         raise click.UsageError("--expect goes with one PATH, and without --baseline")
@@ -102,7 +112,7 @@ def replay(
             raise click.UsageError("--test does not go with an export; name one finding's folder in it")
         with open_place(options.location_on(worker, broker, moon, jobs), worker) as place:
             return replay_export(path, overrides, place, as_json, junit)
-    saved = open_path(path, expect, should_pass)
+    saved = open_reproducer(db, str(path))[1].saved(None) if is_finding else open_path(path, expect, should_pass)
     if test is not None:
         saved = saved.with_only_tests(test)
     with open_place(options.location_on(worker, broker, moon, jobs), worker) as place, StepDisplay() as display:

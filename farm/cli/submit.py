@@ -164,5 +164,5 @@ def print_summary(finished: "FinishedCampaign", as_json: bool) -> int:
     if as_json:
         click.echo(to_json(finished.summary), nl=False)
     else:
-        click.echo("\n".join(campaign_summary(finished.root, finished.summary)))
+        click.echo("\n".join(campaign_summary(finished.root, finished.ranked_summary())))
     return finished.summary.exit_status

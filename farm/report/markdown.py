@@ -1,6 +1,7 @@
 """`report.md`: the findings first, each ready to paste into the compiler's tracker."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -9,8 +10,11 @@ from urllib.parse import quote
 import tomli_w
 
 from broker.model.records import UNFINISHED_SAMPLE
+from broker.model.task import BacklogItem
+from broker.model.triage import SEVERITIES, Triage
 from broker.text import clipped, clock, command_line, one_line, plural, printable, share
 from farm.report.filing import command_to_shrink
+from farm.report.ranking import component_words, severity_counts, triage_of
 from farm.store.findings.programs import open_description
 from farm.store.sources import SourceCounts
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
@@ -21,6 +25,13 @@ _MAX_OUTPUT_BEFORE_TROUBLE = 400
 _MAX_SEEDS_SHOWN = 10
 _LINES_BEFORE_TROUBLE = 8
 _MOST_LINES_PRINTED = 80
+_BACKLOG_WORDS = {
+    "new": "new",
+    "duplicate": "known already",
+    "unconfirmed": "unconfirmed",
+    "not reduced": "not reduced",
+    "waiting": "still waiting",
+}
 HOW_TO_ACCEPT = "If you meant a change, list it in the campaign file, or give the list to --set gate.accepted=[...]:"
 UNVALIDATED_WARNING = (
     "This program was cut from a longer one with no `validate`, so its language may not define what it does."
@@ -33,10 +44,10 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|#&~!@]", r"\\\g<0>", one_line(text))
 
 
-def block(text: str, language: str = "text") -> str:
+def block(text: str, language: str = "text", *, is_whole: bool = False) -> str:
     """Return a code block whose fence is longer than any run of backticks inside."""
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    body = printable(clipped(text, _MAX_BLOCK_CHARACTERS)).removesuffix("\n")
+    body = printable(text if is_whole else clipped(text, _MAX_BLOCK_CHARACTERS)).removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"
 
 
@@ -47,6 +58,31 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def campaign_report(root: Path, summary: Summary) -> str:
     return "\n\n".join(_campaign_parts(root, summary)) + "\n"
+
+
+def findings_table(summary: Summary) -> str:
+    triaged = ((each, triage_of(each)) for each in summary.findings)
+    rows = (
+        (n, f.id, triage.severity, component_words(triage), f.kind, f.title, len(f.seeds), f.state_and_blame)
+        for n, (f, triage) in enumerate(triaged, 1)
+    )
+    return table(("No.", "Id", "Severity", "Component", "Kind", "Title", "Samples", "State"), rows)
+
+
+def severity_rows(summary: Summary) -> list[tuple[int, str, str]]:
+    """Return how many findings have each severity, with its name and its meaning."""
+    counts = severity_counts(triage_of(finding).severity for finding in summary.findings)
+    return [(count, severity, SEVERITIES[severity]) for severity, count in counts.items()]
+
+
+def triage_sentences(triage: Triage, *, is_overruled: bool = False) -> tuple[str, str]:
+    meaning = "set by a person" if is_overruled else SEVERITIES[triage.severity]
+    guess = " (a guess)" * (triage.is_guess and triage.component != "unknown")
+    return f"Severity: {triage.severity} ({meaning}).", f"Component: {triage.component}{guess}. {triage.why}".strip()
+
+
+def _outcome(item: BacklogItem) -> str:
+    return _BACKLOG_WORDS[item.outcome] + f": {item.detail}" * bool(item.detail)
 
 
 def bug_report(description: Description, path: str | None = None) -> Iterator[str]:
@@ -110,8 +146,12 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
     if lines := list(lines_to_accept(summary)):
         yield f"{HOW_TO_ACCEPT}\n\n" + block("\n".join(lines), "toml")
     if summary.findings:
-        rows = ((n, f.kind, f.title, len(f.seeds), f.state_and_blame) for n, f in enumerate(summary.findings, 1))
-        yield table(("No.", "Kind", "Title", "Samples", "State"), rows)
+        yield "\n".join(f"- {count} {severity}: {meaning}" for count, severity, meaning in severity_rows(summary))
+        yield findings_table(summary)
+        yield "The worst come first. A component with `?` is a guess."
+    if summary.backlog:
+        yield "## Failures that earlier campaigns left unreduced"
+        yield table(("Id", "Title", "Outcome"), ((each.id, each.title, _outcome(each)) for each in summary.backlog))
     if summary.notices:
         yield "## Notices"
     for notice in summary.notices:
@@ -138,6 +178,8 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
 
 def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     description = open_description(root, finding)
+    triage = triage_of(finding)
+    yield escaped(f"Severity: {triage.severity}. {triage_sentences(triage)[1]}")
     if finding.tracked and not finding.reduction:
         yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."
     yield from bug_report(description, finding.reproducer)
@@ -183,11 +225,15 @@ def _verdict_totals(summary: Summary) -> Iterator[tuple[str, str]]:
     yield "Consistent", share(summary.consistent, planned)
     several = "; one sample can show several findings" * (len(summary.findings) > summary.differences > 0)
     yield "Differences", share(summary.differences, planned) + " of the samples" * bool(summary.differences) + several
-    for kind, count in summary.stopped_by.items():
-        yield (
-            "Stopped by a bug",
-            f"{share(count, planned)}: {FAILURE_WORDS.get(kind, 'a call outside its contract failed')}",
+    if stopped := summary.stopped_by:
+        reasons = (
+            FAILURE_WORDS.get(
+                kind, "a memory fault" if kind == "memory-fault" else "a call outside its contract failed"
+            )
+            + f" ({count})" * (len(stopped) > 1)
+            for kind, count in stopped.items()
         )
+        yield "Stopped by a bug", f"{share(sum(stopped.values()), planned)}: {', '.join(reasons)}"
     if (unexplained := summary.incomplete - sum(summary.stopped_by.values())) or not summary.stopped_by:
         why = ": an output is missing" if unexplained > summary.unfinished_samples else ""
         yield "Incomplete", share(unexplained, planned) + why
@@ -213,6 +259,10 @@ def _caveats(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "Compiled", f"{share(summary.baseline_accepted, planned)}, counted on {summary.baseline_configuration}"
     if summary.unreduced_seeds:
         yield "Failing, not reduced", share(len(summary.unreduced_seeds), planned)
+    if summary.backlog:
+        counts = Counter[str](each.outcome for each in summary.backlog)
+        outcomes = ", ".join(f"{counts[name]} {words}" for name, words in _BACKLOG_WORDS.items() if counts[name])
+        yield "Left from earlier", f"{plural(len(summary.backlog), 'unreduced failure')}: {outcomes}"
     for name, reason in summary.declined.items():
         yield "Took no part", f"{name} {reason}"
 

@@ -7,6 +7,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from broker.model.triage import triage_by_kind
 from broker.text import clock, compiler_words, known_as, one_line, plural
 from farm.campaign.buckets import Bug
 from farm.campaign.collector import Collector
@@ -97,7 +98,8 @@ class ProgressDisplay:
             label = "not on the baseline"
         elif bug.known:
             label = bug.known.state
-        say(f"[{clock(self._now())}] {label}: {one_line(reduction.title)}")
+        severity = triage_by_kind(reduction.signature.kind).severity
+        say(f"[{clock(self._now())}] {label} ({severity}): {one_line(reduction.title)}")
 
     def update(self, collector: Collector, waiting_for: str | None) -> None:
         if waiting_for:

@@ -4,20 +4,25 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from broker.model.records import REFERENCE
 from broker.model.row_text import difference_line
 from broker.text import clipped, command_line, one_line, plural, printable
-from farm.report.columns import aligned_lines
-from farm.report.markdown import HOW_TO_ACCEPT, UNVALIDATED_WARNING, lines_to_accept, totals
+from farm.report.columns import aligned_lines, entry_lines, wrapped
+from farm.report.markdown import HOW_TO_ACCEPT, UNVALIDATED_WARNING, lines_to_accept, severity_rows, totals
+from farm.report.ranking import triage_of, triage_words
 from farm.store.findings.programs import open_description
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
 from worker.pipeline.excerpts import excerpts
 from worker.planning.recording import Behaviour, ReplayResult
 
 _MAX_SOURCE_SHOWN = 1500
+_MOST_LISTED = 10
 
 
 def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
+    """Yield the end of a campaign. The summary's findings are in the order in which to show them."""
     yield f"{one_line(summary.name)}: {summary.headline}"
     yield from aligned_lines([(f"  {name}", value) for name, value in totals(summary)])
     if summary.first_mismatch_case:
@@ -30,11 +35,12 @@ def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
     for error in summary.errors:
         yield f"error: {one_line(error)}"
     old = [finding for finding in summary.findings if finding.baseline == "fails"]
-    for finding in (each for each in (*summary.findings, *summary.injected) if each not in old):
-        state = "injected" if finding in summary.injected else finding.state_and_blame
-        note = open_description(root, finding).reduction_note
-        yield f"\n{finding.id}  {one_line(finding.title)}"
-        yield f"  {state}; {plural(len(finding.seeds), 'sample')}; {note}"
+    yield from _worst_findings(root, replace(summary, findings=tuple(f for f in summary.findings if f not in old)))
+    for finding in summary.injected:
+        yield from _entry(root, finding, "injected")
+    if earlier := [item for item in summary.backlog if item.outcome == "new"]:
+        yield "\nNew among the failures that earlier campaigns left unreduced:"
+        yield from (wrapped(item.title, f"{item.id}  ") for item in earlier[:_MOST_LISTED])
     if old:
         yield f"\nThe baseline has {plural(len(old), 'finding')} too. The report lists them."
     yield f"\nReport: {one_line(str(root / 'report.html'))} (and report.md)"
@@ -46,23 +52,45 @@ def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
         yield f"\n{one_line(summary.gate_verdict)}"
 
 
+def _worst_findings(root: Path, summary: Summary) -> Iterator[str]:
+    """Count the findings by severity, and list the first few. Whatever fails a gate is always listed."""
+    if len(summary.findings) > 1:
+        yield ""
+        yield from aligned_lines(
+            [(f"{count:>4} {severity}", words) for count, severity, words in severity_rows(summary)]
+        )
+    blocking = (*summary.gate.regressions, *summary.gate.undecided) if summary.gate else ()
+    first = sorted(summary.findings, key=lambda finding: finding.state in ("unconfirmed", "ignored"))[:_MOST_LISTED]
+    listed = [finding for finding in summary.findings if finding in first or finding.id in blocking]
+    for finding in listed:
+        yield from _entry(root, finding, f"{triage_words(triage_of(finding))}; {finding.state_and_blame}")
+    if rest := len(summary.findings) - len(listed):
+        yield f"\nThe report and `farm findings list` have the other {rest}, in this order."
+
+
+def _entry(root: Path, finding: Finding, state: str) -> Iterator[str]:
+    yield ""
+    note = open_description(root, finding).reduction_note
+    is_only_counted = finding.tracked and not finding.reduction
+    facts = f"{state}; {plural(len(finding.seeds), 'sample')}" + ("" if is_only_counted else f"; {note}")
+    yield from entry_lines(finding.id, finding.title, facts)
+
+
 def _example_finding(root: Path, summary: Summary) -> Iterator[str]:
-    """Show the campaign's smallest bug, or else say how to see one that the database has."""
+    """Show the campaign's worst confirmed bug, or else say how to see one that the database has."""
     own = [finding for finding in (*summary.findings, *summary.injected) if finding.reduction or not finding.tracked]
     shown = [
         finding for finding in own if finding.is_bug and (not summary.gate or finding.id in summary.gate.regressions)
     ]
     if shown:
-        yield from _finding_in_full(
-            root, min(shown, key=lambda f: (not f.confirmed, (root / f.reproducer).stat().st_size))
-        )
+        yield from _finding_in_full(root, min(shown, key=lambda finding: not finding.confirmed))
     elif known := next((finding.tracked for finding in summary.findings if finding.tracked), None):
         yield f"To see a bug that was known already: farm findings show {known.id}"
 
 
 def _finding_in_full(root: Path, finding: Finding) -> Iterator[str]:
     description = open_description(root, finding)
-    yield f"\nThe smallest, {finding.id}: {one_line(finding.title)}\n"
+    yield f"\n{wrapped(f'Start with {finding.id}: {finding.title}')}\n"
     yield textwrap.indent(printable(clipped(description.source, _MAX_SOURCE_SHOWN)), "    ")
     rows = _behaviour_rows(description.behaviours, description.expected, "expected")
     yield from aligned_lines([(f"  {where}", words) for where, words in rows])

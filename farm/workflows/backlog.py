@@ -13,16 +13,17 @@ from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Reduced, Work
 from broker.model.reductions import Reduction
+from broker.model.task import BacklogItem
 from broker.text import one_line, plural
 from broker.transport.link import BrokerDown
 from farm.report.console import say
 from farm.store.findings.database import Database, reading, timestamp, writing
-from farm.store.findings.importing import delete_reproducer
+from farm.store.findings.merging import supersede
 from farm.store.findings.programs import anchors, extent_of, program_of, reduction_note, stored_recording
-from farm.store.findings.rows import Check, Reproducer, SightingRow
+from farm.store.findings.rows import Check, Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from farm.workflows import corrections
-from farm.workflows.recheck import Rechecker, own_overrides
+from farm.workflows.recheck import Rechecker, own_overrides, require_trust
 from worker.planning.recording import Executor, Recording, refusal
 from worker.targets import planner_of
 
@@ -52,6 +53,7 @@ class FindingReducer:
     def reduce(self, tracked: TrackedFinding, seconds: float | None = None) -> ReducedFinding:
         """Reduce a finding's best reproducer and store the result. Raise FarmError if it no longer fails."""
         old, planner = tracked.best_reproducer, planner_of(tracked.best_reproducer.target)
+        require_trust(old)
         with reading(self.database) as database:
             recorded = stored_recording(database, old)
             case = database.real_path(old.evidence).parent.parent if old.evidence else None
@@ -106,37 +108,45 @@ class FindingReducer:
             findings = FindingsSnapshot(database).findings
             corrections.merge(database, findings[same_bug.finding], [findings[old.finding]])
         if old.reduction == "awaited":
-            # Its checks go with it, so that the reduced program's first failure is the news.
-            for sighting in database.select(SightingRow, reproducer=old.id):
-                database.update(SightingRow, sighting.id, reproducer=program.id)
-            delete_reproducer(database, database.select(Reproducer, id=old.id)[0])
+            supersede(database, old.id, program.id)
         return same_bug.finding if same_bug else old.finding
 
 
-def reduce_backlog(database_path: Path, place: Executor, campaign: Campaign, work: Work, *, is_nightly: bool) -> None:
-    """Before a campaign's first seed, reduce what earlier ones had no time for."""
+def reduce_backlog(
+    database_path: Path, place: Executor, campaign: Campaign, work: Work, *, is_nightly: bool
+) -> tuple[BacklogItem, ...]:
+    """Before a campaign's first seed, reduce what earlier ones had no time for, and return how each ended."""
     is_hunt = campaign.reduction.candidate_limit and not campaign.baseline
     waiting = _unreduced_findings(database_path, campaign, work) if is_hunt and database_path.exists() else []
     if not waiting:
-        return
+        return ()
     say(f"reducing {plural(len(waiting), 'failure')} that an earlier campaign had no time for")
     duration = campaign.duration_seconds
     deadline = time.monotonic() + (duration * _SHARE_OF_A_CAMPAIGN if duration else _SECONDS_WITH_NO_DURATION)
     reducer = FindingReducer(
         database_path, place, campaign.reduction.candidate_limit, campaign_work=work, is_nightly=is_nightly
     )
-    for tracked in waiting:
-        if (left := deadline - time.monotonic()) <= 0:
-            return
-        try:
-            done = reducer.reduce(tracked, max(left, _SHORTEST_REDUCTION))
-        except BrokerDown:
-            raise
-        except FarmError as error:
-            say(f"note: {tracked.row.id} was not reduced: {one_line(error.cause)}")
-        else:
-            label = "reduced" if done.reduction.confirmed else "unconfirmed"
-            say(f"{label}: {done.finding} {one_line(done.reduction.title)}")
+    return tuple(_reduce_in_time(reducer, tracked, deadline - time.monotonic()) for tracked in waiting)
+
+
+def _reduce_in_time(reducer: FindingReducer, tracked: TrackedFinding, seconds: float) -> BacklogItem:
+    item = BacklogItem(id=tracked.row.id, outcome="waiting", title=tracked.best_reproducer.title)
+    if seconds <= 0:
+        return item
+    try:
+        done = reducer.reduce(tracked, max(seconds, _SHORTEST_REDUCTION))
+    except BrokerDown:
+        raise
+    except FarmError as error:
+        say(f"note: {item.id} was not reduced: {one_line(error.cause)}")
+        return replace(item, outcome="not reduced", detail=error.cause)
+    title = done.reduction.title
+    say(f"{'reduced' if done.reduction.confirmed else 'unconfirmed'}: {done.finding} {one_line(title)}")
+    if not done.reduction.confirmed:
+        return replace(item, outcome="unconfirmed")
+    if done.finding == item.id:
+        return replace(item, outcome="new", title=title)
+    return replace(item, outcome="duplicate", title=title, detail=done.finding)
 
 
 def _unreduced_findings(database_path: Path, campaign: Campaign, work: Work) -> list[TrackedFinding]:
@@ -149,6 +159,7 @@ def _unreduced_findings(database_path: Path, campaign: Campaign, work: Work) -> 
         tracked
         for tracked in snapshot.findings.values()
         if tracked.state == "unreduced" and tracked.best_reproducer.suite == suite
+        if not tracked.best_reproducer.is_untrusted
         if all(check.outcome == "fails" for check in tracked.checks if check.compiler in ours)
     ]
 

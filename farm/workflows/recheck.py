@@ -12,7 +12,8 @@ from broker.errors import FarmError
 from broker.model.messages import Work
 from broker.model.records import Signature
 from broker.transport.link import BrokerDown
-from farm.store.findings.database import reading, timestamp, writing
+from farm.store.findings.database import copy_in_memory, reading, timestamp, writing
+from farm.store.findings.lookup import track
 from farm.store.findings.programs import stored_recording
 from farm.store.findings.rows import Check, CheckOutcome, Reproducer
 from farm.store.findings.snapshot import TrackedFinding
@@ -55,6 +56,7 @@ class Rechecker:
     def _run(self, tracked: TrackedFinding, reproducer: Reproducer, recorded: Recording[Any]) -> Check:
         overrides = own_overrides(planner_of(reproducer.target), self.overrides)
         try:
+            require_trust(reproducer)
             done = recorded.saved(self.campaign_work).rerun(overrides, self.place)
             if done.comparison.verdict == "consistent" and (original := recorded.saved_original(self.campaign_work)):
                 _check_original(original.rerun(overrides, self.place))
@@ -92,6 +94,23 @@ class Rechecker:
             outcome="could not check",
             is_confirmation=True,
             is_nightly=self.is_nightly,
+        )
+
+
+def open_reproducer(database_path: Path, name: str) -> tuple[Reproducer, Recording[Any]]:
+    """Return a finding's best reproducer and its first run, for a command that runs it and records nothing."""
+    with copy_in_memory(database_path) as database:
+        best = track(database, [name])[0].best_reproducer
+        require_trust(best)
+        return best, stored_recording(database, best)
+
+
+def require_trust(reproducer: Reproducer) -> None:
+    """Refuse to run commands that came from another database, until a person has agreed."""
+    if reproducer.is_untrusted:
+        raise FarmError(
+            "its commands came from another database, and run only after `farm findings mark ID --trust`",
+            f"read them first: farm findings show {reproducer.finding}",
         )
 
 

@@ -17,7 +17,7 @@ from broker.model.campaign import Campaign
 from broker.model.layout import case_path, new_id
 from broker.model.messages import Examine, Failed, Survey, Surveyed, Work
 from broker.model.records import sha256, to_json
-from broker.model.task import BugProgram, KnownBug, Task
+from broker.model.task import BacklogItem, BugProgram, KnownBug, Task
 from broker.text import command_line, plural
 from broker.text_files import read_text
 from broker.transport.address import Address
@@ -52,6 +52,7 @@ _NEVER_RAN = Failed(cause="its campaign was cut off, and its compiler is gone", 
 class _PastBugs(NamedTuple):
     known: tuple[KnownBug, ...] = ()
     programs: tuple[BugProgram, ...] = ()
+    backlog: tuple[BacklogItem, ...] = ()
 
 
 def new_root(submission: Submission) -> Path:
@@ -89,10 +90,10 @@ def submit(
         lessons.check_readable(root.parent)
     with _surveyed(submission, location, root.name, on_cluster) as (cluster, dispatcher, surveyed):
         place = OnCluster(cluster, None)
-        reduce_backlog(
+        backlog = reduce_backlog(
             destination.path_for(root), place, submission.campaign, surveyed.work, is_nightly=destination.is_nightly
         )
-        past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)
+        past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)._replace(backlog=backlog)
         collector = Collector(root, _create_task(root, submission, surveyed, past, round(now() * 1000)))
         with _explaining_how_to_resume(collector, location.workers, destination), holding(root):
             return conclude(collector, _run(dispatcher, collector, PendingWork(), now), destination)
@@ -157,7 +158,7 @@ def _reopen_and_finish(
             if not is_repeat:
                 hint = f", with {plural(errors, 'operation error')}; add --retry-errors to try again"
                 say(f"note: {root} has finished already{hint if errors else ''}")
-                return FinishedCampaign(root, summary)
+                return FinishedCampaign(root, summary, destination.path_for(root))
         check_usable(destination.path_for(root))
         with folder.saving(root):
             undo = _withdraw_failed_samples(root, destination, with_errors=retries_errors) if is_repeat else None
@@ -261,6 +262,7 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _
             notices=(*surveyed.notices, *(code.notices if code else ())),
             known_bugs=past.known,
             bug_programs=past.programs,
+            backlog=past.backlog,
             sources=tuple(copies.items()),
             functions=code.functions if code else (),
         )

@@ -27,6 +27,10 @@ def without_additions(now, before):
     return now
 
 
+def by_id(findings):
+    return sorted(findings, key=lambda finding: finding["id"])
+
+
 def picked(record, *names):
     return {name: record[name] for name in names}
 
@@ -48,7 +52,7 @@ def assert_audits_clean(farm, task):
 
 def test_the_database_lists_as_before(farm):
     now = farm("findings", "list", "--json", "--db", DATABASE).json
-    assert without_additions(now, BEFORE["list"]) == BEFORE["list"]
+    assert without_additions(by_id(now), by_id(BEFORE["list"])) == by_id(BEFORE["list"])
 
 
 def test_every_old_id_still_shows_its_finding(farm):

@@ -15,7 +15,7 @@ from broker import folder
 from broker.errors import FarmError
 from broker.model.observations import Compiler
 from farm.store.findings.migrations import APPLICATION_ID, SCHEMA_VERSION, migrate
-from farm.store.findings.rows import Check, CompilerRow, NumberedRow, TableRow
+from farm.store.findings.rows import CampaignRow, Check, CompilerRow, NumberedRow, TableRow
 
 FILE_NAME = "findings.db"
 _WAIT_SECONDS = 300
@@ -40,10 +40,11 @@ class Database:
         rows = self._connection.execute(f"SELECT * FROM {row_type.table} WHERE {conditions} ORDER BY rowid", equal)
         return msgspec.convert(list(map(dict, rows)), list[row_type], strict=False)  # type: ignore[valid-type]
 
-    def insert(self, row: TableRow) -> int:
+    def insert(self, row: TableRow, number: int | None = None) -> int:
+        """Add a row. A numbered one gets `number`, or else the next."""
         values = _columns(msgspec.to_builtins(row))
         if isinstance(row, NumberedRow):
-            values["id"] = self.last_id(type(row)) + 1
+            values["id"] = number or max(self.last_id(type(row)), 0) + 1
         names = ", ".join(values), ", ".join(f":{name}" for name in values)
         cursor = self._connection.execute(f"INSERT INTO {row.table} ({names[0]}) VALUES ({names[1]})", values)
         return cursor.lastrowid or 0
@@ -52,6 +53,19 @@ class Database:
         settings = ", ".join(f"{column} = :{column}" for column in changes)
         values = _columns(msgspec.to_builtins(changes)) | {"key": key}
         self._connection.execute(f"UPDATE {row_type.table} SET {settings} WHERE id = :key", values)
+
+    def repoint(self, row_type: type[TableRow], column: str, old: object, new: object) -> None:
+        """Change a column in every row where it has the old value."""
+        self._connection.execute(f"UPDATE {row_type.table} SET {column} = ? WHERE {column} = ?", (new, old))
+
+    def insert_compiler(self, row: CompilerRow, before: int | None) -> None:
+        """Add a compiler as if it had been seen before the one with that id, or else after all."""
+        if before is not None:
+            self._connection.execute("PRAGMA defer_foreign_keys = ON")
+            for number in range(self.last_id(CompilerRow), before - 1, -1):
+                for row_type, column in ((CompilerRow, "id"), (Check, "compiler"), (CampaignRow, "compiler")):
+                    self.repoint(row_type, column, number, number + 1)
+        self.insert(row, before)
 
     def delete(self, row_type: type[TableRow], key: object) -> None:
         self._connection.execute(f"DELETE FROM {row_type.table} WHERE id = ?", (key,))
@@ -97,6 +111,21 @@ def reading(path: Path) -> Iterator[Database]:
             connection.execute("COMMIT")
             migrate(copy, version)
             yield Database(copy, path)
+
+
+@contextmanager
+def copy_in_memory(path: Path) -> Iterator[Database]:
+    """Open a copy that may be changed, and is then thrown away. The file is only read, and may be a stranger's."""
+    require(path)
+    with _translating_errors(path), closing(_connect(":memory:")) as copy:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=_WAIT_SECONDS)) as file:
+            file.backup(copy)
+        copy.execute("PRAGMA trusted_schema = OFF")
+        version = _version_of(copy, path)
+        if copy.execute("SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')").fetchone():
+            raise FarmError(f"{path} has views or triggers, which the farm never writes", "name another file")
+        migrate(copy, version)
+        yield Database(copy, path)
 
 
 @contextmanager

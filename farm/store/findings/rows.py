@@ -38,6 +38,11 @@ class CampaignRow(NumberedRow, frozen=True, kw_only=True):
     busy_ms: int
     last_check: int = 0
 
+    @property
+    def is_imported(self) -> bool:
+        """Another database's campaigns get negative ids, so that none of them is ever the latest."""
+        return self.id < 0
+
 
 class FindingRow(TableRow, frozen=True, kw_only=True):
     table = "findings"
@@ -74,6 +79,8 @@ class Reproducer(TableRow, frozen=True, kw_only=True):
     """The attempt or group to replay, from the database's folder."""
     triage: Triage | None = None
     """None if only its kind is known."""
+    is_untrusted: bool = False
+    """It came from another database with commands of its own, and no person here has agreed to run them."""
 
 
 class ProgramRow(TableRow, frozen=True, kw_only=True):

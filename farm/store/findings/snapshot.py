@@ -9,14 +9,16 @@ from msgspec.structs import replace
 from broker.errors import FarmError
 from broker.model.observations import Compiler
 from broker.model.routing import toolchain_family
+from broker.model.settings import backend_of
 from broker.model.triage import Triage, triage_by_kind
-from broker.text import compiler_words
+from broker.text import clipped, compiler_words, one_line
 from farm.store.findings.database import Database
 from farm.store.findings.history import Change, History, history_of, release_order
 from farm.store.findings.rows import AliasRow, CampaignRow, Check, CompilerRow, FindingRow, Reproducer, SightingRow
 
 State = Literal["regressed", "new", "flaky", "known", "unreduced", "fixed", "ignored"]
 """These are in the order in which they need attention."""
+_MOST_CANDIDATES = 20
 
 
 @dataclass
@@ -37,7 +39,10 @@ class TrackedFinding:
     def best_reproducer(self) -> Reproducer:
         """Return the reproducer to show: one that still fails, is confirmed, and then is the smallest."""
         history = self.history
-        return min(self.reproducers, key=lambda r: (r.id not in history.failing, not history.rate_of(r.id)[0], r.size))
+        return min(
+            self.reproducers,
+            key=lambda r: (r.id not in history.failing, not history.rate_of(r.id)[0], r.is_untrusted, r.size),
+        )
 
     @cached_property
     def triage(self) -> Triage:
@@ -55,7 +60,10 @@ class TrackedFinding:
     def first_campaign(self) -> int | None:
         """Return the id of the campaign that found it, or None if a person added it."""
         was_found_by_a_campaign = self.sightings and self.reproducers[0].seed is not None
-        return self.sightings[0].campaign if was_found_by_a_campaign else None
+        if not was_found_by_a_campaign:
+            return None
+        first, *later = (self.snapshot.campaigns[sighting.campaign] for sighting in self.sightings)
+        return min([first, *(each for each in later if each.is_imported)], key=lambda each: each.started).id
 
     @cached_property
     def state(self) -> State:
@@ -72,6 +80,27 @@ class TrackedFinding:
         return "new" if self.first_campaign == self.snapshot.latest_campaign else "known"
 
     @property
+    def is_closed(self) -> bool:
+        return self.state in ("fixed", "ignored")
+
+    @property
+    def was_split_off(self) -> bool:
+        """Return whether a split made it. Such a finding is named after one of its reduced or added programs."""
+        name = self.row.id.partition("-")[0]
+        is_a_campaigns_id = any(sighting.bucket == self.row.id for sighting in self.sightings)
+        return not is_a_campaigns_id and any(reproducer.id == name for reproducer in self.reproducers)
+
+    @property
+    def backends(self) -> list[str]:
+        signatures = (signature for reproducer in self.reproducers for signature in reproducer.signatures)
+        return list(dict.fromkeys(backend_of(name) for each in signatures for name in each.configurations))
+
+    @property
+    def last_check(self) -> Check:
+        """Return the latest by its time, since an import adds old checks after new ones."""
+        return max(reversed(self.checks), key=lambda check: check.at)
+
+    @property
     def awaits_reduction(self) -> bool:
         return all(reproducer.reduction == "awaited" for reproducer in self.reproducers)
 
@@ -81,7 +110,7 @@ class TrackedFinding:
 
     @property
     def first_seen(self) -> str:
-        return self.reproducers[0].added
+        return min(reproducer.added for reproducer in self.reproducers)
 
     @property
     def last_seen(self) -> str:
@@ -91,7 +120,7 @@ class TrackedFinding:
     @property
     def remark(self) -> str:
         """Return what its state alone does not say, such as the compiler that fixed it."""
-        history, last = self.history, self.checks[-1]
+        history, last = self.history, self.last_check
         remarks = {
             "ignored": self.row.ignored,
             "fixed": f"fixed in {compiler_label(history.fixed_by)}" if history.fixed_by else None,
@@ -132,7 +161,7 @@ class FindingsSnapshot:
     def __init__(self, database: Database) -> None:
         self.compilers = {row.id: row for row in database.select(CompilerRow)}
         self.campaigns = {row.id: row for row in database.select(CampaignRow)}
-        self.latest_campaign = max(self.campaigns, default=0)
+        self.latest_campaign = max([0, *self.campaigns])
         self.findings = {row.id: TrackedFinding(self, row) for row in database.select(FindingRow)}
         self.by_reproducer: dict[str, TrackedFinding] = {}
         for reproducer in database.select(Reproducer):
@@ -144,17 +173,23 @@ class FindingsSnapshot:
         for check in database.select(Check):
             self.by_reproducer[check.reproducer].checks.append(check)
 
+    @cached_property
+    def by_id(self) -> dict[str, TrackedFinding]:
+        """Return the findings by every id that they, or their reproducers, have or once had."""
+        buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
+        return self._aliases | buckets | self.by_reproducer | self.findings
+
+    def starting_with(self, start: str) -> dict[str, TrackedFinding]:
+        """Return each finding that has an id which starts so, by one such id."""
+        fitting = [name for name in (*self.by_id, *self.findings) if start and name.startswith(start)]
+        return {name: self.by_id[name] for name in {self.by_id[each].row.id: each for each in fitting}.values()}
+
     def find(self, name: str) -> TrackedFinding:
         """Return the finding that has or once had this id. The start of an id will do, if only one has it."""
-        buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
-        known = self._aliases | buckets | self.by_reproducer | self.findings
-        candidates = {tracked.row.id for each, tracked in known.items() if name and each.startswith(name)}
-        if name in known or len(candidates) == 1:
-            return known.get(name) or self.findings[candidates.pop()]
-        raise FarmError(
-            f"no single finding is named `{name}`",
-            "`farm findings list` shows their ids; if it is in another database, add --db",
-        )
+        candidates = {name: self.by_id[name]} if name in self.by_id else self.starting_with(name)
+        if len(candidates) != 1:
+            raise no_single_finding(name, {key: each.best_reproducer.title for key, each in candidates.items()})
+        return next(iter(candidates.values()))
 
     def changes(self, after_check: int) -> list[tuple[TrackedFinding, Change]]:
         """List the changes after that check, except those of ignored findings and of unreduced failures."""
@@ -165,6 +200,21 @@ class FindingsSnapshot:
             for change in tracked.history.changes
             if change.check.id > after_check
         ]
+
+
+def no_single_finding(name: str, candidates: dict[str, str]) -> FarmError:
+    """Return the error for an id that names nothing, or several findings. `candidates` has their titles by id."""
+    if not candidates:
+        return FarmError(
+            f"no finding is named `{one_line(name)}`",
+            "`farm findings list` shows their ids; if it is in another database, add --db",
+        )
+    lines = [f"{key}  {clipped(one_line(title), 64)}" for key, title in sorted(candidates.items())]
+    rest = [f"and {len(lines) - _MOST_CANDIDATES} more"] if len(lines) > _MOST_CANDIDATES else []
+    return FarmError(
+        f"{len(lines)} findings have an id that starts with `{name}`",
+        "\n  ".join(("give more of one of these:", *lines[:_MOST_CANDIDATES], *rest)),
+    )
 
 
 def compiler_name(compiler: CompilerRow | Compiler) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from broker.text import clipped, command_line, one_line
+from farm.report.ranking import triage_words
 from farm.store.findings.database import timestamp, writing
 from farm.store.findings.history import Change
 from farm.store.findings.rows import Check, DigestRow
@@ -31,7 +32,9 @@ def compose(database_path: Path, name: str, troubles: Sequence[str], report: Pat
         unreduced = [
             tracked for tracked in snapshot.findings.values() if _is_newly_unreduced(tracked, last_reported_check)
         ]
-        kinds = [change.kind for _, change in bugs] + ["unreduced"] * len(unreduced) + ["broken"] * len(troubles)
+        unreduced.sort(key=lambda tracked: tracked.rank)
+        kinds: list[str] = sorted((change.kind for _, change in bugs), key=_ORDER.index)
+        kinds += ["unreduced"] * len(unreduced) + ["broken"] * len(troubles)
         if not kinds:
             return Digest("", is_alarming=False)
         reduce = command_line("farm", "reduce", "ID", "--db", database_path.resolve())
@@ -39,7 +42,7 @@ def compose(database_path: Path, name: str, troubles: Sequence[str], report: Pat
             f"{name}, {timestamp()[:10]}: {', '.join(f'{kinds.count(kind)} {kind}' for kind in dict.fromkeys(kinds))}",
             *(f"broken: {clipped(trouble, 600)}" for trouble in troubles),
             *(_line(tracked, change) for tracked, change in bugs),
-            *(f"unreduced: {tracked.row.id} {clipped(tracked.best_reproducer.title, 200)}" for tracked in unreduced),
+            *(f"unreduced: {_named(tracked)}" for tracked in unreduced),
             *([f"{_UNREDUCED_ADVICE} {reduce}"] if unreduced else []),
             *([f"Report: {report.resolve()}"] if report else []),
         ]
@@ -62,7 +65,7 @@ def deliver(database_path: Path, webhook: Webhook) -> None:
 
 
 def _changed_bugs(snapshot: FindingsSnapshot, last_reported_check: int) -> list[tuple[TrackedFinding, Change]]:
-    """List each bug's latest change that no person has seen, regressions first."""
+    """List each bug's latest change that no person has seen, the worst first and the fixed last."""
     changes: dict[str, tuple[TrackedFinding, Change]] = {}
     for tracked, change in snapshot.changes(last_reported_check):
         earlier = changes.pop(tracked.row.id, None)
@@ -72,7 +75,7 @@ def _changed_bugs(snapshot: FindingsSnapshot, last_reported_check: int) -> list[
                 changes[tracked.row.id] = earlier
         elif change.check.is_nightly:
             changes[tracked.row.id] = tracked, change
-    ordered = sorted(changes.values(), key=lambda pair: _ORDER.index(pair[1].kind))
+    ordered = sorted(changes.values(), key=lambda pair: (pair[1].kind == "fixed", pair[0].rank))
     return [(tracked, change) for tracked, change in ordered if tracked.best_reproducer.kind != "outside-contract"]
 
 
@@ -92,4 +95,9 @@ def _joined(digests: Sequence[DigestRow]) -> str:
 
 def _line(tracked: TrackedFinding, change: Change) -> str:
     compiler = compiler_label(tracked.snapshot.compilers[change.check.compiler or 0])
-    return f"{change.kind} in {compiler}: {tracked.row.id} {clipped(tracked.best_reproducer.title, 200)}"
+    return f"{change.kind} in {compiler}: {_named(tracked)}"
+
+
+def _named(tracked: TrackedFinding) -> str:
+    owner = f"; owner {tracked.row.owner}" if tracked.row.owner else ""
+    return f"{tracked.row.id} [{triage_words(tracked.triage)}{owner}] {clipped(tracked.best_reproducer.title, 200)}"
