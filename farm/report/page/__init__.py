@@ -136,7 +136,8 @@ def write_overview(database_path: Path, directory: Path) -> Path:
 
 
 def overview_page(database: Database, snapshot: FindingsSnapshot, directory: Path) -> Page:
-    campaigns = list(snapshot.campaigns.values())
+    campaigns = sorted(snapshot.campaigns.values(), key=lambda row: row.started)
+    latest = snapshot.campaigns.get(snapshot.latest_campaign)
     summaries = {row.id: summary for row in campaigns if (summary := _summary_in(directory / row.task))}
     tracked = cards.of_database(database, snapshot, summaries)
     untracked, left_out = cards.of_untracked(directory, summaries.values(), tracked, _MOST_UNTRACKED)
@@ -154,7 +155,7 @@ def overview_page(database: Database, snapshot: FindingsSnapshot, directory: Pat
             ("samples", f"{sum(campaign.samples for campaign in campaigns):,}"),
             ("CPU time", clock(sum(campaign.busy_ms for campaign in campaigns) / 1000)),
         ],
-        changes=changes_in(snapshot, campaigns[-1], to_now=True) if campaigns else [],
+        changes=changes_in(snapshot, latest, to_now=True) if latest else [],
         cards=shown,
         charts=charts.of_database(snapshot, summaries),
         totals_title="Campaigns",

@@ -12,7 +12,7 @@ from broker import folder
 from broker.errors import FarmError
 from broker.model.records import OnBaseline, Signature
 from broker.model.reductions import Reduction
-from broker.model.triage import Triage, triage_by_kind
+from broker.model.triage import SEVERITIES, Triage, triage_by_kind
 from broker.text import command_line
 from farm.report.filing import INJECTED, why_tracked_is_unfit, why_untracked_is_unfit
 from farm.report.findings import matrix_to_show, sorted_by_urgency
@@ -131,13 +131,15 @@ class Card:
 
 
 def by_rank(cards: Iterable[Card]) -> list[Card]:
-    """Sort what should be fixed first to the front. Unsure findings follow the open bugs, and closed ones are last."""
+    """Sort what should be fixed first to the front. Unconfirmed and closed findings come last."""
     return sorted(
         cards,
         key=lambda card: (
             card.state in _CLOSED,
             not card.is_bug,
-            card.state in _UNSURE,
+            card.state == "unconfirmed",
+            list(SEVERITIES).index(card.triage.severity),
+            card.state == "unreduced",
             card.triage.rank(is_regression=card.is_regression),
             _ORDER.index(card.state),
             -card.count,

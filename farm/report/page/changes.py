@@ -22,7 +22,8 @@ class Headline:
 
 def changes_in(snapshot: FindingsSnapshot, campaign: CampaignRow, *, to_now: bool = False) -> list[Headline]:
     """List the findings that became regressed, new or fixed since the campaign before this one, each by rank."""
-    since = max((row.last_check for row in snapshot.campaigns.values() if row.id < campaign.id), default=0)
+    # Campaigns that were imported from another database have negative ids.
+    since = max((row.last_check for row in snapshot.campaigns.values() if 0 < row.id < campaign.id), default=0)
     states = {
         tracked.row.id: str(change.kind)
         for tracked, change in snapshot.changes(since)

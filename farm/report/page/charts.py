@@ -56,7 +56,7 @@ def of_campaign(summary: Summary, found_ms: Sequence[int]) -> list[Chart]:
 
 
 def of_database(snapshot: FindingsSnapshot, summaries: Mapping[int, Summary]) -> list[Chart]:
-    campaigns = list(snapshot.campaigns.values())
+    campaigns = sorted(snapshot.campaigns.values(), key=lambda row: row.started)
     if not campaigns:
         return []
     bugs = [
@@ -65,7 +65,9 @@ def of_database(snapshot: FindingsSnapshot, summaries: Mapping[int, Summary]) ->
         if not tracked.awaits_reduction and tracked.best_reproducer.kind != "outside-contract"
     ]
     counted = [tracked for tracked in bugs if tracked.state != "ignored"]
-    open_then = [sum(_was_open(tracked, campaign.last_check) for tracked in counted) for campaign in campaigns[:-1]]
+    # An imported campaign has a negative id, and no place among this database's checks.
+    earlier = [campaign for campaign in campaigns[:-1] if campaign.id > 0]
+    open_then = [sum(_was_open(tracked, campaign.last_check) for tracked in counted) for campaign in earlier]
     spent = [0, *accumulate(campaign.busy_ms for campaign in campaigns)]
     found = sorted(
         start + time
