@@ -13,6 +13,7 @@ from broker.model.row_text import row_lines
 from broker.text import one_line, printable
 from farm.report.markdown import bug_report, totals
 from farm.report.page.cards import Card
+from farm.report.ranking import triage_words
 from farm.report.replays import label_of
 from farm.report.terminal import replay_summary
 from farm.store.opening import open_task
@@ -116,7 +117,7 @@ def _tests_of_findings(summary: Summary, cards: Sequence[Card]) -> Iterator[Elem
             f"{card.id} {card.title}",
             outcome,
             message,
-            "\n\n".join(bug_report(card.description, card.path)),
+            "\n\n".join((f"Severity: {triage_words(card.triage)}.", *bug_report(card.description, card.path))),
         )
     for notice in summary.notices:
         outcome = "failure" if gate and notice.regression in gate.regressions else "skipped"
