@@ -222,7 +222,6 @@ def test_the_least_room_holds_the_difference(text, other, ends_badly, shown):
 
 def test_a_command_renews_the_pages_and_the_audit_still_passes(team, runs, page):
     assert team.farm("findings", "mark", runs.ids["ant"], "--ignore", "by design", "--db", runs.db).status == 0
-    refresh_pages(runs.db)
     for across in (False, True):
         page.goto(runs.url(across))
         assert runs.card(page, "ant").get_attribute("data-state") == "ignored"
