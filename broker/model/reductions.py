@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from broker.model.records import Hashes, OnBaseline, Record, Result, Signature, Symptom
+from broker.model.triage import Triage
 
 Outcome = Literal["kept", "lost", "undetermined"]
 StopReason = Literal["minimal", "candidate-limit", "deadline", "already-known"]
@@ -70,6 +71,8 @@ class Reduction(Record, frozen=True, kw_only=True):
     """The campaign has a focus, and the reduced program does not use it."""
     ownership: Ownership | None = None
     """Only in a campaign that tests a person's module."""
+    triage: Triage | None = None
+    """None if a release before triage wrote it."""
     starts: int = 1
     recorded_ms: int = 0
 

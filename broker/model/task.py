@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from broker.model.campaign import Campaign
 from broker.model.messages import Work
 from broker.model.records import Hashes, Notice, Record, Signature
+from broker.model.triage import Triage
 
 
 class KnownBug(Struct, frozen=True, kw_only=True):
@@ -23,6 +24,7 @@ class KnownBug(Struct, frozen=True, kw_only=True):
     """How many samples had shown it."""
     triggers: tuple[tuple[str, ...], ...] = ()
     """What a generator could avoid to get past it. It has none unless this compiler has shown it."""
+    triage: Triage | None = None
 
 
 class BugProgram(Struct, frozen=True):

@@ -24,7 +24,11 @@ class Triage(Struct, frozen=True, kw_only=True):
     is_guess: bool = True
     """Whether the component is only the likeliest of several."""
     why: str = ""
-    """The evidence for the component, in whole sentences."""
+    """The evidence for the component, in whole sentences. The last one says so if the severity is a guess."""
+
+    @property
+    def is_in_the_library(self) -> bool:
+        return self.component.startswith("core/")
 
     def rank(self, *, is_regression: bool) -> tuple[int, bool, bool]:
         """Return a key that sorts what should be fixed first to the front."""

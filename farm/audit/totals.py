@@ -84,9 +84,9 @@ class Totals:
         right: dict[str, object] = {"kind": reduction.signature.kind}
         if not reduction.is_from_an_earlier_release:  # Its ids went by other rules.
             right["id"] = planner_of(self._task.work.kind).identity.id_of(reduction.signature)
-        right |= {
-            name: from_reduction[name]
-            for name in ("signature", "title", "reproducer", "evidence", "baseline", "ownership")
-        }
+        names = ["signature", "reproducer", "evidence", "baseline", "ownership"]
+        # A reduction from before triage gets today's title and triage when its campaign is resumed.
+        names += ["title", "triage"] if reduction.triage else [] if finding.triage else ["title"]
+        right |= {name: from_reduction[name] for name in names}
         self._inspection.expect(COUNTS, FILE, finding, right, **facts)
         self._inspection.expect(CONFIRMATIONS, FILE, finding, {"confirmed": reduction.confirmed}, **facts)

@@ -17,6 +17,7 @@ from broker.model.task import BugProgram, Planned, Task
 from farm.campaign.buckets import Buckets, Bug, Sighting, sightings_of
 from farm.store.gate import GateResult, GateTally
 from farm.store.lessons import Lessons
+from farm.store.opening import triaged
 from farm.store.rows_tally import tally_for
 from farm.store.sources import SourceTally
 from farm.store.summary import Finding, Summary, TrackedAs, finding_fields
@@ -248,6 +249,7 @@ class Collector:
             finding = replace(
                 self._unreduced_finding([recognised.first], seeds), seeds=own_seeds, matched_seeds=own_seeds
             )
+            finding = replace(finding, triage=known.triage or finding.triage)
             yield False, replace(finding, id=known.id, title=known.title, tracked=TrackedAs(known.id, known.state))
         for alike in self.buckets.unreduced():
             if self._is_listed(alike[0]):
@@ -284,7 +286,7 @@ class Collector:
         if self._awaits_reduction(first) or self._may_be_a_regression(first):
             signature = unreduced(sample.symptoms[first.ordinal], folder.text_of(self.root / reproducer))
         own_seeds = tuple(sorted({seeds[sighting.index] for sighting in alike}))
-        return Finding(
+        finding = Finding(
             id=self.planner.identity.id_of(signature),
             kind=signature.kind,
             title=title,
@@ -301,6 +303,7 @@ class Collector:
             found_ms=sample.recorded_ms,
             baseline=first.on_baseline or UNSET,
         )
+        return triaged(self.root, finding)
 
 
 def _report_order(finding: Finding) -> tuple[int, ...]:

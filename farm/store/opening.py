@@ -7,14 +7,17 @@ from msgspec.structs import replace
 
 from broker import folder
 from broker.errors import FarmError
-from broker.model.records import Signature
+from broker.model.programs import MAIN_FILE
+from broker.model.records import Group, Signature
 from broker.model.reductions import Reduction
 from broker.model.task import Task
 from farm.store.gate import GateResult
-from farm.store.summary import Summary
+from farm.store.summary import Finding, Summary
 from worker.pipeline.unfinished import is_reduced
 from worker.planning.recording import AnyAttempt, Recording
 from worker.targets import planner_of_record
+
+NOT_REDUCED = " (not reduced)"
 
 
 def open_task(root: Path) -> Task:
@@ -28,15 +31,48 @@ def recording_at(attempt: Path, source: str, expected: str | None, note: str = "
     return planner.recording(folder.load(attempt / "attempt.json", planner.attempt), source, expected, note)
 
 
+def recording_of(root: Path, finding: Finding, note: str = "") -> Recording[AnyAttempt]:
+    source = folder.text_of(root / finding.reproducer)
+    expected = folder.text_of(root / finding.expected) if finding.expected else None
+    return recording_at(_attempt_that_ran(root / finding.evidence, source), source, expected, note)
+
+
+def _attempt_that_ran(evidence: Path, source: str) -> Path:
+    """Return the attempt's folder. Of a group, that is the member which has this source."""
+    if not (evidence / "group.json").exists():
+        return evidence
+    members = (evidence.parents[1] / path for path in folder.load(evidence / "group.json", Group).members.values())
+    return next(path for path in members if folder.text_of(path / MAIN_FILE) == source)
+
+
+def triaged(root: Path, finding: Finding) -> Finding:
+    """Give a finding that has no triage one, and today's title. One whose case is gone stays as it is."""
+    if finding.triage:
+        return finding
+    try:
+        recording = recording_of(root, finding)
+    except FarmError:
+        return finding
+    title = recording.title(finding.signature)
+    # A bug that the database knew has its title from there.
+    if title and not (finding.tracked and not finding.reduction):
+        finding = replace(finding, title=title + NOT_REDUCED * (finding.reduction is None))
+    return replace(finding, triage=recording.triage(finding.signature))
+
+
 def open_reduction(path: Path) -> Reduction:
-    """Read a reduction. An earlier release knew a bug by other rules, so its own gains today's signatures."""
+    """Read a reduction. One of an earlier release gains today's title, triage and signatures."""
     reduction, case = folder.load(path, Reduction), path.parents[2]
-    if not reduction.is_from_an_earlier_release:
+    if reduction.triage:
         return reduction
     expected = folder.text_of(case / reduction.expected) if reduction.expected else None
     recording = recording_at(
         (case / reduction.reproducer).parent, folder.text_of(case / reduction.reproducer), expected
     )
+    title = recording.title(reduction.signature) or reduction.title
+    reduction = replace(reduction, title=title, triage=recording.triage(reduction.signature))
+    if not reduction.is_from_an_earlier_release:
+        return reduction
     return replace(reduction, aliases=with_todays(recording, (reduction.signature, *reduction.aliases))[1:])
 
 
@@ -49,6 +85,7 @@ def with_todays(recording: Recording[AnyAttempt], stored: Sequence[Signature]) -
 def open_summary(root: Path) -> Summary:
     """Read a finished campaign's summary. A gate of an earlier release saved no answer, so its findings give one."""
     summary = folder.load(root / "summary.json", Summary)
+    summary = replace(summary, findings=tuple(triaged(root, finding) for finding in summary.findings))
     if summary.gate or not summary.baseline_compiler:
         return summary
     new, unknown = (tuple(f.id for f in summary.findings if f.baseline == each) for each in ("passes", "unknown"))

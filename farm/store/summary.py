@@ -282,4 +282,5 @@ def finding_fields(reduction: Reduction, case: str) -> dict[str, Any]:
         "unvalidated": reduction.is_unvalidated or UNSET,
         "off_focus": reduction.is_off_focus or UNSET,
         "ownership": reduction.ownership or UNSET,
+        "triage": reduction.triage or UNSET,
     }

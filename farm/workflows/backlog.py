@@ -84,7 +84,12 @@ class FindingReducer:
         same = next(iter(database.select(Reproducer, id=program.id)), None)
         others = [each for each in anchors(database, old.suite) if each.id != old.id]
         same_bug = same or planner_of(old.target).identity.closest(others, signatures)
-        changed = {"title": reduction.title, "signatures": signatures, "reduction": extent_of(reduction)}
+        changed = {
+            "title": reduction.title,
+            "triage": reduction.triage,
+            "signatures": signatures,
+            "reduction": extent_of(reduction),
+        }
         if same is None:
             size = len(program.source.encode())
             database.insert(

@@ -46,6 +46,7 @@ def add(
             size=len(program.source.encode()),
             added=timestamp(),
             reduction=extent,
+            triage=recording.triage(),
         )
         if not same_bug:
             database.insert(FindingRow(id=reproducer.finding))

@@ -25,7 +25,7 @@ def report_as_finding(
     with tempfile.TemporaryDirectory() as scratch, writing(db or Path(scratch, "findings.db")) as database:
         finding = corrections.add(database, origin, done, note, extent)
     failing = done.recording.signatures()[0].configurations[0]
-    description, title = done.recording.description(failing), done.recording.title()
+    description, title = done.recording.description(failing), done.recording.title() or str(done.finding)
     issue = issue_for(title, replace(description, notes=(*remarks, *description.notes)), is_generated=False)
     go_on = "`farm reduce` on this folder"
     ending = why_unfit(Readiness(str(done.finding), description.source, extent, True), go_on, go_on) or issue.invitation

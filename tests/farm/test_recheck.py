@@ -7,7 +7,6 @@ from broker.model.records import Attempt
 from broker.model.settings import Plan
 from tests.worker.targets.moonbit.running.results import printed, unbuilt
 from worker.targets.moonbit.campaign.saved import ProgramRecording
-from worker.targets.moonbit.identity import title
 from worker.targets.moonbit.running.judge import judge
 
 CRASH = 'link: Assert_failure("core.ml", 30, 12)'
@@ -47,4 +46,4 @@ def test_backends_that_now_agree_on_a_new_output_are_no_fix():
 
 def test_a_title_has_the_compilers_own_words():
     crashed = recording(unbuilt("js-debug", message=CRASH))
-    assert title(crashed.signatures(), crashed.attempt.results).endswith(CRASH)
+    assert crashed.title().endswith("crashes the compiler (assertion in core.ml:30)")

@@ -31,6 +31,13 @@ def by_id(findings):
     return sorted(findings, key=lambda finding: finding["id"])
 
 
+def without_titles(findings):
+    """A migration gives each finding today's title."""
+    if isinstance(findings, dict):
+        return {name: without_titles(value) for name, value in findings.items() if name != "title"}
+    return list(map(without_titles, findings)) if isinstance(findings, list) else findings
+
+
 def picked(record, *names):
     return {name: record[name] for name in names}
 
@@ -52,7 +59,9 @@ def assert_audits_clean(farm, task):
 
 def test_the_database_lists_as_before(farm):
     now = farm("findings", "list", "--json", "--db", DATABASE).json
-    assert without_additions(by_id(now), by_id(BEFORE["list"])) == by_id(BEFORE["list"])
+    before = without_titles(by_id(BEFORE["list"]))
+    assert without_additions(by_id(now), before) == before
+    assert any(each["title"].endswith("(assertion in tag.ml:26) (pipe-into-tuple-struct.mbt)") for each in now)
 
 
 def test_every_old_id_still_shows_its_finding(farm):

@@ -9,7 +9,7 @@ import tomli_w
 from tests.end_to_end.driver import flags, read_json
 from tests.released.make_second import CAMPAIGNS, PAIR
 from tests.released.saved import DATABASE, SECOND_ARCHIVE, task_of, unpack
-from tests.released.test_released import assert_audits_clean, by_id, listed, shown, without_additions
+from tests.released.test_released import assert_audits_clean, by_id, listed, shown, without_additions, without_titles
 from tests.releases import MAY
 
 
@@ -27,11 +27,15 @@ def schema_of(path):
 def test_reading_changes_nothing_and_the_first_write_migrates_after_a_backup(farm, before):
     database, ((retired, kept),) = farm.home / DATABASE, before["merged"].items()
     saved = database.read_bytes()
-    assert without_additions(by_id(listed(farm).values()), by_id(before["list"])) == by_id(before["list"])
+    assert without_additions(by_id(listed(farm).values()), without_titles(by_id(before["list"]))) == without_titles(
+        by_id(before["list"])
+    )
     assert database.read_bytes() == saved
     assert farm("findings", "mark", kept, "--unignore", "--db", DATABASE).status == 0
     assert (schema_of(database) > 1, schema_of(farm.home / f"{DATABASE}.schema-1")) == (True, 1)
-    assert without_additions(by_id(listed(farm).values()), by_id(before["list"])) == by_id(before["list"])
+    assert without_additions(by_id(listed(farm).values()), without_titles(by_id(before["list"]))) == without_titles(
+        by_id(before["list"])
+    )
     assert shown(farm, retired) == shown(farm, kept)
 
 

@@ -11,6 +11,7 @@ from broker.errors import stop_if_spoiled
 from broker.model.messages import Reduce, Reduced
 from broker.model.records import REFERENCE, OnBaseline, Signature, hashes, split_name
 from broker.model.reductions import Confirmation, Reduction
+from broker.model.triage import triage_by_kind
 from worker.pipeline.baseline import verdict_of
 from worker.pipeline.examine import observe_baseline
 from worker.pipeline.observe import observe
@@ -67,6 +68,7 @@ def reduce(job: Reduce, target: Target[Any, P, S]) -> Reduced:
         is_unvalidated=found.is_unvalidated,
         is_off_focus=found.is_off_focus,
         ownership=found.ownership,
+        triage=found.triage or triage_by_kind(signature.kind),
     )
     return Reduced(reduction=reduction, files=files)
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from broker.model.messages import Answer, Examine, Reduce, SingleJob, Surveyed, Work
 from broker.model.records import Comparison, Files, FindingKind, Notice, OnBaseline, Purpose, Result, Signature, Symptom
 from broker.model.reductions import Ownership
+from broker.model.triage import Triage
 from worker.context import Context
 from worker.pipeline.baseline import Faults
 from worker.pipeline.identity import IdentityRules
@@ -47,6 +48,8 @@ class Identification:
     is_unvalidated: bool = False
     is_off_focus: bool = False
     ownership: Ownership | None = None
+    triage: Triage | None = None
+    """None leaves it to the failure's kind."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from broker.model.pair_records import PairAttempt
 from broker.model.records import Attempt, Comparison, Files, FindingKind, Seal, Signature, exit_status, hashes, to_json
 from broker.model.reductions import Ownership
 from broker.model.routing import Needs, Offer
+from broker.model.triage import Triage, triage_by_kind
 
 AnyAttempt = Attempt | PairAttempt
 A = TypeVar("A", bound=AnyAttempt)
@@ -96,9 +97,13 @@ class Recording(ABC, Generic[A]):
         """Return all that tells its program from another. The database stores one program for each."""
         return self.source
 
-    def title(self) -> str:
-        """Return a title for its gravest failure, for a program that a person brought."""
-        return str(self.attempt.finding)
+    def title(self, known: Signature | None = None) -> str | None:
+        """Return a title for its failure that is the known one, or else for its gravest. None leaves that to others."""
+        return None
+
+    def triage(self, known: Signature | None = None) -> Triage:
+        """Return the severity and the component of that failure."""
+        return triage_by_kind(known.kind if known else str(self.attempt.finding))
 
     def saved_original(self, tonight: Work | None) -> "SavedProgram | None":
         """Return the program that this was cut from, if the cut may have made it undefined."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from broker import folder
 from broker.model.records import Signature
 from broker.model.reductions import Reduction
 from broker.model.task import Task
@@ -149,7 +148,7 @@ class _CampaignImport:
             )
 
     def _as_reduced_by(self, finding: Finding, path: str) -> Finding:
-        reduction, case = folder.load(self._root / path, Reduction), "/".join(path.split("/")[:2])
+        reduction, case = open_reduction(self._root / path), "/".join(path.split("/")[:2])
         return replace(finding, reduction=path, **finding_fields(reduction, case))
 
     def _add_reproducer(self, finding: Finding, lead: Reproducer | None, samples: int) -> Reproducer:
@@ -227,6 +226,7 @@ class _CampaignImport:
             seed=self._task.seeds[int(finding.evidence.split("/")[1].removeprefix("case-"))],
             worker=finding.worker,
             evidence=self._database.stored_path(self._root / finding.evidence),
+            triage=finding.triage or None,
         )
 
     def _record_checks(

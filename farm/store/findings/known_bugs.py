@@ -35,6 +35,7 @@ def known_bugs(database: Database, snapshot: FindingsSnapshot, campaign: Campaig
                 id=name,
                 state="ignored" if tracked.state == "ignored" else "known",
                 title=best.title,
+                triage=tracked.triage,
                 reproducer=best.id,
                 signatures=tuple(identities[name]),
                 seen_signatures=tuple(dict.fromkeys(_recognisable_signatures(tracked, is_here, planner.identity))),

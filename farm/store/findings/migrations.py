@@ -11,7 +11,7 @@ from broker.model.messages import PairWork
 from broker.model.pair_records import PairAttempt
 from broker.model.programs import Known
 from broker.model.records import Attempt, Signature, sha256
-from farm.store.opening import with_todays
+from farm.store.opening import NOT_REDUCED, with_todays
 from worker.pipeline.identity import IdentityRules
 from worker.targets import planner_of
 
@@ -56,6 +56,7 @@ ALTER TABLE findings ADD COLUMN severity TEXT;
 ALTER TABLE findings ADD COLUMN component TEXT;
 ALTER TABLE reproducers ADD COLUMN triage JSON
 """
+_FILE_NAME = re.compile(r" \((?:[^ ()]+|(?:[^()]|\([^()]*\))*\.mbtx?)\)$")
 _ENGLISH_NAME = re.compile(r"[ `]|^(interpolation|indexing|comparison|negation|arithmetic)$")
 
 
@@ -100,6 +101,24 @@ def _name_targets_and_renew_signatures(connection: sqlite3.Connection) -> None:
 def _add_triage(connection: sqlite3.Connection) -> None:
     for statement in _FOURTH_SCHEMA.split(";"):
         connection.execute(statement)
+    for row in connection.execute("SELECT * FROM reproducers JOIN programs USING (id)").fetchall():
+        planner = planner_of(row["target"])
+        attempt = msgspec.json.decode(row["attempt"], type=planner.attempt)
+        recording = planner.recording(attempt, row["source"], row["expected"])
+        known = msgspec.convert(row["signatures"], tuple[Signature, ...])[0]
+        title = recording.title(known)
+        connection.execute(
+            "UPDATE reproducers SET title = ?, triage = ? WHERE id = ?",
+            (title + _remark_of(row) if title else row["title"], _json(recording.triage(known)), row["id"]),
+        )
+
+
+def _remark_of(row: sqlite3.Row) -> str:
+    """Return what follows a stored title: that it is not reduced, or the name of the file that a person added."""
+    if row["title"].endswith(NOT_REDUCED):
+        return NOT_REDUCED
+    name = _FILE_NAME.search(row["title"]) if row["seed"] is None else None
+    return name[0] if name else ""
 
 
 def _first_id(signature: Signature, rules: IdentityRules) -> str:

@@ -5,31 +5,20 @@ from pathlib import Path
 import msgspec
 
 from broker import folder
-from broker.model.programs import MAIN_FILE
-from broker.model.records import Group, sha256, to_json
+from broker.model.records import sha256, to_json
 from broker.model.reductions import Reduction
 from broker.text import clock, plural
 from farm.store.findings.database import Database
 from farm.store.findings.rows import ProgramRow, ReductionExtent, Reproducer
-from farm.store.opening import recording_at
+from farm.store.opening import recording_of
 from farm.store.summary import Finding
 from worker.planning.recording import AnyAttempt, Description, Recording
 from worker.targets import planner_of
 
 
 def open_recording(root: Path, finding: Finding) -> Recording[AnyAttempt]:
-    source = folder.text_of(root / finding.reproducer)
     note = reduction_note(folder.load(root / finding.reduction, Reduction) if finding.reduction else None)
-    expected = folder.text_of(root / finding.expected) if finding.expected else None
-    return recording_at(_attempt_that_ran(root / finding.evidence, source), source, expected, note)
-
-
-def _attempt_that_ran(evidence: Path, source: str) -> Path:
-    """Return the attempt's folder. Of a group, that is the member which has this source."""
-    if not (evidence / "group.json").exists():
-        return evidence
-    members = (evidence.parents[1] / path for path in folder.load(evidence / "group.json", Group).members.values())
-    return next(path for path in members if folder.text_of(path / MAIN_FILE) == source)
+    return recording_of(root, finding, note)
 
 
 def open_description(root: Path, finding: Finding) -> Description:

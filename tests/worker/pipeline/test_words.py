@@ -14,7 +14,7 @@ def named(source, *, sides=("aot", "jit"), passes=(), generator=None):
     specimen = Specimen(case=CaseSpec(name="seed 1"), source=source, file_name="case", passes=passes)
     bare = Signature("wrong-output", sides, "stdout differs (AOT exit 0, JIT exit 0)", constructs=(source,))
     signature = reduced(bare, specimen, Suite(generator=generator))
-    return signature, title(signature, specimen, is_blame_known=generator is not None)
+    return signature, title(signature, replace(specimen, expected=generator and "1\n"), None)
 
 
 def test_names_and_numbers_do_not_split_a_cause():

@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
-from broker.model.pairs import SIDES, Specimen, Suite
+from broker.model.pairs import SIDES, Row, Specimen, Suite
 from broker.model.records import Signature
 from worker.pipeline.unfinished import is_unfinished
 from worker.pipeline.words import OPERATION, PASS, WORD, names_in, operators_in
 from worker.targets.pair import mlir
 from worker.targets.pair.judge import BOTH_WRONG
+from worker.targets.pair.triage import ends_with_an_error
 
 _MOST_WORDS = 4
 _EFFECTS = {"wrong-output": "gives a wrong result", "runtime-crash": "crashes at run time", "hang": "never ends"}
@@ -29,7 +30,7 @@ def reduced(signature: Signature, specimen: Specimen, suite: Suite) -> Signature
     return replace(signature, constructs=codes if suite.generator else signature.constructs, essence=codes)
 
 
-def title(signature: Signature, specimen: Specimen, *, is_blame_known: bool) -> str:
+def title(signature: Signature, specimen: Specimen, row: Row | None) -> str:
     words = [code.partition(":")[2] for code in signature.essence if code.startswith((OPERATION, WORD))]
     # A name says more than an operator does.
     telling = sorted(words, key=lambda word: (not word[0].isalpha(), word))
@@ -41,10 +42,11 @@ def title(signature: Signature, specimen: Specimen, *, is_blame_known: bool) -> 
     if signature.kind == "compiler-crash":
         said = signature.message.partition(": ")[2]
         return f"{cause}{passes} crashes the build" + f": {said}" * ("PLEASE submit" not in said)
-    if signature.configurations == SIDES and not is_blame_known and signature.kind == "wrong-output":
+    if signature.configurations == SIDES and specimen.expected is None and signature.kind == "wrong-output":
         return f"AOT and JIT disagree on {cause}{passes}"
     sides = " and ".join(side.upper() for side in signature.configurations)
-    return f"{sides}: {cause}{passes} {_EFFECTS[signature.kind]}"
+    is_aloud = signature.kind == "wrong-output" and ends_with_an_error(row)
+    return f"{sides}: {cause}{passes} {'ends with an error' if is_aloud else _EFFECTS[signature.kind]}"
 
 
 def _codes(specimen: Specimen, suite: Suite) -> tuple[str, ...]:

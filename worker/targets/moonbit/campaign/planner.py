@@ -12,7 +12,7 @@ from broker.errors import FarmError
 from broker.model.campaign import Campaign
 from broker.model.messages import Examine, MoonBitWork, Reduce
 from broker.model.programs import MAIN_FILE
-from broker.model.records import Attempt, Files, Group, Notice, Sample, Signature
+from broker.model.records import Attempt, Files, Group, Notice, Sample
 from broker.model.routing import Needs, Offer
 from broker.model.task import Task
 from worker.planning.export import Entry, Exported
@@ -38,7 +38,6 @@ from worker.targets.moonbit.campaign.saved import ProgramRecording, open_evidenc
 from worker.targets.moonbit.campaign.sharing import next_source
 from worker.targets.moonbit.campaign.steering import steered
 from worker.targets.moonbit.generators import source_named
-from worker.targets.moonbit.identity import title
 from worker.targets.moonbit.running.saving import listing_name
 from worker.targets.moonbit.running.target import MoonBitTarget
 
@@ -148,9 +147,6 @@ class MoonBitPlanner(Planner[MoonBitWork]):
         if call_test := program.call_test_named(sample.symptoms[ordinal].test):
             return f"{str(sample.evidence).removeprefix(f'{sample.case}/')}/{call_test.file}"
         return listing_name(program, "original")
-
-    def unreduced_title(self, signature: Signature, work: MoonBitWork) -> str:
-        return f"{title([signature], (), work.plan.configurations)} (not reduced)"
 
     def open_saved(self, case: Path, record: Path | None) -> SavedProgram:
         return open_saved(case, record)

@@ -23,6 +23,7 @@ from broker.model.settings import (
     Plan,
     switches_of,
 )
+from broker.model.triage import Triage
 from broker.text import command_line, one_line
 from broker.text_files import read_text
 from worker.pipeline.unfinished import unreduced
@@ -40,7 +41,7 @@ from worker.targets.moonbit.campaign.call_findings import as_test_block
 from worker.targets.moonbit.campaign.plan import override_execution, plan_needs, settings_of, settle
 from worker.targets.moonbit.campaign.project import read_program
 from worker.targets.moonbit.campaign.wording import behaviour, extras, grouped, omissions, test_lines
-from worker.targets.moonbit.identity import DISAGREEMENT, blames_library, is_misbehaviour, is_same_failure, title
+from worker.targets.moonbit.identity import DISAGREEMENT, FailureFacts, is_misbehaviour, is_same_failure, title, triage
 from worker.targets.moonbit.project.manifests import manifests
 from worker.targets.moonbit.project.packages import entered, has_main
 from worker.targets.moonbit.project.pieces import packages_to_run, with_only
@@ -48,6 +49,7 @@ from worker.targets.moonbit.project.tests import tests_of
 from worker.targets.moonbit.running.backends import compare_backends
 from worker.targets.moonbit.running.cures import is_cured
 from worker.targets.moonbit.running.evidence import EQUIVALENCE
+from worker.targets.moonbit.running.facts import facts_of
 from worker.targets.moonbit.running.judge import complaint_of, host_error
 from worker.targets.moonbit.running.saving import EXPECTED, listing_name, restored, shown_listing
 from worker.targets.moonbit.running.symptoms import signatures_of, symptoms_of
@@ -56,8 +58,6 @@ from worker.targets.moonbit.running.views import view
 log = logging.getLogger(__name__)
 
 _ONE_COMPUTATION = {"wrong-output", "runtime-crash", "hang"}
-# In a longer program, the rarest construct is seldom the cause.
-_LONGEST_TELLING = 400
 
 
 @dataclass(frozen=True)
@@ -177,6 +177,7 @@ class ProgramRecording(Recording[Attempt]):
             r for r in attempt.results if (r.configuration, r.status) == (failing_configuration, "compiler-crash")
         )
         crash = next(crashed, None)
+        is_the_librarys = bool(own) and self.triage(own[0]).is_in_the_library
         general = Description(
             source=self.source + "".join(f"\n// {path}\n{text}" for path, text in written.items()),
             language="moonbit",
@@ -188,7 +189,7 @@ class ProgramRecording(Recording[Attempt]):
             ),
             recipe=tuple(f"{switches}moon {command} --target {target} --{mode}" for command in commands),
             reduction_note=self.note,
-            addressee="crash" if crash else "library" if own and blames_library(own[0]) else "compiler",
+            addressee="crash" if crash else "library" if is_the_librarys else "compiler",
             failing=tuple(dict.fromkeys(name for each in own for name in each.configurations))
             or (failing_configuration,),
             versions={"toolchain": attempt.compiler.toolchain, **versions},
@@ -202,9 +203,14 @@ class ProgramRecording(Recording[Attempt]):
     def fingerprint(self) -> str:
         return self.source + self.program.link_comments
 
-    def title(self) -> str:
-        small = self.program.linked_listing if len(self.source) <= _LONGEST_TELLING else ""
-        return title(self.signatures(), self.attempt.results, text=small)
+    def title(self, known: Signature | None = None) -> str:
+        return title(self._facts(known))
+
+    def triage(self, known: Signature | None = None) -> Triage:
+        return triage(self._facts(known))
+
+    def _facts(self, known: Signature | None) -> FailureFacts:
+        return facts_of(known or self.signatures()[0], self.attempt.results, self.program, self.source)
 
     def statuses(self) -> dict[str, str]:
         """Say of each configuration only what it did itself, whatever the kind of the finding."""

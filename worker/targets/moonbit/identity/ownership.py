@@ -8,7 +8,7 @@ from broker.model.records import BUILD_FAILURES, Result, Symptom
 from broker.model.reductions import Ownership
 from broker.model.settings import backend_of
 from broker.text import first_few
-from worker.targets.moonbit.identity.titles import places
+from worker.targets.moonbit.identity.places import contrasted, places
 
 _UNDEFINED_DIVISION = re.compile(
     r"(divi\w+|remainder|modulo) by zero|integer overflow|divide result unrepresentable", re.I
@@ -74,7 +74,7 @@ def ownership_of(test: CallTest, views: Sequence[Result], *, has_files_for_one_m
 
 
 def title_of(test: CallTest, views: Sequence[Result]) -> str:
-    """Return a title such as "js: `@text.width` gives another result than on the other backends"."""
+    """Return a title such as "js disagrees with wasm on `@text.width`". A comparison blames no side."""
     passed, failed = _sides(views)
     name, _, law = short_name(test.subject).partition(" (")
     where = f"{places(failed, passed | failed)}: " * bool(passed and failed)
@@ -84,8 +84,7 @@ def title_of(test: CallTest, views: Sequence[Result]) -> str:
         every = passed | failed
         contrast = f", but not on {places(every - trapped, every)}" if every - trapped else ""
         return f"{places(trapped, every)}: `{name}` traps{contrast}"
-    others = "backends" if set(map(backend_of, passed)).isdisjoint(map(backend_of, failed)) else "configurations"
-    return f"{where}`{name}` gives another result than on the other {others}"
+    return f"{contrasted(failed, passed)} on `{name}`"
 
 
 def _sides(views: Sequence[Result]) -> tuple[set[str], set[str]]:

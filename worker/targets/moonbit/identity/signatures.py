@@ -17,7 +17,7 @@ from worker.targets.moonbit.identity.constructs import (
     owners,
 )
 from worker.targets.moonbit.identity.detection import constructs
-from worker.targets.moonbit.identity.failures import family_of, is_misbehaviour, is_outside_contract, makeup_of
+from worker.targets.moonbit.identity.failures import family_of, is_misbehaviour, makeup_of
 from worker.targets.moonbit.identity.messages import (
     DISAGREEMENT,
     INJECTED,
@@ -79,16 +79,6 @@ def identify(shown: Sequence[Signature], text: str, expected: str | None, result
 def key_constructs(signature: Signature) -> set[str]:
     """Return the codes of a reduced program's key constructs, even if its message is what identifies its bug."""
     return set(signature.essence or codes_of(most_telling(makeup_of(signature).constructs)))
-
-
-def blames_library(signature: Signature) -> bool:
-    """Return whether all that is telling in a reduced program is a library call, which misbehaves when it runs."""
-    makeup = makeup_of(signature)
-    if makeup.tested_functions:
-        return is_misbehaviour(signature) or signature.kind == "wrong-output" or is_outside_contract(signature)
-    rare_calls = {each for each in of_category(Category.CALL, makeup.essence) if each.rank >= Rank.RARE}
-    has_only_calls = bool(rare_calls) and makeup.essence <= rare_calls | owners(makeup.essence)
-    return is_misbehaviour(signature) and has_only_calls
 
 
 def _sides(results: Sequence[Result]) -> list[tuple[str, ...]]:

@@ -198,17 +198,23 @@ def _is_compilers_fault(result: Result, results: Sequence[Result], program: Prog
     return True
 
 
-def signatures_of(target: Signature, results: Sequence[Result], program: Program) -> list[Signature]:
-    """Identify a reduced program: first by the wanted failure, and then as other backends meet the same bug."""
-    tests = {symptom.signature: symptom.test for symptom in symptoms_of(results, program)}
-    alike = (
-        each for each in tests if each.kind == target.kind and set(each.configurations) & set(target.configurations)
-    )
+def symptom_like(target: Signature, symptoms: Sequence[Symptom]) -> Symptom | None:
+    """Return the symptom that is most like a known failure. Of several tests that fail alike, it is the last one's."""
+    by_signature = {symptom.signature: symptom for symptom in symptoms}
+    where = set(target.configurations)
     own = min(
-        alike,
+        (each for each in by_signature if each.kind == target.kind and where & set(each.configurations)),
         key=lambda each: (each.message != target.message, target.configurations[0] not in each.configurations),
         default=None,
     )
+    return by_signature[own] if own else None
+
+
+def signatures_of(target: Signature, results: Sequence[Result], program: Program) -> list[Signature]:
+    """Identify a reduced program: first by the wanted failure, and then as other backends meet the same bug."""
+    symptoms = symptoms_of(results, program)
+    tests = {symptom.signature: symptom.test for symptom in symptoms}
+    own = alike.signature if (alike := symptom_like(target, symptoms)) else None
     if own is None or own.message == INJECTED:
         return [own or target]
     if call_test := program.call_test_named(tests[own]):

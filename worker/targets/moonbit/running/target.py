@@ -27,18 +27,19 @@ from worker.pipeline.examine import examination_of
 from worker.pipeline.observe import Effort
 from worker.pipeline.shrinker import SearchRules, Shrinker
 from worker.pipeline.target import Evidence, Examination, GateFacts, Identification, SavedCase, Target
+from worker.pipeline.unfinished import unfinished
 from worker.settings import cache_folder
 from worker.targets.moonbit.generators import source_named
 from worker.targets.moonbit.generators.focus import is_in_focus
 from worker.targets.moonbit.generators.protocol import Generated
 from worker.targets.moonbit.generators.text_reduction import text_form, tidied
-from worker.targets.moonbit.identity import MoonBitIdentity, as_found_in, title, trigger
-from worker.targets.moonbit.identity.ownership import ownership_of, ownership_of_build, ownership_of_rewrite, title_of
-from worker.targets.moonbit.project.portability import differs_by_mode
+from worker.targets.moonbit.identity import MoonBitIdentity, as_found_in, title, triage, trigger
+from worker.targets.moonbit.identity.ownership import ownership_of_build, ownership_of_rewrite
 from worker.targets.moonbit.running.call_tests import form_of_test
 from worker.targets.moonbit.running.changes import confirmed_changes
 from worker.targets.moonbit.running.clipping import fitted
 from worker.targets.moonbit.running.evidence import gather, saved_case
+from worker.targets.moonbit.running.facts import facts_of
 from worker.targets.moonbit.running.faults import faults_of
 from worker.targets.moonbit.running.fitness import decline_if_unusable
 from worker.targets.moonbit.running.preserving import with_one_control
@@ -53,7 +54,6 @@ from worker.targets.moonbit.running.slot import refuse_foreign_code
 from worker.targets.moonbit.running.survey import open_campaign
 from worker.targets.moonbit.running.symptoms import signatures_of
 from worker.targets.moonbit.running.unmasking import stops_among, without_stopping_probes
-from worker.targets.moonbit.running.views import view
 from worker.targets.moonbit.toolchains.protocol import Strictness
 
 Subject = Generated | Programs
@@ -126,26 +126,21 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
         records = [path for path in best.files if path.endswith("/attempt.json")]
         attempt = records[programs.index(program)].removesuffix("/attempt.json")
         is_minimal, focus = smallest.stop_reason == "minimal", self.work.generation.focus
-        identified = Identification(
+        known = signatures[0] if is_minimal else unfinished(signatures[0], program.listing)
+        facts = facts_of(known, results, program)
+        of_any_code = ownership_of_build(symptom) or ownership_of_rewrite(program)
+        return Identification(
             signature=signatures[0],
             aliases=tuple(signatures[1:]),
             trigger=() if program.call_tests else trigger(program.listing),
-            title=title(signatures, results, text=program.linked_listing)
-            if is_minimal
-            else title([symptom.signature], results),
+            title=title(facts),
+            triage=triage(facts),
             reproducer=f"{attempt}/{listing_name(program)}",
             expected=None if program.expected is None else f"{attempt}/{EXPECTED}",
             generator=self.work.generation.generator,
             is_off_focus=bool(focus) and not is_in_focus(program.listing, focus),
-            ownership=(ownership_of_build(symptom) or ownership_of_rewrite(program))
-            if self.work.subject_name
-            else None,
+            ownership=facts.ownership or (of_any_code if self.work.subject_name else None),
         )
-        if call_test := program.call_test_named(symptom.test):
-            views = [view(result, symptom.test) for result in results]
-            ownership = ownership_of(call_test, views, has_files_for_one_mode=differs_by_mode(program))
-            return dataclasses.replace(identified, title=title_of(call_test, views), ownership=ownership)
-        return identified
 
     def record(self, program: Subject, seen: Sequence[Result], purpose: Purpose) -> Evidence:
         return gather(self._runner, _programs(program), seen, purpose)[0]

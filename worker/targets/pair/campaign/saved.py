@@ -13,14 +13,17 @@ from broker.model.pair_records import PairAttempt
 from broker.model.pairs import SIDES, Specimen, Suite
 from broker.model.records import Signature
 from broker.model.row_text import difference_line, row_lines, sides_of
+from broker.model.triage import Triage
 from broker.text import command_line, one_line
+from worker.pipeline.words import has_words
 from worker.planning.recording import Behaviour, Description, Executor, Recording, ReplayResult, SavedProgram, refusal
 from worker.targets.pair.campaign.access import require_consent
 from worker.targets.pair.campaign.suite import needs_of, override_suite
 from worker.targets.pair.campaign.values import restored_with_case
 from worker.targets.pair.judge import failure, side_status, signature, symptoms_of_pair
-from worker.targets.pair.naming import reduced
+from worker.targets.pair.naming import reduced, title
 from worker.targets.pair.repeats import repeats_a_side
+from worker.targets.pair.triage import triage
 
 _MOST_DIFFS = 10
 
@@ -113,6 +116,18 @@ class PairRecording(Recording[PairAttempt]):
             reduction_note=self.note,
             original=attempt.original,
         )
+
+    def title(self, known: Signature | None = None) -> str | None:
+        own = known or self._own_signature
+        return title(own, self._specimen, self.attempt.row) if has_words(own) else None
+
+    def triage(self, known: Signature | None = None) -> Triage:
+        return triage(known or self._own_signature, self._specimen, self.attempt.row)
+
+    @property
+    def _own_signature(self) -> Signature:
+        (symptom,) = symptoms_of_pair(self.attempt, self._specimen)
+        return reduced(symptom.signature, self._specimen, self.attempt.suite)
 
     def statuses(self) -> dict[str, str]:
         row, finding = self.attempt.row, self.attempt.finding

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from broker.model.programs import one_file
 from tests.worker.targets.moonbit.running.results import printed, stopped, subject, unbuilt
 from worker.targets.moonbit.identity import DISAGREEMENT, MoonBitIdentity, title
+from worker.targets.moonbit.running.facts import facts_of
 from worker.targets.moonbit.running.symptoms import finding_of, signatures_of, symptoms_of
 
 RIGHT = printed("js-debug", "1\n")
@@ -82,7 +83,6 @@ def test_backends_that_disagree_show_the_bug_that_a_reference_would_pin_on_one_s
     assert MoonBitIdentity().closest([other, hunted], given.signatures) is hunted
     assert MoonBitIdentity().closest([other, given], hunted.signatures) is given
     assert MoonBitIdentity().closest([other], given.signatures) is None
-    assert title(given.signatures, []).startswith("backends disagree on a lambda")
 
 
 @pytest.mark.parametrize(("fault", "words"), [("leak", "leaks memory"), ("early free", "frees a value that is still")])
@@ -90,4 +90,4 @@ def test_a_program_that_reports_on_its_memory_gives_a_finding_of_that_kind(fault
     results = [printed("js-debug", ""), printed("wasm-debug", f"memory fault: {fault}\n")]
     (symptom,) = symptoms_of(results, subject(""))
     assert (symptom.signature.kind, symptom.signature.message) == ("memory-fault", fault)
-    assert words in title(signatures_of(symptom.signature, results, subject("")), results)
+    assert words in title(facts_of(symptom.signature, results, subject("")))

@@ -5,10 +5,7 @@ from pathlib import Path
 import pytest
 
 from broker.model.observations import Diagnosis, Observation
-from broker.model.records import Signature
 from tests.stand_ins.moon import CRASH
-from worker.pipeline.messages import normalise
-from worker.targets.moonbit.identity import title
 from worker.targets.moonbit.toolchains.moon.diagnostics import diagnose_build, readable
 from worker.targets.moonbit.toolchains.moon.engines import diagnose_run
 
@@ -62,11 +59,6 @@ def test_the_compilers_json_reads_as_moon_would_show_it():
         '{"level":"error","error_code":4014,"path":"main.mbt","loc":"9:1-9:2","message":"Mismatch\\n  has : Killed"}\n'
     )
     assert diagnose_build(readable(failed(lines))) == Diagnosis("rejected", "Mismatch has : Killed")
-
-
-def test_a_title_has_no_placeholder_for_a_type():
-    signature = Signature("invalid-artifact", ("wasm-debug",), normalise("type mismatch: expected i32, found i64"))
-    assert title([signature], []).endswith("expected one type of number, found another")
 
 
 @pytest.mark.parametrize(
