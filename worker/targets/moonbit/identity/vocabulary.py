@@ -39,7 +39,7 @@ WORDS = {
     "export-twice": "a function exported under two names", "export-symbols": "an exported name that is no identifier",
     "suspension": "a suspended task", "int16-pattern": "a pattern on an `Int16`", "negative-zero": "`-0.0`",
     "extensible-enum": "an extensible enum",
-    "constructor": "a custom constructor", "an autofilled argument": "an autofilled argument",
+    "constructor": "a custom constructor", "autofill": "an autofilled argument",
     "partial-application": "a partial application", "forwarded-argument": "`label?=`", "extend": "`extend`",
     "error-polymorphism": "`raise?`", "generic-method": "a trait's generic method", "re-export": "`pub using`",
     "error-type-pattern": "the error pattern `Type::_`",
