@@ -1,0 +1,1 @@
+"""Compare a tracker's issues with the findings database."""
