@@ -1,7 +1,7 @@
 """Match a wrong result that every backend shares, for which an issue gives no right output.
 
 The issue and a finding must give an extreme integer to one library function. An experiment then shows that it has the
-same effect in both: each program does the same with the other's integer, and an ordinary integer cures the finding
+same effect in both: one program does the same with the other's integer, and an ordinary integer cures the finding
 and also changes what the issue's program does.
 """
 
@@ -94,7 +94,7 @@ def matches_by_call(program: Program, known: Sequence[KnownReproducer], runs: Co
             differ_only_as_a_view = our_function.replace("View::", "::") == their_function.replace("View::", "::")
             is_one_function = differ_only_as_a_view or their_function in functions_with_its_code(own)
             if is_one_function and experiment.has_one_effect(ours, theirs):
-                alike = "" if ours.value == theirs.value else " Each does the same with the other's number."
+                alike = "" if ours.value == theirs.value else " One of those has the same effect in both."
                 yield IssueMatch(
                     reproducer.finding,
                     f"calls `{their_function}` with {theirs.value}, and the finding calls `{our_function}` with"
@@ -125,8 +125,11 @@ class _Experiment:
         stated, changed = (self._behaviour(theirs.with_value(value)) for value in (theirs.value, ours.ordinary_value))
         if not (stated and changed and stated != changed):
             return False
-        swapped = self._behaviour(ours.with_value(theirs.value)), self._behaviour(theirs.with_value(ours.value))
-        return swapped == (wrong, stated)
+        # Where an overflow starts may depend on the other arguments, so only one of the integers need serve both.
+        return (
+            self._behaviour(ours.with_value(theirs.value)) == wrong
+            or self._behaviour(theirs.with_value(ours.value)) == stated
+        )
 
     def _behaviour(self, program: Program) -> tuple[str | None, ...] | None:
         """Return its status, its output and what its tests did, or None if it gave no evidence."""
