@@ -14,6 +14,7 @@ from broker.text import one_line, printable
 from farm.cli import options
 from farm.cli.export import export
 from farm.cli.refreshing import refreshes_pages
+from farm.cli.upstream import upstream
 
 if TYPE_CHECKING:
     from farm.store.findings.snapshot import TrackedFinding
@@ -48,6 +49,7 @@ def findings() -> None:
 
 
 findings.add_command(export)
+findings.add_command(upstream)
 
 
 @findings.command("list")
