@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from farm.cli import options
+from farm.cli.refreshing import refreshes_pages
 
 
 @click.command(
@@ -28,6 +29,7 @@ Examples:
 @options.moon
 @options.findings_database
 @options.as_json
+@refreshes_pages
 def upstream(
     files: tuple[Path, ...],
     accept: bool,
@@ -46,7 +48,6 @@ def upstream(
     from farm.report.steps import StepDisplay
     from farm.report.upstream import upstream_lines
     from farm.store.findings.database import check_usable, require
-    from farm.workflows.pages import refresh_pages
     from farm.workflows.replay import open_place
     from farm.workflows.upstream.comparison import accept_links, compare_with_tracker, require_confinement
     from farm.workflows.upstream.tracker import read_tracker
@@ -65,5 +66,4 @@ def upstream(
         report = compare_with_tracker(tracker, db, MoonBitIssues(place, overrides, show_step))
     if accept and report.links:
         report = accept_links(report, db)
-        refresh_pages(db)
     click.echo(to_json(report) if as_json else "\n".join(upstream_lines(report)), nl=not as_json)

@@ -98,7 +98,7 @@ class ProgressDisplay:
             label = "not on the baseline"
         elif bug.known:
             label = bug.known.state
-        severity = triage_by_kind(reduction.signature.kind).severity
+        severity = (reduction.triage or triage_by_kind(reduction.signature.kind)).severity
         say(f"[{clock(self._now())}] {label} ({severity}): {one_line(reduction.title)}")
 
     def update(self, collector: Collector, waiting_for: str | None) -> None:

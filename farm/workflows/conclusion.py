@@ -20,6 +20,7 @@ from farm.store.findings.rows import FindingRow
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from farm.store.opening import open_summary
 from farm.store.summary import Summary
+from farm.workflows.pages import refresh_overview
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def conclude(collector: Collector, summary: Summary, destination: FindingsDestin
     finished = FinishedCampaign(root, summary, database_path)
     folder.save(root / "report.md", markdown.campaign_report(root, finished.ranked_summary()), replace=True)
     write_campaign_page(root, summary, database_path)
+    refresh_overview(database_path, root.resolve().parent)
     folder.save(root / "summary.json", to_json(summary))
     return finished
 

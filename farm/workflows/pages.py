@@ -43,10 +43,21 @@ def refresh_pages(db: Path) -> None:
                     _replace(root / "report.html", render(page))
                 else:
                     _mark_as_stale(root, db)
-        for path in (directory / name for directory in directories for name in OVERVIEW_NAMES):
-            if _content_of(path, db, path.parent) is not None and OVERVIEW_TITLE in _head_of(path):
-                with _warning_of_failure(path):
-                    _replace(path, render(overview_page(database, snapshot, path.parent)))
+        _refresh_overviews(database, snapshot, directories)
+
+
+def refresh_overview(db: Path, directory: Path) -> None:
+    """Rewrite the page across campaigns in that folder, if there is one."""
+    if any((directory / name).exists() for name in OVERVIEW_NAMES):
+        with _warning_of_failure("the page across campaigns"), reading(db) as database:
+            _refresh_overviews(database, FindingsSnapshot(database), [directory])
+
+
+def _refresh_overviews(database: Database, snapshot: FindingsSnapshot, directories: list[Path]) -> None:
+    for path in (directory / name for directory in directories for name in OVERVIEW_NAMES):
+        if _content_of(path, database.path, path.parent) is not None and OVERVIEW_TITLE in _head_of(path):
+            with _warning_of_failure(path):
+                _replace(path, render(overview_page(database, snapshot, path.parent)))
 
 
 @contextmanager
