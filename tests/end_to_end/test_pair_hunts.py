@@ -95,7 +95,7 @@ def test_a_real_bug_of_mlir_is_reduced_with_its_passes(farm):
     settings = flags("seed_start=794821703", "sample_count=1", f"output.directory={farm.home / 'runs'}")
     ran = farm("submit", EXAMPLES / "mlir/hunt.toml", "--jobs", 1, "--json", *settings)
     (finding,) = ran.json["findings"]
-    assert (finding["title"], finding["confirmed"]) == ("AOT: `scf.for` after --sccp gives a wrong result", True)
+    assert finding["title"].startswith("MLIR with --sccp: an `scf.for`") and finding["confirmed"]
     assert len(read_json(farm.task.root / farm.task.samples[0]["case"] / "case.json")["specimen"]["passes"]) > 1
     assert (farm.task.root / finding["reproducer"]).read_text().count("\n") <= 15
     assert "Right on jit." in (farm.task.root / "report.md").read_text(encoding="utf-8")

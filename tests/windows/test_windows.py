@@ -157,6 +157,6 @@ def test_a_windows_worker_generates_compares_and_reduces_a_case_of_the_mlir_gene
         wait_until(lambda: link.offers() or windows.poll() is not None, "the worker is there")
         ran = farm("submit", "mlir.toml", "--json", "--broker", redis_url)
     (finding,) = ran.json["findings"]
-    assert (finding["title"], finding["worker"]) == ("AOT: `scf.for` after --sccp gives a wrong result", "windows")
+    assert finding["title"].startswith("MLIR with --sccp: an `scf.for`") and finding["worker"] == "windows"
     assert finding["confirmed"]
     assert (farm.task.root / finding["reproducer"]).read_text().count("\n") <= 15

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from broker.model.pairs import CaseSpec, Specimen, Suite
 from broker.model.records import Signature
 from worker.pipeline.identity import IdentityRules
-from worker.targets.pair.naming import reduced, title
+from worker.targets.pair.naming import reduced
+from worker.targets.pair.titles import title
 
 finding_id, is_same_bug = IdentityRules.id_of, IdentityRules.is_same_bug
 
@@ -35,7 +36,7 @@ def test_scaffolding_does_not_split_a_bug_but_another_operation_does():
     lines = "%0 = arith.constant 1 : i8\n%1 = arith.divsi %0, %0 : i8\nvector.print %1 : i8\n"
     one, said = named(lines, sides=("aot",), passes=("--sccp",), generator="mlir")
     more, _ = named(lines + "%2 = arith.cmpi eq, %1, %1 : i8\n", sides=("aot",), passes=("--sccp",), generator="mlir")
-    assert said == "AOT: `arith.divsi` after --sccp gives a wrong result"
+    assert said == "MLIR with --sccp: `arith.divsi` of 1 and 1 (`i8`) gives a wrong result"
     assert not is_same_bug(one, more)
     hidden, _ = named("memref.global @g1\n" + lines, sides=("aot",), passes=("--sccp",), generator="mlir")
     assert finding_id(hidden) == finding_id(one)

@@ -1,17 +1,13 @@
-"""An AOT/JIT finding's identity and title, from what is left of its case. Pure."""
+"""An AOT/JIT finding's identity, from what is left of its case. Pure."""
 
 from msgspec.structs import replace
 
-from broker.model.pairs import SIDES, Row, Specimen, Suite
+from broker.model.pairs import Specimen, Suite
 from broker.model.records import Signature
 from worker.pipeline.unfinished import is_unfinished
 from worker.pipeline.words import OPERATION, PASS, WORD, names_in, operators_in
 from worker.targets.pair import mlir
 from worker.targets.pair.judge import BOTH_WRONG
-from worker.targets.pair.triage import ends_with_an_error
-
-_MOST_WORDS = 4
-_EFFECTS = {"wrong-output": "gives a wrong result", "runtime-crash": "crashes at run time", "hang": "never ends"}
 
 
 def with_operations(signature: Signature, specimen: Specimen, suite: Suite) -> Signature:
@@ -28,25 +24,6 @@ def reduced(signature: Signature, specimen: Specimen, suite: Suite) -> Signature
     codes = _codes(specimen, suite) or signature.constructs
     # Any other source keeps its digest, so that no later failure is taken for it without a reduction.
     return replace(signature, constructs=codes if suite.generator else signature.constructs, essence=codes)
-
-
-def title(signature: Signature, specimen: Specimen, row: Row | None) -> str:
-    words = [code.partition(":")[2] for code in signature.essence if code.startswith((OPERATION, WORD))]
-    # A name says more than an operator does.
-    telling = sorted(words, key=lambda word: (not word[0].isalpha(), word))
-    if not words:
-        return signature.message if specimen.source is None else f"{specimen.case.name}: {signature.message}"
-    first, *others = [f"`{word}`" for word in telling[:_MOST_WORDS]]
-    cause = f"{first} with {', '.join(others)}" if others else first
-    passes = f" after {' '.join(specimen.passes)}" if specimen.passes else ""
-    if signature.kind == "compiler-crash":
-        said = signature.message.partition(": ")[2]
-        return f"{cause}{passes} crashes the build" + f": {said}" * ("PLEASE submit" not in said)
-    if signature.configurations == SIDES and specimen.expected is None and signature.kind == "wrong-output":
-        return f"AOT and JIT disagree on {cause}{passes}"
-    sides = " and ".join(side.upper() for side in signature.configurations)
-    is_aloud = signature.kind == "wrong-output" and ends_with_an_error(row)
-    return f"{sides}: {cause}{passes} {'ends with an error' if is_aloud else _EFFECTS[signature.kind]}"
 
 
 def _codes(specimen: Specimen, suite: Suite) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ from worker.targets.pair.programs import folder
 from worker.targets.pair.runner import PairRun, PairRunner
 from worker.targets.pair.runs import PairRuns
 from worker.targets.pair.shrink import PairShrinker
+from worker.targets.pair.titles import title
 from worker.targets.pair.triage import triage
 
 _SAME_PROGRAMS = "give every worker the same programs"
@@ -88,7 +89,7 @@ class PairTarget(Target[PairWork, Specimen, PairRun]):
         signature = naming.reduced(replace(first, constructs=digest), specimen, self.work.suite)
         return Identification(
             signature=signature,
-            title=naming.title(signature, specimen, ran.row),
+            title=title(signature, specimen, ran.row),
             triage=triage(signature, specimen, ran.row),
             reproducer=f"{best.folder}/{evidence.subject_file('main', specimen, self.work.suite)[0]}",
             expected=None if specimen.expected is None else f"{best.folder}/{evidence.EXPECTED}",

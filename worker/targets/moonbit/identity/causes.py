@@ -1,24 +1,17 @@
-"""Say what in a program sets its failure off: by naming its rarest forms, or by quoting it if it is tiny."""
+"""Name the rarest forms in a program, which are the likeliest to set its failure off."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct
 from worker.targets.moonbit.identity.facts import FailureFacts
 from worker.targets.moonbit.identity.failures import makeup_of
-from worker.targets.moonbit.identity.library_calls import LibraryCall, calls_in, derives_the_call, tested_call
+from worker.targets.moonbit.identity.library_calls import calls_in, derives_the_call
 from worker.targets.moonbit.identity.messages import REORDERED_EFFECTS, is_before_linking
 from worker.targets.moonbit.identity.places import listed
 from worker.targets.moonbit.identity.vocabulary import FINER_WORDS, IMPLIED, OTHER_FORMS, WORDS, Wording
-from worker.targets.moonbit.syntax import Bracketed
-from worker.targets.moonbit.syntax.declarations import declarations
-from worker.targets.moonbit.syntax.statements import levels, parse, parts, source_of, word, words
 
-_MOST_FORMS = 3
-_LONGEST_QUOTATION, _LONGEST_CHECK = 64, 100
-_SHOWING_A_VALUE = ("println", "assert_eq", "assert_true", "assert_false", "inspect", "debug_inspect")
 _NEVER_NAMED = ("reserved-name", "function", "panic", "text", "bytes")
 
 
@@ -30,81 +23,20 @@ class NamedForm(NamedTuple):
     is_call: bool = False
 
 
-def cause_of(facts: FailureFacts) -> str:
-    """Return words such as "a `FuncRef` with a trait object"."""
-    if facts.program.subjects:
-        return words_for_call(tested_call(facts))
+def cause_of(facts: FailureFacts, most: int = 3) -> str:
+    """Return words such as "code that combines a `FuncRef` and a trait object". They claim no relation."""
     found = _forms(facts)
     if not found:
         return "a test" if facts.is_of_a_test else "a program"
-    # Beside something rare, what every program has says nothing.
-    least = Rank.CONTROL if found[0].rank >= Rank.RARE else Rank.SCAFFOLDING
-    chosen = [each for each in found if each.rank >= least][:_MOST_FORMS]
-    if len(chosen) == _MOST_FORMS and chosen[-1].rank < min(chosen[1].rank, Rank.RARE):
-        chosen.pop()
-    first, *others = (each.words for each in chosen)
-    return f"{first} with {listed(others)}" if others else first
-
-
-def words_for_call(found: LibraryCall) -> str:
-    is_placed = found.function != found.name or found.package == "builtin"
-    name = f"`{found.function}`" if is_placed else f"`{found.function}` of `@{found.package}`"
-    if found.aspect:
-        return f"{name} ({found.aspect})"
-    if found.extreme_argument:
-        return f"{name} with `{found.extreme_argument}`"
-    text = found.arguments[0] if len(found.arguments) == 1 and found.arguments[0].startswith('"') else ""
-    return f"{name} on {quoted}" if (quoted := _quoted(text, _LONGEST_QUOTATION // 2)) else name
+    # Beside something rare, what many programs have says nothing.
+    rare = [each for each in found if each.rank >= Rank.RARE]
+    chosen = [each.words for each in rare or found][:most]
+    return f"code that combines {listed(chosen)}" if len(chosen) > 1 else chosen[0]
 
 
 def rarest_form(facts: FailureFacts) -> Rank:
     """Return the rank of the most unusual form in the program. A call of the library is nothing unusual."""
     return max((each.rank for each in _forms(facts) if not each.is_call), default=Rank.SCAFFOLDING)
-
-
-def quoted_program(facts: FailureFacts) -> str | None:
-    """Return all that matters of a tiny program on one line: all of it, or only the body of its `main`."""
-    body = _only_body(facts)
-    return quoted_value(facts) or _quoted(body if body is not None else facts.text * facts.program.is_one_file)
-
-
-def quoted_value(facts: FailureFacts) -> str | None:
-    """Return the expression, if all that the program does is to print or to check one short one."""
-    body = (_only_body(facts) or "").strip()
-    items = parse(body)
-    arguments = items[1] if len(items) == 2 and words(items)[0] in _SHOWING_A_VALUE else None
-    if not (isinstance(arguments, Bracketed) and (listed_arguments := parts(arguments.items))):
-        return None
-    return _quoted(source_of(body, listed_arguments[0])) if listed_arguments[0] else None
-
-
-def quoted_check(facts: FailureFacts, found: LibraryCall) -> str | None:
-    """Return the one expression that the program prints, if that calls the function. It may use variables."""
-    printed = [
-        source_of(facts.text, group.items)
-        for level in levels(parse(facts.text))
-        for name, group in pairwise(level)
-        if word(name) == "println" and isinstance(group, Bracketed) and group.items
-    ]
-    if len(printed) != 1 or found.name not in printed[0]:
-        return None
-    # A law is tested as `precondition fails || law holds`.
-    law = printed[0].rpartition(" || ")[2]
-    return _quoted(law if found.name in law else printed[0], _LONGEST_CHECK)
-
-
-def _only_body(facts: FailureFacts) -> str | None:
-    declared = declarations(facts.text)
-    if len(declared) != 1 or facts.program.link_comments or not (declared[0].is_main or declared[0].kind == "test"):
-        return None
-    return declared[0].text[declared[0].body_start :].strip().removeprefix("{").removesuffix("}")
-
-
-def _quoted(code: str, longest: int = _LONGEST_QUOTATION) -> str | None:
-    line = "; ".join(filter(None, map(str.strip, code.splitlines())))
-    line = re.sub(r"([{(\[,]);", r"\1", line).replace("; }", " }")
-    fits = 0 < len(line) <= longest and line.isprintable() and "`" not in line and "//" not in line
-    return f"`{line}`" if fits else None
 
 
 def _forms(facts: FailureFacts) -> list[NamedForm]:

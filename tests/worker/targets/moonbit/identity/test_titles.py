@@ -2,13 +2,14 @@ import pytest
 
 from broker.model.programs import one_file
 from tests.worker.targets.moonbit.identity.programs import reduced
+from tests.worker.targets.moonbit.identity.test_triaging import crash, facts, wrong
 from worker.targets.moonbit.identity import FailureFacts, finding_id, title
 from worker.targets.moonbit.identity.catalogue import RANKS
 from worker.targets.moonbit.identity.places import places
 from worker.targets.moonbit.identity.vocabulary import WORDS
 from worker.targets.moonbit.toolchains import NPM_CONFIGURATIONS
 
-UNUSED = "#valtype\nenum S { A }\nfn main { ignore(A) }"
+TOO_LONG_TO_QUOTE = "fn main { defer println(1) }".replace("1", "1 + " * 40 + "1")
 
 
 @pytest.mark.parametrize(
@@ -29,10 +30,39 @@ def test_every_code_has_words():
 
 
 def test_rewording_changes_the_title_and_not_the_id(monkeypatch):
-    before = reduced(UNUSED, stdout="2\n")
-    old_title, old_id = title(FailureFacts(before.signatures, before.results, one_file(UNUSED))), finding_id(before.own)
+    before = reduced(TOO_LONG_TO_QUOTE, stdout="2\n")
+    old_title, old_id = (
+        title(FailureFacts(before.signatures, before.results, one_file(TOO_LONG_TO_QUOTE))),
+        finding_id(before.own),
+    )
     for code, words in WORDS.items():
         monkeypatch.setitem(WORDS, code, words.upper())
-    after = reduced(UNUSED, stdout="2\n")
-    assert title(FailureFacts(after.signatures, after.results, one_file(UNUSED))) != old_title
+    after = reduced(TOO_LONG_TO_QUOTE, stdout="2\n")
+    assert title(FailureFacts(after.signatures, after.results, one_file(TOO_LONG_TO_QUOTE))) != old_title
     assert finding_id(after.own) == old_id
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        (
+            "#valtype\nstruct P { x : Float }\nfn main { let _ = [P::{ x: 1 }] }",
+            "putting a `#valtype` struct of `Float`",
+        ),
+        ("async fn f() -> Byte { 0 }\nfn main { }", "an `async fn` that returns `Byte`"),
+        ("impl[K] Show for Int with output(a, b) { }", "an `impl` with a type parameter that its type does not use"),
+        ("fn main { while true }", "an unfinished `while`"),
+    ],
+)
+def test_a_title_says_how_the_constructs_are_related(text, start):
+    assert title(facts(text, crash("link", "mir/tag.ml"))).startswith(start)
+
+
+def test_a_quoted_call_has_no_undefined_name():
+    failure = facts("fn main {\n  let x = 3.0\n  println(@math.sin(x))\n}", wrong, expected="1\n")
+    assert title(failure) == "`@math.sin(3.0)` is 2, but should be 1"
+
+
+def test_every_start_of_a_program_gets_a_title():
+    text = "#valtype\nenum S { A(Int) }\nimpl[T] U for S with f(a) { let b = [A(1)]; if b is [_] { g(b as &U) } }"
+    assert all(title(facts(text[:end], crash("link", "mir/tag.ml"))) for end in range(0, len(text), 2))

@@ -72,6 +72,11 @@ def wrong_and_right(facts: FailureFacts) -> tuple[str, str] | None:
     return pair if all(map(is_short_value, pair)) else None
 
 
+def has_a_zero_of_the_wrong_sign(facts: FailureFacts) -> bool:
+    """Return whether it divides 1 by something and gets the wrong infinity, which is how a zero's sign is seen."""
+    return set(wrong_and_right(facts) or ()) == {"Infinity", "-Infinity"} and "1.0 / " in facts.text
+
+
 def is_short_value(value: str) -> bool:
     return 0 < len(value) <= _LONGEST_VALUE and value.isprintable() and "`" not in value
 
@@ -97,6 +102,10 @@ def _wrong_output(facts: FailureFacts, is_of_the_library: bool) -> str:
         return "loses a side effect"
     if facts.expected and not is_of_the_library and _alike(facts, lambda result: _has_more(result, facts.expected)):
         return "runs code that it should skip"
+    if is_of_the_library and facts.expected and _alike(facts, lambda result: _has_less(result, facts.expected)):
+        return "gives too few items"
+    if has_a_zero_of_the_wrong_sign(facts):
+        return "gives a zero of the wrong sign"
     values = wrong_and_right(facts)
     # That a check says `false` tells nothing without the check.
     is_telling = values and values[1] not in ("true", "false")
@@ -107,6 +116,12 @@ def _has_more(result: Result, expected: str | None) -> str:
     printed, right = (result.stdout or "").splitlines(), (expected or "").splitlines()
     remaining = iter(printed)
     return "more" if len(printed) > len(right) and all(line in remaining for line in right) else ""
+
+
+def _has_less(result: Result, expected: str | None) -> str:
+    printed, right = (result.stdout or "").splitlines(), (expected or "").splitlines()
+    remaining = iter(right)
+    return "less" if len(printed) < len(right) and all(line in remaining for line in printed) else ""
 
 
 def _crash(facts: FailureFacts) -> str:
@@ -132,7 +147,7 @@ def _crash_words(result: Result) -> str:
 
 def _invalid_code(facts: FailureFacts) -> str:
     if _alike(facts, lambda result: "exports" * ("manifest exports" in _message(result))):
-        return "loses an export"
+        return "leaves an export missing or misnamed"
     languages = {_LANGUAGES.get(target, "code") for target in targets_of({r.configuration for r in facts.showing})}
     flaw = _alike(facts, lambda result: _in_words(_FLAWS, _message(result)) or _first_clause(_message(result)))
     return f"compiles to invalid {languages.pop() if len(languages) == 1 else 'code'}" + f" ({flaw})" * bool(flaw)

@@ -1,0 +1,58 @@
+"""An AOT/JIT finding's title, from what is left of its case. Pure."""
+
+from broker.model.pairs import SIDES, Row, Specimen
+from broker.model.records import Signature
+from worker.pipeline.words import OPERATION, WORD
+from worker.targets.pair.mlir.describe import printed_operation
+from worker.targets.pair.triage import ends_with_an_error
+
+_MOST_WORDS, _LONGEST_VALUE, _LONGEST_OPERATION = 4, 20, 90
+_EFFECTS = {"wrong-output": "gives a wrong result", "runtime-crash": "crashes at run time", "hang": "never ends"}
+
+
+def title(signature: Signature, specimen: Specimen, row: Row | None) -> str:
+    words = [code.partition(":")[2] for code in signature.essence if code.startswith((OPERATION, WORD))]
+    if not words:
+        return signature.message if specimen.source is None else f"{specimen.case.name}: {signature.message}"
+    # A name says more than an operator does.
+    telling = sorted(words, key=lambda word: (not word[0].isalpha(), word))
+    *others, last = [f"`{word}`" for word in telling[:_MOST_WORDS]]
+    cause = f"code that combines {', '.join(others)} and {last}" if others else last
+    effect = _effect(signature, row)
+    if any(code.startswith(OPERATION) for code in signature.essence):
+        operation = printed_operation(specimen.source or "")
+        cause = operation if operation and len(operation) <= _LONGEST_OPERATION else cause
+        return f"{_part_of_mlir(signature, specimen)}: {cause} {effect}{_values(signature, specimen, row)}"
+    passes = f" after {' '.join(specimen.passes)}" if specimen.passes else ""
+    if signature.kind == "compiler-crash":
+        return f"{cause}{passes} {effect}"
+    if signature.configurations == SIDES and specimen.expected is None and signature.kind == "wrong-output":
+        return f"AOT and JIT disagree on {cause}{passes}"
+    return f"{' and '.join(side.upper() for side in signature.configurations)}: {cause}{passes} {effect}"
+
+
+def _effect(signature: Signature, row: Row | None) -> str:
+    if signature.kind == "compiler-crash":
+        said = signature.message.partition(": ")[2]
+        return "crashes the compiler" + f": {said}" * (bool(said) and "PLEASE submit" not in said)
+    is_aloud = signature.kind == "wrong-output" and ends_with_an_error(row)
+    return "ends with an error" if is_aloud else _EFFECTS[signature.kind]
+
+
+def _part_of_mlir(signature: Signature, specimen: Specimen) -> str:
+    """Return how the title starts. The JIT runs the program without the passes."""
+    if signature.configurations == ("jit",):
+        return "MLIR's JIT runner"
+    if specimen.passes:
+        return f"MLIR with {' '.join(specimen.passes)}"
+    is_only_aot = signature.configurations == ("aot",) and signature.kind != "compiler-crash"
+    return "MLIR, compiled ahead of time" if is_only_aot else "MLIR"
+
+
+def _values(signature: Signature, specimen: Specimen, row: Row | None) -> str:
+    if row is None or signature.kind != "wrong-output" or ends_with_an_error(row):
+        return ""
+    side = row.jit if signature.configurations == ("jit",) else row.aot
+    wrong, right = (side.stdout or "").strip(), (specimen.expected or "").strip()
+    are_short = all(0 < len(each) <= _LONGEST_VALUE and each.isprintable() for each in (wrong, right))
+    return f" ({wrong} instead of {right})" if are_short and wrong != right else ""
