@@ -61,7 +61,7 @@ def test_the_database_lists_as_before(farm):
     now = farm("findings", "list", "--json", "--db", DATABASE).json
     before = without_titles(by_id(BEFORE["list"]))
     assert without_additions(by_id(now), before) == before
-    assert any(each["title"].endswith("|> S(0)` (pipe-into-tuple-struct.mbt)") for each in now)
+    assert any("tag.ml:26" in each["title"] and each["title"].endswith("tuple-struct.mbt)") for each in now)
 
 
 def test_every_old_id_still_shows_its_finding(farm):

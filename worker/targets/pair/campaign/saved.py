@@ -22,8 +22,8 @@ from worker.targets.pair.campaign.suite import needs_of, override_suite
 from worker.targets.pair.campaign.values import restored_with_case
 from worker.targets.pair.judge import failure, side_status, signature, symptoms_of_pair
 from worker.targets.pair.naming import reduced
-from worker.targets.pair.titles import title
 from worker.targets.pair.repeats import repeats_a_side
+from worker.targets.pair.titles import title
 from worker.targets.pair.triage import triage
 
 _MOST_DIFFS = 10

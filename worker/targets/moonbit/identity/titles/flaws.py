@@ -70,7 +70,8 @@ def _flaws_of_impl(implementation: Declaration, outline: Outline) -> Iterator[st
     wanted = _parameter_count(word(method[0]), outline)
     if wanted is not None and wanted != len(parts(given.items)):
         what = "an `impl` of a method" if "for" in spelled else "a default method"
-        yield f"{what} with {'more' if len(parts(given.items)) > wanted else 'fewer'} parameters than its trait declares"
+        how_many = "more" if len(parts(given.items)) > wanted else "fewer"
+        yield f"{what} with {how_many} parameters than its trait declares"
 
 
 def _parameter_count(method: str, outline: Outline) -> int | None:
