@@ -9,6 +9,7 @@ from broker.model.records import Signature, sha256
 from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct, call, form, of_category, owners
 from worker.targets.moonbit.identity.failures import (
+    BARE_EXCEPTION,
     backends_of,
     family_of,
     functions_with_its_code,
@@ -35,6 +36,8 @@ _DROPPING_A_VALUE = frozenset(
 _NUMBER = re.compile(r"\d+")
 _ASSERTION = re.compile(r'(?:\w+: )?Assert_failure\("(?P<file>[^"]+)", (?P<line>\d+)')
 _NEIGHBOURING_LINES = 10
+_START_OF_A_SYNTAX_ERROR = re.compile(r"SyntaxError: (Unexpected|\S+ \S+)")
+"""All that is unexpected is one complaint. `Invalid` starts many, so the next word counts too."""
 
 
 def finding_id(signature: Signature) -> str:
@@ -109,7 +112,7 @@ def _fail_together(one: Signature, other: Signature) -> bool:
 def _are_one_syntax_error(one: Signature, other: Signature) -> bool:
     """Compare only how the messages start, since a parser may give up well after the fault."""
     shared = makeup_of(one).constructs & makeup_of(other).constructs
-    start_alike = one.message.split()[:2] == other.message.split()[:2]
+    start_alike = _START_OF_A_SYNTAX_ERROR.findall(one.message) == _START_OF_A_SYNTAX_ERROR.findall(other.message)
     return start_alike and any(each.rank > Rank.SCAFFOLDING for each in shared)
 
 
@@ -119,6 +122,9 @@ def _have_one_cause(one: Signature, other: Signature) -> bool:
     only_drop_values = smaller | larger <= _DROPPING_A_VALUE
     if smaller == larger or (one.message == LOST_EFFECT and (smaller & larger or only_drop_values)):
         return True
+    if family_of(one) == BARE_EXCEPTION and not _rare(smaller):
+        # A general message and a part of some ordinary constructs would fit many bugs.
+        return False
     # One may have kept a telling construct only to hold the other's.
     needs_only_more_constructs = bool(smaller) and smaller < larger
     have_the_same_owners = owners(smaller) == owners(larger)
@@ -128,10 +134,14 @@ def _have_one_cause(one: Signature, other: Signature) -> bool:
 def _share_a_rare_cause(one: Signature, other: Signature) -> bool:
     """Return whether a rare construct joins two failures that differ in their backends, or in how they end."""
     essence = makeup_of(one).essence
-    is_rare_and_shared = essence == makeup_of(other).essence and any(each.rank >= Rank.RARE for each in essence)
+    is_rare_and_shared = essence == makeup_of(other).essence and bool(_rare(essence))
     if not (is_rare_and_shared and _fail_together(one, other)):
         return False
     return family_of(one) == family_of(other) or _are_one_miscompilation(one, other)
+
+
+def _rare(constructs: Collection[Construct]) -> set[Construct]:
+    return {each for each in constructs if each.rank >= Rank.RARE}
 
 
 def _are_one_wrong_order(of_effects: Signature, of_a_value: Signature) -> bool:
@@ -141,7 +151,9 @@ def _are_one_wrong_order(of_effects: Signature, of_a_value: Signature) -> bool:
     # With no more than this, nothing says what has the operands.
     operation = makeup_of(of_effects).essence - {form("unused-value")}
     assigns_in_that_operation = operation | {form("assignment")} <= makeup_of(of_a_value).constructs
-    return bool(operation) and assigns_in_that_operation and _fail_together(of_effects, of_a_value)
+    # A value that is also wrong on a backend which keeps the order has another cause.
+    is_wrong_only_there = _fail_together(of_effects, of_a_value) and backends_of(of_a_value) <= backends_of(of_effects)
+    return bool(operation) and assigns_in_that_operation and is_wrong_only_there
 
 
 def _are_one_type_mismatch(one: Signature, other: Signature) -> bool:
@@ -161,7 +173,8 @@ def _fail_neighbouring_assertions(one: Signature, other: Signature) -> bool:
 def _are_one_miscompilation(one: Signature, other: Signature) -> bool:
     """Return whether both could be one wrong type, which wasm refuses in one program and miscomputes in the next."""
     are_miscompiled = all(is_misbehaviour(each) or each.kind == "invalid-artifact" for each in (one, other))
-    return are_miscompiled and one.configurations == other.configurations
+    need_the_same_rarities = _rare(makeup_of(one).constructs) == _rare(makeup_of(other).constructs)
+    return are_miscompiled and need_the_same_rarities and one.configurations == other.configurations
 
 
 def _tests_the_library(signature: Signature) -> bool:
@@ -176,9 +189,14 @@ def _blame_one_function(one: Signature, other: Signature) -> bool:
     """Return whether one function is at fault in both. At another width, it must fail in the same way."""
     if _test_the_same_code(one, other) or _tests_a_form_of(one, other) or _tests_a_form_of(other, one):
         return True
-    both_test_the_library = _tests_the_library(one) and _tests_the_library(other)
-    fail_alike = one.kind == other.kind and bool(backends_of(one) & backends_of(other))
-    return bool(_calls_at_fault(one) & _calls_at_fault(other)) and (fail_alike or not both_test_the_library)
+    if backends_of(one).isdisjoint(backends_of(other)):
+        return False
+    if _tests_the_library(one) and _tests_the_library(other):
+        return one.kind == other.kind and bool(_calls_at_fault(one) & _calls_at_fault(other))
+    tester, caller = (one, other) if _tests_the_library(one) else (other, one)
+    # A program from another source shows a function's broken law by calling that function.
+    tested = {_owner_and_call(name.removesuffix("_law")) for name in functions_with_its_code(tester)}
+    return bool(tested & _calls_at_fault(caller))
 
 
 def _tests_a_form_of(tester: Signature, other: Signature) -> bool:

@@ -267,3 +267,39 @@ def test_a_wrong_order_also_explains_a_wrong_value_whose_operand_assigns():
     assert same(reordered, reduced("fn main {\n  let mut a = 0 as &S\n  println(a.f({ a = 1; 0 }))\n}"))
     assert not same(reordered, reduced("fn main { println((0 as &S).f()) }"))
     assert not same(reordered, reduced("fn main {\n  let mut a = 0\n  println(a / { a = 1; 1 })\n}"))
+
+
+def test_a_wrong_order_on_one_backend_does_not_explain_a_wrong_value_on_others():
+    reordered = reduced("fn main { println({ println(1); 1 } / { println(2); 1 }) }", where=JS, stdout="2\n1\n")
+    assigning = "fn main {\n  let mut a = 0\n  println(a / { a = 1; 1 })\n}"
+    assert same(reordered, reduced(assigning, where=JS))
+    assert not same(reordered, reduced(assigning, where=(*WASM, *JS)))
+
+
+def test_invalid_wasm_that_needs_another_rare_construct_is_not_the_bug_of_a_wrong_value():
+    deferring = NARROW.replace("println", "defer println")
+    assert not same(reduced(NARROW), reduced(deferring, "invalid-artifact", "type mismatch"))
+
+
+def test_a_general_crash_joins_one_with_more_key_constructs_only_by_a_rare_one():
+    def crash(*key):
+        return Signature("compiler-crash", JS, "build: Not_found", key, key)
+
+    assert not is_same_bug(crash("trait"), crash("error-handling", "trait"))
+    assert is_same_bug(crash("defer"), crash("defer", "range-down"))
+
+
+def test_javascript_calls_many_different_things_invalid():
+    def refused(what):
+        return Signature("invalid-artifact", JS, f"SyntaxError: Invalid {what}", ("negate",))
+
+    prefix = refused("left-hand side expression in prefix operation")
+    assert is_same_bug(prefix, refused("left-hand side expression in postfix operation"))
+    assert not is_same_bug(prefix, refused("or unexpected token"))
+
+
+@pytest.mark.parametrize("subject", ["@math.cosh", "@math.cosh_law"])
+def test_a_call_joins_the_test_of_its_function_or_of_its_law_on_a_shared_backend(subject):
+    tested, text = of_function(Signature("wrong-output", WASM), [subject]), "fn main { println(@math.cosh(1.0)) }"
+    assert is_same_bug(tested, reduced(text).own) and is_same_bug(reduced(text).own, tested)
+    assert not is_same_bug(tested, reduced(text, where=JS).own)
