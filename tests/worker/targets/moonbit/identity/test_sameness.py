@@ -192,7 +192,7 @@ def test_all_that_goes_wrong_in_one_library_function_is_one_bug():
 
 def test_swarm_and_library_meet_one_faulty_conversion_at_any_width():
     wrong, text = Signature("wrong-output", tuple(WASM)), "fn main { println((-8589934591N).to_uint()) }"
-    (by_swarm,) = identify([wrong], text, None, [])
+    by_swarm = reduced(text).own
     assert is_same_bug(by_swarm, of_function(wrong, ["BigInt::to_int16"]))
     assert is_same_bug(of_function(wrong, ["BigInt::to_uint64"]), of_function(wrong, ["BigInt::to_int16"]))
     assert not is_same_bug(by_swarm, of_function(wrong, ["Double::to_uint"]))
