@@ -8,6 +8,7 @@ _GLOBAL = re.compile(r"memref\.global (@\w+) .* = dense<(.*)>")
 _PRINTED = re.compile(r"vector\.print (%\w+) : (.+)")
 _VALUE = re.compile(r"%\w+")
 _INDEX_WIDTH = 64
+_COMPUTED = "the result of"
 
 
 class _Definition(NamedTuple):
@@ -35,12 +36,14 @@ def printed_operation(text: str) -> str | None:
         is_empty = all(re.fullmatch(r"-?\d+", each) for each in (start, end)) and int(start) >= int(end)
         return f"an `scf.for` from {start} to {end} in steps of {step}" + ", which never runs," * is_empty
     predicate = re.match(r" <?[a-z]+>?(?=[,(])", rest)
+    # Beside an operand that is computed, the constants say little.
+    operands = [each for each in operands if each.startswith(_COMPUTED)] or operands
     return f"`{operation}{predicate[0] if predicate else ''}` of {' and '.join(operands)} (`{type_}`)"
 
 
 def _operand(name: str, type_: str, defined: dict[str, _Definition], text: str) -> str:
     if not (constant := _constant(name, defined, text)):
-        return f"an `{defined[name].operation}`" if name in defined else "a variable"
+        return f"{_COMPUTED} `{defined[name].operation}`" if name in defined else "a variable"
     width = re.fullmatch(r"i(\d\d?)|index", type_)
     is_smallest = width and constant == str(-(2 ** (int(width[1] or _INDEX_WIDTH) - 1)))
     return "the minimum" if is_smallest else constant

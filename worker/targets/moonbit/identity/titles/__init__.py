@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from worker.targets.moonbit.identity.facts import FailureFacts
 from worker.targets.moonbit.identity.messages import INJECTED, REORDERED_EFFECTS
 from worker.targets.moonbit.identity.ownership import title_of
-from worker.targets.moonbit.identity.places import contrasted, places
+from worker.targets.moonbit.identity.places import contrasted, listed, places
 from worker.targets.moonbit.identity.titles.claims import claim_about
 from worker.targets.moonbit.identity.titles.effects import effect_of, is_short_value, wrong_and_right
+from worker.targets.moonbit.identity.titles.laws import inputs_of, mismatched_regex
 from worker.targets.moonbit.identity.titles.library import name_of
 from worker.targets.moonbit.identity.titles.operands import reordered_operands
 from worker.targets.moonbit.identity.titles.quoting import quoted
@@ -55,16 +56,28 @@ def _statements(facts: FailureFacts, subjects: Subjects) -> Iterator[str]:
     is_printed = is_wrong_output and not facts.is_of_a_test
     example = subjects.program if is_printed or subjects.flaw else quoted(subjects.value) or subjects.program
     form = subjects.rare_form()
+    if law := subjects.law:
+        said = f"{law.trigger} {law.breach if is_wrong_output and not facts.prints_without_end else bare_effect}"
+        if inputs := inputs_of(facts.text):
+            yield f"{said}, given {listed(inputs)}"
+        yield said
     for words in subjects.exact_words():
-        if example and subjects.flaw:
+        if example and subjects.needs_an_example:
             yield f"{words} {effect}: {example}"
         yield from (f"{words} {effect}", f"{words} {bare_effect}")
     if values and (claim := claim_about(subjects.value, *values)):
         if form and form.strip("`") not in claim:
             yield f"{form} is wrong: {claim}"
         yield claim
-    if call := subjects.quoted_call() if facts.program.subjects else "":
-        yield f"{form} {effect}: {call}"
+    if is_wrong_output and subjects.tests_a_pattern and (mismatch := mismatched_regex(facts.text)):
+        yield mismatch
+    if facts.program.subjects and subjects.call:
+        if call := subjects.quoted_call():
+            yield f"{form} {effect}: {call}"
+        elif subjects.call.extreme_argument and not subjects.value:
+            yield f"{form} with `{subjects.call.extreme_argument}` {effect}"
+    if is_wrong_output and not values and (loop := subjects.loop_at_a_limit()):
+        yield f"{loop} {effect}"
     if example and values and is_printed:
         yield f"{example} prints {values[0]} instead of {values[1]}"
     elif example:
@@ -75,7 +88,8 @@ def _statements(facts: FailureFacts, subjects: Subjects) -> Iterator[str]:
         yield f"{example} {effect}"
     if not facts.program.subjects and (call := subjects.quoted_call()):
         yield f"{call} {effect}"
-    if example and not (subjects.call or values):
+    # The reason for a refusal says more than a long quotation does.
+    if example and not (subjects.call or values or facts.own.kind == "rejected-valid-program"):
         yield f"{example} {bare_effect}"
     for words in subjects.looser_words():
         yield from (f"{words} {effect}", f"{words} {bare_effect}")
@@ -85,6 +99,8 @@ def _breaches(facts: FailureFacts, subjects: Subjects) -> Iterator[str]:
     effect = "backends disagree" if facts.is_disagreement else "misbehaves"
     breach = facts.program.outside_contract
     how = f" ({breach})" if breach and not (subjects.call and subjects.call.aspect) else ""
+    if (law := subjects.law) and all(result.stdout == "false\n" for result in facts.showing):
+        yield f"{law.trigger} {law.breach} (the call is outside its contract)"
     if subjects.call and (call := subjects.quoted_call()):
         yield f"{name_of(subjects.call)} is called outside its contract, and {effect}: {call}"
     yield from (f"{words} is called outside its contract{how}, and {effect}" for words in subjects.looser_words())

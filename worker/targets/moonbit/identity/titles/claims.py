@@ -20,6 +20,7 @@ def claim_about(value: str, wrong: str, right: str) -> str:
         bound = _BOUND.fullmatch(limit)
         if bound and node.children[0].kind == "call" and operator in _RELATIONS and quoted(measured):
             wanted = operator if right == "true" else _OPPOSITES[operator]
-            size = "large" if wanted.startswith("<") else "small"
-            return f"{quoted(measured)} comes out too {size} (it should be {_RELATIONS[wanted]} {bound[1]})"
+            said = f"{quoted(measured)} gives a result that is too {'high' if wanted.startswith('<') else 'low'}"
+            # A floating-point bound lies anywhere between the right result and the wrong one, so it tells nothing.
+            return said + f" (it should be {_RELATIONS[wanted]} {bound[1]})" * ("." not in bound[1])
     return f"{quoted(value)} is {wrong}, but should be {right}" if quoted(value) else ""

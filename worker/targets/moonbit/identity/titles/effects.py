@@ -54,7 +54,9 @@ def effect_of(facts: FailureFacts, *, is_of_the_library: bool = False) -> str:
             reason = "a type mismatch" if "has type" in said[:60] else _first_clause(said)
             return "is wrongly refused" + f" ({reason})" * bool(reason)
         case "runtime-crash":
-            return _alike(facts, lambda result: _in_words(_TRAPS, _message(result))) or "crashes at run time"
+            recorded = own.message if len(facts.failing) == 1 else ""
+            trap = _alike(facts, lambda result: _in_words(_TRAPS, _message(result) or recorded))
+            return trap or "crashes at run time"
         case "memory-fault":
             return "leaks memory" if own.message == LEAK else "frees a value that is still in use"
         case "hang":
@@ -99,23 +101,28 @@ def _wrong_output(facts: FailureFacts, is_of_the_library: bool) -> str:
     if message == REORDERED_EFFECTS and facts.text:
         return "runs side effects in the wrong order"
     if message == LOST_EFFECT and facts.text and not is_of_the_library:
-        return "loses a side effect"
-    if facts.expected and not is_of_the_library and _alike(facts, lambda result: _has_more(result, facts.expected)):
-        return "runs code that it should skip"
+        return "loses a side effect (a `println` is skipped)"
+    if not is_of_the_library and (surplus := _alike(facts, lambda result: _surplus(result, facts.expected))):
+        return surplus
     if is_of_the_library and facts.expected and _alike(facts, lambda result: _has_less(result, facts.expected)):
         return "gives too few items"
     if has_a_zero_of_the_wrong_sign(facts):
         return "gives a zero of the wrong sign"
     values = wrong_and_right(facts)
-    # That a check says `false` tells nothing without the check.
-    is_telling = values and values[1] not in ("true", "false")
+    if values and all(re.search(rf"=> {re.escape(each)}$", facts.text, re.MULTILINE) for each in values):
+        return "takes the wrong arm"
+    # That a check says `false`, or that a program prints some small number, tells nothing without the program.
+    are_marks = values and not is_of_the_library and all(re.fullmatch(r"\d\d?", each) for each in values)
+    is_telling = values and values[1] not in ("true", "false") and not are_marks
     return "gives a wrong result" + (f" ({values[0]} instead of {values[1]})" if values and is_telling else "")
 
 
-def _has_more(result: Result, expected: str | None) -> str:
+def _surplus(result: Result, expected: str | None) -> str:
     printed, right = (result.stdout or "").splitlines(), (expected or "").splitlines()
     remaining = iter(printed)
-    return "more" if len(printed) > len(right) and all(line in remaining for line in right) else ""
+    if not 0 < len(right) < len(printed) or not all(line in remaining for line in right):
+        return ""
+    return "runs its code too many times" if set(printed) == set(right) else "runs code that it should skip"
 
 
 def _has_less(result: Result, expected: str | None) -> str:
@@ -148,9 +155,10 @@ def _crash_words(result: Result) -> str:
 def _invalid_code(facts: FailureFacts) -> str:
     if _alike(facts, lambda result: "exports" * ("manifest exports" in _message(result))):
         return "leaves an export missing or misnamed"
-    languages = {_LANGUAGES.get(target, "code") for target in targets_of({r.configuration for r in facts.showing})}
+    targets = targets_of({result.configuration for result in facts.showing})
+    languages = " and ".join(sorted({_LANGUAGES.get(target, "code") for target in targets}))
     flaw = _alike(facts, lambda result: _in_words(_FLAWS, _message(result)) or _first_clause(_message(result)))
-    return f"compiles to invalid {languages.pop() if len(languages) == 1 else 'code'}" + f" ({flaw})" * bool(flaw)
+    return f"compiles to invalid {languages or 'code'}" + f" ({flaw})" * bool(flaw)
 
 
 def _alike(facts: FailureFacts, words_for: Callable[[Result], str]) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
-from worker.targets.moonbit.identity.titles.outline import Outline
+from worker.targets.moonbit.identity.titles.outline import Outline, Site
 from worker.targets.moonbit.syntax import Bracketed
 from worker.targets.moonbit.syntax.declarations import Declaration
 from worker.targets.moonbit.syntax.statements import (
@@ -33,11 +34,26 @@ def flaws(outline: Outline) -> Iterator[str]:
     if found := _NOT_A_TRAIT.search(outline.text):
         is_foreign = any(each.is_foreign and found[1] in each.text for each in outline.declarations)
         yield f"`{found[1]}`, which names no trait," + " in a foreign function's signature" * is_foreign
+    if outline.has(r"(:|\bfor) ->"):
+        yield "a function type with nothing before its `->`"
+    if outline.has(r"\w\? : [^=\n]+ = _[,)]"):
+        yield "`_` as the default value of a parameter"
+    if outline.has(r"\[(\w+)\].*\bFuncRef\[\1\]"):
+        yield "a `FuncRef` of a type parameter, in place of a function type,"
     for site in outline.sites:
-        if site.first_word in _NEEDS_A_BLOCK and "{}" not in site.node.words and site.node.kind != "atom":
+        if site.first_word == "for" and _loops_over_a_pattern_without_a_body(site):
+            yield "a `for` loop that has a pattern in place of its variable, and no body,"
+        elif site.first_word in _NEEDS_A_BLOCK and "{}" not in site.node.words and site.node.kind != "atom":
             yield f"an unfinished `{site.first_word}`"
         elif site.node.role == "statement" and site.node.words[-1] in (*OPERATORS, "~", "|>"):
             yield "an operator with no right operand"
+
+
+def _loops_over_a_pattern_without_a_body(loop: Site) -> bool:
+    spelled = loop.node.words[1:]
+    variables = list(takewhile(lambda each: each not in ("in", "=", ";"), spelled))
+    has_a_body = "{}" in (spelled[len(variables) :] or spelled)
+    return not has_a_body and not all(re.fullmatch(r",|[a-z_]\w*", each) for each in variables)
 
 
 def _repetitions(outline: Outline) -> Iterator[str]:

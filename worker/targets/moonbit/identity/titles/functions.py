@@ -16,7 +16,8 @@ _OPTION = re.compile(r'\w+ ?= ?"[^"`]*"')
 
 def unusual_functions(outline: Outline) -> Iterator[str]:
     if found := _RAISING_DEFAULT.search(outline.text):
-        yield f"a default argument that raises in place of giving {words_for_type(found['type'], outline, depth=0)}"
+        type_ = words_for_type(found["type"], outline, depth=0)
+        yield f"a default argument that raises an error (its type is {type_})"
     yield from _recursive_closures(outline)
     yield from _async_functions(outline)
     for found in _RAISING.finditer(outline.text):
@@ -27,6 +28,11 @@ def unusual_functions(outline: Outline) -> Iterator[str]:
     yield from _derived_methods(outline)
     if outline.has(r"[(,] ?mut \w+~") and (assigned := re.search(r"(=>.*)?\.\w+ [-+*/]?= ", outline.text)):
         yield f"{'a closure that assigns' if assigned[1] else 'assigning'} to a `mut` field of an enum's constructor"
+
+
+def inline_constants(outline: Outline) -> Iterator[str]:
+    for constant in re.findall(r'extern "wasm" .*\(result \w+\) \(?(\w+\.const [\w.+-]+)\)+"', outline.text):
+        yield f"the constant `{constant}` in inline WebAssembly"
 
 
 def _recursive_closures(outline: Outline) -> Iterator[str]:
@@ -87,10 +93,12 @@ def _methods_of_errors(outline: Outline) -> Iterator[str]:
     errors, globals_ = ({each.name for each in outline.of_kind(kind)} for kind in ("suberror", "let"))
     for method in outline.of_kind("impl"):
         if len(method.owners) == 2 and method.owners[1] in errors and outline.has(r": Error\)"):
-            own = f"an error type's own `{method.owners[0]}`"
+            own = f"a `suberror`'s custom `{method.owners[0]}`"
             if method.mentions & globals_:
-                yield f"a top-level `let` that reads another one through {own}"
-            yield f"calling {own} on an `Error`" + ", from inside such an `impl`," * ("Error" in method.mentions)
+                yield f"initialising a global by calling {own}, which uses another global,"
+            if "Error" in method.mentions:
+                yield f"{own} that uses the `{method.owners[0]}` of another `Error`"
+            yield f"{own}, when called on a value of type `Error`,"
 
 
 def _derived_methods(outline: Outline) -> Iterator[str]:

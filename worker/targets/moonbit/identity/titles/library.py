@@ -9,7 +9,7 @@ from worker.targets.moonbit.identity.titles.outline import Outline, Site
 from worker.targets.moonbit.identity.titles.quoting import outside_names, quoted
 
 _OPTION = re.compile(r'\b[a-z_]+=(?:true|false|-?\d+|[A-Z]\w*+(?![(:])|\["[^\]\n]*"\])')
-_EXTREME = re.compile(r"-?\b\d{9,}")
+_EXTREME = re.compile(r"(?:\{|=>)\s+(-?\d{9,})\s*[;}\n]")
 _MANY_ELEMENTS = 8
 
 
@@ -45,7 +45,7 @@ def described_calls(found: LibraryCall, outline: Outline) -> Iterator[str]:
                 yield f"{name} with a callback that calls `{found.name}` again"
     for method in outline.of_kind("impl"):
         if method.owners and (extreme := _EXTREME.search(method.text)):
-            yield f"{name} on a type whose own `{method.owners[0]}` uses {extreme[0]}"
+            yield f"{name} on a type whose own `{method.owners[0]}` returns {extreme[1]}"
     yield name
 
 

@@ -24,7 +24,16 @@ def overwritten_operands(outline: Outline) -> Iterator[str]:
         first, *later = _operands(site) or [""]
         name = re.match(r"[a-z_]\w*(?=$|\.\w+$)", first)
         if name and any(re.search(rf"\b{name[0]}(\[\w+\])? [-+*]?= ", operand) for operand in later):
-            yield f"reading and then assigning one variable in {_words_for_operands(site, outline)}"
+            yield _words_for_overwriting(site, outline)
+
+
+def _words_for_overwriting(site: Site, outline: Outline) -> str:
+    if site.node.kind == "binding":
+        is_async = outline.has(r"\basync\b")
+        return "in `async` code, " * is_async + "assigning to a part of `x` while the right side reassigns `x`"
+    if site.callee and site.node.children[0].role == "receiver":
+        return f"`x.{site.callee}(...)` with an argument that modifies `x`"
+    return f"reading and then assigning one variable in {_words_for_operands(site, outline)}"
 
 
 def _operands(site: Site) -> list[str]:

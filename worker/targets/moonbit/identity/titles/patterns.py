@@ -18,11 +18,12 @@ _PATTERNS = {
     r"\[": "an array pattern",
     r"^-?\d+\.\d": "a floating-point pattern",
 }
+_CHOICES = {"if": "an `if` expression", "match": "a `match` expression"}
 _IN_A_BRANCH = {
     r"\b[iu]\d+[bl]e\(": "a bit pattern",
     r"\bfn\(": "a closure",
     r"\b(for|while|loop)\b": "a loop",
-    r"\bMap::": "a map",
+    r"\bMap::": "a `Map`",
 }
 
 
@@ -43,6 +44,7 @@ def conditions(outline: Outline) -> Iterator[str]:
             yield f"{inner} in the guard of {pattern_in(owner) or 'a `match` arm'}"
         elif owner.first_word == "if":
             yield f"{inner} in the condition of an `if`{_remark_on(owner)}"
+            yield f"{inner} in the condition of an `if`"
 
 
 def placed_patterns(outline: Outline) -> Iterator[str]:
@@ -70,12 +72,12 @@ def _pattern_of(site: Site) -> str:
 def _telling_part(condition: Site) -> str:
     inside = list(condition.walk())
     jumps = (f"`{each.first_word}`" for each in inside if each.first_word in ("return", "break", "continue", "raise"))
-    nested = (f"a nested `{each.first_word}`" for each in inside if each.first_word in ("if", "match"))
+    nested = (_CHOICES.get(each.first_word, "") for each in inside)
     return next(filter(None, (*jumps, *map(pattern_in, inside), *nested)), "")
 
 
 def _remark_on(choice: Site) -> str:
     branches = " ".join(child.text for child in choice.children[1:])
     if found := next((name for form, name in _IN_A_BRANCH.items() if re.search(form, branches)), None):
-        return f" that has {found} in a branch"
+        return f" (with {found} in its body)"
     return " whose value is unused" * choice.is_discarded

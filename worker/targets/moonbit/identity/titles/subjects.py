@@ -7,12 +7,14 @@ from functools import cached_property
 
 from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.identity.causes import cause_of, rarest_form
-from worker.targets.moonbit.identity.facts import FailureFacts
+from worker.targets.moonbit.identity.constructs import Category, of_category
+from worker.targets.moonbit.identity.facts import FailureFacts, targets_of
 from worker.targets.moonbit.identity.library_calls import LibraryCall, suspect_call, tested_call
 from worker.targets.moonbit.identity.titles import library, quoting
 from worker.targets.moonbit.identity.titles.effects import has_a_zero_of_the_wrong_sign
 from worker.targets.moonbit.identity.titles.flaws import flaws
-from worker.targets.moonbit.identity.titles.functions import unusual_functions
+from worker.targets.moonbit.identity.titles.functions import inline_constants, unusual_functions
+from worker.targets.moonbit.identity.titles.laws import LawInWords, law_in_words
 from worker.targets.moonbit.identity.titles.operands import overwritten_operands
 from worker.targets.moonbit.identity.titles.outline import Outline
 from worker.targets.moonbit.identity.titles.patterns import conditions, placed_patterns
@@ -34,7 +36,19 @@ class Subjects:
 
     @cached_property
     def call(self) -> LibraryCall | None:
-        return tested_call(self.facts) if self.facts.program.subjects else suspect_call(self.facts)
+        if not self.facts.program.subjects:
+            return suspect_call(self.facts)
+        # A regex literal is a form of the language, and the calls round it only show its result.
+        return None if self.facts.program.subjects[0].startswith('re"') else tested_call(self.facts)
+
+    @cached_property
+    def law(self) -> LawInWords | None:
+        return next(map(law_in_words, self.facts.program.subjects), None)
+
+    @property
+    def tests_a_pattern(self) -> bool:
+        """Return whether a generator blames a regular expression, and not the function that is given it."""
+        return any(each.startswith(('re"', "@string.Regex (")) for each in self.facts.program.subjects)
 
     @cached_property
     def body(self) -> str:
@@ -65,6 +79,11 @@ class Subjects:
         is_valid = known.is_valid or known.passes_its_tests or self.facts.expected is not None
         return next(flaws(self.outline), "") if own.kind == "compiler-crash" and not is_valid else ""
 
+    @property
+    def needs_an_example(self) -> bool:
+        """Return whether a quotation helps beside the words for a flaw. The remains of a broken `for` do not."""
+        return bool(self.flaw) and not self.flaw.startswith("a `for`")
+
     @cached_property
     def is_probably_ill_formed(self) -> bool:
         return triage(self.facts).severity == "low"
@@ -73,6 +92,7 @@ class Subjects:
         """Yield the descriptions that say more than a long quotation would."""
         if self.flaw:
             yield self.flaw
+        yield from self._reserved_variables()
         if self.facts.own.kind == "wrong-output":
             yield from overwritten_operands(self.outline)
         if not self.call and not self.is_probably_ill_formed:
@@ -85,6 +105,11 @@ class Subjects:
             return library.name_of(self.call) if self.facts.program.subjects else ""
         return cause_of(self.facts, most=1) if rarest_form(self.facts) >= Rank.RARE else ""
 
+    def loop_at_a_limit(self) -> str:
+        """Return words for a `for` over a range that has a huge bound."""
+        found = re.search(r"\bfor \w+ in (?=[^{\n]*\d{9})[^{\n]*\.\.[^{\n]*(?= \{)", self.facts.text)
+        return f"the loop {quoted(found[0])}" if found and quoted(found[0]) and not self.call else ""
+
     def quoted_call(self) -> str:
         return library.quoted_call(self.call, self.body, self.outline) if self.call else ""
 
@@ -95,11 +120,29 @@ class Subjects:
             return
         if has_a_zero_of_the_wrong_sign(self.facts) and (added := re.search(r" ([-+*] -?0\.0)\b", self.facts.text)):
             yield f"`x {added[1]}`"
+        if self.is_probably_ill_formed:
+            yield from unusual_functions(self.outline)
+        yield from self._refused_declarations()
+        yield from inline_constants(self.outline)
         yield from conditions(self.outline)
         yield from placed_patterns(self.outline)
         yield from rare_values(self.outline)
         yield from self._body_with_its_types()
-        yield cause_of(self.facts)
+        if not self.facts.is_reduced and not self.facts.text:
+            yield "a long program that is not yet reduced"
+        yield from (cause_of(self.facts, most) for most in (3, 2, 1))
+
+    def _reserved_variables(self) -> Iterator[str]:
+        """Yield words for a variable whose name means something in JavaScript, if reduction had to keep that name."""
+        if self.facts.is_reduced and targets_of(self.facts.failing) == {"js"}:
+            names = sorted(each.name for each in of_category(Category.RESERVED_NAME, self.facts.constructs))
+            yield from (f"a variable named `{name}`" for name in names if self.outline.has(rf"\blet (mut )?{name}\b"))
+
+    def _refused_declarations(self) -> Iterator[str]:
+        """Yield a quotation of the one declaration of the kind that a refusal names."""
+        named = self.outline.of_kind(*re.findall(r"`(\w+)` declaration", self.facts.own.message))
+        if len(named) == 1 and quoted(named[0].text):
+            yield quoted(named[0].text)
 
     def _body_with_its_types(self) -> Iterator[str]:
         """Yield a quotation of the body alone, if words can explain the one type that it takes from outside."""

@@ -44,7 +44,7 @@ def _rare_values(outline: Outline) -> Iterator[tuple[str, list[Site]]]:
 
 def _trait_object(outline: Outline) -> str:
     if any(len(each.owners) == 1 for each in outline.of_kind("impl")):
-        return "an object of a trait that has a default method"
+        return "a trait object (its trait has a default method)"
     implemented = set(re.findall(r"^impl.*? for (.+?)(?: with .*)?$", outline.text, re.MULTILINE))
     if len(implemented) != 1:
         return "a trait object"
@@ -67,6 +67,8 @@ def _use(site: Site, value: str) -> str:
     if user.node.kind == "list" and user.first_word == "[]":
         is_looped_over = any(each.first_word == "for" and each.node.role == "statement" for each in user.ancestors)
         return f"looping over an array that holds {value}" if is_looped_over else f"putting {value} in an array"
+    if user.first_word == "break":
+        return f"returning {value} from a loop with `break`"
     if user.callee in _WRAPPERS:
         then = user.parent.callee if user.parent and user.node.role == "receiver" else ""
         return f"calling `{then}` on " * bool(then) + f"{value} inside `{user.callee}`"
