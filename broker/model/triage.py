@@ -13,6 +13,24 @@ SEVERITIES: dict[Severity, str] = {
     "trivial": "a call outside a contract",
 }
 """Each severity with its meaning, from the worst."""
+COMPONENTS = (
+    "type-checker",
+    "middle",
+    "optimiser",
+    "js",
+    "wasm",
+    "wasm-gc",
+    "wasm-common",
+    "native",
+    "module",
+    "aot",
+    "jit",
+    "core",
+    "unknown",
+)
+"""The components that the farm knows, apart from the library's packages."""
+SEVERITY_IS_A_GUESS = "The severity is a guess"
+"""A `why` has these words at the start of its last sentence, if they are true."""
 
 
 class Triage(Struct, frozen=True, kw_only=True):

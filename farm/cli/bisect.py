@@ -58,6 +58,7 @@ def bisect(
     from broker.model.records import to_json
     from farm.report.columns import aligned_lines
     from farm.report.console import say
+    from farm.report.findings import reproducer_line
     from farm.store.findings.database import check_usable
     from farm.store.findings.lookup import track_in
     from farm.workflows.bisect import Bisector
@@ -75,8 +76,9 @@ def bisect(
             found = bisector.of_program(path, saved, saved.vouched_for() if expect else None)
         else:
             (tracked,) = track_in(db, [subject])
-            require_trust(tracked.best_reproducer)
-            found = bisector.of_finding(tracked.row.id)
+            require_trust(reproducer := tracked.reproducer_named(subject))
+            say(reproducer_line(reproducer))
+            found = bisector.of_reproducer(reproducer)
     has_failed = any(step.outcome == "fails" for step in found.toolchains)
     if as_json:
         click.echo(to_json(found), nl=False)
@@ -121,6 +123,8 @@ def bisect_run(
     db: Path,
 ) -> int:
     """Try a bug on one toolchain, for `git bisect run`."""
+    from farm.report.console import say
+    from farm.report.findings import reproducer_line
     from farm.report.terminal import replay_summary
     from farm.workflows.recheck import judge_rerun, open_reproducer
     from farm.workflows.replay import open_path, open_place
@@ -132,10 +136,11 @@ def bisect_run(
             is_right = done.comparison.verdict == "consistent"
             outcome = "fails" if done.finding else "passes" if is_right else "could not check"
         else:
-            best, recorded = open_reproducer(db, subject)
+            reproducer, recorded = open_reproducer(db, subject)
+            say(reproducer_line(reproducer))
             saved = recorded.saved(None)
             done = saved.rerun([saved.on_toolchain(toolchain, place), *overrides], place)
-            outcome, _ = judge_rerun(best, recorded, done)
+            outcome, _ = judge_rerun(reproducer, recorded, done)
     click.echo(printable("\n".join((*replay_summary(done), f"{done.compiler.toolchain}: {outcome}"))))
     if outcome == "could not check":
         return CANNOT_TELL

@@ -1,7 +1,8 @@
 """`farm findings`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from broker.errors import FarmError
-from broker.model.triage import SEVERITIES
+from broker.model.triage import COMPONENTS, SEVERITIES
 from broker.text import one_line, printable
 from farm.cli import options
 from farm.cli.export import export
@@ -243,12 +244,28 @@ def mark(
     require(db)
     with writing(db) as database:
         chosen = track(database, names)
+        if component := changes.get("component"):
+            _check_component(component, chosen[0].snapshot.findings.values())
         for tracked in chosen:
             if changes:
                 database.update(FindingRow, tracked.row.id, **changes)
             for reproducer in tracked.reproducers if trust else ():
                 database.update(Reproducer, reproducer.id, is_untrusted=False)
     _print_table(db, [tracked.row.id for tracked in chosen])
+
+
+def _check_component(name: str, findings: Iterable["TrackedFinding"]) -> None:
+    """Refuse a misspelling of one of the farm's components. A team may have its own, so any other gets a note."""
+    from farm.report.console import say
+
+    in_use = {each.triage.component for each in findings}
+    if name in COMPONENTS or name in in_use:
+        return
+    if meant := get_close_matches(name.casefold(), COMPONENTS, n=1, cutoff=0.8):
+        raise click.BadParameter(
+            f"there is no component `{name}`; did you mean `{meant[0]}`?", param_hint="--component"
+        )
+    say(f"note: `{name}` is a new component; in use: {', '.join(sorted(in_use))}")
 
 
 def _checked_mark(name: str, value: str) -> str | None:
@@ -270,14 +287,24 @@ def _checked_mark(name: str, value: str) -> str | None:
 @refreshes_pages
 def merge(finding: str, others: tuple[str, ...], db: Path) -> None:
     """Say that the others are the same bug as the first."""
+    from farm.report.console import say
     from farm.store.findings.database import require, writing
     from farm.store.findings.lookup import track
+    from farm.store.findings.merging import OVERRULINGS
     from farm.workflows import corrections
 
     require(db)
     with writing(db) as database:
         kept, *absorbed = track(database, (finding, *others))
         corrections.merge(database, kept, absorbed)
+    for name in OVERRULINGS:
+        if value := getattr(kept.row, name):
+            say(f"note: {kept.row.id} keeps the {name} that a person gave it: {value}")
+        for other in absorbed:
+            if (theirs := getattr(other.row, name)) not in (None, value):
+                say(
+                    f"note: {other.row.id} was marked `--{name} {theirs}`; the merged finding has that only in its note"
+                )
     _print_table(db, [kept.row.id])
 
 

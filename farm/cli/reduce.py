@@ -178,8 +178,9 @@ def _reduce_finding(name: str, db: Path, place: "Executor", overrides: tuple[str
     limit = assemble(flags_within(sections, overrides)).reduction.candidate_limit
     if output:
         require_empty_folder(output)
-    say(f"reducing {plural(tracked.best_reproducer.size, 'byte')}: {one_line(tracked.best_reproducer.title)}")
-    done = FindingReducer(db, place, limit, overrides).reduce(tracked)
+    reproducer = tracked.reproducer_named(name)
+    say(f"reducing {plural(reproducer.size, 'byte')}: {one_line(reproducer.title)}")
+    done = FindingReducer(db, place, limit, overrides).reduce(tracked, reproducer)
     click.echo(done.recording.source.encode(), nl=False)
     if output:
         with reading(db) as database:

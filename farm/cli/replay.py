@@ -72,7 +72,6 @@ def replay(
     """
     from farm.report.junit import check_junit_path
     from farm.report.steps import StepDisplay
-    from farm.workflows.recheck import open_reproducer
     from farm.workflows.replay import WithSteps, open_path, open_place
 
     is_finding = len(paths) == 1 and FINDING_ID.fullmatch(str(paths[0])) and not paths[0].exists()
@@ -112,13 +111,23 @@ def replay(
             raise click.UsageError("--test does not go with an export; name one finding's folder in it")
         with open_place(options.location_on(worker, broker, moon, jobs), worker) as place:
             return replay_export(path, overrides, place, as_json, junit)
-    saved = open_reproducer(db, str(path))[1].saved(None) if is_finding else open_path(path, expect, should_pass)
+    saved = _open_finding(db, str(path)) if is_finding else open_path(path, expect, should_pass)
     if test is not None:
         saved = saved.with_only_tests(test)
     with open_place(options.location_on(worker, broker, moon, jobs), worker) as place, StepDisplay() as display:
         done = saved.rerun(overrides, WithSteps(place, display))
     _report_one(path, saved, done, as_json, junit)
     return done.exit_status
+
+
+def _open_finding(db: Path, name: str) -> "SavedProgram":
+    from farm.report.console import say
+    from farm.report.findings import reproducer_line
+    from farm.workflows.recheck import open_reproducer
+
+    reproducer, recorded = open_reproducer(db, name)
+    say(reproducer_line(reproducer))
+    return recorded.saved(None)
 
 
 def _report_one(path: Path, saved: "SavedProgram", done: "ReplayResult", as_json: bool, junit: Path | None) -> None:

@@ -20,7 +20,7 @@ from farm.store.findings.history import is_later
 from farm.store.findings.joining import JoinOutcome
 from farm.store.findings.lookup import look_up
 from farm.store.findings.programs import open_description, stored_description, stored_recording
-from farm.store.findings.rows import Check, CompilerRow
+from farm.store.findings.rows import Check, CompilerRow, Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, State, TrackedFinding, compiler_label, compiler_name
 from worker.planning.recording import Description
 
@@ -124,11 +124,17 @@ def join_lines(outcome: JoinOutcome) -> Iterator[str]:
     )
     yield from (wrapped(change, "changed: ", "  ") for change in outcome.changes)
     yield from (wrapped(conflict, "conflict: ", "  ") for conflict in outcome.conflicts)
+    yield from (wrapped(doubt, "check: ", "  ") for doubt in outcome.doubts)
     if outcome.untrusted:
         yield wrapped(
             f"The commands of {plural(outcome.untrusted, 'reproducer')} will not be run until you agree."
             " Read them with `farm findings show ID`, and then run `farm findings mark ID --trust`."
         )
+
+
+def reproducer_line(reproducer: Reproducer) -> str:
+    """Say which program an id has led to."""
+    return one_line(f"reproducer {reproducer.id} of finding {reproducer.finding}: {reproducer.title}")
 
 
 def recheck_line(tracked: TrackedFinding, check: Check) -> str:

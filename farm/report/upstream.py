@@ -14,6 +14,9 @@ _LONGEST_TITLE = 120
 class SuggestedLink(Struct, frozen=True, kw_only=True):
     finding: str
     finding_title: str
+    reproducer: str
+    reproducer_title: str
+    """Those two are of the program that the issue is like, which may not be the one that the finding shows."""
     issue: str
     issue_title: str
     url: str | None
@@ -58,7 +61,8 @@ def _lines(report: UpstreamReport) -> Iterator[str]:
     # What needs a person comes last, where a terminal still shows it.
     yield from _doubts(having("could not tell"))
     yield from _section("Closed issues that work", having("stays closed"))
-    yield from _section("Failing issues that match no finding", [each for each in failing if not each.findings])
+    yield from _section("Failing issues that match no finding", [each for each in having("fails") if not each.findings])
+    yield from _section("Failing issues that match a finding", [each for each in having("fails") if each.findings])
     yield from _section("Open issues that no longer fail", having("no longer fails"))
     yield from _section(
         "Closed issues that fail again, unless the fix is newer than this compiler", having("fails again")
@@ -69,8 +73,9 @@ def _lines(report: UpstreamReport) -> Iterator[str]:
             yield from _link_lines(link)
         yield ""
     yield from (f"note: {note}" for note in report.notes)
-    others = f", and where that helped on {' and '.join(report.other_compilers)}" if report.other_compilers else ""
-    yield f"Tried {plural(len(report.issues), 'issue')} on {report.compiler}{others}."
+    yield f"Tried {plural(len(report.issues), 'issue')} on {report.compiler}."
+    if report.other_compilers:
+        yield f"Programs that did not fail there were also tried on {' or '.join(report.other_compilers)}."
     working = len(having("no longer fails")) + len(having("stays closed"))
     yield f"Failing: {len(failing)}. Working: {working}. Could not tell: {len(having('could not tell'))}."
     suggested = sum(link.status == "suggested" and link.command is not None for link in report.links)
@@ -90,6 +95,8 @@ def _section(heading: str, issues: Sequence[IssueStanding]) -> Iterator[str]:
         for each in issues:
             yield f"  {_heading(each.issue, each.title)}"
             yield f"    {each.reason}"
+            if each.findings:
+                yield f"    Findings: {', '.join(each.findings)}"
             yield from (f"    Skipped: {sentence}." for sentence in each.skipped)
         yield ""
 
@@ -109,7 +116,9 @@ def _doubts(issues: Sequence[IssueStanding]) -> Iterator[str]:
 
 
 def _link_lines(link: SuggestedLink) -> Iterator[str]:
-    yield f"  {_heading(link.finding, link.finding_title)}"
+    yield f"  {_heading(link.finding, link.reproducer_title)}"
+    if link.reproducer_title != link.finding_title:
+        yield f"    (its reproducer {link.reproducer}; lists show: {clipped(link.finding_title, _LONGEST_TITLE)})"
     yield f"    is like {_heading(link.issue, link.issue_title)}"
     yield f"    {link.evidence}"
     if link.status == "linked elsewhere":

@@ -20,10 +20,11 @@ from farm.report.console import say
 from farm.store.findings.database import Database, reading, timestamp, writing
 from farm.store.findings.merging import supersede
 from farm.store.findings.programs import anchors, extent_of, program_of, reduction_note, stored_recording
-from farm.store.findings.rows import Check, Reproducer
+from farm.store.findings.rows import Check, ProgramRow, Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from farm.workflows import corrections
 from farm.workflows.recheck import Rechecker, own_overrides, require_trust
+from worker.pipeline.unfinished import is_unfinished, unfinished
 from worker.planning.recording import Executor, Recording, refusal
 from worker.targets import planner_of
 
@@ -50,9 +51,9 @@ class FindingReducer:
     """What the campaign runs on, if this reduces at the start of one."""
     is_nightly: bool = False
 
-    def reduce(self, tracked: TrackedFinding, seconds: float | None = None) -> ReducedFinding:
-        """Reduce a finding's best reproducer and store the result. Raise FarmError if it no longer fails."""
-        old, planner = tracked.best_reproducer, planner_of(tracked.best_reproducer.target)
+    def reduce(self, tracked: TrackedFinding, old: Reproducer, seconds: float | None = None) -> ReducedFinding:
+        """Reduce one of a finding's reproducers and store the result. Raise FarmError if it no longer fails."""
+        planner = planner_of(old.target)
         require_trust(old)
         with reading(self.database) as database:
             recorded = stored_recording(database, old)
@@ -70,9 +71,11 @@ class FindingReducer:
         answer = self.place.perform(replace(job, limit=self.limit, seconds=seconds), planner.needs_of(job.work))
         if not isinstance(answer, Reduced):
             raise refusal(answer)
-        recording = _recording_of(answer, old)
+        reduction, recording = answer.reduction, _recording_of(answer, old)
+        if reduction.confirmed and (answered := recording.with_right_output_from(done.recording)):
+            reduction, recording = _described_anew(reduction, answered), answered
         with writing(self.database) as database:
-            return ReducedFinding(self._store(database, old, answer.reduction, recording), answer.reduction, recording)
+            return ReducedFinding(self._store(database, old, reduction, recording), reduction, recording)
 
     def _store(self, database: Database, old: Reproducer, reduction: Reduction, recording: Recording[Any]) -> str:
         """Store a confirmed reduction, merge its finding into a known one if it is that bug, and return its id."""
@@ -96,6 +99,9 @@ class FindingReducer:
                 replace(old, id=program.id, is_anchor=same_bug is None, size=size, evidence=None, **changed)
             )
             database.insert(program)
+        elif program.expected is not None and stored_recording(database, same).expected is None:
+            database.update(ProgramRow, same.id, expected=program.expected, attempt=program.attempt)
+            database.update(Reproducer, same.id, **changed)
         elif same.id == old.id:
             database.update(Reproducer, old.id, **changed)
         database.insert(
@@ -139,7 +145,7 @@ def _reduce_in_time(reducer: FindingReducer, tracked: TrackedFinding, seconds: f
     if seconds <= 0:
         return item
     try:
-        done = reducer.reduce(tracked, max(seconds, _SHORTEST_REDUCTION))
+        done = reducer.reduce(tracked, tracked.best_reproducer, max(seconds, _SHORTEST_REDUCTION))
     except BrokerDown:
         raise
     except FarmError as error:
@@ -167,6 +173,16 @@ def _unreduced_findings(database_path: Path, campaign: Campaign, work: Work) -> 
         if not tracked.best_reproducer.is_untrusted
         if all(check.outcome == "fails" for check in tracked.checks if check.compiler in ours)
     ]
+
+
+def _described_anew(reduction: Reduction, recording: Recording[Any]) -> Reduction:
+    """Name the failure again, now that its right output is known."""
+    signatures = recording.signatures()
+    if is_unfinished(reduction.signature):
+        signatures = [unfinished(each, recording.source) for each in signatures]
+    own, *aliases = signatures
+    title = recording.title(own) or reduction.title
+    return replace(reduction, signature=own, aliases=tuple(aliases), title=title, triage=recording.triage(own))
 
 
 def _recording_of(answer: Reduced, old: Reproducer) -> Recording[Any]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from farm.store.findings.database import reading, writing
 from farm.store.findings.programs import program_of, stored_recording
+from farm.store.findings.rows import Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, compiler_name
 from farm.workflows import corrections
 from farm.workflows.recheck import Rechecker, judge_rerun
@@ -82,11 +83,10 @@ class Bisector:
     overrides: Sequence[str]
     on_run: Callable[[str], None]
 
-    def of_finding(self, name: str) -> Bisection:
+    def of_reproducer(self, reproducer: Reproducer) -> Bisection:
         with reading(self.database) as database:
-            tracked = FindingsSnapshot(database).find(name)
-            saved = stored_recording(database, tracked.best_reproducer).saved(None)
-        return self._search(tracked.best_reproducer.id, self._runs(saved))
+            saved = stored_recording(database, reproducer).saved(None)
+        return self._search(reproducer.id, self._runs(saved))
 
     def of_program(self, path: Path, saved: SavedProgram, if_valid: SavedProgram | None) -> Bisection:
         """Bisect a person's program. `if_valid` is the same program, if they vouch that it is valid.

@@ -79,7 +79,8 @@ def _restore_ids_and_marks(database: Database, summary: Summary, unreduced: dict
         if name in now and now[name].row.id == then.row.id:
             database.update(FindingRow, then.row.id, **{mark: getattr(then.row, mark) for mark in MARKS})
         elif heir := now.get(name) or (now.get(heirs[0]) if len(heirs) == 1 else None):
-            carry_marks(database, then.row, heir.row.id)
+            is_new = len({each.campaign for each in heir.sightings}) == 1
+            carry_marks(database, then.row, heir.row.id, is_its_successor=is_new)
             if not heir.awaits_reduction:
                 keep_id(database, name, heir.best_reproducer.id)
 

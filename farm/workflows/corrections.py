@@ -10,6 +10,7 @@ from broker.errors import FarmError
 from broker.model.records import DEFAULT_KIND
 from broker.text import one_line
 from farm.store.findings.database import Database, timestamp
+from farm.store.findings.lookup import learn_shared_seeds
 from farm.store.findings.merging import absorb
 from farm.store.findings.programs import anchors, program_of
 from farm.store.findings.rows import AliasRow, Check, FindingRow, ReductionExtent, Reproducer
@@ -74,6 +75,7 @@ def merge(database: Database, kept: TrackedFinding, others: Sequence[TrackedFind
     theirs = {tracked.best_reproducer.target for tracked in (kept, *others)}
     if len(labels := [planner_of(target).label for target in TARGETS if target in theirs]) > 1:
         raise FarmError(f"{labels[0]} finding and {labels[1]} one cannot be merged", "name findings of one kind")
+    learn_shared_seeds(database, [kept, *absorbed.values()])
     for name in absorbed:
         absorb(database, kept.row.id, name)
 

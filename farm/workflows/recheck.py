@@ -98,11 +98,11 @@ class Rechecker:
 
 
 def open_reproducer(database_path: Path, name: str) -> tuple[Reproducer, Recording[Any]]:
-    """Return a finding's best reproducer and its first run, for a command that runs it and records nothing."""
+    """Return the reproducer that an id names, and its first run, for a command that runs it and records nothing."""
     with copy_in_memory(database_path) as database:
-        best = track(database, [name])[0].best_reproducer
-        require_trust(best)
-        return best, stored_recording(database, best)
+        reproducer = track(database, [name])[0].reproducer_named(name)
+        require_trust(reproducer)
+        return reproducer, stored_recording(database, reproducer)
 
 
 def require_trust(reproducer: Reproducer) -> None:

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -15,12 +16,15 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from broker.errors import FarmError
+from broker.model.programs import one_file
+from broker.model.triage import Triage
 from farm.cli.findings import findings
 from farm.report.markdown import block, escaped
+from farm.report.page import overview_page
 from farm.report.plain_text import plain_text
 from farm.store.findings.database import copy_in_memory, reading, writing
 from farm.store.findings.foreign import read_foreign
-from farm.store.findings.importing import delete_reproducer
+from farm.store.findings.importing import delete_reproducer, note_shared_seeds
 from farm.store.findings.joining import join
 from farm.store.findings.merging import absorb
 from farm.store.findings.programs import stored_recording
@@ -28,8 +32,12 @@ from farm.store.findings.rows import CampaignRow, Check, CompilerRow, FindingRow
 from farm.store.findings.snapshot import FindingsSnapshot
 from farm.workflows import corrections
 from farm.workflows.nightly.digest import compose
-from farm.workflows.recheck import Rechecker
+from farm.workflows.recheck import Rechecker, open_reproducer
 from tests.released.saved import DATABASE, SECOND_ARCHIVE, task_of, unpack
+from worker.planning.export import Entry
+from worker.targets.moonbit.campaign import export
+from worker.targets.moonbit.campaign.saved import ProgramRecording
+from worker.targets.moonbit.running.saving import as_recorded
 
 
 @pytest.fixture(scope="module")
@@ -94,8 +102,8 @@ def test_a_merge_and_a_split_lose_no_mark_and_no_id(db):
     run(db, "merge", one, other)
     run(db, "split", one, *(name[:7] for name in moved))
     for finding in (listed(db)[one], listed(db)[moved[0]]):
-        assert (finding["owner"], finding["severity"]) == ("ann", "low")
-        assert finding["note"] == f"first\nsecond\n{other} had owner: bob"
+        assert (finding["owner"], finding["overruled"]) == ("ann", [])
+        assert finding["note"] == f"first\nsecond\n{other} had owner: bob; severity: low"
     assert snapshot(db).find(other).row.id == moved[0]
 
 
@@ -274,3 +282,161 @@ def test_joining_loses_nothing_doubles_nothing_and_settles(template, steps):
             for name, then in before.findings.items():
                 now = after.by_id[name].row
                 assert not then.row.owner or then.row.owner in f"{now.owner} {now.note}"
+
+
+def store(path, template, finding, name, constructs=("loop",), severity="high", why="", **fields):
+    """Store a confirmed reproducer. By the rules of identity, all of these are one bug."""
+    reproducer, program = template
+    signatures = (replace(reproducer.signatures[0], message="bug", essence=(), constructs=constructs),)
+    triage = Triage(severity=severity, why=why)
+    fields = {"is_anchor": True, "target": reproducer.target, "size": 50} | fields
+    with writing(path) as database:
+        if not database.select(CompilerRow):
+            database.insert(CompilerRow(sha256="0", toolchain="aotjit", version=None))
+        if not database.select(FindingRow, id=finding):
+            database.insert(FindingRow(id=finding))
+        database.insert(
+            replace(reproducer, id=name, finding=finding, title=name, signatures=signatures, triage=triage, **fields)
+        )
+        database.insert(replace(program, id=name))
+        database.insert(
+            Check(
+                reproducer=name,
+                compiler=1,
+                at=reproducer.added,
+                outcome="fails",
+                is_confirmation=True,
+                is_nightly=False,
+            )
+        )
+
+
+def grouping(db):
+    return {name: each["reproducers"] for name, each in listed(db).items()}
+
+
+def test_what_they_keep_apart_stays_apart_and_the_more_alike_joins_ours(template, tmp_path):
+    ours, theirs = tmp_path / "a.db", tmp_path / "b.db"
+    store(ours, template, "one", "mine", ("exports",))
+    store(theirs, template, "one", "unrelated", ("field",))
+    store(theirs, template, "two", "alike", ("exports",))
+    take(ours, theirs)
+    assert grouping(ours) == {"one": ["mine", "alike"], "one-2": ["unrelated"]}
+
+
+@pytest.mark.parametrize("was_merged_here", [False, True])
+def test_their_split_is_followed_unless_it_was_merged_here(template, tmp_path, was_merged_here):
+    ours, theirs = tmp_path / "a.db", tmp_path / "b.db"
+    for path, finding in ((ours, "one"), (theirs, "two")):
+        store(path, template, "one", "first")
+        store(path, template, finding, "second", is_anchor=was_merged_here or path is theirs)
+    conflicts = take(ours, theirs).conflicts
+    assert ("farm findings split one second" in "".join(conflicts)) == was_merged_here
+    assert grouping(ours) == (
+        {"one": ["first", "second"]} if was_merged_here else {"one": ["first"], "two": ["second"]}
+    )
+
+
+def test_an_import_keeps_the_shown_program_and_tells_of_an_unlike_or_a_worse_one(template, tmp_path):
+    ours, theirs = tmp_path / "a.db", tmp_path / "b.db"
+    store(ours, template, "one", "mine")
+    store(theirs, template, "one", "smaller", size=1)
+    store(theirs, template, "one", "unlike", ("hashset",), "critical")
+    (doubt,) = take(ours, theirs).doubts
+    assert "farm findings split one unlike" in doubt
+    run(ours, "mark", "one", "--trust")
+    finding = listed(ours)["one"]
+    assert (finding["title"], finding["severity"]) == ("mine", "critical")
+    assert "reproducer unlike" in finding["component_why"]
+
+
+def test_the_worst_reproducer_gives_the_severity_and_the_title(template, tmp_path):
+    db = tmp_path / "a.db"
+    store(db, template, "one", "hangs", size=1)
+    store(db, template, "one", "wrong", severity="critical")
+    assert (listed(db)["one"]["title"], listed(db)["one"]["severity"]) == ("wrong", "critical")
+
+
+def test_an_id_names_its_own_program_after_a_merge(db):
+    one, other, *_ = open_moonbit_ids(db)
+    shown = {name: snapshot(db).find(name).best_reproducer.id for name in (one, other)}
+    run(db, "merge", one, other)
+    for name, program in {other[:7]: shown[other], shown[other]: shown[other], shown[one][:7]: shown[one]}.items():
+        assert open_reproducer(db, name)[0].id == program
+
+
+def test_a_sample_that_showed_two_merged_findings_counts_once(template, tmp_path):
+    with writing(db := tmp_path / "a.db") as database:
+        hunt(database, template, 0, 0, 0)
+        hunt(database, template, 1, 1, 0)
+        database.repoint(SightingRow, "campaign", 2, 1)
+        found = [SimpleNamespace(id="bug0", seeds=(1, 2)), SimpleNamespace(id="bug1", seeds=(2, 3))]
+        note_shared_seeds(database, database.select(CampaignRow)[0], SimpleNamespace(findings=found))
+    assert [each["count"] for each in listed(db).values()] == [2, 2]
+    run(db, "merge", "bug0", "bug1")
+    assert listed(db)["bug0"]["count"] == 3
+
+
+def test_a_severity_that_a_person_set_is_no_guess(template, tmp_path):
+    store(db := tmp_path / "a.db", template, "one", "mine", why="It crashes. The severity is a guess: who knows.")
+    run(db, "mark", "one", "--component", "js")
+    assert listed(db)["one"]["component_why"] == "A person has set it. The severity is a guess: who knows."
+    run(db, "mark", "one", "--component", "", "--severity", "high")
+    assert listed(db)["one"]["component_why"] == "It crashes."
+
+
+def test_a_misspelt_component_is_refused(db):
+    ran = CliRunner().invoke(findings, ["mark", open_moonbit_ids(db)[0], "--component", "wasmgc", "--db", str(db)])
+    assert (ran.exit_code, "did you mean `wasm-gc`" in ran.output) == (2, True)
+
+
+def test_the_wrong_file_to_import_is_not_blamed_on_db(tmp_path):
+    (path := tmp_path / "lessons.json").write_text("{}" * 100)
+    with pytest.raises(FarmError, match="other person's") as refusal:
+        read_foreign(path)
+    assert "--db" not in str(refusal.value)
+
+
+def test_the_figures_and_the_tiles_add_up_to_the_list(db):
+    with writing(db) as database:
+        for each in database.select(Reproducer, finding=open_moonbit_ids(db)[0]):
+            database.update(Reproducer, each.id, kind="outside-contract", triage=Triage(severity="trivial"))
+        page = overview_page(database, FindingsSnapshot(database), db.parent)
+    assert sum(int(count) for _, count in page.figures[:-2]) == len(page.cards)
+    assert page.tiles["trivial"] == (1, 0)
+    assert {name: sum(counts) for name, counts in page.tiles.items()}.items() <= page.choices["severity"].items()
+
+
+@pytest.fixture
+def printing(db):
+    """Return a function that makes the record of a program from each configuration's output."""
+    with reading(db) as database:
+        attempts = [stored_recording(database, each).attempt for each in database.select(Reproducer) if not each.suite]
+    attempt, valid = next((each, result) for each in attempts for result in each.results if result.status == "valid")
+
+    def recording(outputs, expected=None, judged_after="run"):
+        results = tuple(
+            replace(valid, configuration=name, tests=(), run=replace(valid.run, stdout=text))
+            for name, text in outputs.items()
+        )
+        source = "fn main {\n  println(0)\n}\n"
+        program = as_recorded(replace(one_file(source), judged_after=judged_after))
+        return ProgramRecording(replace(attempt, results=results, program=program), source, expected)
+
+    return recording
+
+
+@pytest.mark.parametrize(("judged_after", "output"), [("run", "0\n"), ("link", "")])
+def test_an_export_expects_an_output_only_of_a_program_that_was_run(printing, monkeypatch, judged_after, output):
+    monkeypatch.setattr(export, "_checked", lambda *_: "a test")
+    recording = printing({"wasm-debug": output}, judged_after=judged_after)
+    files = export.exported(Entry(id="a", title="", kind="invalid-artifact"), recording, None).files
+    assert ("assert_eq" in files["apart/a/main.mbt"]) == (judged_after == "run")
+
+
+@pytest.mark.parametrize(("on_wasm", "expected"), [("0\n1\n", "0\n1\n"), ("7\n", None)])
+def test_a_reduction_keeps_the_right_answer_while_the_right_builds_agree(printing, on_wasm, expected):
+    original = printing({"wasm-gc-debug": "5\n", "wasm-debug": "5\n", "js-debug": "6\n"}, "5\n")
+    reduced = printing({"wasm-gc-debug": "0\n1\n", "wasm-debug": on_wasm, "js-debug": "1\n0\n"})
+    answered = reduced.with_right_output_from(original)
+    assert (answered and answered.expected) == expected

@@ -1,15 +1,18 @@
 """Reading a tracker's file and its issues, and the rules by which one is linked."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from broker.errors import FarmError
 from broker.model.programs import one_file
 from broker.model.records import Signature
+from farm.report.upstream import IssueStanding, SuggestedLink, UpstreamReport, upstream_lines
 from farm.workflows.upstream import comparison
 from farm.workflows.upstream.tracker import GH_ISSUES, Issue, read_tracker
 from worker.planning.issues import IssueText, IssueTrial
+from worker.targets.moonbit.campaign.issues import replaying
 from worker.targets.moonbit.campaign.issues.programs import programs_in
 from worker.targets.moonbit.campaign.issues.same_call import extreme_calls
 from worker.targets.moonbit.campaign.issues.same_failure import is_surely_same_bug
@@ -102,3 +105,42 @@ def test_a_machine_that_cannot_confine_is_refused(monkeypatch):
     monkeypatch.setattr(comparison, "can_block_sockets", lambda: False)
     with pytest.raises(FarmError, match="--allow-unconfined"):
         comparison.require_confinement()
+
+
+def test_a_failing_issue_has_a_section_and_its_link_names_the_reproducer_that_matched():
+    issue = IssueStanding(
+        issue="#1",
+        number=1,
+        title="",
+        url=None,
+        state="open",
+        standing="fails",
+        reason="It traps.",
+        findings=("f",),
+        program=None,
+        skipped=(),
+    )
+    link = SuggestedLink(
+        finding="f",
+        finding_title="main",
+        reproducer="r",
+        reproducer_title="matched",
+        issue="#1",
+        issue_title="",
+        url=None,
+        evidence="",
+        status="suggested",
+        linked_to=None,
+        command=None,
+    )
+    text = "\n".join(
+        upstream_lines(UpstreamReport(compiler="npm", other_compilers=(), links=(link,), issues=(issue,), notes=()))
+    )
+    assert "Failing issues that match a finding (1)" in text
+    assert "f matched (its reproducer r; lists show: main)" in " ".join(text.split())
+
+
+def test_a_quoted_message_brings_no_full_stop(monkeypatch):
+    monkeypatch.setattr(replaying, "complaint_of", lambda _: "The value x is unbound.")
+    run = replaying.ProgramRun(one_file(MAIN), (SimpleNamespace(status="rejected"),), None)
+    assert run.doubt() == "does not compile: The value x is unbound"

@@ -20,6 +20,7 @@ class IssueText:
 
 @dataclass(frozen=True, eq=False)
 class KnownReproducer:
+    id: str
     finding: str
     signatures: tuple[Signature, ...]
     recording: Recording[Any]
@@ -35,6 +36,8 @@ class OtherRelease(NamedTuple):
 
 class IssueMatch(NamedTuple):
     finding: str
+    reproducer: str
+    """The one of its programs that the issue is like."""
     evidence: str
 
 

@@ -129,6 +129,10 @@ class Recording(ABC, Generic[A]):
         """Judge its build, its `main` and its tests one by one, if its language has such parts."""
         return ()
 
+    def with_right_output_from(self, original: "Recording[Any]") -> "Recording[Any] | None":
+        """Return this reduced program with the right output that its reduction lost, or None if none can be told."""
+        return None
+
     def cells(self) -> dict[str, str]:
         """Return `right`, or what went wrong, for each configuration."""
         return {name: RIGHT if status == "valid" else status for name, status in self.statuses().items()}

@@ -73,9 +73,10 @@ class Page:
         }
 
     @property
-    def open_by_severity(self) -> dict[str, int]:
-        counts = Counter(card.triage.severity for card in self.cards if card.is_open)
-        return {severity: counts[severity] for severity in SEVERITIES if counts[severity]}
+    def tiles(self) -> dict[str, tuple[int, int]]:
+        """Return how many findings of each severity are not closed, and how many are. A tile leads to both."""
+        counts = Counter((card.triage.severity, card.is_closed) for card in self.cards)
+        return {name: (counts[name, False], counts[name, True]) for name in SEVERITIES if counts[name, False]}
 
     @property
     def to_start_with(self) -> list[Card]:
@@ -103,6 +104,7 @@ def campaign_page(root: Path, summary: Summary, stored_campaign: cards.StoredCam
         subtitle=" · ".join(filter(None, (summary.task, compiler))),
         figures=[
             ("finding" if distinct == 1 else "findings", f"{distinct:,}"),
+            *_figures_of_no_bugs([card for card in shown if not card.is_bug]),
             ("samples", f"{summary.attempted:,}"),
             ("consistent", f"{summary.consistent / summary.sample_count:.1%}"),
             ("elapsed", clock(summary.elapsed_ms / 1000)),
@@ -119,6 +121,12 @@ def campaign_page(root: Path, summary: Summary, stored_campaign: cards.StoredCam
         functions=summary.functions.lists if summary.functions else {},
         stamp=_stamp_of(root, stored_campaign) if stored_campaign else None,
     )
+
+
+def _figures_of_no_bugs(no_bugs: list[Card]) -> list[tuple[str, str]]:
+    """Count the findings that are listed but are no bugs, so that the figures add up to the list."""
+    counts = Counter("injected" if card.state == "injected" else "outside a contract" for card in no_bugs)
+    return [(name, f"{count:,}") for name, count in counts.items()]
 
 
 def _stamp_of(root: Path, stored: cards.StoredCampaign) -> stamps.Stamp:
@@ -142,7 +150,7 @@ def overview_page(database: Database, snapshot: FindingsSnapshot, directory: Pat
     tracked = cards.of_database(database, snapshot, summaries)
     untracked, left_out = cards.of_untracked(directory, summaries.values(), tracked, _MOST_UNTRACKED)
     shown = cards.by_rank((*tracked, *untracked))
-    states = Counter(card.state for card in shown if card.is_bug)
+    states = Counter(card.state for card in shown if card.is_bug or card.is_closed)
     unsure = {"unreduced": states["unreduced"], "unconfirmed": states["unconfirmed"] + left_out}
     return Page(
         title="All findings",
@@ -150,6 +158,7 @@ def overview_page(database: Database, snapshot: FindingsSnapshot, directory: Pat
         figures=[
             ("open", f"{sum(card.is_open for card in shown):,}"),
             *((name, f"{count:,}") for name, count in unsure.items() if count),
+            *_figures_of_no_bugs([card for card in shown if not (card.is_bug or card.is_closed)]),
             ("fixed", f"{states['fixed']:,}"),
             ("ignored", f"{states['ignored']:,}"),
             ("samples", f"{sum(campaign.samples for campaign in campaigns):,}"),

@@ -90,6 +90,10 @@ class Card:
         return self.state != "injected" and self.kind != "outside-contract"
 
     @property
+    def is_closed(self) -> bool:
+        return self.state in _CLOSED
+
+    @property
     def is_open(self) -> bool:
         return self.is_bug and self.state not in (*_CLOSED, *_UNSURE)
 
@@ -211,14 +215,14 @@ def of_database(database: Database, snapshot: FindingsSnapshot, summaries: Mappi
         )
         buckets = dict.fromkeys((sighting.campaign, sighting.bucket) for sighting in tracked.sightings)
         samples = dict.fromkeys((bucket[0], seed) for bucket in buckets for seed in seeds_of.get(bucket, ()))
-        unlisted = sum(each.samples for each in tracked.sightings if (each.campaign, each.bucket) not in seeds_of)
+        has_unlisted = any(bucket not in seeds_of for bucket in buckets)
         own_seeds = (each.seed for each in tracked.reproducers if each.seed is not None)
         card = Card(
             id=best.id,
             state=tracked.state,
             kind=best.kind,
             title=best.title,
-            count=len(samples) + unlisted,
+            count=tracked.count if has_unlisted else len(samples),
             description=stored_description(database, best),
             compilers=[],
             matrix={},
@@ -291,7 +295,13 @@ def _messages(signatures: Sequence[Signature]) -> tuple[str, ...]:
 
 
 def _replays(evidence: Path, worker: str | None) -> dict[str, str]:
-    return dict(zip(("Replay here", f"Replay on {worker}"), replay_commands(evidence, worker), strict=False))
+    return dict(
+        zip(
+            ("Replay here", f"Replay on the worker that found it ({worker})"),
+            replay_commands(evidence, worker),
+            strict=False,
+        )
+    )
 
 
 def _with_history(card: Card, tracked: TrackedFinding, database: Database) -> Card:

@@ -19,6 +19,7 @@ from farm.store.findings.rows import CampaignRow, Check, CompilerRow, NumberedRo
 
 FILE_NAME = "findings.db"
 _WAIT_SECONDS = 300
+_ANOTHER_DB = "name another file with --db"
 
 R = TypeVar("R", bound=TableRow)
 sqlite3.register_converter("JSON", json.loads)
@@ -114,14 +115,17 @@ def reading(path: Path) -> Iterator[Database]:
 
 
 @contextmanager
-def copy_in_memory(path: Path) -> Iterator[Database]:
-    """Open a copy that may be changed, and is then thrown away. The file is only read, and may be a stranger's."""
+def copy_in_memory(path: Path, or_else: str = _ANOTHER_DB) -> Iterator[Database]:
+    """Open a copy that may be changed, and is then thrown away. The file is only read, and may be a stranger's.
+
+    `or_else` is the advice to give if it is the wrong file.
+    """
     require(path)
-    with _translating_errors(path), closing(_connect(":memory:")) as copy:
+    with _translating_errors(path, or_else), closing(_connect(":memory:")) as copy:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=_WAIT_SECONDS)) as file:
             file.backup(copy)
         copy.execute("PRAGMA trusted_schema = OFF")
-        version = _version_of(copy, path)
+        version = _version_of(copy, path, or_else)
         if copy.execute("SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')").fetchone():
             raise FarmError(f"{path} has views or triggers, which the farm never writes", "name another file")
         migrate(copy, version)
@@ -173,27 +177,27 @@ def _back_up(path: Path, backup: Path) -> None:
 
 
 @contextmanager
-def _translating_errors(path: Path) -> Iterator[None]:
+def _translating_errors(path: Path, or_else: str = _ANOTHER_DB) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, msgspec.DecodeError, json.JSONDecodeError) as error:
         raise FarmError(
             f"cannot use the findings database {path}: {error}",
-            "check its path, its permissions and the free space; if it is damaged, restore it or give another --db",
+            f"check its path, its permissions and the free space; if it is damaged, restore it or {or_else}",
         ) from None
 
 
-def _version_of(connection: sqlite3.Connection, path: Path) -> int:
+def _version_of(connection: sqlite3.Connection, path: Path, or_else: str = _ANOTHER_DB) -> int:
     """Return its schema's number, which is 0 for an empty file."""
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if application != APPLICATION_ID and (application, version, tables) != (0, 0, 0):
-        raise FarmError(f"{path} is not a findings database", "name another file with --db")
+        raise FarmError(f"{path} is not a findings database", or_else)
     if version > SCHEMA_VERSION:
         raise FarmError(
             f"{path} is from a newer release: its schema is {version}, and this one knows {SCHEMA_VERSION}",
-            "upgrade moonfarm, or name another file with --db",
+            f"upgrade moonfarm, or {or_else}",
         )
     return int(version)
 

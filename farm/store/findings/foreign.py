@@ -22,6 +22,7 @@ WEB_ADDRESS = re.compile(r"https?://[!-~]+")
 _ID = re.compile(r"\w[\w-]{0,63}", re.ASCII)
 _FOLDER_NAME = re.compile(r"(?!\.\.?\Z)[^/\\:\x00-\x1f]{1,255}")
 _RELEASE = re.compile(r"(moon|npm)(@\w[\w.+-]*)?", re.ASCII)
+_THE_RIGHT_FILE = "name the other person's findings.db"
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ class ForeignDatabase:
 
 def read_foreign(path: Path) -> ForeignDatabase:
     if not path.is_file():
-        raise FarmError(f"there is no findings database at {path}", "name the other person's findings.db")
+        raise FarmError(f"there is no findings database at {path}", _THE_RIGHT_FILE)
     try:
-        with copy_in_memory(path) as database:
+        with copy_in_memory(path, _THE_RIGHT_FILE) as database:
             return _read(database)
     except (LookupError, ValueError, TypeError, AssertionError, RecursionError) as error:
         raise FarmError(

@@ -1,5 +1,6 @@
 """Add a finished campaign's findings to the database, each beside what is already known of it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -62,8 +63,18 @@ def import_campaign(
             importer.add(finding)
     for finding in awaiting:
         importer.keep_for_later(finding)
+    note_shared_seeds(database, importer.campaign, summary)
     if not earlier:
         database.update(CampaignRow, importer.campaign.id, last_check=database.last_id(Check))
+
+
+def note_shared_seeds(database: Database, campaign: CampaignRow, summary: Summary) -> None:
+    """Store which samples showed several findings, so that each still counts once if those are merged."""
+    times_shown = Counter(seed for finding in summary.findings for seed in set(finding.seeds))
+    for finding in summary.findings:
+        if shared := [seed for seed in dict.fromkeys(finding.seeds) if times_shown[seed] > 1]:
+            for first in database.select(SightingRow, campaign=campaign.id, bucket=finding.id)[:1]:
+                database.update(SightingRow, first.id, shared_seeds=shared)
 
 
 def add_unreduced(database: Database, root: Path, task: Task, campaign: CampaignRow, finding: Finding) -> None:
@@ -119,8 +130,9 @@ class _CampaignImport:
     def add(self, finding: Finding) -> None:
         others = [path for path in finding.reductions if path != finding.reduction][:_MOST_REPRODUCERS]
         lead = self._add_reproducer(finding, None, max(len(finding.seeds) - len(others), 1))
-        for path in others:
-            self._add_reproducer(self._as_reduced_by(finding, path), lead, 1)
+        for counted, path in enumerate(others, 1):
+            # One sample may have been reduced several times.
+            self._add_reproducer(self._as_reduced_by(finding, path), lead, int(counted < len(finding.seeds)))
 
     def keep_for_later(self, finding: Finding) -> None:
         """Store an unreduced failure as a finding of its own. It may be any known bug, until it is reduced."""

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 
 from farm.store.findings.database import Database
 from farm.store.findings.foreign import ForeignDatabase
-from farm.store.findings.merging import MARKS, absorb, keep_id, supersede
+from farm.store.findings.matching import Match, keep_apart, likeness
+from farm.store.findings.merging import MARKS, OVERRULINGS, absorb, keep_id, supersede
 from farm.store.findings.rows import CampaignRow, Check, CompilerRow, FindingRow, Reproducer, SightingRow
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from worker.targets import planner_of
+
+_LEAST_LIKENESS = 1 / 3
 
 
 @dataclass
@@ -26,6 +29,8 @@ class JoinOutcome:
     changes: list[str] = field(default_factory=list)
     """What became different about the findings that this database had."""
     conflicts: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """The joins that a person should look at."""
 
 
 def join(database: Database, other: ForeignDatabase) -> JoinOutcome:
@@ -39,6 +44,7 @@ class _Join:
         self._before = FindingsSnapshot(database)
         self._outcome = JoinOutcome()
         self._anchors = database.select(Reproducer, is_anchor=True)
+        self._import_number = 1 + max((each.import_number for each in database.select(Reproducer)), default=0)
         self._our_campaigns = {row.task: row for row in self._before.campaigns.values()}
         self._our_buckets = {
             (self._before.campaigns[each.campaign].task, each.bucket): each.reproducer
@@ -50,8 +56,10 @@ class _Join:
         """Our unreduced programs that they have reduced, each with the result."""
 
     def run(self) -> JoinOutcome:
-        for theirs in self._other.snapshot.findings.values():
-            self._add_finding(theirs)
+        matches = list(map(self._match, self._other.snapshot.findings.values()))
+        keep_apart(matches, self._before)
+        for match in matches:
+            self._add_finding(match)
         compilers = self._add_compilers()
         self._add_campaigns(compilers)
         self._add_checks(compilers)
@@ -60,29 +68,54 @@ class _Join:
                 supersede(self._database, unreduced, reduced)
         self._add_ids()
         self._add_marks()
-        after = FindingsSnapshot(self._database)
-        for name, then in self._before.findings.items():
-            if name in after.findings and (now := after.findings[name].state) != then.state:
-                self._outcome.changes.append(f"{name} was {then.state}, and is now {now}")
+        self._note_changes(FindingsSnapshot(self._database))
         return self._outcome
 
-    def _add_finding(self, theirs: TrackedFinding) -> None:
+    def _note_changes(self, after: FindingsSnapshot) -> None:
+        for name, then in self._before.findings.items():
+            if (now := after.findings.get(name)) is None:
+                continue
+            for old, new in ((then.state, now.state), (then.triage.severity, now.triage.severity)):
+                if old != new:
+                    self._outcome.changes.append(f"{name} was {old}, and is now {new}")
+            if (shown := now.best_reproducer).id != then.best_reproducer.id:
+                self._outcome.changes.append(f"{name} now shows its reproducer {shown.id}: {shown.title}")
+
+    def _match(self, theirs: TrackedFinding) -> Match:
         new, shared = self._sort_reproducers(theirs)
-        if not (new or shared):
+        return Match(theirs, new, shared, self._alike(theirs, new, is_met=bool(shared)))
+
+    def _add_finding(self, match: Match) -> None:
+        if not (match.new or match.shared or match.moved):
             return
-        same_bug = [*shared, *self._alike(theirs, new, is_met=bool(shared))]
-        if same_bug:
-            home = self._unite(theirs, same_bug)
+        if same_bug := [*match.shared, *match.alike]:
+            home = self._unite(match.theirs, same_bug)
             self._outcome.shared += 1
+            self._note_unlike(home, match.new)
         else:
-            home = self._free_id(theirs)
+            home = self._free_id(match)
             self._database.insert(FindingRow(id=home))
             self._outcome.added += 1
-        for reproducer in new:
-            self._database.insert(replace(reproducer, finding=home))
+        for name in match.moved:
+            self._outcome.changes.append(f"{name} moves from {self._finding_of(name)} to {home}: they keep those apart")
+            self._database.update(Reproducer, name, finding=home, is_anchor=True)
+        for reproducer in match.new:
+            self._database.insert(replace(reproducer, finding=home, import_number=self._import_number))
             self._database.insert(self._other.programs[reproducer.id])
             self._stands_for[reproducer.id] = reproducer.id
             self._outcome.untrusted += reproducer.is_untrusted
+
+    def _note_unlike(self, home: str, new: list[Reproducer]) -> None:
+        """Tell of each program that joins a finding of ours, though it has little in common with it."""
+        ours = self._before.findings.get(home)
+        if ours is None or ours.awaits_reduction:
+            return
+        for each in new:
+            if each.reduction != "awaited" and likeness([each], ours.reproducers) < _LEAST_LIKENESS:
+                self._outcome.doubts.append(
+                    f"{home} gains a program that is unlike its own: {each.title}."
+                    f" If that is another bug, run `farm findings split {home} {each.id}`"
+                )
 
     def _sort_reproducers(self, theirs: TrackedFinding) -> tuple[list[Reproducer], list[str]]:
         """Return the reproducers that we lack, and the ids of ours that are the same program or the same sample."""
@@ -147,9 +180,12 @@ class _Join:
                 self._outcome.changes.append(f"{name} is merged into {kept}")
         return kept
 
-    def _free_id(self, theirs: TrackedFinding) -> str:
-        """Return its own id, unless another pair's finding has that here."""
-        if theirs.row.id not in self._before.by_id and not self._database.select(FindingRow, id=theirs.row.id):
+    def _free_id(self, match: Match) -> str:
+        """Return its own id, unless another finding has that here."""
+        theirs = match.theirs
+        named = self._before.by_id.get(theirs.row.id)
+        is_unclaimed = named is None or named.reproducer_named(theirs.row.id).id in match.moved
+        if is_unclaimed and not self._database.select(FindingRow, id=theirs.row.id):
             return theirs.row.id
         numbered = (f"{theirs.row.id}-{number}" for number in count(2))
         name = next(each for each in numbered if not self._database.select(FindingRow, id=each))
@@ -214,22 +250,28 @@ class _Join:
             )
 
     def _add_marks(self) -> None:
-        theirs_by_home: dict[str, list[FindingRow]] = defaultdict(list)
+        theirs_by_home: dict[str, list[TrackedFinding]] = defaultdict(list)
         for theirs in self._other.snapshot.findings.values():
             if reproducer := self._counterpart(theirs):
-                theirs_by_home[self._finding_of(reproducer)].append(theirs.row)
-        for home, rows in theirs_by_home.items():
+                theirs_by_home[self._finding_of(reproducer)].append(theirs)
+        for home, findings in theirs_by_home.items():
+            rows = [each.row for each in findings]
             if len(rows) > 1:
                 names = " and ".join(row.id for row in rows)
-                self._outcome.conflicts.append(f"{names} are apart there, and stay one finding here: {home}")
+                here = {each.id for each in self._database.select(Reproducer, finding=home)}
+                last = [each.id for each in findings[-1].reproducers if each.id in here]
+                self._outcome.conflicts.append(
+                    f"{names} are apart there, but {home} had programs of both here, and stays one finding."
+                    f" To part them, run `farm findings split {home} {' '.join(last) or 'REPRODUCER'}`"
+                )
             for mark in MARKS:
                 self._add_mark(home, mark, [getattr(row, mark) for row in rows])
 
     def _add_mark(self, home: str, mark: str, values: list[str | None]) -> None:
         ours = getattr(self._database.select(FindingRow, id=home)[0], mark)
-        would_hide_a_bug = mark == "ignored" and None in values
+        is_of_only_a_part = mark in ("ignored", *OVERRULINGS) and None in values
         for value in dict.fromkeys(filter(None, values)):
-            if ours is None and not would_hide_a_bug:
+            if ours is None and not is_of_only_a_part:
                 ours = value
                 self._database.update(FindingRow, home, **{mark: value})
                 if home in self._before.findings:

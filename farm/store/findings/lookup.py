@@ -1,6 +1,8 @@
 """Find what an id names: a finding of the database, or a failure that is still only in its campaign's task folder."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from broker import folder
 from broker.errors import FarmError
 from broker.text import command_line, one_line
 from farm.store.findings.database import Database, reading, writing
-from farm.store.findings.importing import add_unreduced
+from farm.store.findings.importing import add_unreduced, note_shared_seeds
 from farm.store.findings.rows import CampaignRow, Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding, no_single_finding
 from farm.store.opening import open_task
@@ -69,6 +71,15 @@ def track_in(path: Path, names: Sequence[str]) -> list[TrackedFinding]:
             return track(database, names)
     with writing(path) as database:
         return track(database, names)
+
+
+def learn_shared_seeds(database: Database, findings: Sequence[TrackedFinding]) -> None:
+    """Read from the task folders which samples these findings share. An earlier release did not store that."""
+    times_met = Counter(number for each in findings for number in {seen.campaign for seen in each.sightings})
+    for campaign, root in finished_task_folders(database, findings[0].snapshot):
+        if times_met[campaign.id] > 1:
+            with suppress(FarmError):  # A damaged folder must not stop a merge.
+                note_shared_seeds(database, campaign, folder.load(root / "summary.json", Summary))
 
 
 def finished_task_folders(database: Database, snapshot: FindingsSnapshot) -> Iterator[tuple[CampaignRow, Path]]:

@@ -4,7 +4,8 @@ from farm.store.findings.database import Database
 from farm.store.findings.importing import delete_reproducer
 from farm.store.findings.rows import AliasRow, FindingRow, Reproducer, SightingRow
 
-MARKS = ("ignored", "upstream", "owner", "note", "severity", "component")
+OVERRULINGS = ("severity", "component")
+MARKS = ("ignored", "upstream", "owner", "note", *OVERRULINGS)
 """The fields of a finding that a person sets."""
 
 
@@ -17,14 +18,16 @@ def absorb(database: Database, kept: str, other: str) -> None:
     keep_id(database, other, moved[0].id)
 
 
-def carry_marks(database: Database, source: FindingRow, kept: str) -> None:
+def carry_marks(database: Database, source: FindingRow, kept: str, *, is_its_successor: bool = False) -> None:
     """Give a finding the marks that it lacks. Those that it cannot take are written into its note.
 
-    It never becomes ignored in this way, since that would hide a bug which nobody chose to hide.
+    It never becomes ignored in this way, since that would hide a bug which nobody chose to hide. A severity or a
+    component was a judgement of the source alone, so only the finding that the source has become takes those.
     """
+    withheld = ("ignored",) if is_its_successor else ("ignored", *OVERRULINGS)
     (row,) = database.select(FindingRow, id=kept)
     theirs = {mark: value for mark in MARKS if (value := getattr(source, mark)) not in (None, getattr(row, mark))}
-    taken = {mark: value for mark, value in theirs.items() if getattr(row, mark) is None and mark != "ignored"}
+    taken = {mark: value for mark, value in theirs.items() if getattr(row, mark) is None and mark not in withheld}
     if left := "; ".join(f"{mark}: {value}" for mark, value in theirs.items() if mark not in taken and mark != "note"):
         left = f"{source.id} had {left}"
     notes = dict.fromkeys(filter(None, (row.note, source.note, left)))

@@ -113,6 +113,11 @@ def _add_triage(connection: sqlite3.Connection) -> None:
         )
 
 
+def _note_imports_and_shared_seeds(connection: sqlite3.Connection) -> None:
+    connection.execute("ALTER TABLE reproducers ADD COLUMN import_number INTEGER NOT NULL DEFAULT 0")
+    connection.execute("ALTER TABLE sightings ADD COLUMN shared_seeds JSON NOT NULL DEFAULT '[]'")
+
+
 def _remark_of(row: sqlite3.Row) -> str:
     """Return what follows a stored title: that it is not reduced, or the name of the file that a person added."""
     if row["title"].endswith(NOT_REDUCED):
@@ -134,7 +139,13 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-_STEPS = (_create_tables, _note_reductions_and_tell_pairs_apart, _name_targets_and_renew_signatures, _add_triage)
+_STEPS = (
+    _create_tables,
+    _note_reductions_and_tell_pairs_apart,
+    _name_targets_and_renew_signatures,
+    _add_triage,
+    _note_imports_and_shared_seeds,
+)
 SCHEMA_VERSION = len(_STEPS)
 
 

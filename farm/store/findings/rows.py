@@ -81,6 +81,8 @@ class Reproducer(TableRow, frozen=True, kw_only=True):
     """None if only its kind is known."""
     is_untrusted: bool = False
     """It came from another database with commands of its own, and no person here has agreed to run them."""
+    import_number: int = 0
+    """Which import brought it, counting from 1. It is 0 if it was found or added here."""
 
 
 class ProgramRow(TableRow, frozen=True, kw_only=True):
@@ -112,6 +114,8 @@ class SightingRow(NumberedRow, frozen=True, kw_only=True):
     """The finding's id in that campaign's own summary."""
     reproducer: str
     samples: int
+    shared_seeds: tuple[int, ...] = ()
+    """The bucket's seeds that are in another bucket too. Only the bucket's first sighting has them."""
 
 
 class Check(NumberedRow, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from broker.errors import FarmError
 from broker.model.observations import Compiler
 from broker.model.routing import toolchain_family
 from broker.model.settings import backend_of
-from broker.model.triage import Triage, triage_by_kind
+from broker.model.triage import SEVERITIES, SEVERITY_IS_A_GUESS, Triage, triage_by_kind
 from broker.text import clipped, compiler_words, one_line
 from farm.store.findings.database import Database
 from farm.store.findings.history import Change, History, history_of, release_order
@@ -37,20 +37,47 @@ class TrackedFinding:
 
     @cached_property
     def best_reproducer(self) -> Reproducer:
-        """Return the reproducer to show: one that still fails, is confirmed, and then is the smallest."""
-        history = self.history
-        return min(
-            self.reproducers,
-            key=lambda r: (r.id not in history.failing, not history.rate_of(r.id)[0], r.is_untrusted, r.size),
-        )
+        """Return the reproducer to show."""
+        return min(self.reproducers, key=self._preference)
+
+    def _preference(self, reproducer: Reproducer) -> tuple[object, ...]:
+        """Prefer one that surely fails, then one that was here before an import, then the worst, then the smallest."""
+        return self._doubts(reproducer), reproducer.import_number, _severity_order(reproducer), reproducer.size
+
+    def _doubts(self, reproducer: Reproducer) -> tuple[bool, ...]:
+        is_cleared = reproducer.id not in self.history.failing
+        is_unconfirmed = not self.history.rate_of(reproducer.id)[0]
+        return is_cleared, is_unconfirmed, reproducer.is_untrusted, reproducer.reduction == "awaited"
+
+    def reproducer_named(self, name: str) -> Reproducer:
+        """Return the program that one of its ids, or the start of one, names. Its own id names the one to show."""
+
+        def fits(whole: str) -> bool:
+            return whole == name if name in self.snapshot.by_id else whole.startswith(name)
+
+        if fits(self.row.id):
+            return self.best_reproducer
+        found_under = {each.reproducer for each in self.sightings if fits(each.bucket)}
+        found_under |= {each.reproducer for each in self.snapshot.aliases if fits(each.id)}
+        named = [each for each in self.reproducers if fits(each.id)]
+        named = named or [each for each in self.reproducers if each.id in found_under]
+        return min(named, key=self._preference, default=self.best_reproducer)
 
     @cached_property
     def triage(self) -> Triage:
-        """Return its severity and component. What a person has set overrules the farm."""
-        triage = self.best_reproducer.triage or triage_by_kind(self.best_reproducer.kind)
+        """Return its component, and the severity of its worst sure reproducer. A person overrules the farm."""
+        best = self.best_reproducer
+        as_sure = (each for each in self.reproducers if self._doubts(each) == self._doubts(best))
+        worst = min((best, *as_sure), key=_severity_order)
+        triage = _triage_of(best)
+        of_component = triage.why.partition(SEVERITY_IS_A_GUESS)[0].strip()
+        of_severity = "".join(_triage_of(worst).why.partition(SEVERITY_IS_A_GUESS)[1:])
+        if worst is not best:
+            of_severity = f"The severity is that of its imported reproducer {worst.id}: {worst.title}. {of_severity}"
         if self.row.component:
-            triage = replace(triage, component=self.row.component, is_guess=False, why="A person has set it.")
-        return replace(triage, severity=self.row.severity or triage.severity)
+            triage, of_component = replace(triage, component=self.row.component, is_guess=False), "A person has set it."
+        why = of_component if self.row.severity else f"{of_component} {of_severity}".strip()
+        return replace(triage, severity=self.row.severity or _triage_of(worst).severity, why=why)
 
     @property
     def rank(self) -> tuple[int, bool, bool]:
@@ -106,7 +133,10 @@ class TrackedFinding:
 
     @property
     def count(self) -> int:
-        return sum(sighting.samples for sighting in self.sightings)
+        """Return how many samples showed it. One that showed two findings which are now merged counts once."""
+        shared = [(sighting.campaign, seed) for sighting in self.sightings for seed in sighting.shared_seeds]
+        repeats = len(shared) - len(set(shared))
+        return max(sum(sighting.samples for sighting in self.sightings) - repeats, len(set(shared)))
 
     @property
     def first_seen(self) -> str:
@@ -155,6 +185,14 @@ class TrackedFinding:
         )
 
 
+def _triage_of(reproducer: Reproducer) -> Triage:
+    return reproducer.triage or triage_by_kind(reproducer.kind)
+
+
+def _severity_order(reproducer: Reproducer) -> int:
+    return list(SEVERITIES).index(_triage_of(reproducer).severity)
+
+
 class FindingsSnapshot:
     """All findings as they were when it was made. It does not see later writes."""
 
@@ -169,7 +207,8 @@ class FindingsSnapshot:
             self.findings[reproducer.finding].reproducers.append(reproducer)
         for sighting in database.select(SightingRow):
             self.by_reproducer[sighting.reproducer].sightings.append(sighting)
-        self._aliases = {alias.id: self.by_reproducer[alias.reproducer] for alias in database.select(AliasRow)}
+        self.aliases = database.select(AliasRow)
+        self._by_alias = {alias.id: self.by_reproducer[alias.reproducer] for alias in self.aliases}
         for check in database.select(Check):
             self.by_reproducer[check.reproducer].checks.append(check)
 
@@ -177,7 +216,7 @@ class FindingsSnapshot:
     def by_id(self) -> dict[str, TrackedFinding]:
         """Return the findings by every id that they, or their reproducers, have or once had."""
         buckets = {s.bucket: tracked for tracked in self.findings.values() for s in reversed(tracked.sightings)}
-        return self._aliases | buckets | self.by_reproducer | self.findings
+        return self._by_alias | buckets | self.by_reproducer | self.findings
 
     def starting_with(self, start: str) -> dict[str, TrackedFinding]:
         """Return each finding that has an id which starts so, by one such id."""

@@ -16,7 +16,7 @@ from farm.store.findings.programs import stored_recording
 from farm.store.findings.rows import CompilerRow, FindingRow
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from farm.workflows.upstream.tracker import Issue, Tracker
-from worker.planning.issues import IssueReplayer, IssueTrial, KnownReproducer, OtherRelease
+from worker.planning.issues import IssueMatch, IssueReplayer, IssueTrial, KnownReproducer, OtherRelease
 from worker.sandbox.confinement import can_block_sockets, landlock
 
 _DEFAULT_DATABASE = Path("runs", "findings.db")
@@ -44,7 +44,7 @@ def compare_with_tracker(tracker: Tracker, db: Path, replayer: IssueReplayer) ->
     tried = list(zip(tracker.issues, trials, strict=True))
     # If several issues show one finding, the open one is the link to keep.
     links = (
-        _link(issue, snapshot.findings[match.finding], match.evidence, db)
+        _link(issue, snapshot.findings[match.finding], match, db)
         for issue, trial in sorted(tried, key=lambda pair: (not pair[0].is_open, pair[0].is_pull_request))
         for match in trial.matches
     )
@@ -101,16 +101,18 @@ def _standing_of(issue: Issue, trial: IssueTrial, findings: Sequence[TrackedFind
     )
 
 
-def _link(issue: Issue, tracked: TrackedFinding, evidence: str, db: Path) -> SuggestedLink:
+def _link(issue: Issue, tracked: TrackedFinding, match: IssueMatch, db: Path) -> SuggestedLink:
     flags = () if db == _DEFAULT_DATABASE else ("--db", db)
     command = command_line("farm", "findings", "mark", tracked.row.id, "--upstream", issue.link, *flags)
     link = SuggestedLink(
         finding=tracked.row.id,
         finding_title=tracked.best_reproducer.title,
+        reproducer=match.reproducer,
+        reproducer_title=next(each.title for each in tracked.reproducers if each.id == match.reproducer),
         issue=issue.name,
         issue_title=issue.title or "",
         url=issue.link,
-        evidence=evidence,
+        evidence=match.evidence,
         status="suggested",
         linked_to=None,
         command=command if issue.link else None,
@@ -134,7 +136,7 @@ def _reproducers_of(tracked: TrackedFinding, database: Database) -> Iterator[Kno
     failed_on = frozenset(compiler.sha256 for compiler in _compilers_of(tracked))
     for each in tracked.reproducers:
         if each.is_anchor or each is tracked.best_reproducer:
-            yield KnownReproducer(tracked.row.id, each.signatures, stored_recording(database, each), failed_on)
+            yield KnownReproducer(each.id, tracked.row.id, each.signatures, stored_recording(database, each), failed_on)
 
 
 def _other_releases(findings: Sequence[TrackedFinding], today: Compiler) -> list[OtherRelease]:

@@ -28,8 +28,8 @@ def exported(entry: Entry, recording: ProgramRecording, executor: Executor) -> E
     """Export a finding as a test if it still fails as one, and otherwise as it was found."""
     name, title, kind = entry.id, entry.title, entry.kind
     program, remark = recording.program, "as it was found"
-    right = [r.stdout for r in recording.attempt.results if recording.cells()[r.configuration] == RIGHT]
-    expected = program.expected if program.expected is not None else next(iter(right), None)
+    right = [configuration for configuration, cell in recording.cells().items() if cell == RIGHT]
+    expected = program.expected if program.expected is not None else recording.output_on(right)
     if program.is_one_file and (text := as_test(recording.source, f"{name}: {title}", expected)):
         test = Program(
             files={MAIN_FILE: text},
@@ -91,4 +91,6 @@ def _checked(test: Program, recording: ProgramRecording, executor: Executor) -> 
         return f"a test, not checked: {error.cause}"
     if done.compiler.sha256 != then.compiler.sha256:
         return f"a test, not checked: {then.compiler.toolchain} is another compiler now"
+    if any(cells.get(name) == RIGHT != cell for name, cell in done.recording.cells().items()):
+        return "as it was found, since as a test it also fails where the compiler is right"
     return f"a test, which fails on {then.compiler.toolchain}" if done.finding else None

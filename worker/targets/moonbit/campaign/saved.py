@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from broker.text import command_line, one_line
 from broker.text_files import read_text
 from worker.pipeline.unfinished import unreduced
 from worker.planning.recording import (
+    RIGHT,
     Description,
     Executor,
     Recording,
@@ -50,7 +51,7 @@ from worker.targets.moonbit.running.backends import compare_backends
 from worker.targets.moonbit.running.cures import is_cured
 from worker.targets.moonbit.running.evidence import EQUIVALENCE
 from worker.targets.moonbit.running.facts import facts_of
-from worker.targets.moonbit.running.judge import complaint_of, host_error
+from worker.targets.moonbit.running.judge import complaint_of, host_error, judged
 from worker.targets.moonbit.running.saving import EXPECTED, listing_name, restored, shown_listing
 from worker.targets.moonbit.running.symptoms import signatures_of, symptoms_of
 from worker.targets.moonbit.running.views import view
@@ -230,6 +231,25 @@ class ProgramRecording(Recording[Attempt]):
     def repeats_good_side(self, recorded: Recording[Attempt]) -> bool:
         before = {result.stdout for result in recorded.attempt.results if result.status == "valid"}
         return self.expected is not None or not before or self.attempt.results[0].stdout in before
+
+    def output_on(self, configurations: Collection[str]) -> str | None:
+        """Return what all those configurations printed. Return None unless each ran it, and all printed the same."""
+        results = [each for each in self.attempt.results if each.configuration in configurations]
+        are_whole = all(each.status == "valid" and each.run and not each.run.trimmed for each in results)
+        outputs = {each.stdout for each in results}
+        return outputs.pop() if self.program.judged_after == "run" and are_whole and len(outputs) == 1 else None
+
+    def with_right_output_from(self, original: Recording[Attempt]) -> "ProgramRecording | None":
+        """Take the word of the configurations that gave the original's right output, if they still agree."""
+        if self.expected is not None or original.expected is None:
+            return None
+        expected = self.output_on([name for name, cell in original.cells().items() if cell == RIGHT])
+        if expected is None:
+            return None
+        comparison = judged(self.attempt.results, replace(self.program, expected=expected))
+        answered = ProgramRecording(replace(self.attempt, comparison=comparison), self.source, expected, self.note)
+        kinds_before, kinds_now = ([each.kind for each in one.failures()[:1]] for one in (self, answered))
+        return answered if kinds_now and kinds_now == kinds_before else None
 
     def fails_as_it_should(self, recorded: Recording[Attempt]) -> bool:
         return is_cured(self.program, recorded.attempt.results, self.attempt.results)

@@ -57,8 +57,9 @@ class MoonBitIssues:
     ) -> None:
         """Run the issues' programs on today's compiler, or else on that release, and note what they show."""
         with_programs = [issue for issue in issues if issue.programs]
+        which = "issues that do not fail today" if release else "issues that have a program"
         for number, issue in enumerate(with_programs, 1):
-            self.show_step(f"replaying issue {number} of {len(with_programs)} on {runs.plan.toolchain}")
+            self.show_step(f"replaying the {which} on {runs.plan.toolchain}: {number} of {len(with_programs)}")
             for program in issue.programs:
                 try:
                     run = runs.run_first_accepted(program.spellings)
@@ -68,12 +69,14 @@ class MoonBitIssues:
                         program.older.append(run)
                     matches = _matches(run, self._possible(known, program) if release else known, runs)
                 except FarmError as error:
-                    issue.skipped.append(f"{program.subject} met an error on {runs.plan.toolchain}: {error.cause}")
+                    issue.skipped.append(
+                        f"{program.subject} met an error on {runs.plan.toolchain}: {error.cause.rstrip('.')}"
+                    )
                     continue
                 program.shows_a_finding |= bool(matches) and release is None
-                for finding, words in matches:
+                for finding, reproducer, words in matches:
                     evidence = f"{on_compiler(run)}, {program.subject} {words}"
-                    issue.matches.setdefault(finding, IssueMatch(finding, evidence))
+                    issue.matches.setdefault(finding, IssueMatch(finding, reproducer, evidence))
 
     def _possible(self, known: Sequence[KnownReproducer], program: ProgramEvidence) -> list[KnownReproducer]:
         """Leave out the findings that fail today if this program works today. What cured it has not cured them."""
@@ -91,7 +94,7 @@ def _read(issue: IssueText, known_by_code: dict[tuple[str, ...], KnownReproducer
             # The finding knows its right output, which the issue's text does not give.
             program.spellings = [_program_of(same)]
             words = f"The program in {source.place} is the finding's own reproducer."
-            evidence.matches[same.finding] = IssueMatch(same.finding, words)
+            evidence.matches[same.finding] = IssueMatch(same.finding, same.id, words)
         if "extern" in code or foreign_part(program.spellings[0]):
             evidence.skipped.append(f"{program.subject} has foreign code, which is never run")
         else:

@@ -71,13 +71,13 @@ class ProgramRun:
         where = places(set(symptom.signature.configurations), everywhere)
         what = _FAILURE_WORDS.get(symptom.signature.kind, "gives a wrong or a differing result")
         message = self._message_of(symptom)
-        return f"{what} on {where}" + (f": {clipped(message, _LONGEST_MESSAGE)}" if message else "")
+        return f"{what} on {where}" + (f": {_as_clause(message)}" if message else "")
 
     def doubt(self) -> str:
         """Say why a program that shows no bug has not worked either."""
         odd = next((result for result in self.results if result.status != "valid"), None)
         if self.is_refused:
-            return f"does not compile: {clipped(complaint_of(self.results[0]), _LONGEST_MESSAGE)}"
+            return f"does not compile: {_as_clause(complaint_of(self.results[0]))}"
         if self.fails_its_tests:
             return "fails its test on every backend, so the test itself may be wrong"
         if odd is None or symptoms_of(self.results, self.program):
@@ -91,6 +91,11 @@ class ProgramRun:
     def _may_differ_rightly(self, symptom: Symptom) -> bool:
         is_undefined = _UNCHECKED_CALL.search(self.program.listing) or is_undefined_division(self._message_of(symptom))
         return bool(is_undefined) and not self.program.known.is_valid
+
+
+def _as_clause(message: str) -> str:
+    """Shorten a message, and drop its full stop, since the sentence that quotes it has its own."""
+    return clipped(message.rstrip().rstrip("."), _LONGEST_MESSAGE)
 
 
 class ConfinedRuns:

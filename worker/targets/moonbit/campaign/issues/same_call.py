@@ -94,12 +94,13 @@ def matches_by_call(program: Program, known: Sequence[KnownReproducer], runs: Co
             differ_only_as_a_view = our_function.replace("View::", "::") == their_function.replace("View::", "::")
             is_one_function = differ_only_as_a_view or their_function in functions_with_its_code(own)
             if is_one_function and experiment.has_one_effect(ours, theirs):
-                alike = "" if ours.value == theirs.value else " One of those has the same effect in both."
+                swap = " Giving one program the other's integer leaves its result as it was."
                 yield IssueMatch(
                     reproducer.finding,
+                    reproducer.id,
                     f"calls `{their_function}` with {theirs.value}, and the finding calls `{our_function}` with"
-                    f" {ours.value}.{alike} With {ours.ordinary_value} the finding is right, and the issue's result"
-                    " changes too.",
+                    f" {ours.value}.{swap * (ours.value != theirs.value)} With {ours.ordinary_value} instead, the"
+                    " finding's program works and the issue's gives another result, so the integer matters to both.",
                 )
 
 

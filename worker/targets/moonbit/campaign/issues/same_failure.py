@@ -30,14 +30,14 @@ def matches_by_failure(run: ProgramRun, known: Sequence[KnownReproducer], runs: 
     for symptom in {each.signature: each for each in reversed(run.symptoms)}.values():
         seen = run.signatures(symptom)
         possible = [each for each in known if any(_may_become(new, old) for new in seen for old in each.signatures)]
-        candidates = [(each.finding, old) for each in possible for old in _signatures_here(each, runs)]
+        candidates = [(each, old) for each in possible for old in _signatures_here(each, runs)]
         if not candidates:
             continue
         readings = seen if _names_a_place(seen[0]) else _reduced_signatures(run, symptom, runs)
-        alike = [(name, old, new) for name, old in candidates for new in readings if is_surely_same_bug(old, new)]
+        alike = [(each, old, new) for each, old in candidates for new in readings if is_surely_same_bug(old, new)]
         if alike:
-            name, _, new = max(alike, key=lambda each: _likeness(each[1], each[2]))
-            yield IssueMatch(name, f"{run.words_for(symptom)}. {_what_they_share(new)}")
+            reproducer, _, new = max(alike, key=lambda each: _likeness(each[1], each[2]))
+            yield IssueMatch(reproducer.finding, reproducer.id, f"{run.words_for(symptom)}. {_what_they_share(new)}")
 
 
 def is_surely_same_bug(old: Signature, new: Signature) -> bool:
