@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ import psutil
 from worker.settings import default_jobs
 
 FIRST_RELEASE = "6a4c06c"
+LAST_RELEASE = "24d664f"
 _SAMPLING_SECONDS = 0.05
 
 
@@ -77,15 +78,19 @@ def own_redis() -> Iterator[tuple[str, psutil.Process]]:
 
 
 @contextmanager
-def first_release() -> Iterator[Path]:
-    """Its source, from this clone's history. `python -m farm` in that folder runs it."""
+def unpacked(commit: str) -> Iterator[Path]:
+    """Yield a release's source, from this clone's history. `python -m farm` in that folder runs it."""
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "release.zip")
-        command = ["git", "archive", "--output", str(archive), FIRST_RELEASE]
+        command = ["git", "archive", "--output", str(archive), commit]
         if subprocess.run(command, cwd=Path(__file__).parents[1], check=False).returncode:
-            raise click.ClickException(f"this clone lacks commit {FIRST_RELEASE}; run `git fetch --unshallow`")
+            raise click.ClickException(f"this clone lacks commit {commit}; run `git fetch --unshallow`")
         shutil.unpack_archive(archive, folder)
         yield Path(folder)
+
+
+def first_release() -> AbstractContextManager[Path]:
+    return unpacked(FIRST_RELEASE)
 
 
 def resident_by_slot(coordinator: psutil.Process) -> dict[int, int]:
