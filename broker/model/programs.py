@@ -105,6 +105,8 @@ class Program(Struct, frozen=True, kw_only=True, omit_defaults=True):
     unrun: dict[str, str] = {}
     """The tests that were left out as it was read, each with the reason."""
     expected: str | None = None
+    steps: int | None = None
+    """How many steps the evaluator took to work out `expected`. It is never saved, so a replay goes by the clock."""
     protocol: Protocol = "text-v1"
     known: Known = Known()
     member: str | None = None

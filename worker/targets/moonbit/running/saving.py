@@ -32,7 +32,7 @@ def case_files(program: Program) -> Files:
 def as_recorded(program: Program) -> Program:
     """Return the program as `attempt.json` holds it, which leaves the text of a single file to `main.mbt`."""
     files = dict.fromkeys(program.files, "") if program.is_one_file else program.files
-    return replace(program, files=files, expected=None, member=None)
+    return replace(program, files=files, expected=None, steps=None, member=None)
 
 
 def restored(attempt: Attempt, listing: str, expected: str | None) -> Program:

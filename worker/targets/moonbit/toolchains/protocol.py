@@ -11,6 +11,7 @@ from broker.model.observations import Compiler, Diagnosis, Execution, Observatio
 from broker.model.programs import MAIN_FILE, Program
 from broker.model.records import Notice
 from broker.model.settings import Access
+from worker.pipeline.messages import normalise
 
 OUTPUT_LIMIT = 64 * 1024
 LITTLE_MEMORY_MB = 256
@@ -26,7 +27,7 @@ class Strictness(Enum):
     SEARCH = auto()
     """Take any. This is for the reducer's candidates, whose winner is confirmed afterwards."""
     VERDICT = auto()
-    """Take those that cannot change a verdict: a failed build is repeated without them, and that one is reported."""
+    """Take those that cannot change a verdict: a build that fails in a new way is repeated without them."""
     AGAIN = auto()
     """Run it again. Its last build will do, if the toolchain has kept that."""
     STRICT = auto()
@@ -48,6 +49,13 @@ class Limits:
     memory_mb: int | None = None
     """What one run may use. None is for generated programs, which get little memory and little stack."""
     output_limit: int = OUTPUT_LIMIT
+    instructions: int | None = None
+    """A toolchain may stop `main` after this many wasm instructions, or after about as much work in JavaScript."""
+    known_failures: frozenset[tuple[str, str]] = frozenset()
+    """The kinds and normalised messages of failed builds that are known to be the compiler's, and no shortcut's."""
+
+    def is_known(self, failure: Diagnosis | None) -> bool:
+        return failure is not None and (failure.kind, normalise(failure.message)) in self.known_failures
 
 
 def process_memory(memory_mb: int | None) -> int:

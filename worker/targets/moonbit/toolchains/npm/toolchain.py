@@ -125,6 +125,8 @@ class NpmToolchain:
             heap = f"--max-old-space-size={limits.memory_mb}"
             with closing(CompilerProcess(self._node, self._folder, flags=[heap])) as compiler:
                 return _with_advice_if_full(on(compiler, warm, "decoded"), limits.memory_mb)
+        if limits.is_known(execution.diagnosis):
+            return execution
         is_refused = execution.diagnosis is not None and execution.diagnosis.kind == "invalid-artifact"
         has_failed_check = program.judged_after == "check" and _may_have_failed_by_pruning(execution.build)
         if strictness is not Strictness.SEARCH and (is_refused or has_failed_check):
@@ -156,11 +158,12 @@ def build_all(
     *,
     repeats_failures: bool = False,
 ) -> BuiltEntries:
-    """Build each entry point. With `repeats_failures`, a failure is repeated on the whole library."""
+    """Build each entry point. With `repeats_failures`, a new failure is repeated on the whole library."""
     built: BuiltEntries = []
     for entry in entries:
         done = build(compiler, BuildProgram.of(entry.units, configuration, shortcuts), limits.build_timeout_ms)
-        if repeats_failures and shortcuts == "pruned" and _may_have_failed_by_pruning(done.observation):
+        is_in_doubt = _may_have_failed_by_pruning(done.observation) and not limits.is_known(done.diagnosis)
+        if repeats_failures and shortcuts == "pruned" and is_in_doubt:
             done = build(compiler, BuildProgram.of(entry.units, configuration, "decoded"), limits.build_timeout_ms)
         built.append((entry, done))
         if not (done.observation.succeeded or (done.diagnosis and done.diagnosis.kind == "rejected")):
