@@ -12,8 +12,8 @@ from broker.model.records import Result, Signature
 from broker.model.settings import Configuration, Generation
 from worker.dice import Dice
 from worker.targets.moonbit.generators.isolation import failing_parts
-from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Source
-from worker.targets.moonbit.identity import explains, identify, is_same_bug
+from worker.targets.moonbit.generators.protocol import CompilerUnderTest, Generated, Source, build_failure
+from worker.targets.moonbit.identity import explains, identify, is_same_bug, with_constructs_of
 
 DRAWS = 16
 
@@ -35,7 +35,8 @@ def preselected(
             is_wanted = not settings.focus or part.facts.in_focus or compiler.baseline
             if is_wanted and _fails_in_a_new_way(part, result, compiler, known):
                 return _standing_for(tried, part)
-            familiar = part if is_wanted else familiar
+            # The verdict on a build that never ends would wait for it again, on every configuration.
+            familiar = part if is_wanted and result.build.status != "timed-out" else familiar
         if compiler.is_late():
             break
     if familiar:
@@ -48,6 +49,8 @@ def _fails_in_a_new_way(
     part: Generated, result: Result, compiler: CompilerUnderTest, known: Sequence[Signature]
 ) -> bool:
     """Judge it on every configuration, since where a bug shows tells much of which bug it is."""
+    if not compiler.baseline and _is_known_build_failure(part, result, known):
+        return False
     is_slow = result.status == "timed-out" or compiler.is_late()
     configurations = [result.configuration] if is_slow else compiler.configurations
     failures = compiler.failures(part, configurations)
@@ -66,6 +69,14 @@ def _fails_in_a_new_way(
         return any(explains(bug, seen, unrun | others) or is_same_bug(bug, named) for bug in known)
 
     return not all(map(is_known, failures))
+
+
+def _is_known_build_failure(part: Generated, result: Result, known: Sequence[Signature]) -> bool:
+    """Return whether a known bug explains a failed build. Its message tells that, so nothing is built again."""
+    if (failure := build_failure(result)) is None:
+        return False
+    seen = with_constructs_of(failure, part.programs[0].linked_listing)
+    return any(explains(bug, seen) for bug in known)
 
 
 def unlike_pairs(configurations: Sequence[str]) -> list[tuple[str, str]]:

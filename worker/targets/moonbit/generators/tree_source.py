@@ -23,7 +23,7 @@ from worker.targets.moonbit.ir.probes import calling_only
 from worker.targets.moonbit.ir.render import Dialect, as_program, render
 from worker.targets.moonbit.ir.shrink.tidy import without_unused
 from worker.targets.moonbit.ir.types import INT
-from worker.targets.moonbit.semantics.evaluate import evaluate, right_output
+from worker.targets.moonbit.semantics.evaluate import output_and_steps, right_output
 
 
 class GeneratedTree(NamedTuple):
@@ -89,9 +89,9 @@ def _members(tree: ast.ProgramTree, with_equivalents: bool) -> dict[str | None, 
 
 
 def _programs(tree: ast.ProgramTree, protocol: Protocol, with_equivalents: bool, dialect: Dialect) -> Programs:
-    expected = evaluate(tree)
+    expected, steps = output_and_steps(tree)
     return tuple(
-        replace(as_program(member, dialect), expected=expected, protocol=protocol, known=EVERYTHING, member=name)
+        replace(as_program(member, dialect), expected=expected, steps=steps, protocol=protocol, known=EVERYTHING, member=name)
         for name, member in _members(tree, with_equivalents).items()
     )
 

@@ -13,8 +13,10 @@ from broker.model.records import Result
 from broker.model.settings import LIMITS, Plan
 from worker.context import Context
 from worker.pipeline.observe import LEAST_PATIENT_RUN_MS, PATIENCE, patient_limit
+from worker.targets.moonbit.identity import failure_message
 from worker.targets.moonbit.ir.outputs import altered
 from worker.targets.moonbit.running.judge import last_step, status_by_tests, status_of
+from worker.targets.moonbit.running.known_failures import KnownFailures
 from worker.targets.moonbit.running.omissions import with_memory_advice, with_unrun_tests
 from worker.targets.moonbit.running.pace import Slowness, fresh_start_ms, time_trivial_program
 from worker.targets.moonbit.running.slot import WarmToolchains, warm_toolchain
@@ -29,6 +31,9 @@ _HASTY_MUTANT_BUILD_MS = 3_000
 _LOADING_MS = 250
 # A campaign's own limits are for one sample on a warm compiler.
 _UNHURRIED_BUILD_MS, _UNHURRIED_RUN_MS = 120_000, 5_000
+# A usual program needs 100,000 instructions. One of the evaluator's steps may be a costly call of the library.
+_LEAST_INSTRUCTIONS, _INSTRUCTIONS_A_STEP = 20_000_000, 5_000
+_PATIENCE_IN_INSTRUCTIONS = 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Runner:
     context: Context
     toolchain: Toolchain
     plan: Plan
+    known_failures: KnownFailures | None = None
+    """If it has these, a build that fails in one of their ways is not repeated with the whole library."""
 
     def unhurried(self) -> "Runner":
         """Return a runner for trying the toolchain itself, with long limits and no injected fault."""
@@ -73,12 +80,18 @@ class Runner:
         is_hasty: bool = False,
     ) -> Result:
         may_give_up = program.known == EVERYTHING and (is_hasty or strictness is Strictness.SEARCH)
+        # A search gives no second try. Unless it expects a hang, it must see the failures that come late.
+        instructions = _instructions(program, strictness, is_patient=strictness is Strictness.SEARCH and not is_hasty)
 
         def limits(slowness: Slowness) -> Limits:
             build_ms = self._build_ms(program, slowness, is_hasty=is_hasty)
-            return Limits(build_ms, self._run_ms(program, slowness, strictness), tests, start, may_give_up)
+            run_ms = self._run_ms(program, slowness, strictness)
+            return Limits(build_ms, run_ms, tests, start, may_give_up, instructions=instructions)
 
-        return self._result(program, configuration, self._execute_at_pace(program, configuration, limits, strictness))
+        result = self._result(program, configuration, self._execute_at_pace(program, configuration, limits, strictness))
+        if self.known_failures and strictness is Strictness.VERDICT:
+            self.known_failures.add(self.toolchain.compiler, result.status, failure_message(result))
+        return result
 
     def _result(self, program: Program, configuration: str, execution: Execution) -> Result:
         execution = with_memory_advice(with_unrun_tests(execution, program, self.plan), configuration, self.plan)
@@ -142,6 +155,9 @@ class Runner:
         if strictness is Strictness.STRICT and result.run is None:
             start_ms = round(fresh_start_ms(self.context, self.toolchain, result.configuration))
             limits = Limits(limits.build_timeout_ms + PATIENCE * start_ms, limits.run_timeout_ms, limits.tests)
+        if instructions := _instructions(program, strictness, is_patient=True):
+            limits = dataclasses.replace(limits, instructions=instructions)
+            strictness = Strictness.AGAIN if result.run else strictness
         retry = _as_judged(program, self._execute(program, result.configuration, limits, strictness))
         if last_step(retry).status != "timed-out":
             # It was only slow, so its answer counts.
@@ -172,7 +188,17 @@ class Runner:
         limits = dataclasses.replace(
             limits, access=plan.allow, memory_mb=plan.memory_limit_mb, output_limit=plan.output_limit_kb * 1024
         )
+        if self.known_failures:
+            limits = dataclasses.replace(limits, known_failures=self.known_failures.of(self.toolchain.compiler))
         return self.toolchain.execute(program, configuration, limits, strictness)
+
+
+def _instructions(program: Program, strictness: Strictness, *, is_patient: bool) -> int | None:
+    """Return far more instructions than the program can rightly need, or None if only the clock may stop it."""
+    if program.steps is None or strictness is Strictness.STRICT:
+        return None
+    usual = _LEAST_INSTRUCTIONS + _INSTRUCTIONS_A_STEP * program.steps
+    return usual * _PATIENCE_IN_INSTRUCTIONS if is_patient else usual
 
 
 def _has_timed_out(execution: Execution) -> bool:

@@ -47,7 +47,8 @@ class SearchingCompiler:
 
     def run(self, program: Program, configuration: str, start: int | None = None) -> Result:
         strictness = Strictness.AGAIN if start else Strictness.SEARCH
-        return self._runner.run_one(program, configuration, strictness, start=start, is_hasty=bool(start))
+        is_hasty = bool(start or program.steps)
+        return self._runner.run_one(program, configuration, strictness, start=start, is_hasty=is_hasty)
 
     def failures(self, made: Generated, configurations: Sequence[str]) -> list[Signature]:
         results = [as_hang(self.run(made.programs[0], name)) for name in configurations]

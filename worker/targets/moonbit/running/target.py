@@ -42,6 +42,7 @@ from worker.targets.moonbit.running.evidence import gather, saved_case
 from worker.targets.moonbit.running.facts import facts_of
 from worker.targets.moonbit.running.faults import faults_of
 from worker.targets.moonbit.running.fitness import decline_if_unusable
+from worker.targets.moonbit.running.known_failures import KnownFailures
 from worker.targets.moonbit.running.preserving import with_one_control
 from worker.targets.moonbit.running.replay import replay, replay_package
 from worker.targets.moonbit.running.runner import runners_for
@@ -85,12 +86,21 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
 
     def generate(self, job: Examine) -> Generated:
         refuse_foreign_code(self.context, (job.subject,) if job.subject else ())
+        # A gate repeats every failed build, since it may not pass on a guess.
+        if self._baseline_runner is None:
+            known = self.context.kept(KnownFailures)
+            for bug in job.known:
+                known.add(self._runner.toolchain.compiler, bug.kind, bug.message)
+            self._runner = dataclasses.replace(self._runner, known_failures=known)
         return self._source.search(job, self.work, SearchingCompiler(self._runner, job.seconds, self._baseline_runner))
 
     def runs(
         self, program: Subject, effort: Effort, only: Sequence[str] = (), symptom: Symptom | None = None
     ) -> ProgramRuns:
         programs = _programs(program)
+        if effort == "confirmation":
+            # Running out of steps is only a suspicion. The clock settles it.
+            programs = tuple(replace(each, steps=None) for each in programs)
         runs = ProgramRuns(
             self._runner, programs, Strictness.SEARCH if effort == "search" else Strictness.VERDICT, only
         )

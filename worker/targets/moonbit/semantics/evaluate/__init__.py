@@ -11,7 +11,13 @@ _MOST_STEPS = 200_000
 
 def evaluate(program: ProgramTree) -> str:
     """Return what a well-typed program prints. Raises Undefined if the language does not say."""
-    return Machine(Definitions(program.definitions), _MOST_STEPS).output_of(program.main)
+    return output_and_steps(program)[0]
+
+
+def output_and_steps(program: ProgramTree) -> tuple[str, int]:
+    """Return what `evaluate` does, and how many expressions were evaluated on the way."""
+    machine = Machine(Definitions(program.definitions), _MOST_STEPS)
+    return machine.output_of(program.main), _MOST_STEPS - machine.steps_left
 
 
 def right_output(program: ProgramTree) -> str | None:

@@ -64,6 +64,10 @@ class Machine:
         self._schedulers: list[Callable[[], Value] | None] = []
 
     @property
+    def steps_left(self) -> int:
+        return self._steps
+
+    @property
     def is_exhausted(self) -> bool:
         return self._steps < 0
 

@@ -42,6 +42,7 @@ class Engine:
         self._is_for_generated_programs = memory_mb is None
         self._service = WarmProcess(command, minimal_environment(), process_memory(memory_mb), Confinement(readable))
         self._loaded: bytes | None = None
+        self._is_counting = False
 
     def run(
         self,
@@ -50,9 +51,13 @@ class Engine:
         *,
         chosen: int = 0,
         output_limit: int = OUTPUT_LIMIT,
+        instructions: int | None = None,
         may_retry: bool = True,
     ) -> tuple[Observation, Diagnosis | None]:
-        """Run an artifact. `chosen` is the test to run, if it holds tests, or else where `main` starts."""
+        """Run an artifact. `chosen` is the test to run, if it holds tests, or else where `main` starts.
+
+        Only wasmtime counts `instructions`.
+        """
         started = time.monotonic()
 
         def seen(status: Status, code: int | None = None, stdout: bytes = b"", stderr: str = "") -> Observation:
@@ -68,12 +73,23 @@ class Engine:
             )
 
         # A runner keeps the last artifact compiled, since a package may have a thousand tests.
-        sent, self._loaded = None if artifact is self._loaded else artifact, None
-        request = {"artifact": sent, "chosen": chosen, "timeout_ms": timeout_ms, "output_limit": output_limit}
+        is_counting = instructions is not None
+        sent = None if artifact is self._loaded and is_counting == self._is_counting else artifact
+        self._loaded, self._is_counting = None, is_counting
+        request = {
+            "artifact": sent,
+            "chosen": chosen,
+            "timeout_ms": timeout_ms,
+            "output_limit": output_limit,
+            "instructions": instructions,
+        }
         try:
             line = self._service.ask(msgspec.json.encode(request), timeout_ms + _BACKSTOP_MS)
             reply = msgspec.json.decode(line, type=_Reply)
         except ProcessEnded as ended:
+            if is_counting and not ended.killed_from_outside:
+                # Counted code is compiled in a quicker way, which may be what wasmtime failed at.
+                return self.run(artifact, timeout_ms, chosen=chosen, output_limit=output_limit)
             if ended.timed_out:
                 return seen("host-error", stderr=f"the {self._shown[0]} runner stalled"), None
             if FULL_HEAP in ended.stderr and not self._is_for_generated_programs:
@@ -98,11 +114,15 @@ class Engine:
             case "trapped":
                 return seen("exited", 1, reply.stdout, reply.detail), Diagnosis("runtime-crash", reply.message)
             case "timed-out":
-                return seen("timed-out", stdout=reply.stdout), None
+                return seen("timed-out", stdout=reply.stdout, stderr=reply.detail), None
             case "unsupported":
                 return seen("exited", 1, reply.stdout, reply.detail), Diagnosis("unsupported", reply.message)
             case "fault":
                 return seen("host-error", stdout=reply.stdout, stderr=reply.detail), None
+
+    @property
+    def counts_instructions(self) -> bool:
+        return self._shown[0] == "wasmtime"
 
     def close(self) -> None:
         self._loaded = None

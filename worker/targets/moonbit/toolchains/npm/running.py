@@ -23,6 +23,7 @@ from worker.targets.moonbit.toolchains.protocol import Limits
 
 # A generated program that ends needs a few milliseconds.
 _HASTY_MS = 200
+_INSTRUCTIONS_A_MS = 600_000
 _UNSUPPORTED_OPTIONS = {
     "native-stub": "its native stubs were not built",
     "pre-build": "its `pre-build` commands were not run",
@@ -65,10 +66,7 @@ def _run_entry(entry: EntryPoint, build: Build, engine: Engine, limits: Limits) 
     if not (build.observation.succeeded and entry.units[-1].is_main):
         return Execution(build.observation, None, build.diagnosis)
     if not entry.tests:
-        timeout_ms = min(limits.run_timeout_ms, _HASTY_MS) if limits.is_hasty else limits.run_timeout_ms
-        run, diagnosis = engine.run(
-            build.artifact, timeout_ms, chosen=limits.start or 0, output_limit=limits.output_limit
-        )
+        run, diagnosis = _run_main(build.artifact, engine, limits)
         if run.succeeded and (lack := missing_export(entry.units[-1], build.artifact)):
             run, diagnosis = replace(run, code=1, stdout="", stderr=lack.message), lack
         return Execution(build.observation, run, diagnosis)
@@ -82,6 +80,16 @@ def _run_entry(entry: EntryPoint, build: Build, engine: Engine, limits: Limits) 
                 return Execution(build.observation, run, diagnosis, tuple(tests))
             tests.append(_tested(test, run, diagnosis))
     return Execution(build.observation, tests=tuple(tests))
+
+
+def _run_main(artifact: bytes, engine: Engine, limits: Limits) -> tuple[Observation, Diagnosis | None]:
+    """Run `main`. An engine that cannot count instructions gets about the time in which wasmtime runs so many."""
+    timeout_ms = min(limits.run_timeout_ms, _HASTY_MS) if limits.is_hasty else limits.run_timeout_ms
+    instructions = limits.instructions
+    if instructions and not engine.counts_instructions:
+        timeout_ms, instructions = min(timeout_ms, max(instructions // _INSTRUCTIONS_A_MS, _HASTY_MS)), None
+    start = limits.start or 0
+    return engine.run(artifact, timeout_ms, chosen=start, output_limit=limits.output_limit, instructions=instructions)
 
 
 def _tested(test: DeclaredTest, run: Observation, diagnosis: Diagnosis | None) -> Tested:

@@ -4,7 +4,7 @@ import re
 import sys
 import threading
 import time
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -42,6 +42,8 @@ class RunRequest(msgspec.Struct):
     chosen: int
     timeout_ms: int
     output_limit: int
+    instructions: int | None = None
+    """If it is given, the program is stopped after about so many."""
 
 
 class _MissingImport(Exception):
@@ -49,7 +51,7 @@ class _MissingImport(Exception):
 
 
 class WasmRunner:
-    def __init__(self, memory_limit: int, stack_limit: int = 512 << 10) -> None:
+    def __init__(self, memory_limit: int, stack_limit: int = 512 << 10, *, counts_instructions: bool = False) -> None:
         config = wasmtime.Config()
         config.max_wasm_stack = stack_limit
         config.wasm_gc = True
@@ -58,6 +60,10 @@ class WasmRunner:
         config.parallel_compilation = False  # the other cores have workers of their own
         config.cranelift_opt_level = "none"  # a program runs for far less time than it takes to compile
         config.native_unwind_info = False  # a trap's backtrace needs none
+        if counts_instructions:
+            # Counting adds a sixth to the time to compile. Such a program is brief, so slow code wins back far more.
+            config.consume_fuel = True
+            config.cranelift_flag_set("regalloc_algorithm", "single_pass")
         self._engine = wasmtime.Engine(config)
         self._printer = wasmtime.Module(self._engine, _PRINTER)
         self._memory_limit = memory_limit
@@ -72,6 +78,8 @@ class WasmRunner:
         with wasmtime.Store(self._engine) as store:
             store.set_limits(memory_size=self._memory_limit)
             store.set_epoch_deadline(1)
+            if request.instructions is not None:
+                store.set_fuel(request.instructions)
             printer = wasmtime.Instance(store, self._printer, []).exports(store)
             units, count, room = printer["units"], printer["count"], printer["room"]
             assert isinstance(units, wasmtime.Memory)
@@ -88,15 +96,22 @@ class WasmRunner:
             except _MissingImport as lacking:
                 reply = {"outcome": "unsupported", "message": f"the program needs {lacking}, which this runner lacks"}
             except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
-                late = isinstance(error, wasmtime.Trap) and error.trap_code == wasmtime.TrapCode.INTERRUPT
-                reply = {"outcome": "timed-out"} if late else _failure("trapped", error)
-                if isinstance(error, wasmtime.Trap) and _follows_memory_grow(error, self._artifact):
-                    reply["message"] = "wasm trap: out of memory"
+                reply = self._stopped_by(error, request)
             finally:
                 timer.cancel()
                 timer.join()
             printed = units.read(store, 0, 2 * count.value(store)).decode("utf-16-le", errors="replace")
         return reply | {"stdout": printed.encode()}
+
+    def _stopped_by(self, error: Exception, request: RunRequest) -> dict[str, object]:
+        if isinstance(error, wasmtime.Trap):
+            if error.trap_code == wasmtime.TrapCode.INTERRUPT:
+                return {"outcome": "timed-out"}
+            if error.trap_code == wasmtime.TrapCode.OUT_OF_FUEL:
+                return {"outcome": "timed-out", "detail": f"stopped after {request.instructions:,} instructions"}
+            if _follows_memory_grow(error, self._artifact):
+                return _failure("trapped", error) | {"message": "wasm trap: out of memory"}
+        return _failure("trapped", error)
 
     def _strings(self, store: wasmtime.Store, print_char: Extern) -> dict[str, Extern]:
         """Return the imports that stand for JavaScript's strings, if the module is linked to use those."""
@@ -164,9 +179,10 @@ def _failure(outcome: str, error: Exception) -> dict[str, object]:
 
 
 def main() -> None:
-    runner = WasmRunner(memory_limit=int(sys.argv[1]), stack_limit=int(sys.argv[2]))
+    runner = cache(partial(WasmRunner, memory_limit=int(sys.argv[1]), stack_limit=int(sys.argv[2])))
     for runs, line in enumerate(sys.stdin.buffer, start=1):
-        reply = runner.run(msgspec.json.decode(line, type=RunRequest))
+        request = msgspec.json.decode(line, type=RunRequest)
+        reply = runner(counts_instructions=request.instructions is not None).run(request)
         reply["spent"] = runs >= _RUNS_BEFORE_RESTART
         sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
         sys.stdout.buffer.flush()
