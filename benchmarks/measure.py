@@ -35,6 +35,25 @@ class Measured:
         return f"{self.seconds:.1f} s, {self.peak_bytes / 1e6:.0f} MB"
 
 
+class CpuMeter:
+    """It adds up the CPU time of a process and of all its descendants, each as it was last read.
+
+    The system's own total would miss those that outlive their parents, as a killed slot's compiler does.
+    """
+
+    def __init__(self) -> None:
+        self._by_process: dict[psutil.Process, float] = {}
+
+    def read(self, root: psutil.Process) -> None:
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.Error):
+                self._by_process[process] = max(sum(process.cpu_times()[:2]), self._by_process.get(process, 0))
+
+    @property
+    def seconds(self) -> float:
+        return sum(self._by_process.values())
+
+
 def run_farm(
     *arguments: object,
     watch: Callable[[psutil.Process], None] = lambda _: None,

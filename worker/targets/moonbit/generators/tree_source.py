@@ -91,7 +91,14 @@ def _members(tree: ast.ProgramTree, with_equivalents: bool) -> dict[str | None, 
 def _programs(tree: ast.ProgramTree, protocol: Protocol, with_equivalents: bool, dialect: Dialect) -> Programs:
     expected, steps = output_and_steps(tree)
     return tuple(
-        replace(as_program(member, dialect), expected=expected, steps=steps, protocol=protocol, known=EVERYTHING, member=name)
+        replace(
+            as_program(member, dialect),
+            expected=expected,
+            steps=steps,
+            protocol=protocol,
+            known=EVERYTHING,
+            member=name,
+        )
         for name, member in _members(tree, with_equivalents).items()
     )
 

@@ -123,3 +123,12 @@ def test_a_pair_differs_in_target_and_mode_and_each_configuration_is_in_as_many(
     pairs = unlike_pairs(NPM_CONFIGURATIONS)
     assert sorted(name for pair in pairs for name in pair) == sorted(NPM_CONFIGURATIONS * 2)
     assert all(len({part for name in pair for part in name.rsplit("-", 1)}) == 4 for pair in pairs)
+
+
+def test_a_known_crash_is_not_built_on_the_other_configurations(npm, monkeypatch):
+    compiler = compiler_with(npm, crashing_at(long_probes()[0][1]))
+    monkeypatch.setattr(preselection, "DRAWS", 1)
+    first = preselected(SWARM, SEED, CALM, compiler, [])
+    known = compiler.failures(first, THREE[:1])
+    monkeypatch.setattr(compiler, "failures", lambda *_: pytest.fail("it was built again"))
+    assert preselected(SWARM, SEED, CALM, compiler, known).programs == first.programs
