@@ -85,7 +85,7 @@ def parsed_file(file: Path) -> dict[str, Any]:
     try:
         return _parse_toml(read_text(file))
     except _TooManyParts as error:
-        raise FarmError(f"{file} has {error}", "docs/configuration.md lists the fields") from None
+        raise FarmError(f"{file} has {error}", "docs/reference.md lists the fields") from None
     except ValueError as error:
         raise FarmError(f"{file} is not valid TOML: {error}", "correct that line; text needs quotes") from None
     except RecursionError:

@@ -25,7 +25,7 @@ Duration = Annotated[
     ),
 ]
 OWN_SECTIONS = {"moonbit": ("generation", "execution"), "aotjit": ("aotjit",)}
-MANUALS = {"aotjit": "docs/aotjit.md"}
+MANUALS = {"aotjit": "docs/reference.md"}
 """For the sections whose fields are too deep to describe in an error."""
 LAST_SEED = 2**31 - 1
 _ROOM_FOR_A_DURATION = 2**30

@@ -1,4 +1,4 @@
-"""The seven checks of a receipt, C1 to C7, which docs/receipts.md describes. They read no file."""
+"""The seven checks of a receipt, C1 to C7, which README.md here describes. They read no file."""
 
 import re
 from collections.abc import Iterator

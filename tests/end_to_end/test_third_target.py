@@ -1,4 +1,4 @@
-"""The target that docs/extending.md shows, from its seed to its report."""
+"""The target that docs/contributing.md shows, from its seed to its report."""
 
 import re
 import textwrap
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.end_to_end.driver import flags
 
-PAGE = Path(__file__).parents[2] / "docs/extending.md"
+PAGE = Path(__file__).parents[2] / "docs/contributing.md"
 
 
 def test_a_target_of_one_folder_and_one_row_is_hunted_reduced_reported_and_replayed(farm):

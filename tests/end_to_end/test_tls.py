@@ -1,4 +1,4 @@
-"""A Redis that is set up as docs/cluster.md says: deploy's configuration, and the secrets that its script makes."""
+"""A Redis that is set up as docs/operators.md says: deploy's configuration, and the secrets that its script makes."""
 
 import re
 import subprocess

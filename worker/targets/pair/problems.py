@@ -9,7 +9,7 @@ HINTS = {
     "JIT_CMD_SHELL_WRAPPER": "no shell is used: name the program that the script starts, and put the rest in `args`",
     "NO_CASES": 'add one to `cases`, such as {"name": "smoke"}',
     "TOO_MANY_CASES": "raise `maxCases` (up to 1000), split the request, or run it as a campaign",
-    "INVALID_CASE": "correct that field; docs/aotjit.md lists them all",
+    "INVALID_CASE": "correct that field; docs/reference.md lists them all",
     "WORKDIR_NOT_FOUND": "create that folder, or correct `workDir` or `cwd`",
     "SPAWN_FAILED": "check that the program is executable, and built for this system",
     "TIMEOUT": "raise `timeoutMs`, or look for an endless loop or a wait for input",

@@ -1,4 +1,4 @@
-"""Say how bad a failure is, and put that together with its component. docs/triage.md states the rules."""
+"""Say how bad a failure is, and put that together with its component. README.md here states the rules."""
 
 import re
 

@@ -26,7 +26,7 @@ from worker.targets.moonbit.semantics.models.contract import BackendsMayDiffer, 
 from worker.targets.moonbit.semantics.models.mathematics import TOLERANCE_ULPS
 from worker.targets.moonbit.semantics.models.shapes import as_units
 
-PAGE = Path(__file__).parents[5] / "docs/sources.md"
+PAGE = Path(__file__).parents[5] / "worker/targets/moonbit/generators/library/README.md"
 
 
 @pytest.fixture(scope="module")

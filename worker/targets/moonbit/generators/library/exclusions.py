@@ -1,4 +1,4 @@
-"""What the library does not define alike on every backend, each with its reason. docs/sources.md lists these."""
+"""What the library does not define alike on every backend, each with its reason. README.md here lists these."""
 
 import math
 import re
