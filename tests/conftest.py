@@ -1,7 +1,8 @@
 import shutil
 import socket
 import subprocess
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
+from functools import cache
 
 import pytest
 import redis
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
 from tests.end_to_end.driver import Farm, wait_until
+from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -20,6 +22,18 @@ settings.load_profile("seeded")
 def farm(tmp_path):
     """The installed command, with an empty working folder."""
     return Farm(tmp_path / "farm")
+
+
+@pytest.fixture(scope="session")
+def toolchain_of():
+    """A release's real compiler, by its name. Warming one takes seconds, so all the tests of a process share it."""
+    with ExitStack() as opened:
+        yield cache(lambda release: opened.enter_context(closing(open_toolchain(release))))
+
+
+@pytest.fixture(scope="session")
+def npm(toolchain_of):
+    return toolchain_of(DEFAULT_NPM)
 
 
 @pytest.fixture

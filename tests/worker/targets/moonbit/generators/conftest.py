@@ -1,33 +1,25 @@
-from contextlib import closing
-
 import pytest
 
-from broker.model.messages import MoonBitWork
-from broker.model.settings import Generation, Plan
 from tests.releases import FEBRUARY, MAY
-from worker.context import Context
-from worker.targets.moonbit.running.runner import runners_for
+from tests.worker.targets.moonbit.generators.probe_sources import runner_of
 from worker.targets.moonbit.running.searching import SearchingCompiler
-from worker.targets.moonbit.toolchains import DEFAULT_NPM
 
 
-def lab_of(toolchain):
-    plan = Plan(toolchain=toolchain, configurations=("wasm-gc-debug", "js-release"), run_timeout_ms=20_000)
-    with closing(Context("test")) as context:
-        yield SearchingCompiler(runners_for(MoonBitWork(generation=Generation(), plan=plan), context)[0])
+def searching(toolchain):
+    return SearchingCompiler(runner_of(toolchain, "wasm-gc-debug", "js-release"))
 
 
-@pytest.fixture(scope="package")
-def compiler():
+@pytest.fixture(scope="session")
+def compiler(npm):
     """The default release's real compiler."""
-    yield from lab_of(DEFAULT_NPM)
+    return searching(npm)
 
 
-@pytest.fixture(scope="package")
-def may():
-    yield from lab_of(MAY)
+@pytest.fixture(scope="session")
+def may(toolchain_of):
+    return searching(toolchain_of(MAY))
 
 
-@pytest.fixture(scope="package")
-def february():
-    yield from lab_of(FEBRUARY)
+@pytest.fixture(scope="session")
+def february(toolchain_of):
+    return searching(toolchain_of(FEBRUARY))

@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.settings import Generation, Plan
-from worker.context import Context
+from tests.worker.targets.moonbit.running.altered import context_of
 from worker.pipeline.shrinker import SearchRules
 from worker.targets.moonbit.generators.protocol import Generated
 from worker.targets.moonbit.running.runner import runners_for
@@ -13,11 +13,9 @@ from worker.targets.moonbit.running.shrinker import ProgramShrinker
 from worker.targets.moonbit.running.symptoms import signatures_of
 
 
-@contextmanager
-def runner_on(toolchain, *configurations):
-    plan = Plan(toolchain=toolchain, configurations=configurations, run_timeout_ms=20_000)
-    with closing(Context("test")) as context:
-        yield runners_for(MoonBitWork(generation=Generation(), plan=plan), context)[0]
+def runner_of(toolchain, *configurations):
+    plan = Plan(toolchain=toolchain.compiler.toolchain, configurations=configurations, run_timeout_ms=20_000)
+    return runners_for(MoonBitWork(generation=Generation(), plan=plan), context_of(toolchain))[0]
 
 
 def searched(source, runner, seed):

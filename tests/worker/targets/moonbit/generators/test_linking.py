@@ -3,7 +3,7 @@
 import pytest
 
 from tests.releases import FEBRUARY, MAY
-from tests.worker.targets.moonbit.generators.probe_sources import reduced, runner_on, searched, symptoms_on
+from tests.worker.targets.moonbit.generators.probe_sources import reduced, runner_of, searched, symptoms_on
 from worker.targets.moonbit.generators.chains import PLAINEST, Chain, Step
 from worker.targets.moonbit.generators.chains.recipes import Linkage, printing_program
 from worker.targets.moonbit.generators.chains.screening import PRINTING, ProbeSearch
@@ -29,9 +29,8 @@ fn main {
 
 
 @pytest.fixture(scope="module")
-def runner():
-    with runner_on(DEFAULT_NPM, "wasm-gc-debug", "wasm-debug") as opened:
-        yield opened
+def runner(npm):
+    return runner_of(npm, "wasm-gc-debug", "wasm-debug")
 
 
 def search_on(runner, known=()):
@@ -60,21 +59,21 @@ def test_a_reduction_leaves_foreign_code_as_it_is(runner):
 
 @pytest.mark.full
 @pytest.mark.parametrize("language", ["js", "wasm"])
-def test_every_call_is_valid_and_right_but_for_the_known_bugs(language):
+def test_every_call_is_valid_and_right_but_for_the_known_bugs(npm, language):
     calls = [call for row in CALLS if row.cells[0] == language for call in calls_of(row)]
     calls = [each for each in calls if "\\" not in each.constant and "result funcref" not in each.row.cells[2]]
     rounds_twice = {"1.00000005960464478", "0x1.000001000000001p0", "9007199791611905"}
     calls = [each for each in calls if each.constant not in rounds_twice]
-    with runner_on(DEFAULT_NPM, f"{language}-release") as alone:
-        search = search_on(alone)
-        assert search.among(calls, f"{language}-release", PRINTING) is None
+    alone = runner_of(npm, f"{language}-release")
+    search = search_on(alone)
+    assert search.among(calls, f"{language}-release", PRINTING) is None
     assert search.passed == calls
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("release", [MAY, FEBRUARY])
-def test_an_older_compiler_is_given_what_it_knows(release):
-    with runner_on(release, "wasm-gc-debug", "js-debug") as older:
-        made = searched(Linking(), older, 1)
-        assert made.facts.tried > 0
-        assert all(each.status != "rejected" for each in symptoms_on(older, made.programs[0]))
+def test_an_older_compiler_is_given_what_it_knows(toolchain_of, release):
+    older = runner_of(toolchain_of(release), "wasm-gc-debug", "js-debug")
+    made = searched(Linking(), older, 1)
+    assert made.facts.tried > 0
+    assert all(each.status != "rejected" for each in symptoms_on(older, made.programs[0]))

@@ -6,7 +6,7 @@ from broker.model.programs import one_file
 from broker.model.records import Signature
 from broker.model.settings import Generation
 from tests.releases import FEBRUARY, MAY
-from tests.worker.targets.moonbit.generators.probe_sources import reduced, runner_on, searched, symptoms_on
+from tests.worker.targets.moonbit.generators.probe_sources import reduced, runner_of, searched, symptoms_on
 from worker.dice import Dice
 from worker.targets.moonbit.generators.chains import (
     HOLDERS,
@@ -50,9 +50,8 @@ DANGLING = Chain(PLAINEST.leaf._replace(row=Row("planted", ADDRESS)), DETOUR, ca
 
 
 @pytest.fixture(scope="module")
-def runner():
-    with runner_on(DEFAULT_NPM, "wasm-debug", "js-debug") as opened:
-        yield opened
+def runner(npm):
+    return runner_of(npm, "wasm-debug", "js-debug")
 
 
 def search_on(runner, known=()):
@@ -109,8 +108,8 @@ def test_the_compiler_takes_every_row_and_only_letrec_leaks(runner):
 
 @pytest.mark.full
 @pytest.mark.parametrize("release", [MAY, FEBRUARY])
-def test_an_older_compiler_is_given_what_it_knows(release):
-    with runner_on(release, "wasm-debug", "js-debug") as older:
-        made = searched(Memory(), older, 1)
-        assert made.facts.tried > 10
-        assert all(each.status != "rejected" for each in symptoms_on(older, made.programs[0]))
+def test_an_older_compiler_is_given_what_it_knows(toolchain_of, release):
+    older = runner_of(toolchain_of(release), "wasm-debug", "js-debug")
+    made = searched(Memory(), older, 1)
+    assert made.facts.tried > 10
+    assert all(each.status != "rejected" for each in symptoms_on(older, made.programs[0]))

@@ -22,12 +22,6 @@ CALM = Generation(generator="swarm", avoid=tuple(sorted(SWARM.features.keys() - 
 THREE = ("wasm-gc-debug", "js-debug", "js-release")
 
 
-@pytest.fixture(scope="module")
-def npm():
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        yield toolchain
-
-
 @pytest.fixture(autouse=True)
 def few_draws(monkeypatch):
     monkeypatch.setattr(preselection, "DRAWS", 2)

@@ -11,7 +11,7 @@ from broker.model.programs import one_file
 from broker.model.settings import Generation, Plan
 from tests.releases import FEBRUARY, MAY
 from tests.worker.targets.moonbit.ir.trees import tree_of
-from worker.context import Context
+from tests.worker.targets.moonbit.running.altered import context_of
 from worker.targets.moonbit.generators.focus import SIGNS
 from worker.targets.moonbit.generators.swarm.canaries.language import FALLBACKS, NEWER
 from worker.targets.moonbit.generators.swarm.features import FEATURES
@@ -32,12 +32,6 @@ OLDER = (MAY, FEBRUARY)
 LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
 
 
-@pytest.fixture(scope="module")
-def npm():
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        yield toolchain
-
-
 def rejection(toolchain, program):
     execution = toolchain.execute(program, "js-debug", LIMITS, Strictness.SEARCH)
     assert execution.build.status == "exited", execution.build.stderr
@@ -46,54 +40,47 @@ def rejection(toolchain, program):
 
 
 @pytest.mark.parametrize("release", [DEFAULT_NPM, *(pytest.param(each, marks=pytest.mark.full) for each in OLDER)])
-def test_a_release_accepts_what_its_survey_has_left_in(release):
+def test_a_release_accepts_what_its_survey_has_left_in(toolchain_of, release):
     # The compiler refuses a label that is not ASCII, which is one of docs/bugs.md.
     asked = Generation(generator="swarm", avoid=("awkward-names",))
-    with closing(Context("test")) as context:
-        plan = Plan(toolchain=release, configurations=("js-debug", "js-release"))
-        generation = survey(MoonBitWork(generation=asked, plan=plan), context).work.generation
-        assert len(generation.avoid) < len(FEATURES) / 4
-        assert rejection(warm_toolchain(context, release), one_file('fn main { println(1 + "a") }')) is not None
-        for seed in range(3):
-            assert (
-                rejection(warm_toolchain(context, release), as_program(tree_of(seed, generation), generation.dialect))
-                is None
-            )
+    toolchain, plan = toolchain_of(release), Plan(toolchain=release, configurations=("js-debug", "js-release"))
+    generation = survey(MoonBitWork(generation=asked, plan=plan), context_of(toolchain)).work.generation
+    assert len(generation.avoid) < len(FEATURES) / 4
+    assert rejection(toolchain, one_file('fn main { println(1 + "a") }')) is not None
+    for seed in range(3):
+        assert rejection(toolchain, as_program(tree_of(seed, generation), generation.dialect)) is None
 
 
 @pytest.mark.full
-def test_the_evaluator_and_the_compiler_agree_on_the_macros():
+def test_the_evaluator_and_the_compiler_agree_on_the_macros(npm):
     kept = {"maps", "cascades", "panics", "iterators", "library-tables", "string", "char", "arrays", "option", "jumps"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
     programs = [tree_of(seed, generation) for seed in range(40)]
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        for macro in ("cascade", "panic", "map"):
-            having = [program for program in programs if macro in constructs(render(program))]
-            assert having, macro
-            for program in having[:2]:
-                execution = toolchain.execute(one_file(render(program)), "js-release", LIMITS, Strictness.SEARCH)
-                assert execution.run.stdout == evaluate(program), macro
+    for macro in ("cascade", "panic", "map"):
+        having = [program for program in programs if macro in constructs(render(program))]
+        assert having, macro
+        for program in having[:2]:
+            execution = npm.execute(one_file(render(program)), "js-release", LIMITS, Strictness.SEARCH)
+            assert execution.run.stdout == evaluate(program), macro
 
 
-def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers():
+def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers(npm):
     generation = Generation(generator="swarm", avoid=("awkward-names",))
     program = tree_of(0, generation)
     probes = [without_unused(calling_only(program, f"probe_{number}")) for number in range(2)]
     offers = [offer for stage in STAGES for shrink in stage for p in probes for _, offer in islice(shrink(p, 0), 1)]
     assert len(offers) > 15
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        assert [rejection(toolchain, as_program(offer)) for offer in offers] == [None] * len(offers)
+    assert [rejection(npm, as_program(offer)) for offer in offers] == [None] * len(offers)
 
 
-def test_every_dialect_prints_the_same():
+def test_every_dialect_prints_the_same(npm):
     kept = {"errors", "traits", "trait-objects", "functions", "effects", "structs"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        for spelling in FALLBACKS:
-            programs = (tree_of(seed, generation) for seed in range(40))
-            program = next(program for program in programs if render(program, [spelling]) != render(program))
-            ran = toolchain.execute(one_file(render(program, [spelling])), "wasm-debug", LIMITS, Strictness.SEARCH).run
-            assert ran.stdout == evaluate(program)
+    for spelling in FALLBACKS:
+        programs = (tree_of(seed, generation) for seed in range(40))
+        program = next(program for program in programs if render(program, [spelling]) != render(program))
+        ran = npm.execute(one_file(render(program, [spelling])), "wasm-debug", LIMITS, Strictness.SEARCH).run
+        assert ran.stdout == evaluate(program)
 
 
 @pytest.mark.parametrize("spelling", [each for each in NEWER if each != "errdefer"])

@@ -50,11 +50,10 @@ CALLS = (
 PROGRAM = ast.ProgramTree((SHAPE, FOR_INT, FOR_BOOL, BOTH), block([println(call) for call in CALLS]))
 
 
-def test_each_call_reaches_its_own_method_of_its_own_type():
+def test_each_call_reaches_its_own_method_of_its_own_type(npm):
     check(PROGRAM)
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        limits = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
-        execution = toolchain.execute(one_file(render(PROGRAM)), "js-release", limits, Strictness.SEARCH)
+    limits = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
+    execution = npm.execute(one_file(render(PROGRAM)), "js-release", limits, Strictness.SEARCH)
     assert execution.run.stdout == evaluate(PROGRAM) == "20\n18\n42\n"
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from broker.errors import FarmError
 from broker.model.programs import EVERYTHING, one_file
 from broker.model.settings import Plan
-from worker.context import Context
+from tests.worker.targets.moonbit.running.altered import context_of
 from worker.pipeline.shrinker import SearchRules
 from worker.reduce.search import Space
 from worker.targets.moonbit.generators.protocol import Form
@@ -38,9 +38,8 @@ def drop_one(statements, start):
 
 
 @pytest.fixture(scope="module")
-def runner():
-    with closing(Context("test")) as context:
-        yield Runner(context, warm_toolchain(context, PLAN.toolchain), PLAN)
+def runner(npm):
+    return Runner(context_of(npm), npm, PLAN)
 
 
 def shrunk(runner, statements, known=(), searcher=None):

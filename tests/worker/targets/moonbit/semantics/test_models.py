@@ -99,12 +99,12 @@ def test_the_evaluator_knows_the_answer_at_an_edge(value, printed):
 @pytest.mark.parametrize(
     "release", [DEFAULT_NPM, *(pytest.param(each, marks=pytest.mark.full) for each in (MAY, FEBRUARY))]
 )
-def test_every_configuration_gives_these_answers_whether_or_not_it_can_fold_them(release):
+def test_every_configuration_gives_these_answers_whether_or_not_it_can_fold_them(toolchain_of, release):
     folded = [shift(*row[:3], integer(row[3])) for row in SHIFTS]
     computed = [shift(*row[:3], opaque(integer(row[3]))) for row in SHIFTS]
     tree = printing([*folded, *computed, *(value for value, _ in EDGES)])
-    with closing(open_toolchain(release)) as toolchain:
-        runs = {name: toolchain.execute(as_program(tree), name, LIMITS, Strictness.SEARCH) for name in ON_NPM}
+    toolchain = toolchain_of(release)
+    runs = {name: toolchain.execute(as_program(tree), name, LIMITS, Strictness.SEARCH) for name in ON_NPM}
     assert {name: each.run.stdout for name, each in runs.items()} == dict.fromkeys(runs, evaluate(tree))
 
 

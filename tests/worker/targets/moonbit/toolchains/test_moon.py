@@ -320,14 +320,13 @@ def test_commands_that_do_not_work_are_left_to_moon(stand_in, tmp_path):
         *(pytest.param(each, marks=pytest.mark.full) for each in ("try-bang-on-newtype", "repeat-negative")),
     ],
 )
-def test_a_failure_has_the_same_words_as_on_npm(moon, name):
+def test_a_failure_has_the_same_words_as_on_npm(npm, moon, name):
     program = one_file((Path(__file__).parents[5] / f"docs/bugs/{name}.mbt").read_text())
-    with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        if not moon.compiler.version.startswith((npm.compiler.version.split()[-1], "v1.0.0-rc1+stand-in")):
-            pytest.skip("this `moon` has another compiler")
-        there, here = (
-            each.execute(program, "wasm-debug", LIMITS, Strictness.VERDICT).diagnosis for each in (npm, moon)
-        )
+    if not moon.compiler.version.startswith((npm.compiler.version.split()[-1], "v1.0.0-rc1+stand-in")):
+        pytest.skip("this `moon` has another compiler")
+    there, here = (
+        each.execute(program, "wasm-debug", LIMITS, Strictness.VERDICT).diagnosis for each in (npm, moon)
+    )
     assert (here.kind, normalise(here.message)) == (there.kind, normalise(there.message))
 
 

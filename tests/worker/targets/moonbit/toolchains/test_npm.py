@@ -52,12 +52,6 @@ FIXED_AFTER_MAY = {
 }
 
 
-@pytest.fixture(scope="module")
-def npm():
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        yield toolchain
-
-
 def outcomes(toolchain, name, strictness):
     source, expected = (CASES / f"{name}.mbt").read_text(), (CASES / f"{name}.out").read_text()
     executions = [toolchain.execute(one_file(source), each, LIMITS, strictness) for each in NPM_CONFIGURATIONS]

@@ -26,12 +26,6 @@ fn main {
 """
 
 
-@pytest.fixture(scope="module")
-def npm():
-    with closing(open_toolchain(DEFAULT_NPM)) as toolchain:
-        yield toolchain
-
-
 def executed(toolchain, text, link, configuration):
     program = Program(files={"main.mbt": text}, packages=(Package(is_main=True, options={"link": link}),))
     return toolchain.execute(program, configuration, LIMITS, Strictness.SEARCH)
