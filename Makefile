@@ -14,8 +14,9 @@ run: .venv/.compiler
 	$(BIN)/farm submit examples/hunt.toml --set duration=90s $(ARGS) $(OR_A_BUG)
 
 # Most tests wait for processes, so four at once keep two cores busy.
+# In the folders' own order the long end-to-end files start first, and the short ones fill the end.
 test: need-redis lint
-	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-full: need-redis lint test-newest
 	$(BIN)/pytest -m 'not windows' $(ARGS)

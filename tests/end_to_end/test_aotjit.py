@@ -96,7 +96,11 @@ def test_a_listed_case_is_reduced_to_a_request_and_replayed(farm):
     ("validate", "kept"),
     [
         (["grep", "-qx", "3", "{source}"], ["3", "7"]),
-        ([["grep", "-qx", "3", "{source}"], ["grep", "-qx", "5", "{source}"]], ["3", "5", "7"]),
+        pytest.param(
+            [["grep", "-qx", "3", "{source}"], ["grep", "-qx", "5", "{source}"]],
+            ["3", "5", "7"],
+            marks=pytest.mark.full,
+        ),
     ],
 )
 def test_a_generated_source_is_reduced_and_stays_valid(farm, validate, kept):

@@ -1,5 +1,7 @@
 """What an AOT/JIT campaign says of runs that show nothing."""
 
+import pytest
+
 from tests.end_to_end.nights import Team
 from tests.end_to_end.test_aotjit import submit
 
@@ -42,6 +44,7 @@ def test_the_message_of_a_failed_build_is_shown(farm):
     assert all("no such header" in text for text in reports(farm, ran))
 
 
+@pytest.mark.full
 def test_neither_a_broken_library_nor_another_failure_settles_a_finding(farm):
     team = Team(farm)
     team.release("ant")

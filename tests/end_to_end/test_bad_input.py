@@ -70,7 +70,7 @@ def test_what_is_inside_a_requests_strings_is_not_counted():
     assert request.cases[0].stdin == '{}, "' * 600_000
 
 
-@pytest.mark.parametrize("has_run", [False, True])
+@pytest.mark.parametrize("has_run", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_a_night_names_an_output_folder_that_is_read_only(farm, has_run):
     team, runs = Team(farm), farm.home / "runs"
     team.release()

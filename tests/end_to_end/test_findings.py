@@ -135,6 +135,7 @@ def test_a_failure_that_was_never_reduced_is_shown_from_its_task_folder(team):
     assert "It is not tracked" in shown and "Seed: 0. Replay it" in shown
 
 
+@pytest.mark.full
 def test_programs_that_differ_only_in_their_link_options_are_two_findings(farm):
     plan = flags("execution.toolchain=npm", 'execution.configurations=["wasm-gc-debug", "js-debug"]')
     folders = [CASES.parents[1] / "docs/bugs" / name for name in ("export-under-two-names", "export-name-not-ascii")]

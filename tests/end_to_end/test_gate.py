@@ -51,7 +51,7 @@ def test_a_new_answer_on_both_sides_is_a_regression(farm):
     assert gate(farm, *releases, *accepted, samples=2, aot="{both}", jit="{both}").status == 0
 
 
-@pytest.mark.parametrize("new", ["sed s/alpha/wrong/", "cat"])
+@pytest.mark.parametrize("new", [pytest.param("sed s/alpha/wrong/", marks=pytest.mark.full), "cat"])
 def test_a_broken_baseline_cannot_pass_a_compiler(farm, new):
     releases = {"cc": "exit 1", "jit": "cat"}, {"cc": "true", "jit": new}
     ran = gate(farm, *releases, jit="{jit}", build=[["sh", "-c", "{cc}"]])
@@ -72,6 +72,7 @@ def test_an_old_bug_near_the_top_does_not_hide_a_new_one_below(farm):
     assert (finding["baseline"], "beta" in (farm.task.root / finding["reproducer"]).read_text()) == ("passes", True)
 
 
+@pytest.mark.full
 def test_mending_one_of_two_old_bugs_is_no_regression(farm):
     assert gate(farm, {"jit": "sed -e s/alpha/x/ -e s/beta/y/"}, {"jit": "sed s/beta/y/"}, jit="{jit}").status == 0
 
@@ -90,6 +91,7 @@ def test_a_slow_wrong_answer_of_a_pair_is_judged(farm):
     assert farm("audit", farm.task.root).status == 0
 
 
+@pytest.mark.full
 def test_a_slow_wrong_answer_of_moonbit_is_judged(farm):
     spin = "fn main {\n  let mut x = 1\n  for i in 0..<60000000 {\n    x = x * 31 + i\n  }\n  println(x != 0)\n}\n"
     plan = flags("execution.run_timeout_ms=10", 'execution.configurations=["wasm-gc-debug", "js-debug"]')
@@ -109,12 +111,13 @@ def test_a_feature_that_only_the_baseline_has_is_a_regression_that_a_replay_conf
     assert {each["status"] for each in farm("replay", program, "--json", *on_may).json["results"]} == {"rejected"}
 
 
-@pytest.mark.parametrize("complaint", ["echo no runtime", "echo no runtime >&2"])
+@pytest.mark.parametrize("complaint", ["echo no runtime", pytest.param("echo no runtime >&2", marks=pytest.mark.full)])
 def test_releases_that_fail_on_every_program_have_compared_nothing(farm, complaint):
     broken = {"both": f"{complaint}; exit 1"}
     assert gate(farm, broken, broken, aot="{both}", jit="{both}").status == 3
 
 
+@pytest.mark.full
 def test_accepting_a_failure_that_was_not_reduced_excuses_no_other(farm):
     sound, faulty, off = {"jit": "cat"}, {"jit": "sed s/alpha/x/"}, flags("reduction.candidate_limit=0")
     accepted = offered(gate(farm, sound, faulty, *off, samples=1, jit="{jit}"))

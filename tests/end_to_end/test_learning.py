@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.end_to_end.driver import SMALL_CAMPAIGN, Farm, TaskFolder, flags, read_json
 
 
@@ -50,6 +52,7 @@ def test_a_second_hunt_passes_over_the_first_one_s_bug_and_builds_on_its_program
     assert lessons["combinations"][0] == first.samples[0]["generation"]["settings"]["favour"]
 
 
+@pytest.mark.full
 def test_each_night_starts_from_what_the_last_one_learnt(redis_url, tmp_path):
     farm, host = extended(tmp_path / "laptop"), extended(tmp_path / "host")
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)

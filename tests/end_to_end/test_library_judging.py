@@ -42,6 +42,7 @@ def test_a_wrong_model_and_a_wrong_order_of_printing_give_notices_and_no_finding
     assert noticed(summary, "does not print as it expects") == ["@hashset.HashSet::union"]
 
 
+@pytest.mark.full
 def test_a_wrapper_and_a_copy_of_a_faulty_function_are_one_finding(farm):
     names = ["Array::chunks", "ArrayView::chunks", "ReadOnlyArray::chunks"]
     summary = hunt(farm, names, "generation.adapt=false", "seed_start=36", samples=4)

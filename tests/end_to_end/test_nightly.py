@@ -88,6 +88,7 @@ def test_a_night_that_cannot_run_says_so(team):
     assert "1 broken" in ran.stdout and "JIT_CMD_NOT_FOUND" in hook.digests[0]
 
 
+@pytest.mark.full
 def test_pruning_keeps_each_findings_evidence(team):
     team.release("ant")
     team.night()
@@ -104,12 +105,14 @@ def test_pruning_keeps_each_findings_evidence(team):
     assert "  fails on " in team.farm("findings", "recheck").stdout
 
 
+@pytest.mark.full
 def test_a_night_whose_folder_fails_the_audit_is_broken(team):
     team.release('grep -q dog "$1" && for file in "${0%/*}"/runs/*/effective.toml; do echo >> "$file"; done')
     ran = team.night("--set", 'aotjit.allow.write=["."]')
     assert (ran.status, "did not pass `farm audit`" in ran.stdout, "effective.toml" in ran.stdout) == (1, True, True)
 
 
+@pytest.mark.full
 def test_a_night_on_which_no_build_works_is_broken(team):
     team.release()
     ran = team.night(*flags('aotjit.build=[["false"]]'))

@@ -17,6 +17,7 @@ def listed(farm):
     return farm("findings", "list", "--json").json
 
 
+@pytest.mark.full
 def test_a_bug_that_needs_one_word_more_is_another_finding_and_nightly_tells_it(farm):
     named = {"name": "toy"}
     toy(farm, r"lib.alpha:\n", jit="sed 's/lib[.]alpha:/x/'", top=named)
@@ -36,6 +37,7 @@ def test_a_reduction_that_was_cut_short_is_not_taken_for_a_known_bug(farm):
     assert ([finding["seeds"] for finding in findings], "already-known" in stops) == ([[0], [1]], False)
 
 
+@pytest.mark.full
 def test_a_night_of_one_unnamed_pair_leaves_the_bug_of_another_open(farm):
     toy(farm, r"alpha()\n", jit="sed s/alpha/x/", file="faulty.toml")
     toy(farm, r"alpha()\n", jitSpec={"cmd": "cat", "args": ["{source}"]}, file="sound.toml")
@@ -73,6 +75,7 @@ def test_a_finding_is_reduced_by_its_id(farm):
     assert "The sides differ on the original too" in (farm.home / "small/report.md").read_text()
 
 
+@pytest.mark.full
 def test_a_source_that_was_cut_with_no_validator_is_shown_with_its_original(farm):
     file = toy(farm, r"one()\nalpha()\n", jit="sed s/alpha/x/")
     ran = farm("submit", file, *ONE_JOB)
@@ -159,6 +162,7 @@ def test_the_values_of_env_are_in_nothing_that_is_saved_or_shown_and_every_comma
     assert farm("replay", "kept", TOKEN=TOKEN).status == 2
 
 
+@pytest.mark.full
 def test_a_listed_case_with_env_is_resumed_and_its_reproducer_runs(farm):
     cases = [{"name": f"case {number}", "stdin": "a\nb\n", "env": {"TOKEN": TOKEN}} for number in range(12)]
     suite = {

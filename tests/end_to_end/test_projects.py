@@ -39,6 +39,7 @@ def test_it_is_a_finding_once_the_user_says_that_it_should_pass(farm):
     assert '"rounding"' in ran.stdout
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["link-crash-in-test-with-main.mbt", "two-packages"])
 def test_a_crash_in_a_test_or_across_packages_is_found(farm, name):
     assert farm("replay", USERS / name, "--json", *JS).json["finding"] == "compiler-crash"
@@ -46,7 +47,11 @@ def test_a_crash_in_a_test_or_across_packages_is_found(farm, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["script-with-imports.mbtx", "library-alias", pytest.param("clock-default-argument.mbt", marks=pytest.mark.full)],
+    [
+        "script-with-imports.mbtx",
+        pytest.param("library-alias", marks=pytest.mark.full),
+        pytest.param("clock-default-argument.mbt", marks=pytest.mark.full),
+    ],
 )
 def test_a_program_that_needs_imports_runs(farm, name):
     ran = farm("replay", USERS / name, "--json", *MIXED)
@@ -76,6 +81,7 @@ def test_unreachable_functions_that_call_each_other_go_at_once(farm):
     assert ran.stdout.count("///|") == ran.stdout.count("fn main") == 1
 
 
+@pytest.mark.full
 def test_a_module_becomes_one_file_and_the_finding_that_its_bug_already_has(farm):
     project = shutil.copytree(USERS / "two-packages", farm.home / "my café")
     before = snapshot(project)
@@ -128,6 +134,7 @@ def test_a_test_on_which_backends_disagree_is_named_and_becomes_a_main(farm):
     assert ".round()" in ran.stdout
 
 
+@pytest.mark.full
 def test_a_mistake_in_the_program_is_shown_with_its_place(farm):
     ran = farm("replay", write_module(farm, {"lib/moon.pkg": "", "lib/a.mbt": "\nfn f() -> Int { absent }\n"}), *JS)
     assert ran.status == 3

@@ -1,13 +1,10 @@
 """`moon test` in an export must not pass when it has run no finding."""
 
-from contextlib import closing
-
 import pytest
 
 from broker.model.programs import Package, Program
 from worker.planning.export import Entry
 from worker.targets.moonbit.campaign.export import reminder
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
 
 
@@ -16,10 +13,9 @@ def entries(*folders):
 
 
 @pytest.mark.parametrize(("folders", "outcome"), [(["apart/a"], "failed"), (["apart/a", "finding_b"], "passed")])
-def test_a_test_tells_of_the_findings_that_are_apart(folders, outcome):
+def test_a_test_tells_of_the_findings_that_are_apart(npm, folders, outcome):
     program = Program(files=reminder(entries(*folders)), packages=(Package(folder="not_run"),))
-    with closing(open_toolchain(DEFAULT_NPM)) as npm:
-        (test,) = npm.execute(program, "js-debug", Limits(120_000, 20_000), Strictness.SEARCH).tests
+    (test,) = npm.execute(program, "js-debug", Limits(120_000, 20_000), Strictness.SEARCH).tests
     assert (test.outcome, "farm replay" in test.message + test.stdout) == (outcome, True)
 
 

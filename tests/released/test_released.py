@@ -139,7 +139,7 @@ AGAIN = {
 }
 
 
-@pytest.mark.parametrize("name", AGAIN)
+@pytest.mark.parametrize("name", ["aotjit", pytest.param("swarm", marks=pytest.mark.full)])
 def test_a_new_campaign_joins_an_old_finding(farm, name):
     farm.write("again.toml", tomli_w.dumps({"name": name} | CAMPAIGNS[name] | AGAIN[name]))
     (met,) = farm("submit", "again.toml", "--jobs", 1, "--json", "--db", DATABASE).json["findings"]

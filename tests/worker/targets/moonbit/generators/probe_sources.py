@@ -1,7 +1,5 @@
 """What the tests of `memory` and `linking` share."""
 
-from contextlib import closing, contextmanager
-
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.settings import Generation, Plan
 from tests.worker.targets.moonbit.running.altered import context_of

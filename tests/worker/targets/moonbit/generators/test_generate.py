@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from broker.model.records import sha256
 from broker.model.settings import Generation
-from tests.worker.targets.moonbit.ir.trees import made_by, tree_of
+from tests.worker.targets.moonbit.ir.trees import kept_tree_of, made_by, tree_of
 from worker.dice import Dice
 from worker.targets.moonbit.generators import focus, source_named
 from worker.targets.moonbit.generators.swarm import REVISION, swarm
@@ -88,7 +88,7 @@ def test_a_program_and_its_equivalents_are_well_typed_and_print_the_same(generat
 
 @pytest.mark.parametrize("avoid", [(), ("arrays", "closures", "match")])
 def test_swarms_programs_change_only_with_its_revision(avoid):
-    programs = [tree_of(seed, Generation(generator="swarm", avoid=avoid)) for seed in range(20)]
+    programs = [kept_tree_of(seed, Generation(generator="swarm", avoid=avoid)) for seed in range(20)]
     digest = sha256("".join(render(program) + evaluate(program) for program in programs))
     assert digest[:16] == GOLDEN.get(REVISION, {}).get(avoid), (
         "raise swarm's REVISION, and add the new digests under it"
@@ -133,7 +133,7 @@ def test_avoided_features_are_left_out(seed, others):
 def test_those_features_show_when_they_are_not_avoided():
     unseen = set(SIGNS)
     for seed in range(50):
-        unseen -= {name for node in walk(tree_of(seed, SWARM)) for name in unseen if SIGNS[name](node)}
+        unseen -= {name for node in walk(kept_tree_of(seed, SWARM)) for name in unseen if SIGNS[name](node)}
         if not unseen:
             break
     assert unseen == set()
@@ -145,7 +145,7 @@ def test_those_features_show_when_they_are_not_avoided():
 )
 def test_every_program_leans_on_the_focus(name, sign):
     def counts(generation):
-        return [len(re.findall(sign, render(tree_of(seed, generation)))) for seed in range(12)]
+        return [len(re.findall(sign, render(kept_tree_of(seed, generation)))) for seed in range(12)]
 
     focused = counts(Generation(generator="swarm", focus=(name,)))
     assert min(focused) > 0

@@ -53,8 +53,8 @@ def on_may(*row):
         pytest.param("compiler", "Char::is_numeric", "Char::is_numeric", marks=pytest.mark.full),
         ("compiler", "Float::json_text_law", "Float::json_text_law"),
         pytest.param("compiler", "@json.parse (numbers)", "@json.parse (very long numerals)", marks=pytest.mark.full),
-        ("compiler", "@string.Regex::execute", "@string.Regex (ignoring case)"),
-        ("compiler", "@diff.Diff::group_law", "@diff.Diff::group_law"),
+        pytest.param("compiler", "@string.Regex::execute", "@string.Regex (ignoring case)", marks=pytest.mark.full),
+        pytest.param("compiler", "@diff.Diff::group_law", "@diff.Diff::group_law", marks=pytest.mark.full),
         on_may("String::find_by", "String::find_by"),
         on_may("@json.parse (numbers)", "@json.parse (numbers)"),
         on_may("@string.parse_double", "@string.parse_double"),
@@ -130,6 +130,7 @@ def test_each_area_has_the_constants_of_its_own_source(compiler):
     assert 0x40862E42 not in thresholds_of(compiler.library, "@math.atan").integers
 
 
+@pytest.mark.full
 def test_a_focus_chooses_the_functions_and_the_facts_count_them(compiler):
     source = Library()
     assert [source.serves(focus) for focus in ((), ("maps",), ("json",), ("match-guards",))] == [True] * 3 + [False]

@@ -14,7 +14,6 @@ from worker.targets.moonbit.generators.linking.foreign import CALLS, calls_of
 from worker.targets.moonbit.identity.linkage import is_of_linkage
 from worker.targets.moonbit.project.manifests import manifests
 from worker.targets.moonbit.running.searching import SearchingCompiler
-from worker.targets.moonbit.toolchains import DEFAULT_NPM
 
 NULL_IN_A_GLOBAL = """#external
 type Handle

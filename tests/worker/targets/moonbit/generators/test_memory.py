@@ -24,7 +24,6 @@ from worker.targets.moonbit.generators.memory import Memory, programs_of
 from worker.targets.moonbit.generators.memory.harness import FOR_A_BATCH, FOR_LEAKS
 from worker.targets.moonbit.identity import is_same_bug
 from worker.targets.moonbit.running.searching import SearchingCompiler
-from worker.targets.moonbit.toolchains import DEFAULT_NPM
 
 ON_WASM, ELSEWHERE = '#cfg(target="wasm")', '#cfg(not(target="wasm"))'
 LETREC = next(row for row in MOVES if row.topic == "letrec")

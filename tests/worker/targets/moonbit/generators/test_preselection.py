@@ -1,7 +1,6 @@
 """Which part of a seed's programs `swarm` hands in: on the real compiler, with faults planted in some probes."""
 
 import re
-from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from worker.targets.moonbit.generators.isolation import failing_parts
 from worker.targets.moonbit.generators.preselection import preselected, unlike_pairs
 from worker.targets.moonbit.running.runner import runners_for
 from worker.targets.moonbit.running.searching import SearchingCompiler
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, NPM_CONFIGURATIONS, open_toolchain
+from worker.targets.moonbit.toolchains import NPM_CONFIGURATIONS
 
 SWARM, SEED = source_named("swarm"), 5
 # The compiler has no known bug in these features.

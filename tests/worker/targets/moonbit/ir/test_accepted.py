@@ -1,7 +1,6 @@
 """The real compiler accepts what `swarm` writes. It may still crash on it: that is what the farm is for."""
 
 import re
-from contextlib import closing
 from itertools import islice
 
 import pytest
@@ -10,7 +9,7 @@ from broker.model.messages import MoonBitWork
 from broker.model.programs import one_file
 from broker.model.settings import Generation, Plan
 from tests.releases import FEBRUARY, MAY
-from tests.worker.targets.moonbit.ir.trees import tree_of
+from tests.worker.targets.moonbit.ir.trees import kept_tree_of
 from tests.worker.targets.moonbit.running.altered import context_of
 from worker.targets.moonbit.generators.focus import SIGNS
 from worker.targets.moonbit.generators.swarm.canaries.language import FALLBACKS, NEWER
@@ -22,13 +21,11 @@ from worker.targets.moonbit.ir import ast
 from worker.targets.moonbit.ir.probes import calling_only
 from worker.targets.moonbit.ir.render import as_program, render
 from worker.targets.moonbit.ir.shrink.tidy import without_unused
-from worker.targets.moonbit.running.slot import warm_toolchain
 from worker.targets.moonbit.running.survey import survey
 from worker.targets.moonbit.semantics.evaluate import evaluate
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
+from worker.targets.moonbit.toolchains import DEFAULT_NPM
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
 
-OLDER = (MAY, FEBRUARY)
 LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)
 
 
@@ -39,7 +36,8 @@ def rejection(toolchain, program):
     return diagnosis.message if diagnosis and diagnosis.kind == "rejected" else None
 
 
-@pytest.mark.parametrize("release", [DEFAULT_NPM, *(pytest.param(each, marks=pytest.mark.full) for each in OLDER)])
+@pytest.mark.full
+@pytest.mark.parametrize("release", [DEFAULT_NPM, MAY, FEBRUARY])
 def test_a_release_accepts_what_its_survey_has_left_in(toolchain_of, release):
     # The compiler refuses a label that is not ASCII, which is one of docs/bugs.md.
     asked = Generation(generator="swarm", avoid=("awkward-names",))
@@ -48,14 +46,14 @@ def test_a_release_accepts_what_its_survey_has_left_in(toolchain_of, release):
     assert len(generation.avoid) < len(FEATURES) / 4
     assert rejection(toolchain, one_file('fn main { println(1 + "a") }')) is not None
     for seed in range(3):
-        assert rejection(toolchain, as_program(tree_of(seed, generation), generation.dialect)) is None
+        assert rejection(toolchain, as_program(kept_tree_of(seed, generation), generation.dialect)) is None
 
 
 @pytest.mark.full
 def test_the_evaluator_and_the_compiler_agree_on_the_macros(npm):
     kept = {"maps", "cascades", "panics", "iterators", "library-tables", "string", "char", "arrays", "option", "jumps"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
-    programs = [tree_of(seed, generation) for seed in range(40)]
+    programs = [kept_tree_of(seed, generation) for seed in range(40)]
     for macro in ("cascade", "panic", "map"):
         having = [program for program in programs if macro in constructs(render(program))]
         assert having, macro
@@ -66,7 +64,7 @@ def test_the_evaluator_and_the_compiler_agree_on_the_macros(npm):
 
 def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers(npm):
     generation = Generation(generator="swarm", avoid=("awkward-names",))
-    program = tree_of(0, generation)
+    program = kept_tree_of(0, generation)
     probes = [without_unused(calling_only(program, f"probe_{number}")) for number in range(2)]
     offers = [offer for stage in STAGES for shrink in stage for p in probes for _, offer in islice(shrink(p, 0), 1)]
     assert len(offers) > 15
@@ -77,7 +75,7 @@ def test_every_dialect_prints_the_same(npm):
     kept = {"errors", "traits", "trait-objects", "functions", "effects", "structs"}
     generation = Generation(generator="swarm", avoid=tuple(FEATURES.keys() - kept))
     for spelling in FALLBACKS:
-        programs = (tree_of(seed, generation) for seed in range(40))
+        programs = (kept_tree_of(seed, generation) for seed in range(40))
         program = next(program for program in programs if render(program, [spelling]) != render(program))
         ran = npm.execute(one_file(render(program, [spelling])), "wasm-debug", LIMITS, Strictness.SEARCH).run
         assert ran.stdout == evaluate(program)
@@ -89,7 +87,9 @@ def test_a_newer_spelling_changes_the_text_but_no_bugs_identity(spelling):
         generator="swarm", focus=("derive", "traits", "guard", "panics", "string-library", "option")
     )
     probes = (
-        without_unused(calling_only(tree_of(seed, generation), f"probe_{at}")) for seed in range(40) for at in (0, 1, 2)
+        without_unused(calling_only(kept_tree_of(seed, generation), f"probe_{at}"))
+        for seed in range(40)
+        for at in (0, 1, 2)
     )
     changed = list(islice((probe for probe in probes if render(probe, [spelling]) != render(probe)), 10))
     assert changed
@@ -131,7 +131,7 @@ def test_the_evaluator_and_the_compiler_agree_on_each_larger_feature(npm, featur
         *features_in_focus([feature]),
     }
     generation = Generation(generator="swarm", focus=(feature,), avoid=tuple(sorted(FEATURES.keys() - calm)))
-    trees = (tree_of(seed, generation) for seed in range(20))
+    trees = (kept_tree_of(seed, generation) for seed in range(20))
     probes = (
         without_unused(calling_only(tree, each.name))
         for tree in trees

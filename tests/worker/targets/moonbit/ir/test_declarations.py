@@ -1,7 +1,5 @@
 """Traits of several methods and functions of several type variables, which no generator writes yet."""
 
-from contextlib import closing
-
 import pytest
 from msgspec.structs import replace
 
@@ -14,7 +12,6 @@ from worker.targets.moonbit.ir.check import IllTyped, check
 from worker.targets.moonbit.ir.render import render
 from worker.targets.moonbit.ir.types import BOOL, DOUBLE, ERROR, INT, SELF, function_of, object_of, variable
 from worker.targets.moonbit.semantics.evaluate import evaluate, right_output
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
 
 A, B, N = variable("A"), variable("B"), ast.Variable(INT, "n")

@@ -1,7 +1,5 @@
 """Two real bugs in one program, of which the campaign knows one."""
 
-from contextlib import closing
-
 import pytest
 from msgspec.structs import replace
 
@@ -16,7 +14,6 @@ from worker.targets.moonbit.identity import is_same_bug
 from worker.targets.moonbit.running.runner import Runner
 from worker.targets.moonbit.running.runs import run_all
 from worker.targets.moonbit.running.shrinker import ProgramShrinker
-from worker.targets.moonbit.running.slot import warm_toolchain
 from worker.targets.moonbit.running.symptoms import signatures_of, symptoms_of
 from worker.targets.moonbit.toolchains import DEFAULT_NPM
 from worker.targets.moonbit.toolchains.protocol import Strictness

@@ -1,7 +1,5 @@
 """The one model of the library, at the edges where it is easy to get wrong, against the real compilers."""
 
-from contextlib import closing
-
 import pytest
 
 from broker.model.settings import CONFIGURATIONS
@@ -31,7 +29,7 @@ from worker.targets.moonbit.semantics.evaluate import evaluate, right_output
 from worker.targets.moonbit.semantics.evaluate.calls import meaning_of
 from worker.targets.moonbit.semantics.models import OPERATOR_NAMES, model_named
 from worker.targets.moonbit.semantics.models.shapes import as_type
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
+from worker.targets.moonbit.toolchains import DEFAULT_NPM
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
 
 LIMITS = Limits(build_timeout_ms=120_000, run_timeout_ms=20_000)

@@ -18,7 +18,7 @@ from tests.worker.targets.moonbit.toolchains.packages import THREE_PACKAGES
 from worker.pipeline.messages import normalise
 from worker.targets.moonbit.generators.mutate.joining import joined
 from worker.targets.moonbit.project.manifests import manifests
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, availability, open_toolchain
+from worker.targets.moonbit.toolchains import availability, open_toolchain
 from worker.targets.moonbit.toolchains.moon.dry_run import manifest_style
 from worker.targets.moonbit.toolchains.moon.installation import find_installation
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
@@ -72,7 +72,9 @@ def execute(moon, source, configuration):
     return moon.execute(one_file(source), configuration, LIMITS, Strictness.VERDICT)
 
 
-@pytest.mark.parametrize("configuration", ["native-debug", "wasm-gc-release", "js-debug"])
+@pytest.mark.parametrize(
+    "configuration", ["native-debug", "wasm-gc-release", pytest.param("js-debug", marks=pytest.mark.full)]
+)
 def test_a_program_builds_and_runs(moon, configuration):
     execution = execute(moon, HELLO, configuration)
     assert (execution.run.stdout, execution.diagnosis) == ("hé\n", None)
@@ -83,13 +85,14 @@ def test_a_rejection_gives_the_compilers_message(moon):
     assert execution.diagnosis == Diagnosis("rejected", "The value identifier absent is unbound.")
 
 
-@pytest.mark.parametrize("configuration", ["native-release", "wasm-debug"])
+@pytest.mark.parametrize("configuration", [pytest.param("native-release", marks=pytest.mark.full), "wasm-debug"])
 def test_a_panic_is_a_runtime_crash_and_keeps_what_was_printed(moon, configuration):
     execution = execute(moon, "fn main {\n  println(1)\n  panic()\n}\n", configuration)
     assert execution.diagnosis.kind == "runtime-crash"
     assert execution.run.stdout == "1\n" or not shutil.which("stdbuf")
 
 
+@pytest.mark.full
 def test_an_error_in_generated_c_is_an_invalid_artifact(over_may):
     execution = execute(over_may, (CASES / "release-ice-undeclared-constr.mbt").read_text(), "native-release")
     assert (execution.diagnosis.kind, execution.build.code) == ("invalid-artifact", 255)
@@ -135,6 +138,7 @@ def test_each_missing_tool_takes_away_its_own_targets(tmp_path, monkeypatch):
     assert len(found.missing) == 2
 
 
+@pytest.mark.full
 def test_a_program_of_several_packages_runs(moon):
     assert moon.execute(THREE_PACKAGES, "js-debug", LIMITS, Strictness.VERDICT).run.stdout == "6\n"
 
@@ -158,13 +162,17 @@ test "panic as it must" {
 """
 
 
-@pytest.mark.parametrize(("configuration", "of_panic"), [("js-debug", "passed"), ("native-debug", "skipped")])
+@pytest.mark.parametrize(
+    ("configuration", "of_panic"),
+    [("js-debug", "passed"), pytest.param("native-debug", "skipped", marks=pytest.mark.full)],
+)
 def test_each_test_has_its_own_outcome(moon, configuration, of_panic):
     tests = execute(moon, TESTS, configuration).tests
     assert [test.outcome for test in tests] == ["passed", "failed", "trapped", of_panic]
     assert tests[0].stdout == "seen\n"
 
 
+@pytest.mark.full
 def test_a_program_may_have_both_tests_and_a_main(moon):
     execution = execute(moon, f'{HELLO}test "wrong" {{\n  assert_eq(1, 2)\n}}\n', "js-debug")
     assert (execution.run.stdout, execution.tests[0].outcome) == ("hé\n", "failed")
@@ -199,6 +207,7 @@ def test_a_slot_keeps_its_build_folder_but_never_runs_an_old_artifact(stand_in):
     assert not folder.exists()
 
 
+@pytest.mark.full
 def test_a_switch_makes_another_configuration_and_one_in_the_environment_is_recorded(stand_in, tmp_path, monkeypatch):
     switched = stand_in.execute(one_file(HELLO), "native+c-debug", LIMITS, Strictness.VERDICT)
     assert (switched.build.stdout.split()[:2], switched.run.stdout) == (["MOONBIT_NEW_NATIVE", "0"], "hé\n")
@@ -254,6 +263,7 @@ def test_an_import_that_does_not_exist_is_a_rejection(moon):
     assert diagnosis == Diagnosis("rejected", "Cannot find import 'moonbitlang/core/nosuch' in moonsmith/generated")
 
 
+@pytest.mark.full
 def test_a_dependency_needs_no_manifest_in_json(moon):
     dependency = Package(folder=".mooncakes/you/lib", name="you/lib", is_entered=False)
     program = Program(
@@ -308,25 +318,19 @@ def test_a_search_starts_moon_only_to_ask_for_its_commands(counted):
     assert [line.split()[-1] for line in starts()] == ["--dry-run"] * 3
 
 
+@pytest.mark.full
 def test_commands_that_do_not_work_are_left_to_moon(stand_in, tmp_path):
     write_command(tmp_path / "moonc", "echo 'main.mbt:1:1 [E4000] unknown option'; exit 2")
     assert stand_in.execute(one_file(HELLO), "js-debug", LIMITS, Strictness.SEARCH).run.stdout == "hé\n"
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "async-narrow-result",
-        *(pytest.param(each, marks=pytest.mark.full) for each in ("try-bang-on-newtype", "repeat-negative")),
-    ],
-)
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["async-narrow-result", "try-bang-on-newtype", "repeat-negative"])
 def test_a_failure_has_the_same_words_as_on_npm(npm, moon, name):
     program = one_file((Path(__file__).parents[5] / f"docs/bugs/{name}.mbt").read_text())
     if not moon.compiler.version.startswith((npm.compiler.version.split()[-1], "v1.0.0-rc1+stand-in")):
         pytest.skip("this `moon` has another compiler")
-    there, here = (
-        each.execute(program, "wasm-debug", LIMITS, Strictness.VERDICT).diagnosis for each in (npm, moon)
-    )
+    there, here = (each.execute(program, "wasm-debug", LIMITS, Strictness.VERDICT).diagnosis for each in (npm, moon))
     assert (here.kind, normalise(here.message)) == (there.kind, normalise(there.message))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from broker.model.programs import Package, Program
 from tests.releases import MAY
-from worker.targets.moonbit.toolchains import DEFAULT_NPM, open_toolchain
+from worker.targets.moonbit.toolchains import open_toolchain
 from worker.targets.moonbit.toolchains.npm.compiler_process import LinkOptions, PackageSource
 from worker.targets.moonbit.toolchains.npm.exports import missing_export
 from worker.targets.moonbit.toolchains.protocol import Limits, Strictness
