@@ -1,100 +1,160 @@
-"""One short hunt by this clone and one by the first release, each from an empty cache."""
+"""Short hunts by this clone and by the last release, on a compiler that both can load, each from an empty cache."""
 
+import os
+import re
 import secrets
+import subprocess
+import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from statistics import median
 
 import click
 
-from benchmarks.harvest import reductions_of, reproducer_of
-from benchmarks.identity import signatures_of
-from benchmarks.measure import FIRST_RELEASE, first_release, run_farm, show
+from benchmarks.harvest import reductions_of
+from benchmarks.measure import LAST_RELEASE, show, unpacked
 from broker import folder
-from broker.model.records import Signature
+from broker.model.campaign import Campaign
+from broker.model.layout import EARLY
+from broker.model.records import Attempt, Signature
 from broker.model.reductions import Reduction
-from farm.store.summary import Summary
-from worker.targets.moonbit.identity import MoonBitIdentity
+from farm.cli.options import checked_as
+from worker.targets.moonbit.campaign.saved import open_evidence
+from worker.targets.moonbit.identity import MoonBitIdentity, as_found_in
+from worker.targets.moonbit.running.symptoms import signatures_of
 
 CLONE = Path(__file__).parents[1]
+MAYS_COMPILER = "npm@0.1.202602255"
+_SHOWN = re.compile(r"\[[^]]+\] found\b")
+_SHOWN_ON_THE_WHOLE_PLAN = re.compile(r"\[\d[^]]*\] (found|completed)\b")
 
 
 @dataclass(frozen=True)
-class Bug:
+class DistinctBug:
     signatures: Sequence[Signature]
-    found_ms: int
-    seconds: float
-    """To reduce and confirm it."""
-    size: int
-    is_swarms: bool
 
 
-def hunt(release: Path, output: Path, duration: str, seed: int) -> Path:
-    settings = ("execution.toolchain=npm", f"duration={duration}", f"seed_start={seed}", f"output.directory={output}")
-    with tempfile.TemporaryDirectory(prefix="moonfarm-bench-") as cache:
-        flags = (f"--set={each}" for each in settings)
-        variables = {"FARM_CACHE_DIR": cache, "PYTHONPATH": str(release)}
-        run_farm("submit", "examples/hunt.toml", *flags, cwd=release, variables=variables, pause=1)
-    return max(output.glob("task-*"))
+@dataclass(frozen=True)
+class HuntFigures:
+    first_shown: float
+    """The seconds from the launch to the first line that announces a confirmed bug. Infinite if there was none."""
+    first_on_the_whole_plan: float
+    distinct_bugs: float
+
+    def __str__(self) -> str:
+        return (
+            f"first bug shown after {self.first_shown:.1f} s, on the whole plan after"
+            f" {self.first_on_the_whole_plan:.1f} s; {self.distinct_bugs:g} distinct bugs"
+        )
 
 
-def _confirmed(task: Path) -> Iterator[Bug]:
+def hunt(release: Path, output: Path, toolchain: str, seconds: float, seed: int) -> HuntFigures:
+    """Run a release's `farm hunt`, and stop it so many seconds after its launch.
+
+    A hunt's own clock leaves out the installation, so it is given a longer duration, and never winds down.
+    """
+    settings = (f"execution.toolchain={toolchain}", f"seed_start={seed}", "output.directory=runs")
+    command = [sys.executable, "-m", "farm", "hunt", f"--duration={round(2 * seconds)}s"]
+    command += (f"--set={each}" for each in settings)
+    output.mkdir(parents=True)
+    with tempfile.TemporaryDirectory(prefix="moonfarm-bench-", ignore_cleanup_errors=True) as cache:
+        environment = {name: value for name, value in os.environ.items() if name != "FARM_BROKER_URL"}
+        environment |= {"FARM_CACHE_DIR": cache, "PYTHONPATH": str(release)}
+        lines = list(_timed_lines(command, environment, output, seconds))
+
+    def first(pattern: re.Pattern[str]) -> float:
+        return next((at for at, line in lines if pattern.match(line)), inf)
+
+    tasks = (task for task in output.glob("runs/task-*") if not task.name.endswith(EARLY))
+    return HuntFigures(first(_SHOWN), first(_SHOWN_ON_THE_WHOLE_PLAN), sum(map(count_distinct_bugs, tasks)))
+
+
+def _timed_lines(
+    command: Sequence[str], environment: dict[str, str], output: Path, seconds: float
+) -> Iterator[tuple[float, str]]:
+    """Yield each line that the command prints in so many seconds, after its time, and keep them in a log."""
+    launched, log = time.monotonic(), output / "hunt.log"
+    with (
+        log.open("w", encoding="utf-8", buffering=1) as file,
+        subprocess.Popen(
+            command, env=environment, cwd=output, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+        ) as farm,
+    ):
+        assert farm.stdout is not None
+        timer = threading.Timer(seconds, farm.kill)
+        timer.start()
+        try:
+            # The worker shares the pipe, so this ends only when it has left too.
+            for line in farm.stdout:
+                file.write(f"{(at := time.monotonic() - launched):6.1f} {line}")
+                yield at, line
+        finally:
+            timer.cancel()
+            farm.kill()
+    if time.monotonic() - launched < seconds:
+        raise click.ClickException(f"the hunt ended early, with status {farm.returncode}; see {log}")
+
+
+def count_distinct_bugs(task: Path) -> int:
+    """Count the bugs that were fully reduced and confirmed on the whole plan. Today's rules tell them apart."""
+    bugs: list[DistinctBug] = []
     for case, reduction in reductions_of(task):
-        if reduction.confirmed and reduction.is_minimal:
-            is_swarms = reduction.source in (None, "swarm") and reduction.expected is not None
-            own = signatures_of(reproducer_of(case, reduction)) if is_swarms else [reduction.signature]
-            yield Bug(own, reduction.recorded_ms, reduction.elapsed_ms / 1000, reduction.reproducer_bytes, is_swarms)
+        if reduction.confirmed and reduction.is_minimal and reduction.signature.kind != "outside-contract":
+            signatures = _todays_signatures(case, reduction)
+            if not MoonBitIdentity().closest(bugs, signatures):
+                bugs.append(DistinctBug(signatures))
+    return len(bugs)
 
 
-def bugs_of(task: Path) -> list[Bug]:
-    """Today's rules say which are distinct, for both releases."""
-    bugs: list[Bug] = []
-    for bug in _confirmed(task):
-        if not MoonBitIdentity().closest(bugs, bug.signatures):
-            bugs.append(bug)
-    if not bugs:
-        raise click.ClickException(f"{task} has no confirmed bug; give a longer --duration")
-    return bugs
+def _todays_signatures(case: Path, reduction: Reduction) -> list[Signature]:
+    (program,) = open_evidence(case, case / reduction.best).programs
+    results = folder.load(case / reduction.best / "attempt.json", Attempt).results
+    target = reduction.target.signature
+    return [as_found_in(target, each) for each in signatures_of(target, results, program)]
 
 
-def repeats_share(task: Path) -> float:
-    """Of the slots' time: the reductions that ended in a bug which the hunt had already."""
-    summary = folder.load(task / "summary.json", Summary)
-    repeats = {task / path for finding in summary.findings for path in finding.reductions[1:]}
-    spent = sum(folder.load(path, Reduction).elapsed_ms for path in repeats)
-    return spent / sum(worker.busy_ms for worker in summary.workers.values())
+def _medians(hunts: Sequence[HuntFigures]) -> HuntFigures:
+    return HuntFigures(
+        median(each.first_shown for each in hunts),
+        median(each.first_on_the_whole_plan for each in hunts),
+        median(each.distinct_bugs for each in hunts),
+    )
 
 
-def _ratio(now: float, first: float, unit: str = "") -> str:
-    return f"{now / first:.2f} times: {now:.3g}{unit} against {first:.3g}{unit}"
+def _ratio(now: float, last: float, unit: str = "") -> str:
+    ratio = f"{now / last:.2f} times" if 0 < last < inf else "no ratio"
+    return f"{ratio}: {now:.3g}{unit} against {last:.3g}{unit}"
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--duration", default="6m", help="Of each hunt. About a minute of it builds the standard library.")
-@click.option("--output", type=click.Path(path_type=Path), default="runs/bench", help="For the two task folders.")
-def main(duration: str, output: Path) -> None:
-    """Every ratio is this clone's figure over the first release's."""
-    seed, output = secrets.randbits(30), output.resolve() / secrets.token_hex(3)
-    task = hunt(CLONE, output / "now", duration, seed)
-    with first_release() as release:
-        now, first = bugs_of(task), bugs_of(hunt(release, output / FIRST_RELEASE, duration, seed))
-    shared = [
-        (bug, same) for bug in now if bug.is_swarms and (same := MoonBitIdentity().closest(first, bug.signatures))
-    ]
-    figures = {
-        "first confirmed bug": _ratio(now[0].found_ms / 1000, first[0].found_ms / 1000, " s"),
-        "distinct bugs": _ratio(len(now), len(first)),
-        "median reduction": _ratio(median(b.seconds for b in now), median(b.seconds for b in first), " s"),
-        "reductions of known bugs": f"{repeats_share(task):.1%} of the slots' time",
-        "bugs that both found": len(shared),
-    }
-    if shared:
-        ours, theirs = zip(*shared, strict=True)
-        figures["  their reductions"] = _ratio(sum(b.seconds for b in ours), sum(b.seconds for b in theirs), " s")
-        figures["  their reproducers"] = _ratio(sum(b.size for b in ours), sum(b.size for b in theirs), " bytes")
-    show({**figures, "task folders": output})
+@click.option("--duration", default="5m", callback=checked_as("duration"), help="Of each hunt, from its launch.")
+@click.option("--rounds", type=click.IntRange(min=1), default=3, help="Each is one hunt by each release.")
+@click.option("--output", type=click.Path(path_type=Path), default="runs/bench", help="For the logs and task folders.")
+def main(duration: str, rounds: int, output: Path) -> None:
+    """Every ratio is this clone's median over the last release's."""
+    seconds, output = Campaign(duration=duration).duration_seconds, output.resolve() / secrets.token_hex(3)
+    assert seconds is not None
+    hunts: dict[str, list[HuntFigures]] = {"now": [], LAST_RELEASE: []}
+    with unpacked(LAST_RELEASE) as last_release:
+        for number in range(1, rounds + 1):
+            seed = secrets.randbits(30)
+            for name, release in (("now", CLONE), (LAST_RELEASE, last_release)):
+                hunts[name].append(hunt(release, output / f"{number}-{name}", MAYS_COMPILER, seconds, seed))
+                click.echo(f"round {number}, seed {seed}, {name}: {hunts[name][-1]}")
+    now, last = map(_medians, hunts.values())
+    show(
+        {
+            "first bug shown": _ratio(now.first_shown, last.first_shown, " s"),
+            "first bug on the whole plan": _ratio(now.first_on_the_whole_plan, last.first_on_the_whole_plan, " s"),
+            f"distinct bugs in {duration}": _ratio(now.distinct_bugs, last.distinct_bugs),
+            "logs and task folders": output,
+        }
+    )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 UNFINISHED = "unfinished"
 """All that lasts only while a campaign runs."""
+EARLY = "early"
+"""The task folder of the early hunt, which ran while the compiler was being installed."""
 
 
 def new_id() -> str:

@@ -10,7 +10,18 @@ from broker.model.origins import Origin
 from broker.model.pair_records import PairAttempt
 from broker.model.pairs import Specimen, Suite
 from broker.model.programs import Program, Programs
-from broker.model.records import Attempt, Comparison, Files, FindingKind, Notice, OnBaseline, Sample, Signature, Symptom
+from broker.model.records import (
+    Attempt,
+    Comparison,
+    Files,
+    FindingKind,
+    GenerationFacts,
+    Notice,
+    OnBaseline,
+    Sample,
+    Signature,
+    Symptom,
+)
 from broker.model.reductions import Reduction, StopReason, Trial
 from broker.model.settings import Generation, Plan
 
@@ -40,6 +51,8 @@ class BaseWork(Tagged, frozen=True, kw_only=True):
     """What the survey measured a trivial program to take. The campaign's timetable goes by it."""
     subject_name: str | None = None
     """In a campaign that tests a person's module, that module's name."""
+    is_early: bool = False
+    """It is the part of a hunt that can be done while its compiler is still being installed."""
 
     @property
     def first_debug_build(self) -> str | None:
@@ -85,6 +98,13 @@ class Survey(Tagged, frozen=True, kw_only=True):
     work: Work
 
 
+class Searched(Struct, frozen=True):
+    """What a seed's search has handed in."""
+
+    programs: Programs
+    facts: GenerationFacts
+
+
 class Examine(Tagged, frozen=True, kw_only=True):
     work: Work
     index: int
@@ -108,6 +128,8 @@ class Examine(Tagged, frozen=True, kw_only=True):
     """One package of `generation.module`, which alone is entered, and all that it imports."""
     seconds: float | None = None
     """How long a source may search. The verdict on what it hands in is extra."""
+    searched: Searched | None = None
+    """Set if the early hunt has searched this seed, so that only the verdict is left."""
     specimen: Specimen | None = None
 
 
@@ -117,7 +139,7 @@ class Checkpoint(Struct, frozen=True):
     best: Files
     trials: tuple[Trial, ...]
     step: str = ""
-    """A replay sends only this: what it is doing now."""
+    """A replay or a survey sends only this: what it is doing now."""
 
 
 class Reduce(Tagged, frozen=True, kw_only=True):

@@ -139,9 +139,13 @@ class Coordinator:
             notices = collector.sources.with_notices(())
             collector.planner.check_something_is_left(collector.task.work, collector.root, notices)
 
-    def _order_samples(self) -> None:
+    def _room(self) -> int:
+        """Return how many more samples may be ordered now."""
         must_not_queue = self._policy.passes_on_sightings or (self._timetable and self._timetable.is_slow)
-        room = self._dispatcher.free_slots if must_not_queue else self._dispatcher.room
+        return self._dispatcher.free_slots if must_not_queue else self._dispatcher.room
+
+    def _order_samples(self) -> None:
+        room = self._room()
         while self._is_searching:
             # Even if preparing took the whole duration, one seed runs.
             is_late = self._timetable and self._sent and self._now() >= self._seeds_end(self._timetable)

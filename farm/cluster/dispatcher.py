@@ -58,8 +58,9 @@ def fault_of(body: Answer | Checkpoint) -> str | None:
 class Dispatcher:
     """Sends a campaign's jobs to the workers that can run them, and sends again those that get lost."""
 
-    def __init__(self, cluster: Cluster, campaign: str, needs: Needs) -> None:
+    def __init__(self, cluster: Cluster, campaign: str, needs: Needs, *, installs_whole: bool = True) -> None:
         self.needs = needs
+        self._installs_whole = installs_whole
         self.waiting_for: str | None = None
         self.status: Callable[[], CampaignStatus] = CampaignStatus
         self._cluster = cluster
@@ -73,7 +74,7 @@ class Dispatcher:
         self._refreshed_at = float("-inf")
 
     def __enter__(self) -> Self:
-        self._cluster.location.prepare(self.needs.toolchain)
+        self._cluster.location.prepare(self.needs.toolchain, is_whole=self._installs_whole)
         if self.needs.also:
             self._cluster.location.prepare(self.needs.also.toolchain)
         return self
@@ -134,16 +135,22 @@ class Dispatcher:
     def ask(self, job: Job, on_progress: Callable[[Checkpoint], None] = lambda _: None) -> Answer:
         """Run one job, such as a survey or a replay, and wait for its answer. A failure is raised."""
         self.submit(job)
-        while True:
-            for update in self.poll():
-                if isinstance(update.body, Failed):
-                    raise FarmError(update.body.cause, update.body.cure)
-                if not isinstance(update.body, Checkpoint):
-                    return update.body
-                on_progress(update.body)
-            self._stop_if_all_decline()
-            if self.waiting_for:
-                self._cluster.location.reporter.waiting(self.waiting_for)
+        while (answer := self.answer(on_progress)) is None:
+            pass
+        return answer
+
+    def answer(self, on_progress: Callable[[Checkpoint], None] = lambda _: None) -> Answer | None:
+        """Poll once for the answer to the only open job. A failure is raised."""
+        for update in self.poll():
+            if isinstance(update.body, Failed):
+                raise FarmError(update.body.cause, update.body.cure)
+            if not isinstance(update.body, Checkpoint):
+                return update.body
+            on_progress(update.body)
+        self._stop_if_all_decline()
+        if self.waiting_for:
+            self._cluster.location.reporter.waiting(self.waiting_for)
+        return None
 
     def poll(
         self, refresh: Callable[[Job], Job] = lambda job: job, is_valid_answer: AnswerCheck = lambda *_: True

@@ -26,8 +26,8 @@ class RunLocation:
     """The address of a cluster, or the settings of a worker to start on this machine."""
     reporter: SetupReporter
 
-    def prepare(self, toolchain: str | None) -> None:
+    def prepare(self, toolchain: str | None, *, is_whole: bool = True) -> None:
         """For a local run, install the toolchain now. In the worker, nobody would see the progress."""
         if toolchain and isinstance(self.workers, WorkerSettings):
             with self.reporter.preparation() as report:
-                install_toolchain(self.workers, toolchain, report)
+                install_toolchain(self.workers, toolchain, report, is_whole=is_whole)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import click
@@ -14,7 +14,6 @@ from broker.errors import FarmError
 from broker.text import printable
 
 _REMINDER_SECONDS = 60.0
-_SLOW_SECONDS = 20.0
 # A caller that waits says so several times a second, so a longer pause means that its wait has ended.
 _PAUSE_SECONDS = 30.0
 _unattended_patience: ContextVar[float | None] = ContextVar("patience", default=None)
@@ -62,17 +61,6 @@ def unattended(patience_seconds: float) -> Iterator[None]:
         yield
     finally:
         _unattended_patience.reset(token)
-
-
-@contextmanager
-def saying_if_slow(line: str) -> Iterator[None]:
-    """Say the line if the block is still running after a while, so that nobody takes it for stuck."""
-    timer = threading.Timer(_SLOW_SECONDS, copy_context().run, (say, line))
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 def waiting(what: str) -> None:

@@ -1,6 +1,6 @@
 """Progress, on standard error: a bar on a terminal, and plain lines anywhere else."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Self
 
@@ -54,11 +54,62 @@ class StderrReporter:
     preparation = staticmethod(preparation)
 
 
+def _announcement(bug: Bug, label_if_new: str = "found") -> str:
+    reduction = bug.reduction
+    label = "injected" if reduction.injected else label_if_new if reduction.confirmed else "unconfirmed"
+    if reduction.signature.kind == "outside-contract":
+        label = "outside a contract"
+    elif reduction.on_baseline == "passes":
+        label = "not on the baseline"
+    elif bug.known:
+        label = bug.known.state
+    severity = (reduction.triage or triage_by_kind(reduction.signature.kind)).severity
+    return f"{label} ({severity}): {one_line(reduction.title)}"
+
+
+class SetupDisplay:
+    """Shows what happens before a campaign's first sample, and each bug that its early hunt is sure of."""
+
+    def __init__(self, now: Callable[[], float], step: Callable[[], str]) -> None:
+        """`step` says what the survey is doing."""
+        self._now = now
+        self._step = step
+        self._printed = now()
+        self._bar = _bar()
+        self._row = self._bar.add_task("", total=None)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def found(self, bug: Bug) -> None:
+        if bug.reduction.confirmed:
+            say(f"[setup {clock(self._now())}] {_announcement(bug)}")
+
+    def update(self, collector: Collector | None = None, waiting_for: str | None = None) -> None:
+        if waiting_for:
+            waiting(waiting_for)
+        line, now = one_line(self._step()), self._now()
+        if collector:
+            samples, findings = collector.counts.attempted, len(collector.buckets.confirmed)
+            line += f"; so far {plural(samples, 'sample')}, {plural(findings, 'finding')}"
+        if not self._bar.disable:
+            self._bar.update(self._row, description=line)
+        elif now - self._printed >= _PLAIN_LINE_SECONDS:
+            self._printed = now
+            say(f"[setup {clock(now)}] {line}")
+
+
 class ProgressDisplay:
     """Shows what a campaign runs on, how far it has come, and each bug as it is found."""
 
-    def __init__(self, collector: Collector, now: Callable[[], float]) -> None:
-        """`now` gives the seconds that the campaign has run for."""
+    def __init__(self, collector: Collector, now: Callable[[], float], shown_early: Collection[int] = ()) -> None:
+        """`now` gives the seconds that the campaign has run for. `shown_early` are samples whose bugs are no news."""
+        self._shown_early = shown_early
         campaign, work, seeds = collector.task.campaign, collector.task.work, collector.task.seeds
         self._planned = len(seeds)
         self._duration = campaign.duration_seconds
@@ -90,16 +141,8 @@ class ProgressDisplay:
             self._bar.stop()
 
     def found(self, bug: Bug) -> None:
-        reduction = bug.reduction
-        label = "injected" if reduction.injected else "found" if reduction.confirmed else "unconfirmed"
-        if reduction.signature.kind == "outside-contract":
-            label = "outside a contract"
-        elif reduction.on_baseline == "passes":
-            label = "not on the baseline"
-        elif bug.known:
-            label = bug.known.state
-        severity = (reduction.triage or triage_by_kind(reduction.signature.kind)).severity
-        say(f"[{clock(self._now())}] {label} ({severity}): {one_line(reduction.title)}")
+        label = "completed" if bug.exemplar.index in self._shown_early else "found"
+        say(f"[{clock(self._now())}] {_announcement(bug, label)}")
 
     def update(self, collector: Collector, waiting_for: str | None) -> None:
         if waiting_for:

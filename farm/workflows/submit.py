@@ -1,9 +1,10 @@
 """Run a campaign from its settings, or from its unfinished folder, to its summary."""
 
+import dataclasses
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from broker import folder
 from broker.config.load import effective_toml, seed_range
 from broker.errors import FarmError, NothingLeftToTest
 from broker.model.campaign import Campaign
-from broker.model.layout import case_path, new_id
-from broker.model.messages import Examine, Failed, Survey, Surveyed, Work
+from broker.model.layout import EARLY, case_path, new_id
+from broker.model.messages import Examine, Failed, Surveyed, Work
 from broker.model.records import sha256, to_json
 from broker.model.task import BacklogItem, BugProgram, KnownBug, Task
 from broker.text import command_line, plural
@@ -24,13 +25,14 @@ from broker.transport.address import Address
 from farm.campaign import retry
 from farm.campaign.collector import Collector
 from farm.campaign.coordinator import Coordinator
+from farm.campaign.early import EarlyCoordinator, PendingSurvey
 from farm.campaign.lock import holding
 from farm.campaign.reopen import PendingWork, reopen
 from farm.cluster import Cluster, open_cluster
 from farm.cluster.dispatcher import Dispatcher
 from farm.cluster.location import RunLocation
 from farm.report import progress
-from farm.report.console import say, saying_if_slow
+from farm.report.console import say
 from farm.store import lessons
 from farm.store.findings.database import check_usable, reading, writing
 from farm.store.findings.importing import move_evidence
@@ -60,20 +62,26 @@ def new_root(submission: Submission) -> Path:
 
 
 def fetch_compilers(submission: Submission, location: RunLocation) -> None:
-    """Install a local campaign's compilers before its clock starts, since that could take all of its time."""
+    """Install a local campaign's compilers before its clock starts, since that could take all of its time.
+
+    A campaign that can hunt in the meantime is left to install them itself.
+    """
     if isinstance(location.workers, WorkerSettings):
         campaign, planner = submission.campaign, planner_of(submission.campaign.kind)
-        needs = planner.needs_of(
-            planner.work_for(campaign, [local_offer(location.workers, planner.toolchains(campaign))], is_local=True)
-        )
-        for each in filter(None, (needs, needs.also)):
-            location.prepare(each.toolchain)
+        work = planner.work_for(campaign, [local_offer(location.workers, planner.toolchains(campaign))], is_local=True)
+        if _early_work(campaign, work, location) is None:
+            needs = planner.needs_of(work)
+            for each in filter(None, (needs, needs.also)):
+                location.prepare(each.toolchain)
 
 
 def survey(submission: Submission, location: RunLocation) -> Work:
     """Return what the campaign would run on, if it began now."""
-    with _surveyed(submission, location, "survey") as (_, _, surveyed):
-        return surveyed.work
+    with (
+        _cluster_and_work(submission, location) as (cluster, work),
+        Dispatcher(cluster, "survey", planner_of(work.kind).needs_of(work)) as dispatcher,
+    ):
+        return _wait_for(PendingSurvey(dispatcher, work), _clock(0)).work
 
 
 def submit(
@@ -88,7 +96,18 @@ def submit(
     check_usable(destination.path_for(root))
     if submission.campaign.generation.adapt:
         lessons.check_readable(root.parent)
-    with _surveyed(submission, location, root.name, on_cluster) as (cluster, dispatcher, surveyed):
+    with _cluster_and_work(submission, location) as (cluster, work), ExitStack() as stack:
+        planner, early_work = planner_of(work.kind), _early_work(submission.campaign, work, location)
+        dispatcher = Dispatcher(cluster, root.name, planner.needs_of(work), installs_whole=early_work is None)
+        stack.enter_context(dispatcher)
+        on_cluster(cluster)
+        pending_survey, early = PendingSurvey(dispatcher, work), None
+        if early_work:
+            submission = _with_fixed_seeds(submission)
+            early = _hunt_early(cluster, submission, early_work, pending_survey, root, destination, now)
+        surveyed = _wait_for(pending_survey, now)
+        now = _clock(0) if early else now
+        dispatcher.require(planner.needs_of(surveyed.work))
         place = OnCluster(cluster, None)
         backlog = reduce_backlog(
             destination.path_for(root), place, submission.campaign, surveyed.work, is_nightly=destination.is_nightly
@@ -96,7 +115,8 @@ def submit(
         past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)._replace(backlog=backlog)
         collector = Collector(root, _create_task(root, submission, surveyed, past, round(now() * 1000)))
         with _explaining_how_to_resume(collector, location.workers, destination), holding(root):
-            return conclude(collector, _run(dispatcher, collector, PendingWork(), now), destination)
+            shown_early = _adopt(early, collector) if early else ()
+            return conclude(collector, _run(dispatcher, collector, PendingWork(), now, shown_early), destination)
 
 
 def resume(
@@ -195,33 +215,87 @@ def _clock(start: float) -> Callable[[], float]:
     return lambda: time.monotonic() - origin
 
 
-def _run(dispatcher: Dispatcher, collector: Collector, pending: PendingWork, now: Callable[[], float]) -> Summary:
+def _recall_lessons(collector: Collector) -> None:
     if collector.task.campaign.generation.adapt:
         collector.lessons.recall(collector.root.resolve().parent)
-    with progress.ProgressDisplay(collector, now) as watcher:
+
+
+def _run(
+    dispatcher: Dispatcher,
+    collector: Collector,
+    pending: PendingWork,
+    now: Callable[[], float],
+    shown_early: Collection[int] = (),
+) -> Summary:
+    _recall_lessons(collector)
+    with progress.ProgressDisplay(collector, now, shown_early) as watcher:
         seeds = Coordinator(dispatcher, collector, pending, watcher, now).run()
     return collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
 
 
 @contextmanager
-def _surveyed(
-    submission: Submission,
-    location: RunLocation,
-    name: str,
-    on_cluster: Callable[[Cluster], None] = lambda _: None,
-) -> Iterator[tuple[Cluster, Dispatcher, Surveyed]]:
-    """Open the cluster, and have one worker find out what the campaign's toolchain can do."""
+def _cluster_and_work(submission: Submission, location: RunLocation) -> Iterator[tuple[Cluster, Work]]:
+    """Open the cluster, and settle the campaign's work against its workers."""
     campaign, planner = submission.campaign, planner_of(submission.campaign.kind)
     with open_cluster(location, planner.toolchains(campaign)) as cluster:
         work = planner.work_for(campaign, cluster.wait_for_offers(), is_local=not isinstance(location.workers, Address))
-        work = replace(work, subject_name=submission.code.name) if submission.code else work
-        with Dispatcher(cluster, name, planner.needs_of(work)) as dispatcher:
-            on_cluster(cluster)
-            with saying_if_slow("still checking what the toolchain can do, before the first sample"):
-                surveyed = dispatcher.ask(Survey(work=work))
-            assert isinstance(surveyed, Surveyed)
-            dispatcher.require(planner.needs_of(surveyed.work))
-            yield cluster, dispatcher, surveyed
+        yield cluster, replace(work, subject_name=submission.code.name) if submission.code else work
+
+
+def _wait_for(pending: PendingSurvey, now: Callable[[], float]) -> Surveyed:
+    with progress.SetupDisplay(now, lambda: pending.step) as display:
+        while (surveyed := pending.poll()) is None:
+            display.update()
+    return surveyed
+
+
+def _early_work(campaign: Campaign, work: Work, location: RunLocation) -> Work | None:
+    """Return what can be done while the toolchain is installed. That takes a local slot besides the survey's."""
+    has_spare_slot = isinstance(location.workers, WorkerSettings) and location.workers.sized_for(compilers=1).jobs > 1
+    return planner_of(work.kind).early_work(campaign, work) if has_spare_slot else None
+
+
+def _with_fixed_seeds(submission: Submission) -> Submission:
+    campaign = replace(submission.campaign, seed_start=seed_range(submission.campaign).start)
+    return dataclasses.replace(submission, campaign=campaign)
+
+
+def _hunt_early(
+    cluster: Cluster,
+    submission: Submission,
+    work: Work,
+    full_survey: PendingSurvey,
+    root: Path,
+    destination: FindingsDestination,
+    now: Callable[[], float],
+) -> Collector:
+    """Hunt until the survey has ended. It has a task folder of its own, so that an interruption loses nothing."""
+    planner, early_root = planner_of(work.kind), root.with_name(f"{root.name}-{EARLY}")
+    with Dispatcher(cluster, early_root.name, planner.needs_of(work), installs_whole=False) as dispatcher:
+        own_survey = PendingSurvey(dispatcher, work)
+        while (surveyed := own_survey.poll()) is None:
+            full_survey.poll()
+        past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)
+        collector = Collector(early_root, _create_task(early_root, submission, surveyed, past, round(now() * 1000)))
+        _recall_lessons(collector)
+        say("Hunting on js while the libraries for wasm are built. Each finding is then completed on every backend.")
+        with (
+            _explaining_how_to_resume(collector, cluster.location.workers, destination),
+            holding(early_root),
+            progress.SetupDisplay(now, lambda: full_survey.step) as watcher,
+        ):
+            EarlyCoordinator(dispatcher, collector, watcher, now, full_survey).run()
+            collector.commit()
+    return collector
+
+
+def _adopt(early: Collector, collector: Collector) -> set[int]:
+    """Move the early hunt into the campaign's folder, where its planner looks. Return the samples already shown."""
+    with folder.saving(collector.root):
+        early.root.rename(collector.root / EARLY)
+    # That search has earned the time to reduce what it found.
+    collector.search_ms += early.search_ms
+    return {index for bug in early.buckets.confirmed for index in bug.reduced}
 
 
 def _past_bugs(path: Path, campaign: Campaign, work: Work) -> _PastBugs:

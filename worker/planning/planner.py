@@ -100,6 +100,10 @@ class Planner(ABC, Generic[W]):
     @abstractmethod
     def work_for(self, campaign: Campaign, offers: Sequence[Offer], *, is_local: bool) -> W: ...
 
+    def early_work(self, campaign: Campaign, work: W) -> W | None:
+        """Return the work that this machine can do while it installs the toolchain, if it must and there is any."""
+        return None
+
     def needs_of(self, work: W) -> Needs:
         return Needs()
 

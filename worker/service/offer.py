@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from broker.model.routing import Offer, ToolchainOffer, new_token, offered_as
 from worker.settings import WorkerSettings
 from worker.targets.moonbit.toolchains import availability, full_name, open_toolchain
+from worker.targets.moonbit.toolchains.stages import install_first_stage
 
 
 def platform_name() -> str:
@@ -45,6 +46,11 @@ def local_offer(settings: WorkerSettings, toolchains: Sequence[str]) -> Offer:
     return offer
 
 
-def install_toolchain(settings: WorkerSettings, name: str, report: Callable[[str, int, int], None]) -> None:
-    """Fetch and build a toolchain, unless that has been done."""
-    open_toolchain(name, settings.moon_path, report).close()
+def install_toolchain(
+    settings: WorkerSettings, name: str, report: Callable[[str, int, int], None], *, is_whole: bool = True
+) -> None:
+    """Fetch and build a toolchain, unless that has been done. If it need not be whole, a survey builds the rest."""
+    if is_whole:
+        open_toolchain(name, settings.moon_path, report).close()
+    else:
+        install_first_stage(name, report)

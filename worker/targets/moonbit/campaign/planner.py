@@ -22,6 +22,7 @@ from worker.planning.recording import Executor, ReplayResult, SavedProgram
 from worker.targets.moonbit.campaign import export
 from worker.targets.moonbit.campaign.audit import ProgramAudit
 from worker.targets.moonbit.campaign.corpus import found_folders, some_files
+from worker.targets.moonbit.campaign.early import on_js_alone, searched_early
 from worker.targets.moonbit.campaign.material import least_met, some_kept, some_reproducers
 from worker.targets.moonbit.campaign.module import found_module, read_module, saved_module
 from worker.targets.moonbit.campaign.plan import (
@@ -35,7 +36,7 @@ from worker.targets.moonbit.campaign.plan import (
 )
 from worker.targets.moonbit.campaign.project import is_project
 from worker.targets.moonbit.campaign.saved import ProgramRecording, open_evidence, open_program, open_saved
-from worker.targets.moonbit.campaign.sharing import next_source
+from worker.targets.moonbit.campaign.sharing import early_source, next_source
 from worker.targets.moonbit.campaign.steering import steered
 from worker.targets.moonbit.generators import source_named
 from worker.targets.moonbit.running.saving import listing_name
@@ -90,6 +91,9 @@ class MoonBitPlanner(Planner[MoonBitWork]):
             may_leave_out=campaign.execution.configurations == "all",
         )
 
+    def early_work(self, campaign: Campaign, work: MoonBitWork) -> MoonBitWork | None:
+        return on_js_alone(work) if campaign.duration and campaign.reduction.candidate_limit else None
+
     def needs_of(self, work: MoonBitWork) -> Needs:
         own = replace(plan_needs(work.plan), compiler=work.compiler)
         return own.with_baseline(work.baseline, work.baseline_compiler)
@@ -106,9 +110,12 @@ class MoonBitPlanner(Planner[MoonBitWork]):
         self, job: Examine, work: MoonBitWork, root: Path, task: Task, progress: CampaignProgress
     ) -> Examine:
         """Choose the sample's source. With `adapt`, also tell it what has been learnt so far."""
+        if searched := searched_early(root, job.index):
+            return replace(job, source=searched.facts.settings.generator, searched=searched)
         generation, module = work.generation, saved_module(root) if work.generation.module else None
         idle = module.idle_sources(progress.turns, progress.left_out) if module else ()
         name = next_source(generation, job.seed, progress.yields, work.build_seconds, idle)
+        name = early_source(job.index) if work.is_early else name
         source = source_named(name)
         job = replace(
             job, source=name, corpus=some_files(generation.corpus, job.seed) if source.builds_on_programs else ()

@@ -15,6 +15,8 @@ _BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3, "call
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10
+# These need no survey, and find much on js alone. The first is the quickest to its first bug.
+_EARLY_SOURCES = ("mutate", "routes", "linking", "mutate", "routes")
 
 
 def shares(names: Sequence[str], lately: Mapping[str, RecentYield], build_seconds: float = 0.0) -> list[float]:
@@ -34,6 +36,11 @@ def _rate(name: str, lately: RecentYield, build_seconds: float) -> float:
     slowness = max(build_seconds, 1) if name == "mutate" else 1
     credit = _CREDIT.findings * _BREADTH.get(name, 1.0) / slowness
     return (lately.findings + credit) / (lately.seconds + _CREDIT.seconds)
+
+
+def early_source(index: int) -> str:
+    """Choose the generator for a sample that is searched while the compiler is still being installed."""
+    return _EARLY_SOURCES[index % len(_EARLY_SOURCES)]
 
 
 def next_source(

@@ -7,8 +7,8 @@ from broker.model.routing import names_a_path
 from worker.context import Context
 from worker.targets.moonbit.generators.own_foreign_code import is_own_foreign_code
 from worker.targets.moonbit.project.portability import foreign_part
-from worker.targets.moonbit.toolchains import open_toolchain
 from worker.targets.moonbit.toolchains.protocol import Toolchain
+from worker.targets.moonbit.toolchains.stages import open_at_any_stage
 
 
 class WarmToolchains:
@@ -36,7 +36,7 @@ def warm_toolchain(
         # A warm compiler takes a gigabyte, so a slot keeps only those of one job.
         for other in warm.keys() - {beside}:
             warm.pop(other).close()
-        warm[name] = open_toolchain(name, context.moon_path)
+        warm[name] = open_at_any_stage(name, context.moon_path)
     if compiler and compiler.sha256 != warm[name].compiler.sha256:
         raise Unfit(
             "has another compiler than the campaign began with",

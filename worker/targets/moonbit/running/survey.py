@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from broker.errors import FarmError
-from broker.model.messages import MoonBitWork, Surveyed
+from broker.model.messages import Checkpoint, MoonBitWork, Surveyed
 from broker.model.records import Notice, NoticeKind, Result, ResultStatus
 from worker.context import Context
 from worker.targets.moonbit.generators import source_named
@@ -26,6 +27,7 @@ from worker.targets.moonbit.running.remembered import Remembered
 from worker.targets.moonbit.running.runner import Runner, runners_for
 from worker.targets.moonbit.running.searching import SearchingCompiler
 from worker.targets.moonbit.toolchains.protocol import Strictness
+from worker.targets.moonbit.toolchains.stages import install_last_stage
 
 _AT_ONCE = 250
 
@@ -39,6 +41,13 @@ class CanaryAnswer(NamedTuple):
 def open_campaign(work: MoonBitWork, context: Context, cache: Path | None = None) -> Surveyed:
     """Self-test the toolchains, survey them on the configurations that work, and measure their pace."""
     runner, baseline = runners_for(work, context)
+    if work.is_early:
+        # Its sources need no canaries.
+        revision = source_named(work.generation.generator).revision
+        pinned = replace(work, compiler=runner.toolchain.compiler, revision=revision)
+        return Surveyed(work=pinned, versions=runner.toolchain.versions())
+    install_last_stage(work.plan.toolchain, partial(_report_progress, context))
+    context.save_checkpoint(Checkpoint({}, (), "checking what the compiler accepts"))
     unusable = self_tested(runner.unhurried(), baseline and baseline.unhurried(), may_leave_out=work.may_leave_out)
     left_out = tuple(name for notice in unusable if not notice.regression for name in notice.left_out)
     broken = tuple(name for notice in unusable if notice.regression for name in notice.left_out)
@@ -52,6 +61,12 @@ def open_campaign(work: MoonBitWork, context: Context, cache: Path | None = None
     build_seconds = max(seconds_taken(each.trivial(working[0])) for each in (runner, baseline) if each)
     paced = replace(surveyed.work, build_seconds=build_seconds)
     return replace(surveyed, work=paced, notices=(*unusable, *surveyed.notices))
+
+
+def _report_progress(context: Context, step: str, done: int, total: int) -> None:
+    context.stop_if_abandoned()
+    share = f" ({done / total:.0%})" if done else ""
+    context.save_checkpoint(Checkpoint({}, (), f"{step[:1].lower()}{step[1:]}{share}"))
 
 
 def survey(work: MoonBitWork, context: Context, cache: Path | None = None, unusable: Sequence[str] = ()) -> Surveyed:

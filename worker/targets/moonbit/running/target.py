@@ -85,6 +85,9 @@ class MoonBitTarget(Target[MoonBitWork, Subject, Result]):
         return replay(job, context) if isinstance(job, Replay) else reduce_given(job, context)
 
     def generate(self, job: Examine) -> Generated:
+        if job.searched:
+            refuse_foreign_code(self.context, job.searched.programs)
+            return Generated(job.searched.programs, job.searched.facts)
         refuse_foreign_code(self.context, (job.subject,) if job.subject else ())
         # A gate repeats every failed build, since it may not pass on a guess.
         if self._baseline_runner is None:

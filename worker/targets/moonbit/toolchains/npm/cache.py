@@ -1,7 +1,14 @@
-"""Prepared releases on disk. A release's folder appears whole or not at all."""
+"""Prepared releases on disk.
+
+A release's folder appears at once, with a manifest of its files. A pinned release ships its js library, so its folder
+appears before the wasm libraries are built. They are added later, with a second manifest that lists everything.
+"""
 
 import hashlib
+import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +19,15 @@ from broker.errors import FarmError
 from worker.settings import cache_folder
 from worker.targets.moonbit.toolchains.npm import releases
 from worker.targets.moonbit.toolchains.npm.compiler_process import COMPILER_SCRIPT
-from worker.targets.moonbit.toolchains.npm.library import LIBRARY_SOURCE, build_library
+from worker.targets.moonbit.toolchains.npm.library import LIBRARY_SOURCE, adopt_js_library, build_library
 from worker.targets.moonbit.toolchains.npm.unpacking import unpack
 from worker.targets.moonbit.toolchains.readiness import NodeJs, Progress, with_library
 
 _LAYOUT = "npm-2"
 _MANIFEST = "manifest.json"
+_JS_MANIFEST = "js-manifest.json"
+# The library as the package holds it. It is kept only until every target is built.
+_SHIPPED = "shipped"
 # A person's own package is known by all of it, since its compiler may be a release's and only its library differ.
 _OWN_PACKAGE = "package.sha256"
 _STATED_VERSION = "compiler-version"
@@ -84,71 +94,155 @@ def damage(version: str) -> FarmError | None:
 
 
 def prepare(version: str, node: NodeJs, progress: Progress, tarball: Path | None = None) -> PreparedRelease:
-    """Return the release, which is fetched and built unless that was done before. `tarball` is a person's own."""
+    """Return the whole release, which is fetched and built unless that was done before. `tarball` is a person's own."""
+    fetch(version, node, progress, tarball)
+    finish(version, node, progress)
+    return _verify(cache_root() / version)
+
+
+def as_it_is(version: str, node: NodeJs, progress: Progress) -> PreparedRelease:
+    """Return the release without waiting for its wasm libraries. One that is not cached at all is prepared whole."""
+    return _verify(cache_root() / version) if lacks_wasm(version) else prepare(version, node, progress)
+
+
+def is_whole(version: str) -> bool:
+    return os.path.isfile(cache_root() / version / _MANIFEST)  # noqa: PTH113 (Path's may raise)
+
+
+def lacks_wasm(version: str) -> bool:
+    """Return whether the release is in the cache, but so far serves only js."""
+    serves_js = os.path.isfile(cache_root() / version / _JS_MANIFEST)  # noqa: PTH113 (Path's may raise)
+    return serves_js and not is_whole(version)
+
+
+def fetch(version: str, node: NodeJs, progress: Progress, tarball: Path | None = None) -> None:
+    """Put the release in the cache, unless it is there. A pinned one then serves js, and any other is whole."""
     releases.check_version(version)
     folder = cache_root() / version
     if tarball and (version in releases.PINS or folder.exists()):
         raise FarmError(f"the name npm@{version} is taken", f"use a new one, such as npm@{version}+mine")
-    try:
+    with _writing_the_cache():
         if not folder.exists():
-            _install_once(version, folder, node, progress, tarball)
+            with _staging(version, progress) as staging:
+                if not folder.exists():
+                    _install(version, staging, node, progress, tarball)
+                    staging.rename(folder)
+
+
+def finish(version: str, node: NodeJs, progress: Progress, cores: int | None = None) -> None:
+    """Build the wasm libraries of a release that lacks them, or wait for the process that is building them."""
+    if lacks_wasm(version):
+        with _writing_the_cache(), _staging(version, progress) as staging:
+            if lacks_wasm(version):
+                _add_wasm(cache_root() / version, staging, node, progress, cores)
+
+
+@contextmanager
+def _writing_the_cache() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise FarmError(
-            f"cannot write the compiler cache {folder.parent}: {error.strerror or error}",
+            f"cannot write the compiler cache {cache_root()}: {error.strerror or error}",
             "make that folder writable, or set FARM_CACHE_DIR to one that is",
         ) from error
-    return _verify(folder)
 
 
-def _install_once(version: str, folder: Path, node: NodeJs, progress: Progress, tarball: Path | None) -> None:
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder.with_name(f".{version}.lock"))
+@contextmanager
+def _staging(version: str, progress: Progress) -> Iterator[Path]:
+    """Take the release's lock, and yield an empty folder to work in."""
+    cache_root().mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(cache_root() / f".{version}.lock")
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
         progress(f"Waiting for another process to prepare npm@{version}", 0, 1)
         lock.acquire()
-    staging = folder.with_name(f".{version}.partial")
+    staging = cache_root() / f".{version}.partial"
     try:
-        if not folder.exists():
-            shutil.rmtree(staging, ignore_errors=True)  # what a killed process left
-            _install(version, staging, node, progress, tarball)
-            staging.rename(folder)
+        shutil.rmtree(staging, ignore_errors=True)  # A killed process may have left it.
+        staging.mkdir()
+        yield staging
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         lock.release()
 
 
 def _install(version: str, staging: Path, node: NodeJs, progress: Progress, tarball: Path | None) -> None:
-    scratch = staging / "scratch"
-    scratch.mkdir(parents=True)
+    scratch, source = staging / "scratch", staging / _SHIPPED
+    scratch.mkdir()
     step = f"Unpacking {tarball}" if tarball else f"Fetching {releases.PACKAGE}@{version}"
     progress(step, 0, 1)
-    stated = unpack(tarball or releases.download(version, scratch), staging / COMPILER_SCRIPT, scratch / "core", node)
+    stated = unpack(tarball or releases.download(version, scratch), staging / COMPILER_SCRIPT, source, node)
+    shutil.rmtree(scratch)
     progress(step, 1, 1)
-    if unbuilt := build_library(version, staging, scratch / "core", node, progress):
-        (staging / _UNBUILT).write_bytes(msgspec.json.encode(unbuilt))
     if stated:
         (staging / _STATED_VERSION).write_text(stated)
-    shutil.rmtree(scratch)
+    if version in releases.PINS:
+        adopt_js_library(version, staging, source, node)
+        (staging / _JS_MANIFEST).write_bytes(msgspec.json.encode(_hashes_of(staging)))
+        return
+    _build(version, staging, source, node, progress)
+    shutil.rmtree(source)
     if tarball:
         (staging / _OWN_PACKAGE).write_text(_sha256(tarball))
-    files = sorted(path for path in staging.rglob("*") if path.is_file())
-    hashes = {path.relative_to(staging).as_posix(): _sha256(path) for path in files}
-    (staging / _MANIFEST).write_bytes(msgspec.json.encode(hashes))
+    (staging / _MANIFEST).write_bytes(msgspec.json.encode(_hashes_of(staging)))
+
+
+def _add_wasm(folder: Path, staging: Path, node: NodeJs, progress: Progress, cores: int | None) -> None:
+    """Build in the staging folder, and move the results in. The manifest goes last, and makes them count."""
+    earlier = _checked_hashes(folder, _JS_MANIFEST, with_shipped=True)
+    shutil.copyfile(folder / COMPILER_SCRIPT, staging / COMPILER_SCRIPT)
+    _build(folder.name, staging, folder / _SHIPPED, node, progress, cores)
+    added = {name: digest for name, digest in _hashes_of(staging).items() if name not in earlier}
+    for target in ("wasm-gc", "wasm"):
+        shutil.rmtree(folder / target, ignore_errors=True)  # A killed process may have left it.
+        (staging / target).rename(folder / target)
+    for name in (each for each in added if (staging / each).exists()):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (staging / name).replace(folder / name)
+    (staging / _MANIFEST).write_bytes(msgspec.json.encode(_without_shipped(earlier) | added))
+    (staging / _MANIFEST).replace(folder / _MANIFEST)
+    shutil.rmtree(folder / _SHIPPED, ignore_errors=True)
+
+
+def _build(
+    version: str, staging: Path, source: Path, node: NodeJs, progress: Progress, cores: int | None = None
+) -> None:
+    if unbuilt := build_library(version, staging, source, node, progress, cores):
+        (staging / _UNBUILT).write_bytes(msgspec.json.encode(unbuilt))
+
+
+def _hashes_of(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): _sha256(path) for path in files}
+
+
+def _without_shipped(hashes: dict[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in hashes.items() if not name.startswith(f"{_SHIPPED}/")}
 
 
 def _verify(folder: Path) -> PreparedRelease:
-    name = _MANIFEST
+    manifest = _JS_MANIFEST if lacks_wasm(folder.name) else _MANIFEST
+    hashes = _checked_hashes(folder, manifest)
+    if COMPILER_SCRIPT not in hashes:
+        raise _damaged(folder, f"{manifest} cannot be read")
+    identity, script = _identity(folder.name, hashes), hashes[COMPILER_SCRIPT]
+    return PreparedRelease(folder, identity, None if identity in (script, hashes.get(_OWN_PACKAGE)) else script)
+
+
+def _checked_hashes(folder: Path, manifest: str, *, with_shipped: bool = False) -> dict[str, str]:
+    """Check the files that a manifest lists. Only the lock's holder may read the shipped ones, which it removes."""
+    name = manifest
     try:
-        hashes = msgspec.json.decode((folder / name).read_bytes(), type=dict[str, str])
+        listed = msgspec.json.decode((folder / name).read_bytes(), type=dict[str, str])
+        hashes = listed if with_shipped else _without_shipped(listed)
         for name, expected in hashes.items():
             if _sha256(folder / name) != expected:
                 raise _damaged(folder, f"{name} has changed")
-        identity, script = _identity(folder.name, hashes), hashes[COMPILER_SCRIPT]
-        return PreparedRelease(folder, identity, None if identity in (script, hashes.get(_OWN_PACKAGE)) else script)
-    except (OSError, KeyError, msgspec.DecodeError):
+    except (OSError, msgspec.DecodeError):
         raise _damaged(folder, f"{name} cannot be read") from None
+    return hashes
 
 
 def _identity(version: str, hashes: dict[str, str]) -> str:

@@ -6,9 +6,9 @@ A target's folder holds `index.json`, which lists its interface and core files w
 import gzip
 import shutil
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +34,7 @@ from worker.targets.moonbit.toolchains.readiness import NodeJs, Progress
 
 LIBRARY_SOURCE = "core"
 _PRELUDE = f"{LIBRARY}/prelude"
+_ABORT = "abort/abort.core"
 _PACKAGE_TIMEOUT_MS = 600_000
 _IMPORT_KEYS = {"source": "import", "test": "test-import", "wbtest": "wbtest-import"}
 
@@ -60,14 +61,29 @@ class _Library:
         return {_PRELUDE, *self.needs.get(_PRELUDE, ())}
 
 
-def build_library(version: str, release: Path, source: Path, node: NodeJs, progress: Progress) -> dict[str, str]:
-    """Build it and keep its source. Return the packages that would not build and were left out, with the reasons."""
-    targets, pin = ["wasm-gc", "wasm", "js"], PINS.get(version)
+def adopt_js_library(version: str, release: Path, source: Path, node: NodeJs) -> None:
+    """Give a pinned release the js library that it ships, and the library's source without its manifests."""
+    if not PINS[version].ships_abort:
+        with _explaining_failure(version):
+            _add_abort_to_bundle(release, source, node)
+    _adopt_bundle(source / JS_BUNDLE, release / "js")
+    for file in (*source.rglob("*.mbt"), *source.rglob("*.mbt.md")):
+        copy = release / LIBRARY_SOURCE / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def build_library(
+    version: str, release: Path, source: Path, node: NodeJs, progress: Progress, cores: int | None = None
+) -> dict[str, str]:
+    """Build it and keep its source. Return the packages that would not build and were left out, with the reasons.
+
+    A pinned release needs only wasm's. Each target gets a core, unless there are fewer `cores`.
+    """
+    pin = PINS.get(version)
+    targets = ["wasm-gc", "wasm"] if pin else ["wasm-gc", "wasm", "js"]
     if pin and pin.has_one_wasm_library:
         targets.remove("wasm")
-    if pin and not pin.builds_js_library:
-        targets.remove("js")
-        _adopt_bundle(source / JS_BUNDLE, release / "js")
     lock = threading.Lock()
     abandoned = threading.Event()
     done = 0
@@ -79,18 +95,13 @@ def build_library(version: str, release: Path, source: Path, node: NodeJs, progr
             progress("Building the standard library", done, len(targets) * len(library.packages))
         return not abandoned.is_set()
 
-    try:
+    with _explaining_failure(version):
         library = _Library.at(source)
-        with ThreadPoolExecutor(len(targets)) as pool:
+        with ThreadPoolExecutor(cores or len(targets)) as pool:
             try:
                 failures = list(pool.map(lambda each: _build_target(each, library, release, node, advance), targets))
             finally:
                 abandoned.set()
-    except (ProcessEnded, ValueError, msgspec.DecodeError) as error:
-        raise FarmError(
-            f"cannot build the standard library of npm@{version}: {error}",
-            f"check that 2 GB of memory is free and try again; `{DEFAULT_NPM}` is known to build",
-        ) from error
     # A package that only some targets had would look like a difference between backends.
     unbuilt = {name: why for failed in failures for name, why in failed.items()}
     built = [name for name in library.needs if name not in unbuilt]
@@ -101,6 +112,26 @@ def build_library(version: str, release: Path, source: Path, node: NodeJs, progr
         shutil.copytree(release / "wasm-gc", release / "wasm")
     _keep_as_module((library.packages[name] for name in built), source, release / LIBRARY_SOURCE)
     return unbuilt
+
+
+@contextmanager
+def _explaining_failure(version: str) -> Iterator[None]:
+    try:
+        yield
+    except (ProcessEnded, ValueError, msgspec.DecodeError) as error:
+        raise FarmError(
+            f"cannot build the standard library of npm@{version}: {error}",
+            f"check that 2 GB of memory is free and try again; `{DEFAULT_NPM}` is known to build",
+        ) from error
+
+
+def _add_abort_to_bundle(release: Path, source: Path, node: NodeJs) -> None:
+    request = _request(f"{LIBRARY}/abort", "js", _Library.at(source), source)
+    with closing(CompilerProcess(node, release, tuning="one build")) as compiler:
+        reply = compiler.ask(request, _PACKAGE_TIMEOUT_MS)
+    if reply.outcome != "built":
+        raise ValueError(f"{request.name} for js: {reply.message}")
+    Path(f"{request.output}.core").rename(source / JS_BUNDLE / _ABORT)
 
 
 def _build_target(
@@ -173,8 +204,8 @@ def _adopt_bundle(bundle: Path, folder: Path) -> None:
     (folder / "bundle.core").write_bytes(gzip.decompress((bundle / "core.core.gz").read_bytes()))
     cores = ["bundle.core"]
     # `abort` is a virtual package, so a release may keep its default implementation out of the bundle.
-    if (bundle / "abort/abort.core").exists():
-        cores.insert(0, shutil.copyfile(bundle / "abort/abort.core", folder / "abort.core").name)
+    if (bundle / _ABORT).exists():
+        cores.insert(0, shutil.copyfile(bundle / _ABORT, folder / "abort.core").name)
     _write_index(folder, interfaces, cores)
 
 

@@ -16,11 +16,13 @@ DEFAULT_NPM = "npm@0.2.0"
 
 @dataclass(frozen=True)
 class Pin:
+    """A release that is known to work. The farm uses the js library that it ships."""
+
     integrity: str
     compiler_version: str
     """The version by which its users know the compiler. The package does not say."""
-    builds_js_library: bool = True
-    """If not, the js library that it ships is used. A compiler that ignores `#cfg(target)` cannot build one."""
+    ships_abort: bool = True
+    """If not, its js library calls `abort` without defining it, and the farm builds that one package."""
     has_one_wasm_library: bool = False
     """It builds its library to the same bytes for wasm and for wasm-gc, as a test shows."""
 
@@ -29,17 +31,16 @@ PINS = {
     "0.2.0": Pin(
         "sha512-CuON+NjBG7YyZBODpvUZ2ubylKjHG0xJvQw661IYKkz7Jqd9ehlGxvuh/vgF7DPRVbOvAba0X8hjrK4iyXuiDw==",
         "v0.10.13+cbb11c36f",
-        builds_js_library=False,
     ),
     "0.1.202602255": Pin(
         "sha512-RxSLivsbRy5DQCRaGMKydLZrXDl2Nk83sYHFs1ZPsZG9cyW6sTNpa4+5Sqzn8636scZDuUtwM6eWdh76fWm6BA==",
         "0.1.202605123+bbe2b338f",
+        ships_abort=False,
         has_one_wasm_library=True,
     ),
     "0.1.202602253": Pin(
         "sha512-R6w/Ssk5PnR+R3X79FEgJEQ9Mqwbu91oddO1d2QOzEj2MYYD3gBy7miEbSMPPHmPrn9qTAjfkm4Xltnr5A9C3A==",
         "0.1.202602253",
-        builds_js_library=False,
         has_one_wasm_library=True,
     ),
 }

@@ -14,8 +14,9 @@ from broker.model.programs import Program
 from broker.model.records import Notice
 from broker.model.settings import CONFIGURATIONS, Configuration
 from worker.targets.moonbit.project.packages import for_target, left_out
+from worker.targets.moonbit.toolchains.npm import cache
 from worker.targets.moonbit.toolchains.npm.building import Build, build
-from worker.targets.moonbit.toolchains.npm.cache import cached_versions, compiler_version, prepare, unbuilt_packages
+from worker.targets.moonbit.toolchains.npm.cache import cached_versions, compiler_version, unbuilt_packages
 from worker.targets.moonbit.toolchains.npm.compiler_process import (
     COMPILER_SCRIPT,
     BuildProgram,
@@ -48,10 +49,15 @@ BuiltEntries = list[tuple[EntryPoint, Build]]
 class NpmToolchain:
     configurations = NPM_CONFIGURATIONS
 
-    def __init__(self, version: str, progress: Progress | None = None, node_flags: Sequence[str] = ()) -> None:
-        """Open a release. `node_flags` are for the warm compiler's process."""
+    def __init__(
+        self, version: str, progress: Progress | None = None, node_flags: Sequence[str] = (), *, as_it_is: bool = False
+    ) -> None:
+        """Open a release. `node_flags` are for the warm compiler's process.
+
+        With `as_it_is`, a release that lacks its wasm libraries gets them only when a build needs them.
+        """
         self._node = find_node()
-        release = prepare(version, self._node, progress or (lambda step, done, total: None))
+        release = (cache.as_it_is if as_it_is else cache.prepare)(version, self._node, progress or _unseen)
         self._folder = release.folder
         self.library = release.folder / LIBRARY_SOURCE
         self.compiler = Compiler(
@@ -82,6 +88,12 @@ class NpmToolchain:
     def execute(self, program: Program, configuration: str, limits: Limits, strictness: Strictness) -> Execution:
         if configuration not in NPM_CONFIGURATIONS:
             return Execution(host_error(limits.build_timeout_ms, f"the npm toolchain cannot build {configuration}"))
+
+        try:
+            if Configuration.named(configuration).target != "js":
+                cache.finish(self._folder.name, self._node, _unseen)  # No time limit has started yet.
+        except FarmError as error:
+            return Execution(host_error(limits.build_timeout_ms, f"{error.cause}; {error.cure}"))
 
         program = for_target(program, Configuration.named(configuration).target)
         if limits.start is not None:
@@ -147,6 +159,10 @@ class NpmToolchain:
         self._process.close()
         for engines in self._engines.values():
             engines.close()
+
+
+def _unseen(_step: str, _done: int, _total: int) -> None:
+    """Drop the progress that nobody watches."""
 
 
 def build_all(
