@@ -1,7 +1,7 @@
 """Type each guide's commands into a shell, in their order, as a reader would.
 
-One rule shortens them: a campaign gets ten seconds, on one slot. `ID` stands for the worst finding so far, and
-`TASK_DIR` for the only task folder. Each line that a `console` block shows must be in the real output.
+One rule shortens them: a campaign gets ten seconds. `ID` stands for the worst finding so far, and `TASK_DIR`
+for the only task folder. Each line that a `console` block shows must be in the real output.
 """
 
 import os
@@ -55,7 +55,8 @@ LONG = {
     "farm worker &": (0,),
     "farm submit campaign.toml": ANY_VERDICT,
     "farm status": (0,),
-    "kill %2 %1": (0,),
+    "kill %2": (0,),
+    "unset FARM_BROKER_URL": (0,),
     "farm resume": ANY_VERDICT,
     "farm audit": (0,),
     "farm submit examples/csmith/": (3,),
@@ -107,10 +108,10 @@ def row_of(table, text):
 
 def shortened(text):
     if text.startswith("farm hunt"):
-        return f"{text} --duration 10s --jobs 1"
+        return f"{text} --duration 10s"
     if text.startswith(("farm submit", "farm nightly")):
-        return f"{text} --set duration=10s --jobs 1"
-    return f"{text.removesuffix('&')} --jobs 1 &" if text == "farm worker &" else text
+        return f"{text} --set duration=10s"
+    return text
 
 
 class Shell:
