@@ -127,7 +127,7 @@ class Shell:
         if "TASK_DIR" in text:
             text = text.replace("TASK_DIR", shlex.quote(str(self.farm.task.root)))
         if text.startswith("farm ") and not text.endswith("&"):
-            text = f"timeout {PATIENCE_SECONDS} {text}"
+            text = f"timeout --foreground {PATIENCE_SECONDS} {text}"
         self.count += 1
         log = self.farm.home.with_name(f"output-{self.count}.txt")
         print(f"{{ {text}\n}} </dev/null >{shlex.quote(str(log))} 2>&1; echo $?", file=self.process.stdin, flush=True)
