@@ -22,6 +22,14 @@ _ROOMY_HEAP = (
     "--heap-growing-percent=100",
     "--no-flush-bytecode",
 )
+_WARM_HEAP = (
+    # With it, node/heap.cjs collects garbage between two builds, when almost nothing is alive.
+    "--expose-gc",
+    # The library is decoded by the same code as each program, so V8 would learn to keep a program's garbage too.
+    "--no-allocation-site-pretenuring",
+    # The other cores have slots of their own, and threads that share a collection cost more in all.
+    "--single-threaded-gc",
+)
 # So large a program has few hot functions. Left to itself, V8 spends more on optimising than on running it.
 _LATE_OPTIMISING = {"v20": ("--interrupt-budget=2000000",)}
 
@@ -102,7 +110,7 @@ class CompilerProcess:
         self, node: NodeJs, release: Path, *, tuning: Tuning = "many builds", flags: Sequence[str] = ()
     ) -> None:
         late = _LATE_OPTIMISING.get(node.version.partition(".")[0], ())
-        tuned = {"none": (), "one build": _ROOMY_HEAP, "many builds": (*_ROOMY_HEAP, *late)}[tuning]
+        tuned = {"none": (), "one build": _ROOMY_HEAP, "many builds": (*_ROOMY_HEAP, *_WARM_HEAP, *late)}[tuning]
         script = str(NODE_SCRIPTS / "helper.cjs")
         command = (node.path, "--stack-size=7000", *tuned, *flags, script, str(release / COMPILER_SCRIPT))
         # A flag may ask V8 to count calls, which it cannot do in bytecode that it has loaded.

@@ -2,6 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const { CachedScript } = require('./bytecode.cjs');
+const { collectYoungGarbage } = require('./heap.cjs');
 
 const TRANSCRIPT_LIMIT = 1 << 16;
 
@@ -58,6 +59,7 @@ class Compiler {
   /** Rejects with what the compiler threw: an array for an OCaml exception, else an error's fields. */
   call(name, value) {
     this.load();
+    collectYoungGarbage();
     this.transcript = '';
     return new Promise((resolve, reject) => {
       this.#settle = reply => (reply.type === 'RAW' ? resolve(reply.value) : reject(reply.value.value));

@@ -1,15 +1,8 @@
 // Opens a few places in the compiler's minified script to `$farm`. Each is found by its shape, since
 // the names change with every release.
 'use strict';
-
-const NAME = '[\\w$]+';
-const literally = name => name.replaceAll('$', '\\$');
-
-function only(script, pattern) {
-  const matches = [...script.matchAll(new RegExp(pattern.replaceAll('@', NAME), 'g'))];
-  if (matches.length !== 1) throw new Error(`${matches.length} places match ${pattern}`);
-  return matches[0];
-}
+const { withFasterRuntime } = require('./primitives.cjs');
+const { literally, only } = require('./shapes.cjs');
 
 const constantHolding = (script, magic) => literally(only(script, `,(@)="${magic}\\d+"`)[1]);
 
@@ -42,7 +35,7 @@ function instrument(script) {
     const collector = 'var (@)=(@\\((?:@)?\\));(?=function @\\(r\\)\\{var @=@\\((?:@)?\\);return @\\(\\1,function)';
     const [declaration, diagnostics, create] = only(script, collector);
     const clear = `$farm.clearDiagnostics=()=>{${diagnostics}=${create}};`;
-    script = exposeCells(script.replace(declaration, () => declaration + clear));
+    script = exposeCells(withFasterRuntime(script.replace(declaration, () => declaration + clear)));
     return intercept(intercept(script, decodeCore, 'decodeCore'), decodeInterface, 'decodeInterface');
   } catch {
     return null;

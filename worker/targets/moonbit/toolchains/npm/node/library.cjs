@@ -34,21 +34,6 @@ function contentOf(folder) {
   return digest(...[...interfaces.map(([, file]) => file), ...cores].map(file => digest(fs.readFileSync(file))));
 }
 
-/** The decoder grows each block from one field, which leaves most of it spare room. Sharing is kept. */
-function compacted(root) {
-  const copies = new Map([[root, root.slice()]]);
-  for (const copy of copies.values()) {
-    for (let at = 1; at < copy.length; at++) {
-      const field = copy[at];
-      if (!Array.isArray(field)) continue;
-      let own = copies.get(field);
-      if (!own) copies.set(field, (own = field.slice()));
-      copy[at] = own;
-    }
-  }
-  return copies.get(root);
-}
-
 /** Through the compiler's public interface, which decodes every file on every call. */
 class PlainLibrary {
   #cores;
@@ -80,10 +65,10 @@ class DecodedLibrary {
     this.interfaces = new Map(this.#index.interfaces.map(([name], number) => [name, Buffer.from(`${number}`)]));
   }
 
-  /** One stands for them all, and the rest join it as it is decoded. */
+  /** One empty file stands for them all, since the compiler copies what it is given a byte at a time. */
   coresWith(own) {
     this.#own = own;
-    return own.slice(-1);
+    return [new Uint8Array()];
   }
 
   decodeInterface(decode, name, number) {
@@ -93,7 +78,7 @@ class DecodedLibrary {
 
   /** A core file decodes to an OCaml array of packages: a tag, then the elements. */
   decodeCore(decode, prune) {
-    this.#packages ??= this.#index.cores.flatMap(file => compacted(decode(readOcamlString(file))).slice(1));
+    this.#packages ??= this.#index.cores.flatMap(file => decode(readOcamlString(file)).slice(1));
     const program = [0, ...this.#own.flatMap(core => decode(Buffer.from(core).toString('latin1')).slice(1))];
     if (prune) this.#pruner ??= new Pruner(this.#packages, this.#compilerStrings);
     return [0, ...(prune ? this.#pruner.packagesFor(program) : this.#packages), ...program.slice(1)];
