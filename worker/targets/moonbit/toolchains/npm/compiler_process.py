@@ -1,35 +1,39 @@
 """Our end of `node/helper.cjs`, the process that hosts the compiler."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from broker.model.settings import Configuration
-from worker.sandbox import WarmProcess, minimal_environment
+from worker.sandbox import ProcessEnded, WarmProcess, minimal_environment
 from worker.targets.moonbit.toolchains.readiness import NodeJs
 
 COMPILER_SCRIPT = "moonc-worker.js"
 _BYTECODE = "bytecode"
 NODE_SCRIPTS = Path(__file__).with_name("node")
 
-# The compiler makes short-lived garbage very fast, so a large young generation halves its time.
-_ROOMY_HEAP = (
-    "--min-semi-space-size=64",
-    "--max-semi-space-size=64",
+_EVERY_HEAP = (
     "--max-old-space-size=1024",
-    "--heap-growing-percent=100",
     "--no-flush-bytecode",
+    # The other cores have slots of their own, and threads that share a collection cost more in all.
+    "--single-threaded-gc",
 )
 _WARM_HEAP = (
+    *_EVERY_HEAP,
+    # The compiler makes short-lived garbage very fast, so a large young generation halves its time.
+    "--min-semi-space-size=64",
+    "--max-semi-space-size=64",
+    "--heap-growing-percent=100",
     # With it, node/heap.cjs collects garbage between two builds, when almost nothing is alive.
     "--expose-gc",
     # The library is decoded by the same code as each program, so V8 would learn to keep a program's garbage too.
     "--no-allocation-site-pretenuring",
-    # The other cores have slots of their own, and threads that share a collection cost more in all.
-    "--single-threaded-gc",
 )
+# A compiler for one build stands beside a warm one, and most of what it makes is the library, which stays alive.
+_SMALL_HEAP = (*_EVERY_HEAP, "--min-semi-space-size=16", "--max-semi-space-size=16", "--heap-growing-percent=100")
 # So large a program has few hot functions. Left to itself, V8 spends more on optimising than on running it.
 _LATE_OPTIMISING = {"v20": ("--interrupt-budget=2000000",)}
 
@@ -46,6 +50,10 @@ class Load(msgspec.Struct, tag="load"):
 
     target: str
     shortcuts: Shortcuts
+
+
+class MakeRoom(msgspec.Struct, tag="room"):
+    """Give back memory, since a second compiler is about to start."""
 
 
 class LinkOptions(msgspec.Struct, frozen=True, rename="kebab"):
@@ -110,7 +118,7 @@ class CompilerProcess:
         self, node: NodeJs, release: Path, *, tuning: Tuning = "many builds", flags: Sequence[str] = ()
     ) -> None:
         late = _LATE_OPTIMISING.get(node.version.partition(".")[0], ())
-        tuned = {"none": (), "one build": _ROOMY_HEAP, "many builds": (*_ROOMY_HEAP, *_WARM_HEAP, *late)}[tuning]
+        tuned = {"none": (), "one build": (*_SMALL_HEAP, *late), "many builds": (*_WARM_HEAP, *late)}[tuning]
         script = str(NODE_SCRIPTS / "helper.cjs")
         command = (node.path, "--stack-size=7000", *tuned, *flags, script, str(release / COMPILER_SCRIPT))
         # A flag may ask V8 to count calls, which it cannot do in bytecode that it has loaded.
@@ -131,7 +139,13 @@ class CompilerProcess:
                 self.takes_shortcuts = reply.is_instrumented
         return reply
 
-    def ask(self, request: Load | BuildProgram | BuildPackage, timeout_ms: int) -> CompilerReply:
+    def make_room(self) -> None:
+        """Shrink a running process, or end it if it cannot shrink enough. It starts again when it is next asked."""
+        if self._service.pid:
+            with suppress(ProcessEnded, msgspec.DecodeError):
+                self.ask(MakeRoom(), _LOAD_TIMEOUT_MS)
+
+    def ask(self, request: Load | MakeRoom | BuildProgram | BuildPackage, timeout_ms: int) -> CompilerReply:
         line = self._service.ask(msgspec.json.encode(request), timeout_ms)
         try:
             reply = msgspec.json.decode(line, type=CompilerReply)

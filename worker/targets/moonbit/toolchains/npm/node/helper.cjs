@@ -4,13 +4,13 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { digest } = require('./digest.cjs');
 const failures = require('./failures.cjs');
+const { fitsAlone, fitsBesideAnother } = require('./heap.cjs');
 const { readBytes, underAliases } = require('./library.cjs');
 const { send, serve } = require('./lines.cjs');
 const { withModuleInLocations } = require('./locations.cjs');
 const { Recent } = require('./recent.cjs');
 const { Workshop } = require('./workshop.cjs');
 
-const RESIDENT_LIMIT = 1200 << 20;
 const EVERY_BUILD = { indirectImportMiFiles: [], errorFormat: 'json', enableValueTracing: false };
 
 let workshop = null;
@@ -123,7 +123,14 @@ async function buildPackage({ target, name, origin, files, imports, output }) {
   return { outcome: 'built' };
 }
 
-const HANDLERS = { load, program: buildProgram, package: buildPackage };
+/** A library is decoded again in half a second, and the JIT's work would take ten to redo. */
+function makeRoom() {
+  if (fitsBesideAnother()) return { outcome: 'loaded' };
+  workshop.forgetIdleLibraries();
+  return { outcome: 'loaded', spent: !fitsBesideAnother() };
+}
+
+const HANDLERS = { load, room: makeRoom, program: buildProgram, package: buildPackage };
 
 async function answer(request) {
   phase = 'load';
@@ -136,7 +143,7 @@ async function answer(request) {
   }
   if (reply.outcome === 'loaded') return reply;
   if (reply.outcome !== 'built' || phase === 'link') workshop.recoverFrom(reply.outcome);
-  return { spent: process.memoryUsage.rss() > RESIDENT_LIMIT, ...reply };
+  return { spent: !fitsAlone(), ...reply };
 }
 
 // Only the compiler calls this.

@@ -14,6 +14,7 @@ class Workshop {
   #hooks = {};
   #contents = new Map();
   #libraries = new Map();
+  #lastLibrary = null;
 
   constructor(scriptPath, mayInstrument, bytecodeFolder) {
     const script = fs.readFileSync(scriptPath, 'utf8');
@@ -46,6 +47,10 @@ class Workshop {
     if (!this.isInstrumented || outcome === 'fault') this.compiler.forget();
   }
 
+  forgetIdleLibraries() {
+    this.#libraries = new Map([...this.#libraries].filter(([, library]) => library === this.#lastLibrary));
+  }
+
   /** Names a target's library by what is in it. */
   contentOf(target) {
     if (!this.#contents.has(target)) this.#contents.set(target, contentOf(path.join(this.#folder, target)));
@@ -75,7 +80,7 @@ class Workshop {
       const Library = this.isInstrumented ? DecodedLibrary : PlainLibrary;
       this.#libraries.set(content, new Library(path.join(this.#folder, target), this.#compilerStrings));
     }
-    return this.#libraries.get(content);
+    return (this.#lastLibrary = this.#libraries.get(content));
   }
 }
 
