@@ -128,6 +128,7 @@ class NpmToolchain:
         if strictness is Strictness.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
             return run(last[1], warm)
         if strictness is Strictness.STRICT:
+            self._process.make_room()
             fresh = CompilerProcess(self._node, self._folder, tuning="one build")
             with closing(fresh) as compiler, closing(Engines(self._node, limits.memory_mb)) as engines:
                 return on(compiler, engines, "none")
