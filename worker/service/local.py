@@ -4,6 +4,7 @@ Its settings are the first line of its standard input. When that input ends, the
 or died, and the worker removes its processes and the broker's folder.
 """
 
+import gc
 import logging
 import os
 import shutil
@@ -17,7 +18,6 @@ import psutil
 
 from broker.model.routing import Offer
 from broker.transport.address import Address
-from worker.service.server import serve
 from worker.settings import WorkerSettings
 
 
@@ -58,6 +58,10 @@ def _kill(process: psutil.Process) -> bool:
 
 
 def main() -> int:
+    # As in the `farm` command. It comes before the largest import, which makes many objects and no garbage.
+    gc.set_threshold(20_000)
+    from worker.service.server import serve
+
     folder = Path(sys.argv[1])
     settings, offer = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[WorkerSettings, Offer])
     threading.Thread(target=_exit_with_coordinator, args=(folder,), daemon=True).start()
