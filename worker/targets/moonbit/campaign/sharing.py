@@ -15,8 +15,8 @@ _BREADTH = {"library": 1.8, "rewrite": 0.6, "linking": 0.5, "memory": 0.3, "call
 # Each source starts as if it had found this much, so that one lucky find does not decide.
 _CREDIT = RecentYield(seconds=120, findings=2)
 _USUAL_SAMPLE_SECONDS = 10
-# These need no survey, and find much on js alone. The first is the quickest to its first bug.
-_EARLY_SOURCES = ("mutate", "routes", "linking", "mutate", "routes")
+# These need no survey, and find much on js alone. `linking` goes first, since its samples are the shortest.
+_EARLY_SOURCES = ("linking", "linking", "mutate", "routes", "mutate", "routes")
 
 
 def shares(names: Sequence[str], lately: Mapping[str, RecentYield], build_seconds: float = 0.0) -> list[float]:
