@@ -34,6 +34,7 @@ def test_a_timeout_or_a_missing_program_is_could_not_check_and_never_a_fix(team)
     assert [(f["state"], f["last_check"]) for f in team.findings()] == [("new", "could not check")]
 
 
+@pytest.mark.full
 def test_a_finding_that_does_not_fail_every_time_is_flaky_and_shows_its_rate(team):
     team.release("flaky-ant")
     team.farm(*SUBMIT)
@@ -121,6 +122,7 @@ def test_a_bug_of_the_february_compiler_is_fixed_today(farm):
     assert "  fixed  " in farm("findings", "recheck", *february).stdout, "to fail on an older one is no regression"
 
 
+@pytest.mark.full
 def test_a_failure_that_was_never_reduced_is_shown_from_its_task_folder(team):
     team.release("ant")
     team.farm(*SUBMIT, *flags("reduction.candidate_limit=0"))

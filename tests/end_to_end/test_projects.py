@@ -101,6 +101,7 @@ def write_module(farm, files):
     return farm.home / "app"
 
 
+@pytest.mark.full
 def test_each_kind_of_test_runs_where_its_file_is_built(farm):
     module = write_module(
         farm,

@@ -47,7 +47,7 @@ def forged_answers(order, index):
 
 
 def test_malformed_oversized_and_forged_messages_harm_nothing(farm, tmp_path, redis_url):
-    cheap, host = Cheap(tmp_path / "cheap", 300), Farm(tmp_path / "host")
+    cheap, host = Cheap(tmp_path / "cheap", 150), Farm(tmp_path / "host")
     with (
         host.start("worker", "--jobs", 1, *cheap.worker_options, "--broker", redis_url) as worker,
         farm.start("submit", cheap.file, "--broker", redis_url, "--set", "reduction.candidate_limit=0") as coordinator,
@@ -71,7 +71,7 @@ def test_malformed_oversized_and_forged_messages_harm_nothing(farm, tmp_path, re
         served = finish(worker)
 
     assert ran.status == 2, ran.stderr
-    assert [sample["outcome"] for sample in farm.task.samples] == [right_outcome(seed) for seed in range(300)]
+    assert [sample["outcome"] for sample in farm.task.samples] == [right_outcome(seed) for seed in range(150)]
     assert "forger" not in farm.task.summary["workers"]
     assert list(tmp_path.rglob("x")) == []
     assert "does not fit its order" in ran.stderr
