@@ -128,7 +128,9 @@ class NpmToolchain:
         if strictness is Strictness.AGAIN and (last := self._last.get(configuration)) and last[0] == program:
             return run(last[1], warm)
         if strictness is Strictness.STRICT:
+            # The slot's memory peaks here. The engines start again when they are next used.
             self._process.make_room()
+            warm.close()
             fresh = CompilerProcess(self._node, self._folder, tuning="one build")
             with closing(fresh) as compiler, closing(Engines(self._node, limits.memory_mb)) as engines:
                 return on(compiler, engines, "none")
