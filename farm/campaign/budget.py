@@ -63,11 +63,6 @@ class Timetable:
         return max(self.seeds_end, min(self.duration, last_start - max(_SHORTEST_SEARCH, self._sample_seconds)))
 
     @property
-    def confirmations_end(self) -> float:
-        """Return until when such failures are confirmed. The last sample may end after the duration."""
-        return self.duration + _CONFIRMATION_RESERVE
-
-    @property
     def shrinking_ends(self) -> float:
         return self.duration - min(self.duration / 4, self._confirmation_reserve)
 
@@ -90,6 +85,10 @@ class Timetable:
         # A slow toolchain gets longer, but one reduction must not take the whole campaign.
         longest = max(_LONGEST_REDUCTION, min(_BUILDS_TO_REDUCE * self.build_seconds, self.duration / 4))
         return max(0.0, min(left, longest))
+
+    def has_time_to_confirm(self, now: float) -> bool:
+        """Return whether a failure that its sample has shrunk can still be confirmed before the cutoff."""
+        return now + max(_SHORTEST_REDUCTION, _BUILDS_TO_CONFIRM * self.build_seconds) <= self.cutoff
 
     def has_time_to_reduce(self, now: float, *, is_only_hope: bool) -> bool:
         return self.reduction_seconds(now, is_only_hope=is_only_hope) >= _SHORTEST_REDUCTION

@@ -196,20 +196,17 @@ class Coordinator:
         collector, now, in_flight = self._collector, self._now(), self._reducing_since.values()
         if not self._campaign.reduction.candidate_limit or len(in_flight) >= max(self._dispatcher.slots, 1):
             return False
-        is_only_hope = (not in_flight and not collector.buckets.confirmed) or self._confirms_to_the_deadline
-        if self._timetable and not self._timetable.has_time_to_reduce(now, is_only_hope=is_only_hope):
+        if self._timetable and not self._has_time_to_reduce(self._timetable, now):
             return False
         reducing = collector.reduction_ms / 1000 + sum(now - since for since in in_flight)
         reducing *= self._policy.reduction_weight
         return not self._is_searching or is_within_share(reducing, collector.search_ms / 1000)
 
-    @property
-    def _confirms_to_the_deadline(self) -> bool:
-        return bool(
-            self._policy.confirms_to_the_deadline
-            and self._timetable
-            and self._now() < self._timetable.confirmations_end
-        )
+    def _has_time_to_reduce(self, timetable: Timetable, now: float) -> bool:
+        if self._policy.confirms_to_the_deadline:
+            return timetable.has_time_to_confirm(now)
+        is_only_hope = not self._reducing_since and not self._collector.buckets.confirmed
+        return timetable.has_time_to_reduce(now, is_only_hope=is_only_hope)
 
     def _brought_up_to_date(self, job: Job) -> Job:
         """Give a job that is about to go out its time limit and, for a reduction, all that is known so far."""
@@ -221,7 +218,7 @@ class Coordinator:
         if not self._timetable:
             return job
         is_only_hope = next(iter(self._reducing_since)) == (job.index, job.ordinal) and not job.known
-        is_only_hope |= self._confirms_to_the_deadline
+        is_only_hope |= self._policy.confirms_to_the_deadline
         return replace(job, seconds=self._timetable.reduction_seconds(self._now(), is_only_hope=is_only_hope))
 
     def _order_reduction(self, sighting: Sighting) -> None:

@@ -55,7 +55,7 @@ def is_cancelled(root: Path) -> bool:
 
 def stop_if_cancelled(root: Path) -> None:
     if is_cancelled(root):
-        raise FarmError("the campaign was cancelled", "no sample that had a record is lost")
+        raise FarmError("the campaign was cancelled", "samples that were still running will run again if you resume it")
 
 
 def cancel(root: Path, patience: float) -> bool:

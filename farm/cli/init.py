@@ -47,16 +47,19 @@ def _cluster_steps(folder: Path, submit: str) -> list[str]:
     is_root = sys.platform != "win32" and os.geteuid() == 0
     lines = [
         f"Wrote {folder}. To start a cluster on this machine:\n",
-        f"  {command_line('redis-server', folder / 'local/redis.conf')} --daemonize yes",
+        f"  {command_line('redis-server', folder / 'local/redis.conf')} > redis.log &",
         f"  {command_line('.', folder / 'local/broker.env')}",
         "  farm worker &",
         f"  {submit}\n",
-        'To stop it, end the worker, and then run: redis-cli -u "$FARM_BROKER_URL" shutdown',
+        "To stop the worker and then Redis, if they are this shell's only jobs: kill %2; wait %2; kill %1",
         "`farm status` lists its workers, and `farm monitor` shows it in Flower.",
         f"For more machines, see {folder / 'README.md'}.",
     ]
     if is_root:
-        lines.append("A worker refuses to start as root. Use another user, or in a container add --allow-root.")
+        lines.append(
+            "A worker refuses to start as root. Start it as a user of its own;"
+            " or, in a machine or container that holds nothing else, add --allow-root."
+        )
     if not shutil.which("redis-server"):
         lines.append("First install Redis: `sudo apt-get install redis-server`, or `brew install redis`.")
     if own_command().is_relative_to(Path.home()):

@@ -16,6 +16,9 @@ from worker.planning.recording import Description
 # A person may bring a program that is small already.
 _MOST_LINES_UNREDUCED = 20
 INJECTED = "This fault was injected on purpose, so there is nothing to file."
+_UNCONFIRMED_IN_MODULE = (
+    "This is unconfirmed: it has not failed a second time. Paste its test into your module, and run it as shown below."
+)
 _OUTSIDE_CONTRACT = "The library does not promise any result for this call, so it is not offered as a bug."
 
 
@@ -64,6 +67,8 @@ def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, data
         return _how_to_file(description, tracked.row.id, evidence if evidence and evidence.exists() else None)
     source, flags = description.source, ("--db", database.path.resolve())
     is_confirmed = tracked.history.rate_of(tracked.best_reproducer.id)[0] > 0
+    if description.ownership:
+        return None if is_confirmed else _UNCONFIRMED_IN_MODULE
     return why_unfit(
         Readiness(tracked.best_reproducer.kind, source, tracked.best_reproducer.reduction, is_confirmed),
         reduce=command_line("farm", "reduce", tracked.row.id, *flags),
@@ -75,6 +80,8 @@ def why_untracked_is_unfit(root: Path, finding: Finding, description: Descriptio
     """Return why a campaign's finding that no database has should not be filed, or None."""
     if description.vendors_fault:
         return _how_to_file(description, finding.id, root / finding.evidence)
+    if description.ownership:
+        return None if finding.confirmed else _UNCONFIRMED_IN_MODULE
     reduction = folder.load(root / finding.reduction, Reduction) if finding.reduction else None
     expect = ("--expect", root / finding.expected) if finding.expected else ()
     return why_unfit(

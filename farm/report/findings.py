@@ -12,7 +12,7 @@ from broker.text import one_line, plural
 from farm.report.columns import aligned_lines, entry_lines, screen_width, wrapped
 from farm.report.filing import INJECTED, why_tracked_is_unfit, why_untracked_is_unfit
 from farm.report.issues import issue_for
-from farm.report.markdown import block, escaped, finding_parts, table, triage_sentences
+from farm.report.markdown import block, escaped, finding_parts, table, triage_sentences, without_repeated_reason
 from farm.report.plain_text import plain_text
 from farm.report.ranking import component_words, triage_of, triage_words
 from farm.store.findings.database import Database
@@ -213,7 +213,7 @@ def _finding_report(database: Database, tracked: TrackedFinding, *, has_facts_fi
         f"The program above is its reproducer {best.id}" + ("" if best.seed is None else f", from seed {best.seed}"),
         *([f"Upstream: {tracked.row.upstream}"] if tracked.row.upstream else []),
     ]
-    triage = list(_triage_parts(tracked))
+    triage = list(_triage_parts(tracked, description))
     parts = [
         f"# {escaped(issue.title)}",
         *(triage if has_facts_first else ()),
@@ -235,9 +235,10 @@ def _finding_report(database: Database, tracked: TrackedFinding, *, has_facts_fi
     return "\n\n".join(parts)
 
 
-def _triage_parts(tracked: TrackedFinding) -> Iterator[str]:
+def _triage_parts(tracked: TrackedFinding, description: Description) -> Iterator[str]:
     row = tracked.row
-    lines = [*triage_sentences(tracked.triage, is_overruled=row.severity is not None)]
+    triage = without_repeated_reason(tracked.triage, description)
+    lines = [*triage_sentences(triage, is_overruled=row.severity is not None)]
     lines += [f"Owner: {row.owner}"] if row.owner else []
     lines += [f"Note: {line}" for line in (row.note or "").splitlines()]
     yield "\n".join(f"- {escaped(line)}" for line in lines)

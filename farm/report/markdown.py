@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import tomli_w
+from msgspec.structs import replace
 
 from broker.model.records import UNFINISHED_SAMPLE
 from broker.model.task import BacklogItem
@@ -25,6 +26,7 @@ _MAX_OUTPUT_BEFORE_TROUBLE = 400
 _MAX_SEEDS_SHOWN = 10
 _LINES_BEFORE_TROUBLE = 8
 _MOST_LINES_PRINTED = 80
+_FEWEST_SAMPLES_OF_A_MODULE = 5
 _BACKLOG_WORDS = {
     "new": "new",
     "duplicate": "known already",
@@ -79,6 +81,11 @@ def triage_sentences(triage: Triage, *, is_overruled: bool = False) -> tuple[str
     meaning = "set by a person" if is_overruled else SEVERITIES[triage.severity]
     guess = " (a guess)" * (triage.is_guess and triage.component != "unknown")
     return f"Severity: {triage.severity} ({meaning}).", f"Component: {triage.component}{guess}. {triage.why}".strip()
+
+
+def without_repeated_reason(triage: Triage, description: Description) -> Triage:
+    """Drop the triage's reason if the description gives it already."""
+    return replace(triage, why="") if description.ownership and description.ownership.why == triage.why else triage
 
 
 def _outcome(item: BacklogItem) -> str:
@@ -178,7 +185,7 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
 
 def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     description = open_description(root, finding)
-    triage = triage_of(finding)
+    triage = without_repeated_reason(triage_of(finding), description)
     yield escaped(f"Severity: {triage.severity}. {triage_sentences(triage)[1]}")
     if finding.tracked and not finding.reduction:
         yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."
@@ -247,6 +254,8 @@ def _caveats(summary: Summary) -> Iterator[tuple[str, str]]:
             yield "Not counted", f"{plural(count, 'sample')}: {doubt}"
     if summary.unfinished:
         yield "Unfinished", f"{summary.unfinished}, when the time was up; `farm resume` takes up the work"
+    if summary.functions:
+        yield from _module_caveats(summary)
     if summary.first_build_failure:
         yield "Failed builds", f"{summary.failed_builds}; the first is {summary.first_build_failure}"
     if summary.unanswered:
@@ -265,6 +274,13 @@ def _caveats(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "Left from earlier", f"{plural(len(summary.backlog), 'unreduced failure')}: {outcomes}"
     for name, reason in summary.declined.items():
         yield "Took no part", f"{name} {reason}"
+
+
+def _module_caveats(summary: Summary) -> Iterator[tuple[str, str]]:
+    if summary.attempted < _FEWEST_SAMPLES_OF_A_MODULE:
+        yield "Short hunt", f"only {plural(summary.attempted, 'sample')}, so it may have missed faults; hunt for longer"
+    if count := sum(finding.state == "unconfirmed" for finding in summary.findings):
+        yield "Unconfirmed", f"{plural(count, 'finding')}, seen only once; run each one's test in your module"
 
 
 def _work_totals(summary: Summary) -> Iterator[tuple[str, str]]:

@@ -13,8 +13,13 @@ def progress_line(status: CampaignStatus) -> str:
     done, left = status.done, status.seconds_left
     parts = [f"{done}/{status.planned} samples" if status.planned else plural(done, "sample")]
     parts.append(f"{60 * status.rate:.1f}/min" if 0 < status.rate < 0.1 else f"{status.rate:.1f}/s")
-    if left is not None:
-        parts.append(f"{clock(left)} left" if left else "finishing")
+    if left:
+        parts.append(f"{clock(left)} left")
+    elif left is not None:
+        unanswered = (status.planned or 0) - done
+        parts.append(
+            f"time is up, waiting for {plural(unanswered, 'sample')} to end" if unanswered > 0 else "finishing"
+        )
     parts.append(plural(status.findings, "finding"))
     if status.reducing:
         parts.append(f"{status.reducing} being reduced")
@@ -44,6 +49,8 @@ def status_lines(offers: Sequence[Offer], campaigns: Sequence[CampaignAnnounceme
     lines = [f"{plural(len(offers), 'worker')}, {plural(slots, 'slot')}"]
     lines += (line for offer in offers for line in _worker_lines(offer, campaigns))
     lines.append(plural(len(campaigns), "live campaign"))
+    if not campaigns and any(offer.running for offer in offers):
+        lines.append("  A slot stays busy for a while after its campaign stops, and then drops that work.")
     for announcement in campaigns:
         lines.append(f"  {announcement.campaign}  {announcement.status.name}: {progress_line(announcement.status)}")
         if announcement.waiting_for:

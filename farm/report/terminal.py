@@ -63,7 +63,10 @@ def _worst_findings(root: Path, summary: Summary) -> Iterator[str]:
     first = sorted(summary.findings, key=lambda finding: finding.state in ("unconfirmed", "ignored"))[:_MOST_LISTED]
     listed = [finding for finding in summary.findings if finding in first or finding.id in blocking]
     for finding in listed:
-        yield from _entry(root, finding, f"{triage_words(triage_of(finding))}; {finding.state_and_blame}")
+        triage = triage_of(finding)
+        is_said_by_blame = finding.ownership and triage.component == finding.ownership.owner
+        words = triage.severity if is_said_by_blame else triage_words(triage)
+        yield from _entry(root, finding, f"{words}; {finding.state_and_blame}")
     if rest := len(summary.findings) - len(listed):
         yield f"\nThe report and `farm findings list` have the other {rest}, in this order."
 

@@ -54,10 +54,13 @@ def triaged(root: Path, finding: Finding) -> Finding:
     except FarmError:
         return finding
     title = recording.title(finding.signature)
+    triage = recording.triage(finding.signature)
+    # A module's own fault is shrunk as it is found.
+    is_unreduced = finding.reduction is None and not (triage and triage.component == "module")
     # A bug that the database knew has its title from there.
     if title and not (finding.tracked and not finding.reduction):
-        finding = replace(finding, title=title + NOT_REDUCED * (finding.reduction is None))
-    return replace(finding, triage=recording.triage(finding.signature))
+        finding = replace(finding, title=title + NOT_REDUCED * is_unreduced)
+    return replace(finding, triage=triage)
 
 
 def open_reduction(path: Path) -> Reduction:

@@ -103,5 +103,12 @@ def test_spot_checks_pause_while_known_bugs_have_had_over_three_percent_of_the_t
 def test_samples_that_shrink_their_own_failures_use_the_time_and_can_still_be_confirmed(duration, seeds_end):
     timetable = Timetable(duration, build_seconds=0.3)
     assert timetable.seeds_end_without_shrinking == seeds_end
-    assert seeds_end + 20 < timetable.confirmations_end
+    assert timetable.has_time_to_confirm(seeds_end + 20)
     assert timetable.has_time_to_reduce(seeds_end + 20, is_only_hope=True)
+
+
+def test_a_modules_last_faults_are_confirmed_for_as_long_as_the_cutoff_allows():
+    short, long = Timetable(25, build_seconds=0.16), Timetable(600, build_seconds=0.16)
+    assert short.has_time_to_confirm(64)
+    assert long.has_time_to_confirm(610)
+    assert not short.has_time_to_confirm(short.cutoff - 1)

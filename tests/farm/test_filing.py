@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
+import msgspec
 import pytest
 
 from broker.model.records import REFERENCE, Signature, Symptom
-from farm.report.filing import command_to_shrink
+from broker.model.reductions import Ownership
+from broker.model.triage import triage_by_kind
+from farm.report.filing import command_to_shrink, why_untracked_is_unfit
+from farm.report.markdown import triage_sentences, without_repeated_reason
 from worker.planning.recording import Description
 from worker.targets.moonbit.running.call_tests import expects_a_guess
 
@@ -36,3 +41,16 @@ def test_only_a_hunts_comparison_expects_a_guess(test, is_guess):
     signature = Signature("wrong-output", ("js-debug",))
     symptom = Symptom(signature=signature, result="js-debug", status="failing-tests", against=REFERENCE, test=test)
     assert expects_a_guess(symptom) == is_guess
+
+
+def test_a_modules_own_fault_gets_no_advice_about_the_compilers_tracker():
+    own = replace(FOUND, ownership=Ownership("module", "It divides by zero."))
+    assert why_untracked_is_unfit(Path("run"), SimpleNamespace(confirmed=True), own) is None
+    assert "Paste its test" in why_untracked_is_unfit(Path("run"), SimpleNamespace(confirmed=False), own)
+
+
+def test_the_reason_for_the_blame_is_given_once():
+    triage = msgspec.structs.replace(triage_by_kind("runtime-crash"), why="It divides by zero.")
+    own = replace(FOUND, ownership=Ownership("module", triage.why))
+    assert "zero" in triage_sentences(without_repeated_reason(triage, FOUND))[1]
+    assert "zero" not in triage_sentences(without_repeated_reason(triage, own))[1]

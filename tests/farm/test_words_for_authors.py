@@ -8,7 +8,7 @@ import pytest
 from broker.errors import FarmError, NothingLeftToTest
 from broker.model.programs import CallTest
 from broker.model.records import Notice
-from farm.report.markdown import totals
+from farm.report.markdown import _module_caveats, totals
 from farm.report.replays import verdict_line
 from worker.targets.moonbit.campaign.module import COPY, ModuleCopy, read_module
 from worker.targets.moonbit.identity.ownership import title_of
@@ -50,3 +50,11 @@ def test_the_totals_say_that_differences_count_samples():
     summary = SimpleNamespace(sample_count=11, attempted=11, seed_start=0, consistent=10, differences=1, findings="abc")
     text = next(text for label, text in totals(summary) if label == "Differences")
     assert text == "1 (9.1%) of the samples; one sample can show several findings"
+
+
+def test_a_hunt_says_when_it_was_short_or_left_a_finding_unconfirmed():
+    def labels(samples, state):
+        return list(dict(_module_caveats(SimpleNamespace(attempted=samples, findings=[SimpleNamespace(state=state)]))))
+
+    assert labels(1, "unconfirmed") == ["Short hunt", "Unconfirmed"]
+    assert labels(20, "confirmed") == []

@@ -3,11 +3,13 @@
 import logging
 import multiprocessing
 import os
+import signal
 import sys
 import tempfile
 import threading
 import warnings
 from contextlib import suppress
+from functools import partial
 
 from celery import signals
 from celery.exceptions import SecurityWarning
@@ -38,16 +40,17 @@ def serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
 
 
 def _serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
-    _quieten_celery()
+    leaving = threading.Event()
+    _quieten_celery(leaving)
     _forget_secrets()
     app = make_app(address)
     app.conf.task_queues = [worker_queue(offer.id)]
     tasks.configure(app, address, settings)
 
-    leaving = threading.Event()
     announcer = threading.Thread(target=_announce_until, args=(leaving, address, offer), daemon=True)
     signals.worker_ready.connect(lambda **_: announcer.start(), weak=False)
     signals.worker_shutting_down.connect(lambda **_: leaving.set(), weak=False)
+    signals.worker_shutting_down.connect(_ignore_further_sigterms)
     worker = app.Worker(
         hostname=f"{offer.name}@{offer.id}",
         concurrency=settings.jobs,
@@ -66,12 +69,26 @@ def _serve(address: Address, settings: WorkerSettings, offer: Offer) -> int:
     return int(worker.exitcode or 0)
 
 
-def _quieten_celery() -> None:
+def _ignore_further_sigterms(**_details: object) -> None:
+    """Keep Celery from announcing the shutdown again. SIG_IGN would pass to the programs that a slot starts."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+
+
+def _as_a_plain_stop(leaving: threading.Event, record: logging.LogRecord) -> bool:
+    """Reword the loss of a slot during a shutdown. A signal to the whole process group ends the slots too."""
+    if leaving.is_set() and "WorkerLostError" in record.getMessage():
+        record.msg, record.args = "stopped in the middle of an order, which its campaign will send out again", ()
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
+    return True
+
+
+def _quieten_celery(leaving: threading.Event) -> None:
     # Its warning about root is for pickle, which we never accept. The docs say what a worker must be trusted with.
     warnings.simplefilter("ignore", SecurityWarning)
     os.environ["C_FORCE_ROOT"] = "1"
     # This warning asks for a setting that we have made, and Celery undoes any filter of `warnings` for it.
     logging.getLogger("py.warnings").addFilter(lambda record: "CPendingDeprecationWarning" not in record.getMessage())
+    logging.getLogger("celery.worker.request").addFilter(partial(_as_a_plain_stop, leaving))
     for name in ("celery.worker.consumer.consumer", "celery.worker.request"):
         logging.getLogger(name).addFilter(_in_one_line)
 

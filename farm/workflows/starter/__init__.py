@@ -43,6 +43,8 @@ def write_deployment(target: Path) -> None:
 def _write_local_redis(target: Path) -> None:
     target.mkdir(mode=0o700)
     password, port = secrets.token_hex(24), _free_port()
+    for name in ("redis.conf", "broker.env"):
+        (target / name).touch(mode=0o600)
     (target / "redis.conf").write_text(f'bind 127.0.0.1\nport {port}\nrequirepass {password}\nsave ""\n')
     (target / "broker.env").write_text(f"export FARM_BROKER_URL=redis://default:{password}@127.0.0.1:{port}/0\n")
 

@@ -50,8 +50,9 @@ class ModuleCopy(Record, frozen=True, kw_only=True):
             if broken.keys().isdisjoint(map(needed.name_of, needed.packages)):
                 return
         name, notice = next(iter(broken.items()))
+        error = notice.detail.removeprefix("which the hunt leaves out ")
         raise NothingLeftToTest(
-            f"no package is left to hunt: {name} is {notice.subject}, {notice.detail}",
+            f"there is nothing to hunt, since {name} is {notice.subject} {error}",
             "mend that error, and start a new hunt",
         )
 
