@@ -34,6 +34,7 @@ def test_a_lost_slot_is_an_error_unless_the_worker_is_stopping():
     leaving.set()
     assert server._as_a_plain_stop(leaving, record)
     assert (record.levelname, "Error" in record.getMessage()) == ("WARNING", False)
+    assert not server._as_a_plain_stop(leaving, logging.makeLogRecord({"msg": "exited with 'signal 15 (SIGTERM)'"}))
 
 
 def test_a_second_sigterm_is_not_announced():

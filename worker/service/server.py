@@ -76,6 +76,8 @@ def _ignore_further_sigterms(**_details: object) -> None:
 
 def _as_a_plain_stop(leaving: threading.Event, record: logging.LogRecord) -> bool:
     """Reword the loss of a slot during a shutdown. A signal to the whole process group ends the slots too."""
+    if leaving.is_set() and "exited with 'signal 15" in record.getMessage():
+        return False
     if leaving.is_set() and "WorkerLostError" in record.getMessage():
         record.msg, record.args = "stopped in the middle of an order, which its campaign will send out again", ()
         record.levelno, record.levelname = logging.WARNING, "WARNING"
@@ -88,7 +90,8 @@ def _quieten_celery(leaving: threading.Event) -> None:
     os.environ["C_FORCE_ROOT"] = "1"
     # This warning asks for a setting that we have made, and Celery undoes any filter of `warnings` for it.
     logging.getLogger("py.warnings").addFilter(lambda record: "CPendingDeprecationWarning" not in record.getMessage())
-    logging.getLogger("celery.worker.request").addFilter(partial(_as_a_plain_stop, leaving))
+    for name in ("celery.worker.request", "multiprocessing"):
+        logging.getLogger(name).addFilter(partial(_as_a_plain_stop, leaving))
     for name in ("celery.worker.consumer.consumer", "celery.worker.request"):
         logging.getLogger(name).addFilter(_in_one_line)
 
