@@ -64,6 +64,8 @@ class Task(Record, frozen=True, kw_only=True):
     files: Hashes = field(default_factory=dict)
     prepared_ms: int = 0
     """When the first seed could go out, on the campaign's clock."""
+    whole_campaign: Campaign | None = None
+    """In an early hunt, the campaign that was asked for. `farm resume` goes on with that."""
 
     @property
     def seeds(self) -> range:

@@ -243,7 +243,7 @@ class Collector:
     def _findings(self, seeds: range) -> Iterator[tuple[bool, Finding]]:
         """Yield each finding, after whether it was injected."""
         for bug in self.buckets.bugs:
-            yield bug.reduction.injected, self._reduced_finding(bug, seeds)
+            yield bug.reduction.injected, self.reduced_finding(bug, seeds)
         for recognised in self.buckets.recognised.values():
             known, own_seeds = recognised.known, tuple(seeds[index] for index in sorted(recognised.indexes))
             finding = replace(
@@ -258,7 +258,7 @@ class Collector:
                 for group in ([sighting] for sighting in alike) if is_one_by_one else [alike]:
                     yield group[0].injected, self._unreduced_finding(group, seeds)
 
-    def _reduced_finding(self, bug: Bug, seeds: range) -> Finding:
+    def reduced_finding(self, bug: Bug, seeds: range) -> Finding:
         reduction = bug.reduction
         return Finding(
             id=self.planner.identity.id_of(reduction.signature),

@@ -86,7 +86,8 @@ def bisect(
         rows = [(step.toolchain, step.outcome, ", ".join(step.failing) or step.detail) for step in found.toolchains]
         click.echo("\n".join(aligned_lines(rows)))
         if has_failed:
-            click.echo(f"introduced in: {one_line(found.introduced_in or 'before the oldest that could be tested')}")
+            unknown = "not known, since no older toolchain in the list passes"
+            click.echo(f"introduced in: {one_line(found.introduced_in or unknown)}")
             click.echo(f"fixed in: {one_line(found.fixed_in or 'none of these')}")
     if found.id:
         say(f"recorded as {found.id} in {db}")

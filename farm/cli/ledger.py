@@ -92,7 +92,10 @@ def check(file: Path, foot_file: Path | None, grids: str | None, min_coverage: f
 @click.option("--all-receipts", is_flag=True, help="Read every file, whatever its name.")
 @_check_flags
 def scan(root: Path, all_receipts: bool, grids: str | None, min_coverage: float | None, as_json: bool) -> int:
-    """Judge every *-read_metaweb_pins_batch.txt below a folder."""
+    """Judge the receipts in all of IDBots' spill files below a folder.
+
+    A spill file is one whose name ends in -read_metaweb_pins_batch.txt.
+    """
     from farm.receipts.scan import Scan
 
     return _print_verdict(Scan(_check_options(grids, min_coverage), all_receipts=all_receipts).run(root), as_json)

@@ -24,12 +24,15 @@ def report(directory: Path, junit: Path | None, db: Path | None) -> None:
     from farm.report.junit import junit_xml
     from farm.report.page import write_campaign_page, write_overview
     from farm.store.findings.database import FILE_NAME, require
-    from farm.store.opening import open_summary
+    from farm.store.opening import how_to_finish_a_campaign_in, open_summary
 
     if db:
         require(db)
     if not (directory / "task.json").exists():
-        if junit or not (db or (directory / FILE_NAME).exists()):
+        has_database = db or (directory / FILE_NAME).exists()
+        if not has_database and (cure := how_to_finish_a_campaign_in(directory)):
+            raise FarmError(f"{directory} has nothing to report yet", cure)
+        if junit or not has_database:
             raise FarmError(
                 f"{directory} has no task.json", f"name a task folder or, without --junit, one that holds {FILE_NAME}"
             )

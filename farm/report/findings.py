@@ -22,7 +22,9 @@ from farm.store.findings.lookup import look_up
 from farm.store.findings.programs import open_description, stored_description, stored_recording
 from farm.store.findings.rows import Check, CompilerRow, Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, State, TrackedFinding, compiler_label, compiler_name
+from farm.store.opening import NOT_REDUCED
 from worker.planning.recording import Description
+from worker.targets import planner_of
 
 _COMPILERS_SHOWN = 8
 _NARROWEST_TABLE = 150
@@ -93,23 +95,37 @@ def table_lines(findings: Sequence[TrackedFinding]) -> Iterator[str]:
             tracked.row.id,
             tracked.triage.severity,
             component_words(tracked.triage),
-            tracked.state,
+            _state_words(tracked),
             tracked.row.owner or "-",
             tracked.best_reproducer.kind,
             tracked.count,
             tracked.first_seen[:10],
             tracked.last_seen[:10],
-            tracked.best_reproducer.title + f" [{tracked.remark}]" * bool(tracked.remark),
+            tracked.best_reproducer.title + f" [{_remarks(tracked)}]" * bool(_remarks(tracked)),
         )
         for tracked in findings
     ]
     yield from aligned_lines([heading, *rows], optional=(7, 5, 8))
 
 
+def _state_words(tracked: TrackedFinding) -> str:
+    return tracked.state + ", filed" * bool(tracked.row.upstream)
+
+
+def _remarks(tracked: TrackedFinding) -> str:
+    """Return its remark. Of a program that is not reduced, also say whether it is surely a bug of its own."""
+    best, identity = tracked.best_reproducer, None
+    if tracked.state == "unreduced":
+        identity = "may be a known bug"
+    elif best.title.endswith(NOT_REDUCED) and planner_of(best.target).identity.names_its_bug(best.signatures[0]):
+        identity = "identified by its message"
+    return "; ".join(filter(None, (tracked.remark, identity)))
+
+
 def _facts_line(tracked: TrackedFinding) -> str:
     facts = (
         triage_words(tracked.triage),
-        tracked.state + f" ({tracked.remark})" * bool(tracked.remark),
+        _state_words(tracked) + f" ({_remarks(tracked)})" * bool(_remarks(tracked)),
         plural(tracked.count, "sample") if tracked.count else None,
         tracked.row.owner and f"owner {tracked.row.owner}",
     )

@@ -267,7 +267,8 @@ def _caveats(summary: Summary) -> Iterator[tuple[str, str]]:
     if summary.baseline_configuration:
         yield "Compiled", f"{share(summary.baseline_accepted, planned)}, counted on {summary.baseline_configuration}"
     if summary.unreduced_seeds:
-        yield "Failing, not reduced", share(len(summary.unreduced_seeds), planned)
+        why = "not counted as findings, since each may be a known bug; see `farm findings list --state unreduced`"
+        yield "Awaiting reduction", f"{share(len(summary.unreduced_seeds), planned)}: {why}"
     if summary.backlog:
         counts = Counter[str](each.outcome for each in summary.backlog)
         outcomes = ", ".join(f"{counts[name]} {words}" for name, words in _BACKLOG_WORDS.items() if counts[name])

@@ -11,6 +11,7 @@ from broker.model.programs import MAIN_FILE
 from broker.model.records import Group, Signature
 from broker.model.reductions import Reduction
 from broker.model.task import Task
+from broker.text import command_line
 from farm.store.gate import GateResult
 from farm.store.summary import Finding, Summary
 from worker.pipeline.unfinished import is_reduced
@@ -24,6 +25,15 @@ def open_task(root: Path) -> Task:
     if not (root / "task.json").is_file():
         raise FarmError(f"{root} has no task.json", "name a task folder, such as runs/task-20260131-020000-1a2b3c")
     return folder.load(root / "task.json", Task)
+
+
+def how_to_finish_a_campaign_in(directory: Path) -> str | None:
+    """Return the advice for an output directory's latest unfinished campaign, if it has one."""
+    begun = (path.parent for path in directory.glob("task-*/task.json"))
+    if latest := max((root for root in begun if not (root / "summary.json").exists()), default=None):
+        command = command_line("farm", "resume", latest)
+        return f"a campaign is unfinished, so its findings are not stored yet; if it has stopped, run: {command}"
+    return None
 
 
 def recording_at(attempt: Path, source: str, expected: str | None, note: str = "") -> Recording[AnyAttempt]:

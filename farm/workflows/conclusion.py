@@ -8,12 +8,15 @@ from msgspec.structs import replace
 
 from broker import folder
 from broker.model.records import to_json
+from broker.text import one_line
 from farm.campaign.collector import Collector
+from farm.campaign.early_results import open_early_results
 from farm.report import markdown
+from farm.report.console import say
 from farm.report.page import write_campaign_page
 from farm.report.ranking import ranked, tracked_findings
 from farm.store.findings.database import FILE_NAME, Database, reading, writing
-from farm.store.findings.importing import import_campaign
+from farm.store.findings.importing import add_from_early_hunt, import_campaign
 from farm.store.findings.lookup import finished_task_folders
 from farm.store.findings.merging import MARKS, carry_marks, keep_id
 from farm.store.findings.rows import FindingRow
@@ -59,6 +62,7 @@ def conclude(collector: Collector, summary: Summary, destination: FindingsDestin
         named_by_a_person = unreduced.keys() - {each.id for each in awaiting}
         awaiting += [each for each in summary.findings if each.id in named_by_a_person and not each.reduction]
         import_campaign(database, root, collector.task, summary, awaiting, is_nightly=destination.is_nightly)
+        _keep_early_bugs(database, collector, summary)
         _restore_ids_and_marks(database, summary, unreduced)
     if collector.task.campaign.generation.adapt:
         collector.lessons.save(root.resolve().parent)
@@ -68,6 +72,20 @@ def conclude(collector: Collector, summary: Summary, destination: FindingsDestin
     refresh_overview(database_path, root.resolve().parent)
     folder.save(root / "summary.json", to_json(summary))
     return finished
+
+
+def _keep_early_bugs(database: Database, collector: Collector, summary: Summary) -> None:
+    """Store each bug that the early hunt announced and the campaign did not complete, and say so."""
+    if (early := open_early_results(collector.root)) is None:
+        return
+    hunt = early.collector
+    for bug in early.not_completed_by(collector):
+        finding = hunt.reduced_finding(bug, hunt.task.seeds)
+        add_from_early_hunt(database, hunt.root, hunt.task, summary.task, finding)
+        say(
+            f"note: {finding.id} was confirmed on js during the setup, and not again on every backend."
+            f" `farm findings list` has it as it was found: {one_line(finding.title)}"
+        )
 
 
 def _restore_ids_and_marks(database: Database, summary: Summary, unreduced: dict[str, TrackedFinding]) -> None:

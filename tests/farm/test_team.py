@@ -440,3 +440,24 @@ def test_a_reduction_keeps_the_right_answer_while_the_right_builds_agree(printin
     reduced = printing({"wasm-gc-debug": "0\n1\n", "wasm-debug": on_wasm, "js-debug": "1\n0\n"})
     answered = reduced.with_right_output_from(original)
     assert (answered and answered.expected) == expected
+
+
+def test_a_finding_with_an_upstream_link_is_shown_as_filed(db):
+    name = next(name for name, each in listed(db).items() if not each["upstream"])
+    before = run(db, "list").count(", filed")
+    assert ", filed" in run(db, "mark", name, "--upstream", "https://example.org/issues/1")
+    assert run(db, "list").count(", filed") == before + 1
+
+
+@pytest.mark.parametrize(
+    ("extent", "words"), [("awaited", "may be a known bug"), ("none", "identified by its message")]
+)
+def test_the_list_says_whether_an_unreduced_failure_is_a_bug_of_its_own(db, extent, words):
+    tracked = next(each for each in snapshot(db).findings.values() if not each.is_closed)
+    with writing(db) as database:
+        for each in tracked.reproducers:
+            crash = replace(each.signatures[0], kind="compiler-crash", message="uncaught Unresolved_type_variable")
+            changes = {"title": "a crash (not reduced)", "signatures": (crash,), "reduction": extent}
+            database.update(Reproducer, each.id, **changes, target="moonbit")
+    (row,) = (line for line in run(db, "list").splitlines() if line.startswith(tracked.row.id))
+    assert words in row

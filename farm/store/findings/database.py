@@ -16,6 +16,7 @@ from broker.errors import FarmError
 from broker.model.observations import Compiler
 from farm.store.findings.migrations import APPLICATION_ID, SCHEMA_VERSION, migrate
 from farm.store.findings.rows import CampaignRow, Check, CompilerRow, NumberedRow, TableRow
+from farm.store.opening import how_to_finish_a_campaign_in
 
 FILE_NAME = "findings.db"
 _WAIT_SECONDS = 300
@@ -149,7 +150,8 @@ def writing(path: Path) -> Iterator[Database]:
 
 def require(path: Path) -> None:
     if not os.path.lexists(path):
-        raise FarmError(f"there is no findings database at {path}", "run a campaign first, or name one with --db")
+        cure = how_to_finish_a_campaign_in(path.parent) or "run a campaign first, or name one with --db"
+        raise FarmError(f"there is no findings database at {path}", cure)
 
 
 def check_usable(path: Path) -> None:

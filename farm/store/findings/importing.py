@@ -82,6 +82,12 @@ def add_unreduced(database: Database, root: Path, task: Task, campaign: Campaign
     _CampaignImport(database, root, campaign, task, is_nightly=False, is_repeat=False).keep_for_later(finding)
 
 
+def add_from_early_hunt(database: Database, root: Path, task: Task, campaign: str, finding: Finding) -> None:
+    """Store a bug of the early hunt in this folder, under the stored campaign that the hunt began."""
+    (row,) = database.select(CampaignRow, task=campaign)
+    _CampaignImport(database, root, row, task, is_nightly=False, is_repeat=True).add(finding)
+
+
 def _delete_sightings(database: Database, campaign: CampaignRow) -> None:
     """Delete a campaign's sightings, and the unreduced reproducers that only those named."""
     for sighting in database.select(SightingRow, campaign=campaign.id):
