@@ -1,7 +1,7 @@
 """An AOT/JIT row in words."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from os.path import commonprefix
 
 from broker.model.pairs import SIDES, Diff, Row, Side
@@ -12,6 +12,16 @@ _SHOWN_BEFORE = 100
 
 
 def difference_line(diff: Diff) -> str:
+    """Word a diff as `farm compare` does, whose format takes AOT for the expected side."""
+    return _line(diff, "expected {aot} (AOT), actual {jit} (JIT)")
+
+
+def sides_line(diff: Diff) -> str:
+    """Word a diff for a campaign, in which either side may be the wrong one."""
+    return _line(diff, "{aot} on AOT, {jit} on JIT")
+
+
+def _line(diff: Diff, wording: str) -> str:
     place = " ".join(filter(None, (diff.field, diff.path or "", f"line {diff.aot_line}" if diff.aot_line else "")))
     if diff.kind == "exit":
         expected = _exit(diff.expected, diff.expected_hex or None, diff.expected_signal or None)
@@ -26,14 +36,14 @@ def difference_line(diff: Diff) -> str:
         expected, actual = (json.dumps(clipped(line, 200), ensure_ascii=False) for line in lines)
     else:
         expected, actual = (str(value or "started") for value in (diff.expected, diff.actual))
-    return one_line(f"{place}: expected {expected} (AOT), actual {actual} (JIT)")
+    return one_line(f"{place}: {wording.format(aot=expected, jit=actual)}")
 
 
-def row_lines(row: Row) -> Iterator[str]:
+def row_lines(row: Row, line_of: Callable[[Diff], str] = sides_line) -> Iterator[str]:
     yield one_line(f"[{row.index}] {row.case}: {'match' if row.match else f'MISMATCH in {row.first_mismatch}'}")
     if row.wrong:
         yield f"    wrong, by the right output: {' and '.join(side.upper() for side in row.wrong)}"
-    yield from (f"    {difference_line(diff)}" for diff in row.diffs[:_MOST_DIFFS_SHOWN])
+    yield from (f"    {line_of(diff)}" for diff in row.diffs[:_MOST_DIFFS_SHOWN])
     if (more := len(row.diffs) - _MOST_DIFFS_SHOWN) > 0:
         yield f"    and {more} more"
 

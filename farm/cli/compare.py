@@ -26,7 +26,7 @@ Exit status: 0 all match, 1 an error, 2 a difference, 3 a timeout, truncation or
 def compare(request: Path, as_json: bool) -> int:
     """Compare a compiled program with a JIT, on this machine. Each case in REQUEST.json runs on both."""
     from broker.model.records import to_json
-    from broker.model.row_text import row_lines
+    from broker.model.row_text import difference_line, row_lines
     from broker.text import one_line
     from broker.text_files import read_text
     from farm.report.console import say
@@ -45,7 +45,7 @@ def compare(request: Path, as_json: bool) -> int:
         click.echo(to_json(result), nl=False)
         return result.exit_status
     if result.rows:
-        click.echo("\n".join(line for row in result.rows for line in row_lines(row)))
+        click.echo("\n".join(line for row in result.rows for line in row_lines(row, difference_line)))
         first = f"; the first mismatch is {result.first_mismatch_case}, in {result.first_mismatch_field}"
         doubt = "" if result.all_match or result.error else ", but not every case has run properly"
         click.echo(one_line(f"{result.matched} of {result.total} match{first if result.mismatched else doubt}"))

@@ -28,6 +28,7 @@ from worker.targets import planner_of
 
 _COMPILERS_SHOWN = 8
 _NARROWEST_TABLE = 150
+_DIFFERS = "An output differs from the right one or, if that is not known, from another row's."
 
 
 def sorted_by_urgency(snapshot: FindingsSnapshot) -> list[TrackedFinding]:
@@ -237,6 +238,7 @@ def _finding_report(database: Database, tracked: TrackedFinding, *, has_facts_fi
         "---",
         *(() if has_facts_first else triage),
         table(["", *compilers], ([name, *cells] for name, cells in rows.items())),
+        *([_DIFFERS] if any("differs" in cells for cells in rows.values()) else ()),
         escaped(". ".join(facts)),
     ]
     for other in tracked.reproducers:

@@ -15,6 +15,7 @@ from broker.model.task import BacklogItem
 from broker.model.triage import SEVERITIES, Triage
 from broker.text import clipped, clock, command_line, one_line, plural, printable, share
 from farm.report.filing import command_to_shrink
+from farm.report.first_cases import first_case_lines
 from farm.report.ranking import component_words, severity_counts, triage_of
 from farm.store.findings.programs import open_description
 from farm.store.sources import SourceCounts
@@ -178,6 +179,8 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
             yield "\n".join(f"- {escaped(name)}" for name in names)
     yield "## Totals"
     yield table(("", ""), totals(summary))
+    if lines := list(first_case_lines(root, summary)):
+        yield block("\n".join(lines))
     if summary.errors:
         yield "## Operation errors"
         yield block("\n".join(summary.errors))
@@ -242,7 +245,8 @@ def _verdict_totals(summary: Summary) -> Iterator[tuple[str, str]]:
         )
         yield "Stopped by a bug", f"{share(sum(stopped.values()), planned)}: {', '.join(reasons)}"
     if (unexplained := summary.incomplete - sum(summary.stopped_by.values())) or not summary.stopped_by:
-        why = ": an output is missing" if unexplained > summary.unfinished_samples else ""
+        is_said_below = bool(summary.first_mismatch_case)
+        why = ": an output is missing" if unexplained > summary.unfinished_samples and not is_said_below else ""
         yield "Incomplete", share(unexplained, planned) + why
     yield "Operation errors", share(summary.operation_errors, planned)
 
@@ -257,7 +261,8 @@ def _caveats(summary: Summary) -> Iterator[tuple[str, str]]:
     if summary.functions:
         yield from _module_caveats(summary)
     if summary.first_build_failure:
-        yield "Failed builds", f"{summary.failed_builds}; the first is {summary.first_build_failure}"
+        first_line = summary.first_build_failure.splitlines()[0]
+        yield "Failed builds", f"{summary.failed_builds}; the first is {first_line}"
     if summary.unanswered:
         yield "Warning", summary.unanswered
     if summary.reduction_errors:

@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from broker.model.records import REFERENCE
-from broker.model.row_text import difference_line
 from broker.text import clipped, command_line, one_line, plural, printable
 from farm.report.columns import aligned_lines, entry_lines, wrapped
+from farm.report.first_cases import first_case_lines
 from farm.report.markdown import HOW_TO_ACCEPT, UNVALIDATED_WARNING, lines_to_accept, severity_rows, totals
 from farm.report.ranking import triage_of, triage_words
 from farm.store.findings.programs import open_description
@@ -25,9 +25,7 @@ def campaign_summary(root: Path, summary: Summary) -> Iterator[str]:
     """Yield the end of a campaign. The summary's findings are in the order in which to show them."""
     yield f"{one_line(summary.name)}: {summary.headline}"
     yield from aligned_lines([(f"  {name}", value) for name, value in totals(summary)])
-    if summary.first_mismatch_case:
-        yield one_line(f"The first mismatch is {summary.first_mismatch_case}, in {summary.first_mismatch_field}.")
-    yield from (f"  {difference_line(diff)}" for diff in summary.first_mismatch_diffs or ())
+    yield from first_case_lines(root, summary)
     for notice in summary.notices:
         is_blocking = summary.gate and notice.regression in summary.gate.regressions
         label = "regression" if is_blocking else "accepted" if notice.regression else "notice"

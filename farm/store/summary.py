@@ -216,7 +216,9 @@ class Summary(Record, frozen=True, kw_only=True):
         count = finished - self.consistent - len(failing.union(self.unreduced_seeds))
         if 2 * count <= finished:
             return None
-        return f"{count} of {finished} samples gave no answer; `farm replay` on one of their cases shows why"
+        # A sample that ended in an error may have saved no case.
+        cure = "the errors say" if count <= self.operation_errors else "`farm replay` on one of their cases shows"
+        return f"{count} of {finished} samples gave no answer; {cure} why"
 
     @property
     def busy_ms(self) -> int:

@@ -61,7 +61,9 @@ def reduction_note(reduction: Reduction | None) -> str:
     if reduction.is_minimal and not reduction.trials:
         return "nothing could be removed"
     before, after = reduction.cost_before[0], reduction.cost_after[0]
+    is_at_limit = reduction.stop_reason == "candidate-limit"
+    limit = "; it stopped at reduction.candidate_limit, so raise that to go further" if is_at_limit else ""
     return (
         f"{100 * (before - after) // max(before, 1)}% of {reduction.cost_model[0]} removed ({before} to {after})"
-        f" in {clock(reduction.elapsed_ms / 1000)}, {plural(len(reduction.trials), 'candidate')}"
+        f" in {clock(reduction.elapsed_ms / 1000)}, {plural(len(reduction.trials), 'candidate')}{limit}"
     )
