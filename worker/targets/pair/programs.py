@@ -1,10 +1,14 @@
 """Find the programs and folders that a request names."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 from worker.targets.pair.problems import Refusal
+
+# A word such as `small` or `{seed}` is a setting, even if some file happens to have that name.
+_FILE_NAME = re.compile(r"(?!-)[^{}]*(?:[/\\][^{}]+|\.[^\W\d]\w*)")
 
 
 def folder(name: str | None, base: Path) -> Path:
@@ -31,6 +35,15 @@ def command(name: str, work_dir: Path, missing: str = "JIT_CMD_NOT_FOUND") -> Pa
     if path is None:
         raise Refusal(missing, f"`{name}` is neither in {work_dir.as_posix()} nor on PATH")
     return _unless_wrapper(path)
+
+
+def is_relative_file_name(word: str) -> bool:
+    return _FILE_NAME.fullmatch(word) is not None and not Path(word).is_absolute()
+
+
+def argument(word: str, work_dir: Path) -> str:
+    """Return the full path of the file in `work_dir` that a word names, or else the word."""
+    return str(path) if is_relative_file_name(word) and (path := _file(work_dir / word)) else word
 
 
 def _file(path: Path) -> Path | None:

@@ -74,13 +74,18 @@ class PairRunner:
     index: int
 
     def generated(self, specimen: Specimen) -> str:
-        """Run the `generate` command, and return what it prints."""
+        """Run the `generate` command, and return what it prints. Its folder is empty, so its files get full paths."""
+        name, *words = self.suite.generate or ()
+        arguments = [programs.argument(word, self._work_dir) for word in words]
         with self._private_folder(specimen) as folder:
-            seen = self._tool(self.suite.generate or (), specimen, folder, prints_source=True)
+            seen = self._tool((name, *arguments), specimen, folder, prints_source=True)
         if not seen.succeeded:
             ending = f"printed over {MAX_SOURCE_BYTES} bytes" if seen.status == "output-limit" else seen.status
             said = f"{ending} {'' if seen.code is None else seen.code} {seen.stderr.strip()[:300]}".strip()
             cure = f"run that command by hand, with this seed. If it works there: {confining.CURE}"
+            missing = [word for word in arguments if programs.is_relative_file_name(word) and word in seen.stderr]
+            if missing and not confining.denial_of_tool(seen, specimen) and "no such file" in seen.stderr.lower():
+                cure = f"there is no `{missing[0]}` in {self._work_dir}: give its full path, or set `aotjit.workDir`"
             raise FarmError(f"`aotjit.generate` failed: {said}", cure)
         return seen.stdout.replace("\r\n", "\n")
 

@@ -12,7 +12,7 @@ from broker.model.messages import PairReplayed, PairWork, Reduce, ReplayPair, Wo
 from broker.model.pair_records import PairAttempt
 from broker.model.pairs import SIDES, Specimen, Suite
 from broker.model.records import Signature
-from broker.model.row_text import difference_line, row_lines, sides_of
+from broker.model.row_text import row_lines, sides_line, sides_of
 from broker.model.triage import Triage
 from broker.text import command_line, one_line
 from worker.pipeline.words import has_words
@@ -113,7 +113,7 @@ class PairRecording(Recording[PairAttempt]):
             recipe=tuple(command_line(*map(filled, words)) for words in commands)
             if name
             else ("farm compare request.json",),
-            differences=tuple(map(difference_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ())),
+            differences=tuple(map(sides_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ())),
             reduction_note=self.note,
             original=attempt.original,
         )
