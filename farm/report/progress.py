@@ -98,7 +98,7 @@ class SetupDisplay:
             samples, findings = collector.counts.attempted, len(collector.buckets.confirmed)
             line += f"; so far {plural(samples, 'sample')}, {plural(findings, 'finding')}"
         if not self._bar.disable:
-            self._bar.update(self._row, description=line)
+            self._bar.update(self._row, description=f"setup {clock(now)}: {line}")
         elif now - self._printed >= _PLAIN_LINE_SECONDS:
             self._printed = now
             say(f"[setup {clock(now)}] {line}")

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,14 +19,15 @@ from broker.model.layout import EARLY, case_path, new_id
 from broker.model.messages import Examine, Failed, Surveyed, Work
 from broker.model.records import sha256, to_json
 from broker.model.task import BacklogItem, BugProgram, KnownBug, Task
-from broker.text import command_line, plural
+from broker.text import clock, command_line, one_line, plural
 from broker.text_files import read_text
 from broker.transport.address import Address
 from farm.campaign import retry
 from farm.campaign.collector import Collector
 from farm.campaign.coordinator import Coordinator
-from farm.campaign.early import EarlyCoordinator, PendingSurvey
-from farm.campaign.lock import holding
+from farm.campaign.early import CompletingCoordinator, EarlyCoordinator, PendingSurvey
+from farm.campaign.early_results import open_early_results
+from farm.campaign.lock import holding, is_cancelled
 from farm.campaign.reopen import PendingWork, reopen
 from farm.cluster import Cluster, open_cluster
 from farm.cluster.dispatcher import Dispatcher
@@ -70,6 +71,7 @@ def fetch_compilers(submission: Submission, location: RunLocation) -> None:
         campaign, planner = submission.campaign, planner_of(submission.campaign.kind)
         work = planner.work_for(campaign, [local_offer(location.workers, planner.toolchains(campaign))], is_local=True)
         if _early_work(campaign, work, location) is None:
+            _announce_setup(campaign, work)
             needs = planner.needs_of(work)
             for each in filter(None, (needs, needs.also)):
                 location.prepare(each.toolchain)
@@ -92,21 +94,49 @@ def submit(
     root: Path | None = None,
 ) -> FinishedCampaign:
     """Run a new campaign to its end."""
-    now, root = _clock(0), root or new_root(submission)
+    return _submit(submission, location, destination, on_cluster, root or new_root(submission), None)
+
+
+def _submit(
+    submission: Submission,
+    location: RunLocation,
+    destination: FindingsDestination,
+    on_cluster: Callable[[Cluster], None],
+    root: Path,
+    early: Collector | None,
+) -> FinishedCampaign:
+    """Set up a campaign and run it. `early` is its early hunt, if that has run already."""
+    now = _clock(0)
     check_usable(destination.path_for(root))
     if submission.campaign.generation.adapt:
         lessons.check_readable(root.parent)
-    with _cluster_and_work(submission, location) as (cluster, work), ExitStack() as stack:
-        planner, early_work = planner_of(work.kind), _early_work(submission.campaign, work, location)
+    with ExitStack() as stack, ExitStack() as setup:
+
+        def guard(hunt: Collector) -> None:
+            """Lock an early hunt's folder until the setup ends, and name it if the setup is stopped."""
+            setup.enter_context(holding(hunt.root))
+            setup.enter_context(_explaining_how_to_resume(hunt, location.workers, destination))
+
+        if early:
+            guard(early)
+            reopen(early)
+        cluster, work = stack.enter_context(_cluster_and_work(submission, location))
+        planner = planner_of(work.kind)
+        early_work = None if early else _early_work(submission.campaign, work, location)
+        if early or early_work:
+            _announce_setup(submission.campaign, work)
         dispatcher = Dispatcher(cluster, root.name, planner.needs_of(work), installs_whole=early_work is None)
         stack.enter_context(dispatcher)
         on_cluster(cluster)
-        pending_survey, early = PendingSurvey(dispatcher, work), None
+        pending_survey = PendingSurvey(dispatcher, work)
         if early_work:
             submission = _with_fixed_seeds(submission)
-            early = _hunt_early(cluster, submission, early_work, pending_survey, root, destination, now)
+            with _surviving_failure(pending_survey, _early_root(root)):
+                _hunt_early(cluster, submission, early_work, pending_survey, root, destination, now, guard)
         surveyed = _wait_for(pending_survey, now)
-        now = _clock(0) if early else now
+        if early or early_work:
+            say(f"The setup has ended, after {clock(now())}. The hunt's {submission.campaign.duration} start now.")
+            now = _clock(0)
         dispatcher.require(planner.needs_of(surveyed.work))
         place = OnCluster(cluster, None)
         backlog = reduce_backlog(
@@ -114,9 +144,9 @@ def submit(
         )
         past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)._replace(backlog=backlog)
         collector = Collector(root, _create_task(root, submission, surveyed, past, round(now() * 1000)))
+        setup.close()
         with _explaining_how_to_resume(collector, location.workers, destination), holding(root):
-            shown_early = _adopt(early, collector) if early else ()
-            return conclude(collector, _run(dispatcher, collector, PendingWork(), now, shown_early), destination)
+            return conclude(collector, _run(dispatcher, collector, PendingWork(), now), destination)
 
 
 def resume(
@@ -128,6 +158,11 @@ def resume(
     retries_errors: bool = False,
 ) -> FinishedCampaign:
     """Finish a stopped campaign. Its clock stood still while it had no coordinator."""
+    if (hunt := open_task(root)).whole_campaign:
+        early_root, root = root, _campaign_root(root)
+        if not (root / "task.json").exists():
+            submission = _submission_behind(early_root, hunt, hunt.whole_campaign)
+            return _submit(submission, location, destination, lambda _: None, root, Collector(early_root, hunt))
 
     def go_on(collector: Collector, pending: PendingWork, now: Callable[[], float]) -> FinishedCampaign:
         collector.task = collector.planner.task_to_resume(collector.task)
@@ -220,16 +255,17 @@ def _recall_lessons(collector: Collector) -> None:
         collector.lessons.recall(collector.root.resolve().parent)
 
 
-def _run(
-    dispatcher: Dispatcher,
-    collector: Collector,
-    pending: PendingWork,
-    now: Callable[[], float],
-    shown_early: Collection[int] = (),
-) -> Summary:
+def _run(dispatcher: Dispatcher, collector: Collector, pending: PendingWork, now: Callable[[], float]) -> Summary:
     _recall_lessons(collector)
-    with progress.ProgressDisplay(collector, now, shown_early) as watcher:
-        seeds = Coordinator(dispatcher, collector, pending, watcher, now).run()
+    _adopt_early_hunt(collector.root)
+    early = open_early_results(collector.root)
+    with progress.ProgressDisplay(collector, now, early.shown_samples if early else ()) as watcher:
+        if early:
+            # That search has earned the time to reduce what it found.
+            collector.search_ms += early.collector.search_ms
+            seeds = CompletingCoordinator(dispatcher, collector, pending, watcher, now, early).run()
+        else:
+            seeds = Coordinator(dispatcher, collector, pending, watcher, now).run()
     return collector.summarise(seeds, elapsed_ms=round(now() * 1000), declined=dispatcher.declined)
 
 
@@ -260,6 +296,46 @@ def _with_fixed_seeds(submission: Submission) -> Submission:
     return dataclasses.replace(submission, campaign=campaign)
 
 
+def _announce_setup(campaign: Campaign, work: Work) -> None:
+    """Say how long a first hunt's setup takes. One whose compiler is installed has nothing to say."""
+    if planner_of(work.kind).early_work(campaign, work):
+        say("Setting up the compiler, once: about a minute on two idle cores. --duration starts after that.")
+
+
+def _early_root(root: Path) -> Path:
+    """Return where a campaign's early hunt is until the campaign has a task folder."""
+    return root.parent / f"{root.name}-{EARLY}"
+
+
+def _campaign_root(early_root: Path) -> Path:
+    """Return the task folder of the campaign that an early hunt belongs to. It may not exist yet."""
+    named = early_root if early_root.name.endswith(f"-{EARLY}") else early_root.resolve()
+    if named.name == EARLY and (named.parent / "task.json").exists():
+        return named.parent
+    if not named.name.endswith(f"-{EARLY}"):
+        raise FarmError(f"{early_root} was stopped during its setup, and renamed since", f"end its name with -{EARLY}")
+    return named.with_name(named.name.removesuffix(f"-{EARLY}"))
+
+
+def _submission_behind(early_root: Path, task: Task, asked: Campaign) -> Submission:
+    """Return the campaign as it was asked for, on the compiler that its early hunt had."""
+    campaign = replace(asked, execution=replace(asked.execution, toolchain=task.campaign.execution.toolchain))
+    file = early_root / "task.toml" if "task.toml" in task.files else None
+    return Submission(campaign, file, early_root.parent, {}, planner_of(campaign.kind).code_under_test(campaign))
+
+
+@contextmanager
+def _surviving_failure(full_survey: PendingSurvey, early_root: Path) -> Iterator[None]:
+    """Let the campaign go on if its early hunt fails, unless it was cancelled or its own survey has failed."""
+    try:
+        yield
+    except FarmError as error:
+        if is_cancelled(early_root):
+            raise
+        full_survey.poll()
+        say(f"note: the hunt on js has stopped, and the setup goes on: {one_line(error.cause)}")
+
+
 def _hunt_early(
     cluster: Cluster,
     submission: Submission,
@@ -268,34 +344,29 @@ def _hunt_early(
     root: Path,
     destination: FindingsDestination,
     now: Callable[[], float],
-) -> Collector:
+    on_start: Callable[[Collector], None],
+) -> None:
     """Hunt until the survey has ended. It has a task folder of its own, so that an interruption loses nothing."""
-    planner, early_root = planner_of(work.kind), root.with_name(f"{root.name}-{EARLY}")
+    planner, early_root = planner_of(work.kind), _early_root(root)
     with Dispatcher(cluster, early_root.name, planner.needs_of(work), installs_whole=False) as dispatcher:
         own_survey = PendingSurvey(dispatcher, work)
         while (surveyed := own_survey.poll()) is None:
             full_survey.poll()
         past = _past_bugs(destination.path_for(root), submission.campaign, surveyed.work)
         collector = Collector(early_root, _create_task(early_root, submission, surveyed, past, round(now() * 1000)))
+        on_start(collector)
         _recall_lessons(collector)
         say("Hunting on js while the libraries for wasm are built. Each finding is then completed on every backend.")
-        with (
-            _explaining_how_to_resume(collector, cluster.location.workers, destination),
-            holding(early_root),
-            progress.SetupDisplay(now, lambda: full_survey.step) as watcher,
-        ):
+        with progress.SetupDisplay(now, lambda: full_survey.step) as watcher:
             EarlyCoordinator(dispatcher, collector, watcher, now, full_survey).run()
             collector.commit()
-    return collector
 
 
-def _adopt(early: Collector, collector: Collector) -> set[int]:
-    """Move the early hunt into the campaign's folder, where its planner looks. Return the samples already shown."""
-    with folder.saving(collector.root):
-        early.root.rename(collector.root / EARLY)
-    # That search has earned the time to reduce what it found.
-    collector.search_ms += early.search_ms
-    return {index for bug in early.buckets.confirmed for index in bug.reduced}
+def _adopt_early_hunt(root: Path) -> None:
+    """Move the campaign's early hunt, if it had one, into its task folder, where its planner looks."""
+    if (early_root := _early_root(root.resolve())).exists():
+        with folder.saving(root):
+            early_root.rename(root / EARLY)
 
 
 def _past_bugs(path: Path, campaign: Campaign, work: Work) -> _PastBugs:
@@ -339,6 +410,7 @@ def _create_task(root: Path, submission: Submission, surveyed: Surveyed, past: _
             backlog=past.backlog,
             sources=tuple(copies.items()),
             functions=code.functions if code else (),
+            whole_campaign=submission.campaign if surveyed.work.is_early else None,
         )
         saved = planner.task_to_save(task)
         settings = {"task.toml": planner.file_to_save(submission.file)} if submission.file else {}
