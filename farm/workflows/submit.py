@@ -439,6 +439,8 @@ def _explaining_how_to_resume(
             command += " (with the same FARM_BROKER_URL or --broker)" if is_secret else f" --broker {location}"
         records = f"{plural(counts.attempted, 'record')} kept, {counts.differences} with a difference"
         records = records if counts.attempted else "no sample had ended yet"
+        if bugs := len(collector.buckets.confirmed):
+            records += f", and {plural(bugs, 'finding')}"
         kept = f"{records}; finish it with: {command}"
         if isinstance(stop, FarmError):
             raise FarmError(stop.cause, f"{stop.cure}\n  {kept}") from None

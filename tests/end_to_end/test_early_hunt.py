@@ -61,7 +61,7 @@ def test_a_hunt_stopped_in_its_setup_is_resumed_whole_however_short(hunt_with_st
     with pytest.raises(FarmError, match="interrupted") as stopped:
         hunt_with_stages_left()
     (early,) = Path("runs").glob("task-*")
-    assert stopped.value.cure.endswith(f"farm resume {early}")
+    assert stopped.value.cure.endswith(f"and 2 findings; finish it with: farm resume {early}")
     assert "--duration starts after that" in capfd.readouterr().err
 
     finished = submit.resume(early, location(None, 2, None), FindingsDestination())
