@@ -41,6 +41,7 @@ PINS = {
     "0.1.202602253": Pin(
         "sha512-R6w/Ssk5PnR+R3X79FEgJEQ9Mqwbu91oddO1d2QOzEj2MYYD3gBy7miEbSMPPHmPrn9qTAjfkm4Xltnr5A9C3A==",
         "0.1.202602253",
+        ships_abort=False,
         has_one_wasm_library=True,
     ),
 }
