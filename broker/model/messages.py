@@ -25,7 +25,7 @@ from broker.model.records import (
 from broker.model.reductions import Reduction, StopReason, Trial
 from broker.model.settings import Generation, Plan
 
-MESSAGE_VERSION = 15
+MESSAGE_VERSION = 16
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 HEARTBEAT_SECONDS = 2.0
 
