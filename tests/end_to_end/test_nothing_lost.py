@@ -48,8 +48,8 @@ def test_a_night_of_one_unnamed_pair_leaves_the_bug_of_another_open(farm):
 
 def night_with_no_time_to_reduce(farm):
     """Its first seed's bug is confirmed in time. Its second seed's, which looks the same, comes too late."""
-    script = r'case $1 in 0) echo "beta()";; 1) sleep 3; printf "one()\nalpha()\ntwo()\n";; *) echo "one()";; esac'
-    top = {"name": "toy", "sample_count": 2, "duration": "2s"}
+    script = r'case $1 in 0) echo "beta()";; 1) sleep 6; printf "one()\nalpha()\ntwo()\n";; *) echo "one()";; esac'
+    top = {"name": "toy", "sample_count": 2, "duration": "5s"}
     toy(farm, "", jit="sed -e s/alpha/x/ -e s/beta/y/", generate=["sh", "-c", script, "x", "{seed}"], top=top)
     night = farm("nightly", "toy.toml", "--jobs", 2)
     (waiting,) = farm("findings", "list", "--json", "--state", "unreduced").json
