@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks.measure import FIRST_RELEASE, first_release, show
+from benchmarks.measure import FIRST_RELEASE, show, unpacked
 from broker.model.messages import Examine, MoonBitWork
 from broker.model.programs import Program, one_file
 from broker.model.records import Result
@@ -124,7 +124,7 @@ def reach_of(name: str, seconds: int, release: Path) -> Reach:
 def main(seconds: int, guided: bool) -> None:
     """Each source gets the same time, and a compiler of its own."""
     names = ("mutate", _GUIDED) if guided else (FIRST_RELEASE, *_SOURCES)
-    with first_release() as release, ProcessPoolExecutor(default_jobs()) as pool:
+    with unpacked(FIRST_RELEASE) as release, ProcessPoolExecutor(default_jobs()) as pool:
         found = dict(zip(names, pool.map(partial(reach_of, seconds=seconds, release=release), names), strict=True))
     figures = {name: f"{len(each.functions):,} functions, from {each.seeds} seeds" for name, each in found.items()}
     if guided:

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,10 +106,6 @@ def unpacked(commit: str) -> Iterator[Path]:
             raise click.ClickException(f"this clone lacks commit {commit}; run `git fetch --unshallow`")
         shutil.unpack_archive(archive, folder)
         yield Path(folder)
-
-
-def first_release() -> AbstractContextManager[Path]:
-    return unpacked(FIRST_RELEASE)
 
 
 def resident_by_slot(coordinator: psutil.Process) -> dict[int, int]:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
+WEB_ADDRESS = re.compile(r"https?://[!-~]+")
 # Control characters but tab and line feed, and those that reorder or break a line unseen.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_NAMED = 3
@@ -57,6 +58,11 @@ def compiler_words(toolchain: str, version: str | None) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def listed(words: Sequence[str]) -> str:
+    """Join the words as in `a, b and c`."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def first_few(names: Sequence[str], separator: str = ", ") -> str:

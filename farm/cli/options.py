@@ -8,6 +8,7 @@ import click
 
 from broker.errors import FarmError
 from broker.transport.address import Address
+from farm.store.findings import DEFAULT_DATABASE
 from worker.settings import WorkerSettings, default_jobs, default_name
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ database = click.option(
 findings_database = click.option(
     "--db",
     type=click.Path(path_type=Path),
-    default="runs/findings.db",
+    default=DEFAULT_DATABASE.as_posix(),
     show_default=True,
     help="The findings database.",
 )

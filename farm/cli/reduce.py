@@ -9,7 +9,8 @@ import click
 from broker.errors import FarmError
 from broker.model.records import Files
 from farm.cli import options
-from farm.cli.refreshing import DEFAULT_DATABASE, refreshes_pages
+from farm.cli.refreshing import refreshes_pages
+from farm.store.findings import DEFAULT_DATABASE
 from worker.settings import WorkerSettings
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ import click
 
 from broker.errors import FarmError
 from broker.text import printable
+from farm.store.findings import DEFAULT_DATABASE
 
-DEFAULT_DATABASE = Path("runs", "findings.db")
 T = TypeVar("T")
 
 

@@ -7,7 +7,7 @@ import click
 
 from broker.text import compiler_words
 from farm.cli import options
-from farm.cli.export import is_export, replay_export
+from farm.cli.findings.export import is_export, replay_export
 from farm.cli.reduce import FINDING_ID
 
 if TYPE_CHECKING:

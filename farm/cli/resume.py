@@ -35,9 +35,9 @@ def resume(
 ) -> int:
     """Finish a stopped campaign or replay, here or on a cluster. Only what is unfinished runs."""
     from farm.store.replays import is_replay_folder
+    from farm.workflows.campaign.resume import resume
     from farm.workflows.conclusion import FindingsDestination
     from farm.workflows.modules import resume_modules
-    from farm.workflows.submit import resume
     from worker.targets.moonbit.campaign.modules import MoonBitModules
 
     if is_replay_folder(task_dir):

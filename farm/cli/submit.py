@@ -108,8 +108,8 @@ def hunt(
 
     With PATH, look for faults in that MoonBit module or package instead.
     """
+    from farm.workflows.campaign.setup import fetch_compilers
     from farm.workflows.submission import load
-    from farm.workflows.submit import fetch_compilers
 
     of_module = (*_HUNT_IN_A_MODULE, *_as_flags(**{"generation.module": str(path)})) if path else ()
     flags = (*_HUNT, *of_module, *_as_flags(duration=duration), *overrides, *_as_flags(baseline=baseline))
@@ -123,8 +123,8 @@ def _as_flags(**fields: str | None) -> list[str]:
 
 
 def _submit(submission: "Submission", location: "RunLocation", db: Path | None, monitor: bool) -> "FinishedCampaign":
+    from farm.workflows.campaign.submit import submit
     from farm.workflows.conclusion import FindingsDestination
-    from farm.workflows.submit import submit
 
     def watch(cluster: "Cluster") -> None:
         if monitor:

@@ -67,16 +67,13 @@ def _announcement(bug: Bug, label_if_new: str = "found") -> str:
     return f"{label} ({severity}): {one_line(reduction.title)}"
 
 
-class SetupDisplay:
-    """Shows what happens before a campaign's first sample, and each bug that its early hunt is sure of."""
+class _Display:
+    """A progress bar that is shown for the length of a `with` block."""
 
-    def __init__(self, now: Callable[[], float], step: Callable[[], str]) -> None:
-        """`step` says what the survey is doing."""
+    def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
-        self._step = step
         self._printed = now()
         self._bar = _bar()
-        self._row = self._bar.add_task("", total=None)
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -85,6 +82,16 @@ class SetupDisplay:
     def __exit__(self, *_exception: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
+
+
+class SetupDisplay(_Display):
+    """Shows what happens before a campaign's first sample, and each bug that its early hunt is sure of."""
+
+    def __init__(self, now: Callable[[], float], step: Callable[[], str]) -> None:
+        """`step` says what the survey is doing."""
+        super().__init__(now)
+        self._step = step
+        self._row = self._bar.add_task("", total=None)
 
     def found(self, bug: Bug) -> None:
         if bug.reduction.confirmed:
@@ -104,18 +111,16 @@ class SetupDisplay:
             say(f"[setup {clock(now)}] {line}")
 
 
-class ProgressDisplay:
+class ProgressDisplay(_Display):
     """Shows what a campaign runs on, how far it has come, and each bug as it is found."""
 
     def __init__(self, collector: Collector, now: Callable[[], float], shown_early: Collection[int] = ()) -> None:
         """`now` gives the seconds that the campaign has run for. `shown_early` are samples whose bugs are no news."""
+        super().__init__(now)
         self._shown_early = shown_early
         campaign, work, seeds = collector.task.campaign, collector.task.work, collector.task.seeds
         self._planned = len(seeds)
         self._duration = campaign.duration_seconds
-        self._now = now
-        self._printed = now()
-        self._bar = _bar()
         self._row = self._bar.add_task("starting", total=1)
         extent = plural(len(seeds), "sample")
         if campaign.duration:
@@ -131,14 +136,6 @@ class ProgressDisplay:
         say(f"task folder: {collector.root}")
         if collector.counts.attempted:
             say(f"resuming after {plural(collector.counts.attempted, 'record')}")
-
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        if not self._bar.disable:
-            self._bar.stop()
 
     def found(self, bug: Bug) -> None:
         label = "completed" if bug.exemplar.index in self._shown_early else "found"

@@ -13,7 +13,8 @@ from farm.report.findings import report_of
 from farm.report.progress import SetupDisplay
 from farm.store.findings.database import reading
 from farm.store.findings.snapshot import FindingsSnapshot
-from farm.workflows import submit
+from farm.workflows.campaign.resume import resume
+from farm.workflows.campaign.submit import submit
 from farm.workflows.conclusion import FindingsDestination
 from farm.workflows.submission import load
 from tests.end_to_end.driver import TaskFolder, flags
@@ -44,7 +45,7 @@ def hunt_with_stages_left(tmp_path, monkeypatch):
     monkeypatch.setattr(EarlyCoordinator, "_is_time_up", lambda _: False)
     settings = ["execution.toolchain=npm", "generation.generator=all", "duration=1s", "seed_start=709013935"]
     settings += ["sample_count=2", 'execution.configurations=["js-debug", "js-release", "wasm-gc-debug"]']
-    return lambda: submit.submit(load(None, settings), location(None, 2, None), FindingsDestination())
+    return lambda: submit(load(None, settings), location(None, 2, None), FindingsDestination())
 
 
 def stop_after_two_bugs(monkeypatch, stop):
@@ -64,13 +65,13 @@ def test_a_hunt_stopped_in_its_setup_is_resumed_whole_however_short(hunt_with_st
     assert stopped.value.cure.endswith(f"and 2 findings; finish it with: farm resume {early}")
     assert "--duration starts after that" in capfd.readouterr().err
 
-    finished = submit.resume(early, location(None, 2, None), FindingsDestination())
+    finished = resume(early, location(None, 2, None), FindingsDestination())
     assert list(Path("runs").glob("task-*")) == [finished.root] != [early]
     assert [len(sample["results"]) for sample in TaskFolder(finished.root).samples] == [3, 3]
     said = capfd.readouterr().err
     assert said.count("] completed (") >= 2 and "not again on every backend" not in said, said
     assert audit(finished.root).exit_status == 0
-    assert submit.resume(finished.root / "early", location(None, 2, None), FindingsDestination()).summary.attempted == 2
+    assert resume(finished.root / "early", location(None, 2, None), FindingsDestination()).summary.attempted == 2
 
 
 @pytest.mark.full

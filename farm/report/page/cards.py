@@ -12,7 +12,7 @@ from broker import folder
 from broker.errors import FarmError
 from broker.model.records import OnBaseline, Signature
 from broker.model.reductions import Reduction
-from broker.model.triage import SEVERITIES, Triage, triage_by_kind
+from broker.model.triage import SEVERITIES, Triage
 from broker.text import command_line
 from farm.report.filing import INJECTED, why_tracked_is_unfit, why_untracked_is_unfit
 from farm.report.findings import matrix_to_show, sorted_by_urgency
@@ -20,6 +20,7 @@ from farm.report.issues import Issue, issue_for
 from farm.report.markdown import replay_commands
 from farm.report.page.changes import failing_configurations
 from farm.report.page.facets import Facets, facets_of
+from farm.report.ranking import triage_of
 from farm.store.findings.database import Database
 from farm.store.findings.programs import open_recording, stored_description
 from farm.store.findings.rows import AliasRow, CampaignRow, ProgramRow
@@ -270,7 +271,7 @@ def _card_from_task_folder(root: Path, finding: Finding) -> Card:
         compilers=[compiler_label(recording.attempt.compiler)],
         matrix={name: [cell] for name, cell in recording.cells().items()},
         commands=_replays(root / finding.evidence, finding.worker),
-        triage=finding.triage or triage_by_kind(finding.kind),
+        triage=triage_of(finding),
         is_regression=finding.baseline == "passes",
         seeds=finding.seeds,
         found_ms=finding.found_ms,

@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from broker.errors import FarmError
 from broker.model.records import DEFAULT_KIND, Attempt
 from broker.model.settings import Access
-from broker.text import clipped, one_line
+from broker.text import WEB_ADDRESS, clipped, one_line
 from farm.store.findings.database import Database, copy_in_memory
 from farm.store.findings.programs import stored_description
 from farm.store.findings.rows import AliasRow, Check, ProgramRow, Reproducer, SightingRow
 from farm.store.findings.snapshot import FindingsSnapshot
 
-WEB_ADDRESS = re.compile(r"https?://[!-~]+")
 # An id becomes a folder's name in an export, and a word in the commands that the farm prints.
 _ID = re.compile(r"\w[\w-]{0,63}", re.ASCII)
 _FOLDER_NAME = re.compile(r"(?!\.\.?\Z)[^/\\:\x00-\x1f]{1,255}")

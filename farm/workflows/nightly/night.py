@@ -23,7 +23,10 @@ from farm.store.findings.database import reading, writing
 from farm.store.findings.rows import NightRow
 from farm.store.findings.snapshot import FindingsSnapshot
 from farm.store.opening import open_task
-from farm.workflows import submit
+from farm.workflows.campaign.resume import close, resume
+from farm.workflows.campaign.setup import survey
+from farm.workflows.campaign.submit import submit
+from farm.workflows.campaign.task_folder import new_root
 from farm.workflows.conclusion import FindingsDestination, FinishedCampaign
 from farm.workflows.nightly.prune import prune
 from farm.workflows.recheck import Rechecker
@@ -64,7 +67,7 @@ class NightlyRun:
 
     def run(self) -> None:
         with unattended(_WORKER_PATIENCE_SECONDS), self._noting_trouble():
-            work = submit.survey(self._submission, self._location)
+            work = survey(self._submission, self._location)
             with reading(self._database) as database:
                 cut_off = database.select(NightRow, is_closed=False)
             for night in cut_off:
@@ -90,11 +93,9 @@ class NightlyRun:
         try:
             if (root / "task.json").exists():
                 if _can_resume(open_task(root).work, tonight):
-                    self._check_result(
-                        night, submit.resume(root, self._location, self._destination, takes_new_seeds=False)
-                    )
+                    self._check_result(night, resume(root, self._location, self._destination, takes_new_seeds=False))
                 else:
-                    self._check_result(night, submit.close(root, self._destination))
+                    self._check_result(night, close(root, self._destination))
         except FolderLocked:
             raise
         except FarmError:
@@ -107,7 +108,7 @@ class NightlyRun:
             database.update(NightRow, night.id, is_closed=True)
 
     def _hunt(self) -> None:
-        submission, root = self._submission, submit.new_root(self._submission)
+        submission, root = self._submission, new_root(self._submission)
         with writing(self._database) as database:
             seeds = range(0)
             if not submission.campaign.has_named_cases:
@@ -118,7 +119,7 @@ class NightlyRun:
             end = seeds[:_SEEDS_SKIPPED].stop if submission.campaign.is_open_ended else seeds.stop
             night = NightRow(id=root.name, directory=str(root.parent.resolve()), seed_start=seeds.start, seed_end=end)
             database.insert(night)
-        self.finished = submit.submit(submission, self._location, self._destination, root=root)
+        self.finished = submit(submission, self._location, self._destination, root=root)
         self._check_result(night, self.finished)
         self._mark_closed(night)
 

@@ -10,6 +10,7 @@ from broker.model.observations import Compiler
 from broker.model.records import DEFAULT_KIND
 from broker.text import command_line, compiler_words
 from farm.report.upstream import IssueStanding, Standing, SuggestedLink, UpstreamReport
+from farm.store.findings import DEFAULT_DATABASE
 from farm.store.findings.database import Database, reading, writing
 from farm.store.findings.history import is_later, release_order
 from farm.store.findings.programs import stored_recording
@@ -18,8 +19,6 @@ from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from farm.workflows.upstream.tracker import Issue, Tracker
 from worker.planning.issues import IssueMatch, IssueReplayer, IssueTrial, KnownReproducer, OtherRelease
 from worker.sandbox.confinement import can_block_sockets, landlock
-
-_DEFAULT_DATABASE = Path("runs", "findings.db")
 
 
 def require_confinement() -> None:
@@ -102,7 +101,7 @@ def _standing_of(issue: Issue, trial: IssueTrial, findings: Sequence[TrackedFind
 
 
 def _link(issue: Issue, tracked: TrackedFinding, match: IssueMatch, db: Path) -> SuggestedLink:
-    flags = () if db == _DEFAULT_DATABASE else ("--db", db)
+    flags = () if db == DEFAULT_DATABASE else ("--db", db)
     command = command_line("farm", "findings", "mark", tracked.row.id, "--upstream", issue.link, *flags)
     link = SuggestedLink(
         finding=tracked.row.id,

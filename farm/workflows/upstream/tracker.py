@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from broker.errors import FarmError
+from broker.text import WEB_ADDRESS
 from worker.planning.issues import IssueText
 
 _EVERY_ENTRY = "list --repo OWNER/NAME --state all --limit 1000"
@@ -19,7 +20,6 @@ GH_ISSUES = f"gh issue {_EVERY_ENTRY} --json number,title,body,state,stateReason
 GH_PULL_REQUESTS = f"gh pr {_EVERY_ENTRY} --json number,title,body,state,url,comments"
 STANDARD_INPUT = Path("-")
 _LARGEST_FILE_MB = 64
-_URL = re.compile(r"https?://[!-~]+")
 _ON_GITHUB = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(issues|pull)/(\d+)")
 _WITHOUT = {
     "url": "no link can be made",
@@ -48,7 +48,7 @@ class Issue(Struct, frozen=True, rename="camel"):
     @property
     def link(self) -> str | None:
         """Return its URL, if a finding can hold that."""
-        return self.url if self.url and _URL.fullmatch(self.url) else None
+        return self.url if self.url and WEB_ADDRESS.fullmatch(self.url) else None
 
     @property
     def name(self) -> str:

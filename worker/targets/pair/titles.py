@@ -4,6 +4,7 @@ import re
 
 from broker.model.pairs import SIDES, Row, Specimen
 from broker.model.records import Signature
+from broker.text import listed
 from worker.pipeline.words import OPERATION, WORD, names_in, operators_in
 from worker.targets.pair.mlir.describe import printed_operation
 from worker.targets.pair.triage import ends_with_an_error
@@ -22,8 +23,8 @@ def title(signature: Signature, specimen: Specimen, row: Row | None) -> str:
         return _by_outputs(signature, row) or f"{specimen.case.name}: {signature.message}"
     # A name says more than an operator does.
     telling = sorted(words, key=lambda word: (not word[0].isalpha(), word))
-    *others, last = [f"`{word}`" for word in telling[:_MOST_WORDS]]
-    cause = f"code that combines {', '.join(others)} and {last}" if others else last
+    named = [f"`{word}`" for word in telling[:_MOST_WORDS]]
+    cause = f"code that combines {listed(named)}" if len(named) > 1 else named[0]
     effect = _effect(signature, row)
     if any(code.startswith(OPERATION) for code in signature.essence):
         operation = printed_operation(specimen.source or "")

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from broker.text import listed
 from worker.targets.moonbit.identity.catalogue import Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct
 from worker.targets.moonbit.identity.facts import FailureFacts
 from worker.targets.moonbit.identity.failures import makeup_of
 from worker.targets.moonbit.identity.library_calls import calls_in, derives_the_call
 from worker.targets.moonbit.identity.messages import REORDERED_EFFECTS, is_before_linking
-from worker.targets.moonbit.identity.places import listed
 from worker.targets.moonbit.identity.vocabulary import FINER_WORDS, IMPLIED, OTHER_FORMS, WORDS, Wording
 
 _NEVER_NAMED = ("reserved-name", "function", "panic", "text", "bytes")

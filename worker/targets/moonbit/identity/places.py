@@ -1,8 +1,7 @@
 """Name a set of configurations as a person would."""
 
-from collections.abc import Sequence
-
 from broker.model.settings import NAMED_CONFIGURATIONS, TARGETS, Configuration, backend_of
+from broker.text import listed
 
 
 def places(failing: set[str], planned: set[str]) -> str:
@@ -22,10 +21,6 @@ def places(failing: set[str], planned: set[str]) -> str:
         own = sorted(failing & {f"{target}-debug", f"{target}-release"})
         names += [target] if len(own) == 2 else own
     return listed(names)
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def contrasted(few: set[str], others: set[str]) -> str:

@@ -5,10 +5,11 @@ The ways to say it are tried from the most telling to the vaguest, and the first
 
 from collections.abc import Iterable, Iterator
 
+from broker.text import listed
 from worker.targets.moonbit.identity.facts import FailureFacts
 from worker.targets.moonbit.identity.messages import INJECTED, REORDERED_EFFECTS
 from worker.targets.moonbit.identity.ownership import title_of
-from worker.targets.moonbit.identity.places import contrasted, listed, places
+from worker.targets.moonbit.identity.places import contrasted, places
 from worker.targets.moonbit.identity.titles.claims import claim_about
 from worker.targets.moonbit.identity.titles.effects import effect_of, is_short_value, wrong_and_right
 from worker.targets.moonbit.identity.titles.laws import inputs_of, mismatched_regex

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from worker.targets.moonbit.identity.places import listed
+from broker.text import listed
 from worker.targets.moonbit.identity.titles.outline import Outline, Site
 from worker.targets.moonbit.identity.titles.types import words_for_type
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from broker.text import listed
 from worker.targets.moonbit.identity.library_calls import LibraryCall
-from worker.targets.moonbit.identity.places import listed
 from worker.targets.moonbit.identity.titles.outline import Outline, Site
 from worker.targets.moonbit.identity.titles.quoting import outside_names, quoted
 

@@ -2,7 +2,7 @@
 
 import re
 
-from worker.targets.moonbit.identity.places import listed
+from broker.text import listed
 from worker.targets.moonbit.identity.titles.outline import Outline
 from worker.targets.moonbit.syntax.declarations import Declaration
 
