@@ -1,6 +1,7 @@
 """A later hunt starts from what earlier ones learnt, through a real Redis."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -45,7 +46,8 @@ def test_a_second_hunt_passes_over_the_first_one_s_bug_and_builds_on_its_program
     assert (sample["outcome"], second.summary["findings"]) == ("consistent", [])
     assert told(sample)["reproducers"] == [(first.root / finding["reproducer"]).read_text()]
     assert told(sample)["kept"][0] == "of 1"
-    assert "match-guards: 25% of the samples' time" in (second.root / "report.md").read_text()
+    # It is a quarter, of a time that is short and rounded to milliseconds.
+    assert re.search(r"match-guards: 2[2-8]% of the samples' time", (second.root / "report.md").read_text())
     assert farm("audit", second.root).status == 0
     lessons = read_json(farm.home / "runs/lessons.json")["sources"]["learner"]
     assert lessons["corpus"] == ["of 1", "of 2"]
