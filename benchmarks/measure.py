@@ -112,7 +112,15 @@ def resident_by_slot(coordinator: psutil.Process) -> dict[int, int]:
     """Of an embedded run: each pool child's resident bytes, with those of all its descendants."""
     workers = [child for child in coordinator.children() if "worker.service.local" in child.cmdline()]
     slots = [child for worker in workers for child in worker.children() if "worker.service.local" in child.cmdline()]
-    return {slot.pid: sum(map(resident_bytes, [slot, *slot.children(recursive=True)])) for slot in slots}
+    return {slot.pid: sum(map(resident_bytes, [slot, *_started_by(slot)])) for slot in slots}
+
+
+def _started_by(slot: psutil.Process) -> Iterator[psutil.Process]:
+    """Yield its descendants. One that has not yet loaded its program only shows the slot's own memory again."""
+    for child in slot.children(recursive=True):
+        with suppress(psutil.Error):
+            if child.cmdline() != slot.cmdline():
+                yield child
 
 
 def resident_bytes(process: psutil.Process) -> int:

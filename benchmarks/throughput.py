@@ -215,7 +215,7 @@ def measure_templates(samples: int, cold_samples: int) -> tuple[dict[str, object
 @click.command(context_settings={"show_default": True})
 @click.option("--only-swarm", is_flag=True, help="Leave out the templates and the coordinator.")
 @click.option("--rounds", type=click.IntRange(1), default=3, help="Of swarm. Its ratios are their medians.")
-@click.option("--swarm-samples", type=click.IntRange(2), default=28, help="Seeds of swarm in each round.")
+@click.option("--swarm-samples", type=click.IntRange(2), default=80, help="Seeds of swarm in each round.")
 @click.option("--samples", type=click.IntRange(2), default=600, help="Seeds of template-rules-v2.")
 @click.option("--cold-samples", type=click.IntRange(1), default=2, help="The first of those, for the cold baseline.")
 @click.option("--records", type=click.IntRange(1000), default=100_000, help="For the coordinator.")

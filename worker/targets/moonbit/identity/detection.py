@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from worker.targets.moonbit.identity.catalogue import IN_CODE, IN_PATTERNS, IN_TEXT, Rank
 from worker.targets.moonbit.identity.constructs import Category, Construct, call, codes_of, form
@@ -35,11 +36,12 @@ _DROPPED = re.compile(r" ignore\b| let _ | is _(?: |$)|[(,] _ (?::|=>)|^let \( (
 _NOT_CALLS = KEYWORDS | {"println", "ignore", "panic", "abort", "is_nan", "is_inf", "view", "mut_view"}
 
 
-def constructs_in(text: str) -> set[Construct]:
+@lru_cache(maxsize=256)  # The summary, the page and the database each ask about every finding.
+def constructs_in(text: str) -> frozenset[Construct]:
     if HARNESS_MARK in text:
         return constructs_in(text.partition(HARNESS_MARK)[0]) - set(map(call, HARNESS_CALLS))
     code, patterns = flattened(_in_one_spelling(text))
-    return {
+    found = {
         *map(form, linkage_codes(text)),
         *(construct for construct, finder in _FINDERS_IN_CODE.items() if finder.search(code)),
         *(construct for construct, finder in _FINDERS_IN_PATTERNS.items() if finder.search(patterns)),
@@ -47,6 +49,7 @@ def constructs_in(text: str) -> set[Construct]:
         *(Construct(Category.PACKAGE, alias) for alias in _PACKAGE.findall(code)),
         *_from_names(code, patterns),
     }
+    return frozenset(found)
 
 
 def constructs(text: str) -> tuple[str, ...]:

@@ -50,7 +50,7 @@ class FailureFacts:
         return text if len(text) <= (_LONGEST_TELLING_IF_REDUCED if self.is_reduced else _LONGEST_TELLING) else ""
 
     @cached_property
-    def constructs(self) -> set[Construct]:
+    def constructs(self) -> frozenset[Construct]:
         return constructs_in(self.text)
 
     @property

@@ -75,7 +75,7 @@ class Declaration:
         return self.other_names | {self.name} if self.name and self.kind != "test" else self.other_names
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)  # A long hunt fills this, at about 20 KB an entry.
 def located(text: str) -> tuple[tuple[int, Declaration], ...]:
     """Return each declaration, with the place in the text where it starts."""
     return tuple((run[0].start, _read(source_of(text, run).rstrip("\n"), run)) for run in statements(parse(text)))

@@ -64,7 +64,7 @@ class SyntaxNode:
             level = [child for node in level for child in node.children]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)  # A long hunt fills this, at about 30 KB an entry.
 def body_of(declaration: str) -> SyntaxNode | None:
     """Return a function's or a test's block, a global's value, or a type's members."""
     if not (found := statements(parse(declaration))):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -35,9 +35,9 @@ class LibraryDeclaration:
     borrowed: Borrowed | None = None
     """A `using` counts as one declaration for each name, so that what is true of one says nothing of the others."""
 
-    @cached_property
+    @property
     def _items(self) -> Run:
-        return statements(parse(self.declaration.text))[0]
+        return _items_of(self.declaration.text)
 
     @property
     def code(self) -> Run:
@@ -76,6 +76,11 @@ class LibraryDeclaration:
             return self.declaration
         keyword = next((item for item in self.code if word(item) == "fn"), None)
         return declarations(self.declaration.text[keyword.start :])[0] if keyword else None
+
+
+@lru_cache(maxsize=256)  # The tokens of a whole library would take a slot about 80 MB.
+def _items_of(declaration: str) -> Run:
+    return statements(parse(declaration))[0]
 
 
 class Packages:

@@ -57,7 +57,7 @@ def examples_in(file: str) -> str:
     return "\n".join(documented_examples(file))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def usable(file: str, own_alias: str = "") -> tuple[Declaration, ...]:
     """Return the declarations that an excerpt may have, ready for it. Names of `own_alias` lose their prefix."""
     text = _NEEDLESS_ATTRIBUTE.sub("", _with_checks_printed(replaced(file, _plainer_tokens(file))))

@@ -118,6 +118,8 @@ class NpmToolchain:
             is_verdict = strictness is not Strictness.SEARCH
             built = build_all(entries, compiler, configuration, shortcuts, limits, repeats_failures=is_verdict)
             self._last[configuration] = program, built
+            if compiler is not self._process:
+                compiler.close()  # Its memory is then free for the engine.
             return run(built, engines)
 
         if limits.memory_mb not in self._engines:
