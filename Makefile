@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Container images often set this, and then each of the many processes compiles the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-full test-newest test-windows chaos lint bench need-redis
+.PHONY: run test test-slow test-full test-newest test-windows chaos lint bench need-redis
 .NOTPARALLEL:
 
 # Status 2 (a difference) and 3 (incomplete) say something about the compiler, not about the farm.
@@ -15,8 +15,12 @@ run: .venv/.compiler
 
 # Most tests wait for processes, so four at once keep two cores busy.
 # In the folders' own order the long end-to-end files start first, and the short ones fill the end.
+IN_PARALLEL := --numprocesses 4 --dist loadfile --no-loadscope-reorder
 test: need-redis lint
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest $(IN_PARALLEL) $(ARGS)
+
+test-slow: need-redis .venv/.installed-dev
+	$(BIN)/pytest $(IN_PARALLEL) -m 'slow and not full' $(ARGS)
 
 test-full: need-redis lint test-newest
 	$(BIN)/pytest -m 'not windows' $(ARGS)

@@ -1,5 +1,6 @@
 """The `farm` command. It imports next to nothing until it is ready for Ctrl-C."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -10,6 +11,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.set_threshold(20_000)  # At Python's own threshold, a tenth of a short command goes to collecting.
+        atexit.register(gc.freeze)  # Otherwise the exit would search every object for garbage.
         from farm.cli.group import dispatch
 
         return dispatch(arguments)

@@ -14,7 +14,7 @@ from farm.report.filing import INJECTED, why_tracked_is_unfit, why_untracked_is_
 from farm.report.issues import issue_for
 from farm.report.markdown import block, escaped, finding_parts, table, triage_sentences, without_repeated_reason
 from farm.report.plain_text import plain_text
-from farm.report.ranking import component_words, triage_of, triage_words
+from farm.report.ranking import component_words, triage_words
 from farm.store.findings.database import Database
 from farm.store.findings.history import is_later
 from farm.store.findings.joining import JoinOutcome
@@ -194,7 +194,7 @@ def json_of(database: Database, name: str) -> dict[str, object]:
     else:
         description, is_generated = open_description(found.root, found.finding), True
         facts = {"id": found.finding.id, "state": None, "kind": found.finding.kind, "title": found.finding.title}
-        facts |= _triage_json(triage_of(found.finding))
+        facts |= _triage_json(found.finding.shown_triage)
         why_unfit = INJECTED if found.is_injected else why_untracked_is_unfit(found.root, found.finding, description)
     issue = issue_for(str(facts["title"]), description, is_generated=is_generated)
     issue_json = {"repository": issue.repository, "title": issue.title, "body": issue.body, "url": issue.url}

@@ -16,7 +16,7 @@ from broker.model.triage import SEVERITIES, Triage
 from broker.text import clipped, clock, command_line, one_line, plural, printable, share
 from farm.report.filing import command_to_shrink
 from farm.report.first_cases import first_case_lines
-from farm.report.ranking import component_words, severity_counts, triage_of
+from farm.report.ranking import component_words, severity_counts
 from farm.store.findings.programs import open_description
 from farm.store.sources import SourceCounts
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
@@ -64,7 +64,7 @@ def campaign_report(root: Path, summary: Summary) -> str:
 
 
 def findings_table(summary: Summary) -> str:
-    triaged = ((each, triage_of(each)) for each in summary.findings)
+    triaged = ((each, each.shown_triage) for each in summary.findings)
     rows = (
         (n, f.id, triage.severity, component_words(triage), f.kind, f.title, len(f.seeds), f.state_and_blame)
         for n, (f, triage) in enumerate(triaged, 1)
@@ -74,7 +74,7 @@ def findings_table(summary: Summary) -> str:
 
 def severity_rows(summary: Summary) -> list[tuple[int, str, str]]:
     """Return how many findings have each severity, with its name and its meaning."""
-    counts = severity_counts(triage_of(finding).severity for finding in summary.findings)
+    counts = severity_counts(finding.shown_triage.severity for finding in summary.findings)
     return [(count, severity, SEVERITIES[severity]) for severity, count in counts.items()]
 
 
@@ -188,7 +188,7 @@ def _campaign_parts(root: Path, summary: Summary) -> Iterator[str]:
 
 def finding_parts(root: Path, finding: Finding) -> Iterator[str]:
     description = open_description(root, finding)
-    triage = without_repeated_reason(triage_of(finding), description)
+    triage = without_repeated_reason(finding.shown_triage, description)
     yield escaped(f"Severity: {triage.severity}. {triage_sentences(triage)[1]}")
     if finding.tracked and not finding.reduction:
         yield f"The database has its reproducer: `farm findings show {finding.tracked.id}`."

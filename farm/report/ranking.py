@@ -5,13 +5,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from broker.model.triage import SEVERITIES, Severity, Triage, triage_by_kind
+from broker.model.triage import SEVERITIES, Severity, Triage
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding
 from farm.store.summary import Finding, Summary
-
-
-def triage_of(finding: Finding) -> Triage:
-    return finding.triage or triage_by_kind(finding.kind)
 
 
 def component_words(triage: Triage) -> str:

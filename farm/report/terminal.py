@@ -11,7 +11,7 @@ from broker.text import clipped, command_line, one_line, plural, printable
 from farm.report.columns import aligned_lines, entry_lines, wrapped
 from farm.report.first_cases import first_case_lines
 from farm.report.markdown import HOW_TO_ACCEPT, UNVALIDATED_WARNING, lines_to_accept, severity_rows, totals
-from farm.report.ranking import triage_of, triage_words
+from farm.report.ranking import triage_words
 from farm.store.findings.programs import open_description
 from farm.store.summary import FAILURE_WORDS, Finding, Summary
 from worker.pipeline.excerpts import excerpts
@@ -61,7 +61,7 @@ def _worst_findings(root: Path, summary: Summary) -> Iterator[str]:
     first = sorted(summary.findings, key=lambda finding: finding.state in ("unconfirmed", "ignored"))[:_MOST_LISTED]
     listed = [finding for finding in summary.findings if finding in first or finding.id in blocking]
     for finding in listed:
-        triage = triage_of(finding)
+        triage = finding.shown_triage
         is_said_by_blame = finding.ownership and triage.component == finding.ownership.owner
         words = triage.severity if is_said_by_blame else triage_words(triage)
         yield from _entry(root, finding, f"{words}; {finding.state_and_blame}")

@@ -81,8 +81,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     triage: Triage | UnsetType = UNSET
 
     @property
+    def shown_triage(self) -> Triage:
+        """Return its triage. If it has none, its kind alone decides."""
+        return self.triage or triage_by_kind(self.kind)
+
+    @property
     def rank(self) -> tuple[int, bool, bool]:
-        return (self.triage or triage_by_kind(self.kind)).rank(is_regression=self.baseline == "passes")
+        return self.shown_triage.rank(is_regression=self.baseline == "passes")
 
     @property
     def is_bug(self) -> bool:

@@ -236,7 +236,7 @@ def test_the_task_that_the_windows_installer_registers_runs(farm, redis_url):
     assert "1 at once" in (Path(task["Action"]["WorkingDirectory"]) / "worker.log").read_text()
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["nightly/crontab", "systemd/moonfarm-nightly.service"])
 def test_the_nightly_line_runs_quietly_in_a_bare_environment(farm, name):
     text = moved((DEPLOY / name).read_text(), farm, ("/var/lib/moonfarm", farm.home))

@@ -11,7 +11,7 @@ SOURCES = {"library", "mutate"}
 TWO = ("generation.generator=all", "seed_start=4", "sample_count=2", "execution.run_timeout_ms=2000")
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_sources_run_on_a_worker_that_shares_no_disk_and_the_report_says_what_each_did(farm, redis_url, tmp_path):
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)
     (farm.home / "mes sources é").mkdir()

@@ -164,6 +164,7 @@ def run_example(farm, name):
     return farm("submit", EXAMPLES / name, "--jobs", 2, "--json", *flags(f"output.directory={farm.home / 'runs'}"))
 
 
+@pytest.mark.slow
 @needs_mlir
 def test_the_mlir_suite_matches(farm):
     ran = run_example(farm, "mlir/suite.toml")

@@ -44,7 +44,7 @@ def test_the_message_of_a_failed_build_is_shown(farm):
     assert all("no such header" in text for text in reports(farm, ran))
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_neither_a_broken_library_nor_another_failure_settles_a_finding(farm):
     team = Team(farm)
     team.release("ant")

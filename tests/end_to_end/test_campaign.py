@@ -66,7 +66,7 @@ def test_generate_prints_the_program_and_the_output_that_a_campaign_saved(health
     assert farm("generate", "--seed", 11, "--expected", PATH="").stdout == (case / "expected.out").read_text()
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_effective_toml_gives_the_same_verdicts_and_keep_findings_drops_consistent_cases(healthy, farm):
     copy = shutil.copytree(healthy.task.root, farm.home / "runs" / "old")
     ran = farm("run", "--config", copy / "effective.toml", "--jobs", 1, *flags("output.keep=findings"))
@@ -96,7 +96,7 @@ def test_an_injected_fault_is_reduced_and_confirmed(injected):
     assert all(read_json(path)["injected"] for path in root.glob("cases/**/*.json"))
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_build_that_finishes_its_second_try_is_judged_and_no_finding(farm):
     settings = flags("sample_count=1", "execution.build_timeout_ms=1")
     ran = farm("submit", farm.write("c.toml", SMALL_CAMPAIGN), "--jobs", 1, "--json", *settings)

@@ -61,6 +61,7 @@ def test_on_moon_a_program_reads_a_users_file_only_if_it_is_allowed(farm, tmp_pa
     assert (allowed.status, "sesame" in allowed.stdout) == (0, True), allowed
 
 
+@pytest.mark.slow
 def test_on_moon_a_test_sees_no_secret_variable_or_file(farm, tmp_path, secret):
     real = install_moon(tmp_path / "moon/bin").rename(tmp_path / "moon/bin/stand-in")
     # It is a test that fails, and says what it can see.
@@ -90,6 +91,7 @@ def project_with(farm, options):
     return "app"
 
 
+@pytest.mark.slow
 def test_the_commands_of_a_manifest_do_not_reach_moon_unasked(farm, tmp_path):
     real = install_moon(tmp_path / "moon/bin").rename(tmp_path / "moon/bin/stand-in")
     moon = write_command(real.with_name("moon"), f'grep -s my-command moon.pkg && exit 9\nexec {real} "$@"')

@@ -106,6 +106,7 @@ def test_a_checker_that_is_stopped_is_named(farm, private):
     assert "aotjit.allow.read" in ran.stdout + ran.stderr
 
 
+@pytest.mark.slow
 def test_what_a_campaign_allows_holds_in_a_recheck_but_a_saved_case_must_ask(farm, private):
     campaign = pair(farm, f"cat {private}/key", allow={"read": ["../../private"]})
     assert farm("submit", campaign, "--jobs=1").status == 2
@@ -162,6 +163,7 @@ def test_a_toolchain_and_a_generators_python_may_live_in_the_home_folder(farm, t
     assert printed(farm) == "beside installed\nruntime\n"
 
 
+@pytest.mark.slow
 def test_a_worker_grants_only_what_its_operator_allowed(farm, tmp_path, private, redis_url):
     host, read = Farm(tmp_path / "host"), f"exec 3<{private}/key"
     options = (*ALLOW, "--allow-read", private, "--broker", redis_url)

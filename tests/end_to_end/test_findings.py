@@ -21,6 +21,7 @@ def team(farm):
     return Team(farm)
 
 
+@pytest.mark.slow
 def test_a_timeout_or_a_missing_program_is_could_not_check_and_never_a_fix(team):
     team.release("ant")
     team.farm(*SUBMIT)
@@ -34,7 +35,7 @@ def test_a_timeout_or_a_missing_program_is_could_not_check_and_never_a_fix(team)
     assert [(f["state"], f["last_check"]) for f in team.findings()] == [("new", "could not check")]
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_finding_that_does_not_fail_every_time_is_flaky_and_shows_its_rate(team):
     team.release("flaky-ant")
     team.farm(*SUBMIT)
@@ -122,7 +123,7 @@ def test_a_bug_of_the_february_compiler_is_fixed_today(farm):
     assert "  fixed  " in farm("findings", "recheck", *february).stdout, "to fail on an older one is no regression"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_failure_that_was_never_reduced_is_shown_from_its_task_folder(team):
     team.release("ant")
     team.farm(*SUBMIT, *flags("reduction.candidate_limit=0"))
@@ -137,7 +138,7 @@ def test_a_failure_that_was_never_reduced_is_shown_from_its_task_folder(team):
     assert "It is not tracked" in shown and "Seed: 0. Replay it" in shown
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_programs_that_differ_only_in_their_link_options_are_two_findings(farm):
     plan = flags("execution.toolchain=npm", 'execution.configurations=["wasm-gc-debug", "js-debug"]')
     folders = [CASES.parents[1] / "docs/bugs" / name for name in ("export-under-two-names", "export-name-not-ascii")]

@@ -65,6 +65,7 @@ def test_too_few_samples_in_the_time_cannot_pass(farm):
     assert last_line(ran).endswith("compared, and a pass needs 10.")
 
 
+@pytest.mark.slow
 def test_an_old_bug_near_the_top_does_not_hide_a_new_one_below(farm):
     ran = gate(farm, {"jit": "sed s/alpha/x/"}, {"jit": "sed -e s/alpha/x/ -e s/beta/y/"}, "--json", jit="{jit}")
     assert ran.status == 2
@@ -72,7 +73,7 @@ def test_an_old_bug_near_the_top_does_not_hide_a_new_one_below(farm):
     assert (finding["baseline"], "beta" in (farm.task.root / finding["reproducer"]).read_text()) == ("passes", True)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_mending_one_of_two_old_bugs_is_no_regression(farm):
     assert gate(farm, {"jit": "sed -e s/alpha/x/ -e s/beta/y/"}, {"jit": "sed s/beta/y/"}, jit="{jit}").status == 0
 
@@ -91,7 +92,7 @@ def test_a_slow_wrong_answer_of_a_pair_is_judged(farm):
     assert farm("audit", farm.task.root).status == 0
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_slow_wrong_answer_of_moonbit_is_judged(farm):
     spin = "fn main {\n  let mut x = 1\n  for i in 0..<60000000 {\n    x = x * 31 + i\n  }\n  println(x != 0)\n}\n"
     plan = flags("execution.run_timeout_ms=10", 'execution.configurations=["wasm-gc-debug", "js-debug"]')
@@ -117,7 +118,7 @@ def test_releases_that_fail_on_every_program_have_compared_nothing(farm, complai
     assert gate(farm, broken, broken, aot="{both}", jit="{both}").status == 3
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_accepting_a_failure_that_was_not_reduced_excuses_no_other(farm):
     sound, faulty, off = {"jit": "cat"}, {"jit": "sed s/alpha/x/"}, flags("reduction.candidate_limit=0")
     accepted = offered(gate(farm, sound, faulty, *off, samples=1, jit="{jit}"))

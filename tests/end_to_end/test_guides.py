@@ -164,6 +164,7 @@ def follow(page, shell, table):
             assert [line for line in command.output if line not in output] == [], output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["docs/engineers.md", "docs/operators.md"])
 def test_the_quick_commands_work(page, shell):
     follow(page, shell, QUICK)

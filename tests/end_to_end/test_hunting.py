@@ -5,7 +5,7 @@ from tests.end_to_end.driver import SMALL_CAMPAIGN, flags, read_json
 FAULT = "execution.inject_fault=js-release"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_short_duration_plans_the_seeds_that_it_dispatched_and_still_confirms_its_bug(farm):
     file = farm.write("short.toml", SMALL_CAMPAIGN.replace("sample_count = 4", 'duration = "5s"'))
     ran = farm("submit", file, "--jobs", 1, "--json", *flags(FAULT, "reduction.candidate_limit=10"))

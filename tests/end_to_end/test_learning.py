@@ -20,6 +20,7 @@ def told(sample):
     return json.loads(sample["generation"]["features"][0])
 
 
+@pytest.mark.slow
 def test_a_second_hunt_passes_over_the_first_one_s_bug_and_builds_on_its_programs(redis_url, tmp_path):
     farm, host = extended(tmp_path / "laptop"), extended(tmp_path / "host")
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)
@@ -54,7 +55,7 @@ def test_a_second_hunt_passes_over_the_first_one_s_bug_and_builds_on_its_program
     assert lessons["combinations"][0] == first.samples[0]["generation"]["settings"]["favour"]
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_each_night_starts_from_what_the_last_one_learnt(redis_url, tmp_path):
     farm, host = extended(tmp_path / "laptop"), extended(tmp_path / "host")
     campaign = farm.write("campaign.toml", SMALL_CAMPAIGN)

@@ -31,6 +31,7 @@ def noticed(summary, words):
     return [name for notice in summary["notices"] if words in notice["subject"] for name in notice["left_out"]]
 
 
+@pytest.mark.slow
 def test_a_wrong_model_and_a_wrong_order_of_printing_give_notices_and_no_finding(farm):
     mistake = (
         'sequences.QUERIES["is_sorted"] = lambda a: a != sorted(a)\n'
@@ -42,7 +43,7 @@ def test_a_wrong_model_and_a_wrong_order_of_printing_give_notices_and_no_finding
     assert noticed(summary, "does not print as it expects") == ["@hashset.HashSet::union"]
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_wrapper_and_a_copy_of_a_faulty_function_are_one_finding(farm):
     names = ["Array::chunks", "ArrayView::chunks", "ReadOnlyArray::chunks"]
     summary = hunt(farm, names, "generation.adapt=false", "seed_start=36", samples=4)

@@ -35,6 +35,7 @@ def write_module(farm, files):
     return farm.home / "mon module é"
 
 
+@pytest.mark.slow
 def test_a_fault_comes_as_a_test_and_a_broken_package_costs_only_itself(farm):
     missing = 'import {\n  "moonbitlang/core/env",\n}\nimport {\n  "not/there",\n} for "test"\n'
     broken = {"broken/moon.pkg": "", "broken/a.mbt": "pub fn one() -> Int { nowhere }\n"}

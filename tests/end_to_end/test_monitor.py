@@ -17,6 +17,7 @@ def row_with(page, url, text):
     return rows.first
 
 
+@pytest.mark.slow
 def test_flower_shows_workers_and_verdicts_and_never_the_brokers_password(farm, redis_url, page):
     campaign = farm.write("campaign.toml", CAMPAIGN)
     with (

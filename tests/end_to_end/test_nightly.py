@@ -15,6 +15,7 @@ def assert_quiet(ran):
     assert (ran.status, ran.stdout, ran.stderr) == (0, "", "")
 
 
+@pytest.mark.slow
 def test_each_night_tells_only_what_changed_and_repeats_no_seed(team):
     with webhook() as hook:
         team.release("ant", "bee")
@@ -57,6 +58,7 @@ def test_when_the_webhook_is_down_the_results_stand_and_the_news_goes_with_the_n
     assert "exit 3" not in second.stdout
 
 
+@pytest.mark.slow
 def test_an_overlapping_night_leaves_and_the_next_finishes_one_that_was_cut_off(team):
     team.release('grep -q dog "$1" && [ -e "${0%/*}/slow" ] && sleep 600', "ant")
     slow = team.farm.write("slow", "")
@@ -88,7 +90,7 @@ def test_a_night_that_cannot_run_says_so(team):
     assert "1 broken" in ran.stdout and "JIT_CMD_NOT_FOUND" in hook.digests[0]
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_pruning_keeps_each_findings_evidence(team):
     team.release("ant")
     team.night()
@@ -105,14 +107,14 @@ def test_pruning_keeps_each_findings_evidence(team):
     assert "  fails on " in team.farm("findings", "recheck").stdout
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_night_whose_folder_fails_the_audit_is_broken(team):
     team.release('grep -q dog "$1" && for file in "${0%/*}"/runs/*/effective.toml; do echo >> "$file"; done')
     ran = team.night("--set", 'aotjit.allow.write=["."]')
     assert (ran.status, "did not pass `farm audit`" in ran.stdout, "effective.toml" in ran.stdout) == (1, True, True)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_night_on_which_no_build_works_is_broken(team):
     team.release()
     ran = team.night(*flags('aotjit.build=[["false"]]'))

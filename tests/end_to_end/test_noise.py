@@ -11,6 +11,7 @@ JS = flags(
 )
 
 
+@pytest.mark.slow
 def test_output_that_varies_is_no_finding(farm):
     ran = farm("replay", CASES / "users/flaky-clock.mbt", *JS)
     assert ran.status == 3, ran

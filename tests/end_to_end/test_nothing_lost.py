@@ -17,7 +17,7 @@ def listed(farm):
     return farm("findings", "list", "--json").json
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_bug_that_needs_one_word_more_is_another_finding_and_nightly_tells_it(farm):
     named = {"name": "toy"}
     toy(farm, r"lib.alpha:\n", jit="sed 's/lib[.]alpha:/x/'", top=named)
@@ -37,7 +37,7 @@ def test_a_reduction_that_was_cut_short_is_not_taken_for_a_known_bug(farm):
     assert ([finding["seeds"] for finding in findings], "already-known" in stops) == ([[0], [1]], False)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_night_of_one_unnamed_pair_leaves_the_bug_of_another_open(farm):
     toy(farm, r"alpha()\n", jit="sed s/alpha/x/", file="faulty.toml")
     toy(farm, r"alpha()\n", jitSpec={"cmd": "cat", "args": ["{source}"]}, file="sound.toml")
@@ -57,6 +57,7 @@ def night_with_no_time_to_reduce(farm):
     return waiting["id"]
 
 
+@pytest.mark.slow
 def test_a_wrong_result_that_was_not_reduced_is_kept_and_the_next_night_reduces_it_first(farm):
     waiting = night_with_no_time_to_reduce(farm)
     assert f"farm reduce {waiting}" in farm("findings", "show", waiting).stdout
@@ -75,7 +76,7 @@ def test_a_finding_is_reduced_by_its_id(farm):
     assert "The sides differ on the original too" in (farm.home / "small/report.md").read_text()
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_source_that_was_cut_with_no_validator_is_shown_with_its_original(farm):
     file = toy(farm, r"one()\nalpha()\n", jit="sed s/alpha/x/")
     ran = farm("submit", file, *ONE_JOB)
@@ -108,6 +109,7 @@ def test_a_result_that_cannot_be_confirmed_is_kept_and_marked(farm, tmp_path):
     assert {"main.mbt", "UNCONFIRMED.md"} <= {path.name for path in (farm.home / "small").iterdir()}
 
 
+@pytest.mark.slow
 def test_a_night_prunes_only_what_it_wrote(farm):
     toy(farm, r"alpha()\n", jit="sed s/alpha/x/", top={"name": "toy", "nightly": {"keep_days": 0}})
     farm("submit", "toy.toml", *ONE_JOB)
@@ -141,6 +143,7 @@ def holders(farm, *said):
     ]
 
 
+@pytest.mark.slow
 def test_the_values_of_env_are_in_nothing_that_is_saved_or_shown_and_every_command_still_works(farm):
     jit = 'cat; echo "token $TOKEN" >&2; [ ${#TOKEN} = 12 ] && echo "wrong $TOKEN"'
     file = toy(farm, r"alpha()\n", jit=jit + "; :", env={"TOKEN": TOKEN})
@@ -162,7 +165,7 @@ def test_the_values_of_env_are_in_nothing_that_is_saved_or_shown_and_every_comma
     assert farm("replay", "kept", TOKEN=TOKEN).status == 2
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_listed_case_with_env_is_resumed_and_its_reproducer_runs(farm):
     cases = [{"name": f"case {number}", "stdin": "a\nb\n", "env": {"TOKEN": TOKEN}} for number in range(12)]
     suite = {

@@ -32,6 +32,7 @@ def test_an_injected_fault_is_not_offered_for_filing(injected):
     assert (OPEN_AN_ISSUE in page, "injected on purpose" in page) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_program_with_no_main_is_not_said_to_print_nothing(farm):
     source = (CASES / "guarded-wildcard.mbt").read_text().replace("fn main", 'test "it"')
     farm("findings", "add", farm.write("tests.mbt", source), *TWO)

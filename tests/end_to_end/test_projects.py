@@ -26,6 +26,7 @@ def snapshot(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.slow
 def test_a_test_that_fails_everywhere_is_neither_consistent_nor_a_finding(farm):
     ran = farm("replay", USERS / "failing-test-and-main.mbt", "--json", *MIXED)
     assert (ran.status, ran.json["verdict"], ran.json["finding"]) == (3, "incomplete", None)
@@ -39,12 +40,13 @@ def test_it_is_a_finding_once_the_user_says_that_it_should_pass(farm):
     assert '"rounding"' in ran.stdout
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["link-crash-in-test-with-main.mbt", "two-packages"])
 def test_a_crash_in_a_test_or_across_packages_is_found(farm, name):
     assert farm("replay", USERS / name, "--json", *JS).json["finding"] == "compiler-crash"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -81,7 +83,7 @@ def test_unreachable_functions_that_call_each_other_go_at_once(farm):
     assert ran.stdout.count("///|") == ran.stdout.count("fn main") == 1
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_module_becomes_one_file_and_the_finding_that_its_bug_already_has(farm):
     project = shutil.copytree(USERS / "two-packages", farm.home / "my café")
     before = snapshot(project)
@@ -101,7 +103,7 @@ def write_module(farm, files):
     return farm.home / "app"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_each_kind_of_test_runs_where_its_file_is_built(farm):
     module = write_module(
         farm,
@@ -135,7 +137,7 @@ def test_a_test_on_which_backends_disagree_is_named_and_becomes_a_main(farm):
     assert ".round()" in ran.stdout
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_mistake_in_the_program_is_shown_with_its_place(farm):
     ran = farm("replay", write_module(farm, {"lib/moon.pkg": "", "lib/a.mbt": "\nfn f() -> Int { absent }\n"}), *JS)
     assert ran.status == 3

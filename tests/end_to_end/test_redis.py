@@ -34,6 +34,7 @@ def refusal(url):
     return raised.value
 
 
+@pytest.mark.slow
 def test_a_failover_stops_neither_a_worker_nor_the_coordinator(farm, redis_url, admin, closed_port):
     campaign = farm.write("campaign.toml", CAMPAIGN)
     with workers(farm, redis_url, "busy") as (worker,):

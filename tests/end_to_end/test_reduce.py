@@ -62,7 +62,7 @@ def test_the_machines_trouble_prints_the_best_so_far_too(farm, monkeypatch, caps
     assert BUG in capsys.readouterr().out
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_program_that_does_not_fail_is_refused(farm):
     farm("reduce", farm.write("fine.mbt", "fn main { println(1) }"), *PLAN).assert_refused("nothing to reduce")
 

@@ -63,6 +63,7 @@ def write_module(farm, **packages):
     return "secret café"
 
 
+@pytest.mark.slow
 def test_it_stops_at_the_first_failure_and_names_the_lines_only_to_the_author(farm):
     module = write_module(farm, early="test {}\n", shapes=SHAPES + "test { println(width()) }", unseen="test {}\n")
     ran = farm("reduce", module, "--output", "small", "--skip-releases", *PLAN)

@@ -40,6 +40,7 @@ def test_a_gate_blames_a_compiler_only_for_what_the_baseline_gets_right(farm):
     assert f"1 regression against {FEBRUARY}" in (farm.task.root / "report.md").read_text().replace("\\", "")
 
 
+@pytest.mark.slow
 def test_a_compiler_against_itself_passes_the_gate_and_reduces_nothing(farm):
     same = farm(*GATE, *flags("execution.toolchain=npm", "output.directory=other", INVALID_JS), "--baseline", "npm")
     assert same.status == 0

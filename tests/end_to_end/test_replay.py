@@ -74,7 +74,7 @@ def test_a_copied_case_runs_again_and_only_gains_an_attempt(farm, case):
     assert len(list(case.glob("attempts/*"))) == 2
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_reduced_attempt_replays_its_injected_difference(farm, injected):
     root = shutil.copytree(injected.task.root, farm.home / "copy")
     ran = farm("replay", root / injected.task.summary["injected"][0]["evidence"])
@@ -143,7 +143,7 @@ def test_a_known_miscompilation_is_a_wrong_output(farm):
     assert replay_known(farm, "wasm-gc-unused-let-drops-effects", plan) == (2, "wrong-output", {"wasm-gc-debug"})
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_known_crash_is_incomplete_and_a_finding(farm):
     plan = 'execution.configurations=["wasm-debug", "wasm-release"]'
     assert replay_known(farm, "view-from-dead-branch", plan) == (3, "compiler-crash", {"wasm-release"})

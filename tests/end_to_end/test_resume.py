@@ -25,6 +25,7 @@ def assert_whole(task, seeds):
     assert audit(task.root).verdict == "PASS"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.full)])
 def test_a_coordinator_that_is_killed_again_and_again_ends_with_a_whole_summary(farm, tmp_path, kills):
     cheap, dice = Cheap(tmp_path / "cheap", kills * 100, pause=0.01), random.Random(kills)
@@ -46,6 +47,7 @@ def test_a_coordinator_that_is_killed_again_and_again_ends_with_a_whole_summary(
     wait_until(lambda: not list(farm.scratch.iterdir()), "no temporary folder is left")
 
 
+@pytest.mark.slow
 def test_cancel_stops_a_campaign_and_its_running_sample_and_resume_finishes_it(farm, tmp_path, redis_url):
     cheap, host = Cheap(tmp_path / "cheap", 40, first=70), Farm(tmp_path / "host")
     cheap.stall(80)

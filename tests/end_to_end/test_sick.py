@@ -42,7 +42,7 @@ def test_a_full_disk_names_the_worker_the_path_and_the_cure(monkeypatch):
     assert "free some space" in failure.cure
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_the_seeds_of_a_sick_worker_go_elsewhere_until_it_is_well(farm, redis_url, tmp_path):
     farm.environment["FARM_BROKER_URL"] = redis_url
     cheap, scratch = Cheap(tmp_path / "cheap", 100_000), tmp_path / "sick"

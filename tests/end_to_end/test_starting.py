@@ -22,6 +22,7 @@ ONE_SAMPLE = flags(
 )
 
 
+@pytest.mark.slow
 def test_init_from_a_wheel_leads_to_a_running_cluster(tmp_path):
     build = (
         sys.executable,

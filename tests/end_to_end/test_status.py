@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from broker.model.messages import MESSAGE_VERSION
 from broker.model.routing import Offer, new_token
 from broker.transport.address import Address
@@ -10,6 +12,7 @@ from tests.end_to_end.driver import read_json
 from tests.end_to_end.shell_cluster import CAMPAIGN, FOUR_SAMPLES, UNTIL_STOPPED, wait_for, workers
 
 
+@pytest.mark.slow
 def test_status_shows_two_campaigns_that_share_one_slot(farm, redis_url):
     farm.environment["FARM_BROKER_URL"] = redis_url
     campaign = farm.write("campaign.toml", CAMPAIGN)

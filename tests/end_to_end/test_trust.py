@@ -4,6 +4,7 @@ import base64
 import json
 
 import msgspec
+import pytest
 import redis
 from msgspec.structs import replace
 
@@ -46,6 +47,7 @@ def forged_answers(order, index):
     yield Reply(version=MESSAGE_VERSION + 1, order=order, delivery=0, worker="forger", body=Failed(cause="", cure=""))
 
 
+@pytest.mark.slow
 def test_malformed_oversized_and_forged_messages_harm_nothing(farm, tmp_path, redis_url):
     cheap, host = Cheap(tmp_path / "cheap", 150), Farm(tmp_path / "host")
     with (

@@ -39,6 +39,7 @@ def outcomes(path):
     return {(each.get("classname").partition(":")[0], each.get("name")): each[0].tag for each in cases}
 
 
+@pytest.mark.slow
 def test_an_upgrade_check_judges_each_package_and_groups_one_cause_across_modules(farm):
     shutil.copytree(EXAMPLE, farm.home / "example")
     paths = [

@@ -55,6 +55,7 @@ def test_each_task_folder_audits_and_is_reported_again(farm, before):
     assert "1 regression against" in (task_of(farm.home, "gate") / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_an_unnamed_pair_keeps_its_history_and_a_killed_campaign_resumes(farm, before):
     ran = farm("resume", task_of(farm.home, "half"), "--jobs", 1, "--json", "--db", DATABASE)
     assert (ran.json["attempted"], len(ran.json["findings"])) == (12, 1)

@@ -20,7 +20,6 @@ from farm.report.issues import Issue, issue_for
 from farm.report.markdown import replay_commands
 from farm.report.page.changes import failing_configurations
 from farm.report.page.facets import Facets, facets_of
-from farm.report.ranking import triage_of
 from farm.store.findings.database import Database
 from farm.store.findings.programs import open_recording, stored_description
 from farm.store.findings.rows import AliasRow, CampaignRow, ProgramRow
@@ -271,7 +270,7 @@ def _card_from_task_folder(root: Path, finding: Finding) -> Card:
         compilers=[compiler_label(recording.attempt.compiler)],
         matrix={name: [cell] for name, cell in recording.cells().items()},
         commands=_replays(root / finding.evidence, finding.worker),
-        triage=triage_of(finding),
+        triage=finding.shown_triage,
         is_regression=finding.baseline == "passes",
         seeds=finding.seeds,
         found_ms=finding.found_ms,

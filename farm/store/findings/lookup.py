@@ -9,14 +9,13 @@ from pathlib import Path
 from broker import folder
 from broker.errors import FarmError
 from broker.text import command_line, one_line
+from farm.store.findings import DEFAULT_DATABASE
 from farm.store.findings.database import Database, reading, writing
 from farm.store.findings.importing import add_unreduced, note_shared_seeds
 from farm.store.findings.rows import CampaignRow, Reproducer
 from farm.store.findings.snapshot import FindingsSnapshot, TrackedFinding, no_single_finding
 from farm.store.opening import open_task
 from farm.store.summary import Finding, Summary
-
-_DEFAULT_OUTPUT = Path("runs")
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def finished_task_folders(database: Database, snapshot: FindingsSnapshot) -> Ite
     evidence = (database.real_path(each.evidence) for each in database.select(Reproducer) if each.evidence)
     tasks = {campaign.task for campaign in snapshot.campaigns.values()}
     beside_evidence = (above.parent for path in evidence for above in path.parents if above.name in tasks)
-    directories = dict.fromkeys((database.real_path("."), *beside_evidence, _DEFAULT_OUTPUT))
+    directories = dict.fromkeys((database.real_path("."), *beside_evidence, DEFAULT_DATABASE.parent))
     for campaign in snapshot.campaigns.values():
         roots = (directory / campaign.task for directory in directories)
         if root := next((root for root in roots if (root / "summary.json").is_file()), None):

@@ -180,7 +180,7 @@ def test_on_moon_shrinking_stops_when_the_sample_has_used_its_builds(compiler, c
     assert len(builds) <= 13
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "least_checked"), [("compiler", 1340), ("may", 1080)])
 def test_no_example_of_the_library_contradicts_a_model(release, least_checked, request):
     examples = Examples(request.getfixturevalue(release).library)

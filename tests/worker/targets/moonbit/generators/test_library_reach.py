@@ -74,6 +74,7 @@ def test_a_known_aspect_leaves_the_rest_of_its_function_to_be_tested(compiler, o
     assert outside not in (subjects := blamed(compiler, 0, frozenset([outside]))) and plain in subjects
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "values", "subject"),
     [
@@ -130,7 +131,7 @@ def test_each_area_has_the_constants_of_its_own_source(compiler):
     assert 0x40862E42 not in thresholds_of(compiler.library, "@math.atan").integers
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_focus_chooses_the_functions_and_the_facts_count_them(compiler):
     source = Library()
     assert [source.serves(focus) for focus in ((), ("maps",), ("json",), ("match-guards",))] == [True] * 3 + [False]

@@ -62,7 +62,7 @@ def is_accepted(compiler, text):
     return compiler.check(as_program(text), "js-release").status == "valid"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_the_compiler_accepts_each_of_our_forms_but_the_newer_ones(compiler):
     refused = {name for name, text in forms().items() if not is_accepted(compiler, text)}
     assert refused == {name for name in forms() if name.endswith("(newer)")}
@@ -76,7 +76,7 @@ def test_a_crash_that_does_not_need_the_focus_is_passed_over(compiler, focus, fo
     assert len(batch.failures.found) == found
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_fair_share_of_mutants_gets_past_the_checker_and_most_do_not(compiler):
     dice = Dice(0)
     texts = parents(dice, 20, compiler.library, (), Generation(generator="swarm"))
@@ -195,7 +195,7 @@ def test_a_mutant_that_crashes_as_its_parent_did_is_no_new_failure(compiler):
     assert crash not in {each.signature.message for each in batch.failures.found}
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_failure_that_is_not_handed_in_is_kept_for_the_next_sample(compiler):
     waiting = {CRASHES_THE_CHECKER, "fn main {\n  for i, [] in\n}\n"}
     made = searched(compiler, kept=tuple(f"// It failed on js-release.\n{text}" for text in sorted(waiting)))

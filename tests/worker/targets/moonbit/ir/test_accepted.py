@@ -36,7 +36,7 @@ def rejection(toolchain, program):
     return diagnosis.message if diagnosis and diagnosis.kind == "rejected" else None
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize("release", [DEFAULT_NPM, MAY, FEBRUARY])
 def test_a_release_accepts_what_its_survey_has_left_in(toolchain_of, release):
     # The compiler refuses a label that is not ASCII, which is one of docs/bugs.md.

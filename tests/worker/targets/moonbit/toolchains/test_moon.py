@@ -92,7 +92,7 @@ def test_a_panic_is_a_runtime_crash_and_keeps_what_was_printed(moon, configurati
     assert execution.run.stdout == "1\n" or not shutil.which("stdbuf")
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_an_error_in_generated_c_is_an_invalid_artifact(over_may):
     execution = execute(over_may, (CASES / "release-ice-undeclared-constr.mbt").read_text(), "native-release")
     assert (execution.diagnosis.kind, execution.build.code) == ("invalid-artifact", 255)
@@ -138,7 +138,7 @@ def test_each_missing_tool_takes_away_its_own_targets(tmp_path, monkeypatch):
     assert len(found.missing) == 2
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_program_of_several_packages_runs(moon):
     assert moon.execute(THREE_PACKAGES, "js-debug", LIMITS, Strictness.VERDICT).run.stdout == "6\n"
 
@@ -172,7 +172,7 @@ def test_each_test_has_its_own_outcome(moon, configuration, of_panic):
     assert tests[0].stdout == "seen\n"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_program_may_have_both_tests_and_a_main(moon):
     execution = execute(moon, f'{HELLO}test "wrong" {{\n  assert_eq(1, 2)\n}}\n', "js-debug")
     assert (execution.run.stdout, execution.tests[0].outcome) == ("hé\n", "failed")
@@ -207,7 +207,7 @@ def test_a_slot_keeps_its_build_folder_but_never_runs_an_old_artifact(stand_in):
     assert not folder.exists()
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_switch_makes_another_configuration_and_one_in_the_environment_is_recorded(stand_in, tmp_path, monkeypatch):
     switched = stand_in.execute(one_file(HELLO), "native+c-debug", LIMITS, Strictness.VERDICT)
     assert (switched.build.stdout.split()[:2], switched.run.stdout) == (["MOONBIT_NEW_NATIVE", "0"], "hé\n")
@@ -263,7 +263,7 @@ def test_an_import_that_does_not_exist_is_a_rejection(moon):
     assert diagnosis == Diagnosis("rejected", "Cannot find import 'moonbitlang/core/nosuch' in moonsmith/generated")
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_dependency_needs_no_manifest_in_json(moon):
     dependency = Package(folder=".mooncakes/you/lib", name="you/lib", is_entered=False)
     program = Program(
@@ -318,13 +318,13 @@ def test_a_search_starts_moon_only_to_ask_for_its_commands(counted):
     assert [line.split()[-1] for line in starts()] == ["--dry-run"] * 3
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_commands_that_do_not_work_are_left_to_moon(stand_in, tmp_path):
     write_command(tmp_path / "moonc", "echo 'main.mbt:1:1 [E4000] unknown option'; exit 2")
     assert stand_in.execute(one_file(HELLO), "js-debug", LIMITS, Strictness.SEARCH).run.stdout == "hé\n"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["async-narrow-result", "try-bang-on-newtype", "repeat-negative"])
 def test_a_failure_has_the_same_words_as_on_npm(npm, moon, name):
     program = one_file((Path(__file__).parents[5] / f"docs/bugs/{name}.mbt").read_text())
