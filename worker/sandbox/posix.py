@@ -8,7 +8,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -73,6 +74,17 @@ class _Reaper:
 _reaper = _Reaper()
 
 
+def _memory_cap(limit: int | None) -> Callable[[], None] | None:
+    """Return what a child calls before its program starts. A cap that was set from outside could come too late."""
+    if limit is None or sys.platform != "linux":
+        return None
+    # DATA rather than AS, since engines reserve gigabytes that they never touch.
+    _, own_limit = resource.getrlimit(resource.RLIMIT_DATA)
+    limit = limit if own_limit == resource.RLIM_INFINITY else min(limit, own_limit)
+    # This takes no lock, so it is safe in the fork of a process that has threads.
+    return partial(resource.setrlimit, resource.RLIMIT_DATA, (limit, limit))
+
+
 class ProcessTree:
     """A started process with its three pipes, and everything that it goes on to start."""
 
@@ -84,10 +96,10 @@ class ProcessTree:
         memory_limit: int | None,
         confinement: Confinement | None,
     ) -> None:
-        pipe = subprocess.PIPE
+        pipe, cap = subprocess.PIPE, _memory_cap(memory_limit)
         self._process = process = confined(
             lambda: subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, cwd=cwd, start_new_session=True
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, cwd=cwd, start_new_session=True, preexec_fn=cap
             ),
             confinement,
         )
@@ -96,11 +108,6 @@ class ProcessTree:
         self.pid = process.pid
         self._released = False
         _reaper.watch(self.pid)
-        if memory_limit is not None and sys.platform == "linux":
-            # Set from outside, since a preexec_fn would cost a whole fork. DATA rather than AS, since
-            # engines reserve gigabytes that they never touch.
-            with contextlib.suppress(OSError, ValueError):
-                resource.prlimit(self.pid, resource.RLIMIT_DATA, (memory_limit, memory_limit))
 
     def wait(self) -> int:
         """Wait for the first process, kill what it left behind, and return its exit code or minus its signal."""

@@ -116,6 +116,13 @@ def test_memory_is_capped():
     assert b"MemoryError" in python("bytearray(400 << 20)", memory_limit=200 << 20).stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the cap")
+def test_the_cap_holds_from_the_start_though_the_farm_is_held_up(monkeypatch):
+    monkeypatch.setattr("worker.sandbox.posix._reaper.watch", lambda _: time.sleep(0.5))
+    code = "import resource; print(resource.getrlimit(resource.RLIMIT_DATA)[1])"
+    assert int(python(code, memory_limit=200 << 20).stdout) == 200 << 20
+
+
 @pytest.fixture
 def service():
     with contextlib.ExitStack() as stack:
