@@ -37,6 +37,8 @@ class PairAttempt(Record, frozen=True, kw_only=True, tag_field="kind", tag="aotj
     """The machine's trouble."""
     original: str | None = None
     """The source before it was cut, if nothing has checked that its language still defines the cut one."""
+    invalidity: str | None = None
+    """What `validate` said, if it refuses a source that fails. A sample's first run is not validated."""
     comparison: Comparison
     finding: FindingKind | None
     files: Hashes

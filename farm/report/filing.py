@@ -27,16 +27,18 @@ class Readiness:
     """What is known of a finding's program."""
 
     kind: str
-    source: str
+    description: Description
     extent: ReductionExtent
     is_confirmed: bool
 
 
 def why_unfit(readiness: Readiness, reduce: str, confirm: str) -> str | None:
     """Return why the program should not be filed, or None. `reduce` and `confirm` are the commands to suggest."""
-    lines = len(readiness.source.splitlines())
+    lines = len(readiness.description.source.splitlines())
     if readiness.kind == "outside-contract":
         return _OUTSIDE_CONTRACT
+    if invalidity := readiness.description.invalidity:
+        return f"Do not file this. {invalidity}"
     if readiness.extent == "awaited" or (readiness.extent != "minimal" and lines > _MOST_LINES_UNREDUCED):
         how_far = "only partly reduced" if readiness.extent == "partial" else "not reduced"
         return f"Do not file this yet: it is {how_far}, and may be a known bug. Run: {reduce}"
@@ -65,12 +67,12 @@ def why_tracked_is_unfit(tracked: TrackedFinding, description: Description, data
     if description.vendors_fault:
         evidence = database.real_path(stored) if (stored := tracked.best_reproducer.evidence) else None
         return _how_to_file(description, tracked.row.id, evidence if evidence and evidence.exists() else None)
-    source, flags = description.source, ("--db", database.path.resolve())
+    flags = ("--db", database.path.resolve())
     is_confirmed = tracked.history.rate_of(tracked.best_reproducer.id)[0] > 0
     if description.ownership:
         return None if is_confirmed else _UNCONFIRMED_IN_MODULE
     return why_unfit(
-        Readiness(tracked.best_reproducer.kind, source, tracked.best_reproducer.reduction, is_confirmed),
+        Readiness(tracked.best_reproducer.kind, description, tracked.best_reproducer.reduction, is_confirmed),
         reduce=command_line("farm", "reduce", tracked.row.id, *flags),
         confirm=command_line("farm", "findings", "recheck", tracked.row.id, *flags),
     )
@@ -85,7 +87,7 @@ def why_untracked_is_unfit(root: Path, finding: Finding, description: Descriptio
     reduction = folder.load(root / finding.reduction, Reduction) if finding.reduction else None
     expect = ("--expect", root / finding.expected) if finding.expected else ()
     return why_unfit(
-        Readiness(finding.kind, description.source, extent_of(reduction), finding.confirmed),
+        Readiness(finding.kind, description, extent_of(reduction), finding.confirmed),
         reduce=command_line("farm", "reduce", root / finding.reproducer, *expect),
         confirm=command_line("farm", "replay", root / finding.evidence),
     )

@@ -105,6 +105,8 @@ def bug_report(description: Description, path: str | None = None) -> Iterator[st
         yield escaped(f"Seen with {', '.join(f'{tool} {version}' for tool, version in description.versions.items())}.")
     yield from map(escaped, (*description.differences, *description.notes))
     yield block("\n".join(description.recipe), "sh")
+    if description.invalidity:
+        yield escaped(description.invalidity)
     if description.original is not None:
         yield UNVALIDATED_WARNING
         yield block(description.original, description.language)
@@ -260,6 +262,8 @@ def _caveats(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "Unfinished", f"{summary.unfinished}, when the time was up; `farm resume` takes up the work"
     if summary.functions:
         yield from _module_caveats(summary)
+    elif count := sum(finding.state == "unconfirmed" and finding.is_bug for finding in summary.findings):
+        yield "Unconfirmed", f"{count} of the findings; do not file one before it is confirmed"
     if summary.first_build_failure:
         first_line = summary.first_build_failure.splitlines()[0]
         yield "Failed builds", f"{summary.failed_builds}; the first is {first_line}"

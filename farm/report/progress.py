@@ -1,12 +1,13 @@
 """Progress, on standard error: a bar on a terminal, and plain lines anywhere else."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from broker.model.records import Notice
 from broker.model.triage import triage_by_kind
 from broker.text import clock, compiler_words, known_as, one_line, plural
 from farm.campaign.buckets import Bug
@@ -15,6 +16,7 @@ from farm.campaign.status import status_of
 from farm.report.console import is_quiet, say, waiting
 from farm.report.status import progress_line
 
+_MOST_NOTICES = 3
 _PLAIN_LINE_SECONDS = 10.0
 
 
@@ -65,6 +67,17 @@ def _announcement(bug: Bug, label_if_new: str = "found") -> str:
         label = bug.known.state
     severity = (reduction.triage or triage_by_kind(reduction.signature.kind)).severity
     return f"{label} ({severity}): {one_line(reduction.title)}"
+
+
+def _notice_lines(notices: Sequence[Notice]) -> Iterator[str]:
+    """Yield each regression, and the other notices if they are few. The summary has them all."""
+    # What a source skips is the same in every hunt.
+    news = [each for each in notices if each.kind != "skipped"]
+    yield from (f"not on the baseline: {one_line(each.words)}" for each in news if each.regression)
+    if len(others := [each for each in news if not each.regression]) > _MOST_NOTICES:
+        yield f"notice: there are {len(others)} notices of what this run leaves out, and its summary will list them"
+    else:
+        yield from (f"notice: {one_line(each.words)}" for each in others)
 
 
 class _Display:
@@ -130,9 +143,8 @@ class ProgressDisplay(_Display):
         say(collector.planner.runs_with(work, version))
         if baseline := work.baseline_compiler:
             say(f"baseline: {compiler_words(baseline.toolchain, baseline.version)}")
-        # What a source skips is the same in every hunt, so only the summary has it.
-        for notice in (each for each in collector.task.notices if each.kind != "skipped"):
-            say(f"{'not on the baseline' if notice.regression else 'notice'}: {one_line(notice.words)}")
+        for line in _notice_lines(collector.task.notices):
+            say(line)
         say(f"task folder: {collector.root}")
         if collector.counts.attempted:
             say(f"resuming after {plural(collector.counts.attempted, 'record')}")

@@ -66,7 +66,7 @@ def _worst_findings(root: Path, summary: Summary) -> Iterator[str]:
         words = triage.severity if is_said_by_blame else triage_words(triage)
         yield from _entry(root, finding, f"{words}; {finding.state_and_blame}")
     if rest := len(summary.findings) - len(listed):
-        yield f"\nThe report and `farm findings list` have the other {rest}, in this order."
+        yield f"\nThe report and `farm findings list` have the other {rest}."
 
 
 def _entry(root: Path, finding: Finding, state: str) -> Iterator[str]:
@@ -95,6 +95,8 @@ def _finding_in_full(root: Path, finding: Finding) -> Iterator[str]:
     yield textwrap.indent(printable(clipped(description.source, _MAX_SOURCE_SHOWN)), "    ")
     rows = _behaviour_rows(description.behaviours, description.expected, "expected")
     yield from aligned_lines([(f"  {where}", words) for where, words in rows])
+    if description.invalidity:
+        yield f"\n{description.invalidity}"
     if description.original is not None:
         yield f"\n{UNVALIDATED_WARNING} The report has it."
     yield f"\nReplay it: {one_line(command_line('farm', 'replay', root / finding.evidence))}"

@@ -24,11 +24,12 @@ def report_as_finding(
     """Return the program's finding id, title and report. It is tracked only if a database is named."""
     with tempfile.TemporaryDirectory() as scratch, writing(db or Path(scratch, "findings.db")) as database:
         finding = corrections.add(database, origin, done, note, extent)
-    failing = done.recording.signatures()[0].configurations[0]
-    description, title = done.recording.description(failing), done.recording.title() or str(done.finding)
+    failure = done.recording.signatures()[0]
+    description = done.recording.description_of(failure.kind, failure.configurations)
+    title = done.recording.title() or str(done.finding)
     issue = issue_for(title, replace(description, notes=(*remarks, *description.notes)), is_generated=False)
     go_on = "`farm reduce` on this folder"
-    ending = why_unfit(Readiness(str(done.finding), description.source, extent, True), go_on, go_on) or issue.invitation
+    ending = why_unfit(Readiness(str(done.finding), description, extent, True), go_on, go_on) or issue.invitation
     return finding, title, _report(issue, ending)
 
 
@@ -36,7 +37,7 @@ def report_as_change(title: str, description: Description, warning: str, extent:
     """Return the report of a program that a new compiler treats otherwise. The warning comes before the link."""
     issue = issue_for(title, description, is_generated=False)
     go_on = "`farm reduce` on this folder, with the same --baseline"
-    ending = why_unfit(Readiness("change", description.source, extent, True), go_on, go_on) or issue.invitation
+    ending = why_unfit(Readiness("change", description, extent, True), go_on, go_on) or issue.invitation
     return _report(issue, f"{warning}\n\n{ending}")
 
 

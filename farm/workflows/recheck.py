@@ -157,6 +157,8 @@ def _same_failures(reproducer: Reproducer, recorded: Recording[Any], done: Repla
 def judge_rerun(reproducer: Reproducer, recorded: Recording[Any], done: ReplayResult) -> tuple[CheckOutcome, str]:
     """Return whether the reproducer still fails, passes or could not be checked, and a reason to show."""
     cells = done.recording.cells()
+    if invalidity := done.recording.invalidity():
+        return "could not check", invalidity
     if _same_failures(reproducer, recorded, done):
         return "fails", ""
     is_cured = done.recording.fails_as_it_should(recorded)

@@ -185,3 +185,13 @@ def test_a_listed_case_with_env_is_resumed_and_its_reproducer_runs(farm):
     assert (ran.json["consistent"], finding["confirmed"], holders(farm, ran)) == (11, True, [])
     compared = farm("compare", farm.task.root / finding["reproducer"], "--json", TOKEN=TOKEN)
     assert compared.json["firstMismatchField"] == "stdout"
+
+
+def test_a_source_that_the_validator_refuses_says_so_and_no_recheck_confirms_it(farm):
+    refuse = ["sh", "-c", "echo error: undefined >&2; exit 1"]
+    ran = farm("submit", toy(farm, r"alpha()\n", jit="sed s/alpha/x/", validate=refuse), *ONE_JOB)
+    assert ("error: undefined" in ran.stdout, "1 of the findings; do not file" in ran.stdout) == (True, True)
+    (finding,) = listed(farm)
+    assert "could not check" in farm("findings", "recheck").stdout
+    shown = farm("findings", "show", finding["id"], "--format", "text").stdout
+    assert "Do not file this. `aotjit.validate` refuses the program" in " ".join(shown.split())

@@ -59,6 +59,8 @@ class Description:
     """All that the compiler said as it crashed."""
     original: str | None = None
     """The program that it was cut from, if nothing has checked that the cut one is still defined."""
+    invalidity: str | None = None
+    """Why its language may not define the program, if a check has refused it."""
     ownership: Ownership | None = None
     """It is set if the source is a test of a person's module, which no tracker can run as it is."""
     test_file: str | None = None
@@ -92,6 +94,15 @@ class Recording(ABC, Generic[A]):
     @abstractmethod
     def saved(self, tonight: Work | None) -> "SavedProgram":
         """Prepare to run it again, with the compiler of that work if one is given."""
+
+    def description_of(self, kind: str, failing: Sequence[str]) -> Description:
+        """Describe a finding on the first configuration that shows its kind. The others may fail in other ways."""
+        statuses = self.statuses()
+        return self.description(next((name for name in failing if statuses.get(name) == kind), failing[0]))
+
+    def invalidity(self) -> str | None:
+        """Return why its language may not define the program, if a check has refused it."""
+        return None
 
     def fingerprint(self) -> str:
         """Return all that tells its program from another. The database stores one program for each."""

@@ -259,7 +259,7 @@ def of_untracked(
 
 def _card_from_task_folder(root: Path, finding: Finding) -> Card:
     recording = open_recording(root, finding)
-    description = recording.description(finding.configurations[0])
+    description = recording.description_of(finding.kind, finding.configurations)
     return Card(
         id=finding.id,
         state=finding.state,

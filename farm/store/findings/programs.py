@@ -22,7 +22,7 @@ def open_recording(root: Path, finding: Finding) -> Recording[AnyAttempt]:
 
 
 def open_description(root: Path, finding: Finding) -> Description:
-    return open_recording(root, finding).description(finding.configurations[0])
+    return open_recording(root, finding).description_of(finding.kind, finding.configurations)
 
 
 def stored_recording(database: Database, reproducer: Reproducer) -> Recording[AnyAttempt]:
@@ -37,7 +37,9 @@ def anchors(database: Database, suite: str | None) -> list[Reproducer]:
 
 
 def stored_description(database: Database, reproducer: Reproducer) -> Description:
-    return stored_recording(database, reproducer).description(reproducer.signatures[0].configurations[0])
+    return stored_recording(database, reproducer).description_of(
+        reproducer.kind, reproducer.signatures[0].configurations
+    )
 
 
 def program_of(recording: Recording[AnyAttempt], kind: str, suite: str | None) -> ProgramRow:

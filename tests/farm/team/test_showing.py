@@ -94,3 +94,13 @@ def test_the_list_says_whether_an_unreduced_failure_is_a_bug_of_its_own(db, exte
             database.update(Reproducer, each.id, **changes, target="moonbit")
     (row,) = (line for line in run(db, "list").splitlines() if line.startswith(tracked.row.id))
     assert words in row
+
+
+def test_the_command_of_an_issue_is_for_a_configuration_that_fails_in_the_findings_way(printing):
+    wrong = printing({"wasm-gc-debug": "0\n", "wasm-release": "1\n", "js-debug": "0\n"}, "0\n")
+    first, *others = wrong.attempt.results
+    trap = replace(first, status="runtime-crash", run=replace(first.run, code=1, stdout=""))
+    both = ProgramRecording(replace(wrong.attempt, results=(trap, *others)), wrong.source, wrong.expected)
+    failing = ("wasm-gc-debug", "wasm-release")
+    assert both.description_of("wrong-output", failing).recipe == ("moon run . --target wasm --release",)
+    assert both.description_of("runtime-crash", failing).recipe == ("moon run . --target wasm-gc --debug",)

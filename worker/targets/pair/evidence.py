@@ -58,6 +58,7 @@ def record(
         variation=ran.variation,
         error=ran.error,
         original=original,
+        invalidity=runner.invalidity(specimen) if ran.finding and purpose != "original" else None,
         comparison=judge.comparison(ran.row, ran.doubt),
         finding=ran.finding,
         files=hashes(own),

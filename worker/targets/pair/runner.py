@@ -97,15 +97,16 @@ class PairRunner:
         timeout_ms = patient_limit(self.suite.timeout_ms)
         return PairRunner(self.context, replace(self.suite, timeout_ms=timeout_ms), self.index)
 
-    def is_legal(self, specimen: Specimen) -> bool:
+    def invalidity(self, specimen: Specimen) -> str | None:
+        """Return the complaint of the first `validate` command that refuses the source, if one does."""
         if not self.suite.validators or specimen.source is None:
-            return True
+            return None
         with self._private_folder(specimen) as folder:
             checks = (self._tool(command, specimen, folder) for command in self.suite.validators)
             failed = next((each for each in checks if not each.succeeded), None)
         if failed and (denial := confining.denial_of_tool(failed, specimen)):
             raise FarmError(f"`aotjit.validate` could not judge the source: {denial}", "then run the campaign again")
-        return failed is None
+        return judge.build_failure((failed,)) if failed else None
 
     def run(self, specimen: Specimen) -> PairRun:
         if specimen.source is None:

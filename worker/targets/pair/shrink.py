@@ -44,7 +44,7 @@ class PairShrinker(Shrinker[PairCandidate, Specimen, PairRun]):
                 stop_if_spoiled(self._runner.run(self.best).error)
                 return "undetermined"
             # Validation goes last: it may run the candidate, and only the hasty runner gives up early on a loop.
-            is_kept = not ran.variation and self._fails_alike(ran, program) and self._runner.is_legal(program)
+            is_kept = not ran.variation and self._fails_alike(ran, program) and not self._runner.invalidity(program)
             return "kept" if is_kept else "lost"
         except Refusal:
             return "undetermined"
@@ -55,7 +55,7 @@ class PairShrinker(Shrinker[PairCandidate, Specimen, PairRun]):
     def is_confirmed_by(self, seen: Sequence[PairRun]) -> bool:
         (ran,) = seen
         is_same_failure = ran.finding == self.symptom.signature.kind and self._fails_alike(ran, self.best)
-        return is_same_failure and self._runner.is_legal(self.best)
+        return is_same_failure and not self._runner.invalidity(self.best)
 
     def best_files(self) -> Files:
         return dict([evidence.subject_file("main", self.best, self._runner.suite)])

@@ -19,6 +19,7 @@ from worker.targets.moonbit.running.as_test import as_test
 from worker.targets.moonbit.running.saving import EXPECTED, module_files
 
 _APART, _AS_TEST = "apart/", "finding_"
+_UNCHANGED = "the reproducer itself and not a test"
 _MANIFEST = 'name = "moonfarm/regressions"\nversion = "0.0.0"\n'
 # Any other kind stops `moon test` before it comes to the next package.
 _HARMLESS: tuple[FindingKind, ...] = ("wrong-output", "runtime-crash")
@@ -27,7 +28,7 @@ _HARMLESS: tuple[FindingKind, ...] = ("wrong-output", "runtime-crash")
 def exported(entry: Entry, recording: ProgramRecording, executor: Executor) -> Exported:
     """Export a finding as a test if it still fails as one, and otherwise as it was found."""
     name, title, kind = entry.id, entry.title, entry.kind
-    program, remark = recording.program, "as it was found"
+    program, remark = recording.program, _UNCHANGED
     right = [configuration for configuration, cell in recording.cells().items() if cell == RIGHT]
     expected = program.expected if program.expected is not None else recording.output_on(right)
     if program.is_one_file and (text := as_test(recording.source, f"{name}: {title}", expected)):
@@ -36,9 +37,9 @@ def exported(entry: Entry, recording: ProgramRecording, executor: Executor) -> E
             packages=(Package(imports=library_imports(text)),),
             known=_claims(kind, should_pass=True),
         )
-        remark = _checked(test, recording, executor) or "as it was found, since it does not fail as a test"
-        program = program if remark.startswith("as it was") else test
-    is_test = not remark.startswith("as it was")
+        remark = _checked(test, recording, executor) or f"{_UNCHANGED}, since it does not fail as a test"
+        program = program if remark.startswith(_UNCHANGED) else test
+    is_test = not remark.startswith(_UNCHANGED)
     if is_test and kind in _HARMLESS:
         folder, files = (
             f"{_AS_TEST}{name.replace('-', '_')}",
@@ -92,5 +93,5 @@ def _checked(test: Program, recording: ProgramRecording, executor: Executor) -> 
     if done.compiler.sha256 != then.compiler.sha256:
         return f"a test, not checked: {then.compiler.toolchain} is another compiler now"
     if any(cells.get(name) == RIGHT != cell for name, cell in done.recording.cells().items()):
-        return "as it was found, since as a test it also fails where the compiler is right"
+        return f"{_UNCHANGED}, since as a test it also fails where the compiler is right"
     return f"a test, which fails on {then.compiler.toolchain}" if done.finding else None

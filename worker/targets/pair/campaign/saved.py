@@ -68,6 +68,8 @@ class SavedPair(SavedProgram):
             raise refusal(answer)
         attempt, row = answer.attempt, answer.attempt.row
         doubt = ": ".join(filter(None, (attempt.doubt, attempt.error or attempt.variation))) or None
+        recording = PairRecording(attempt, self.specimen.source or "", self.specimen.expected)
+        details = (one_line(doubt),) if doubt else tuple(row_lines(row)) if row else ()
         return ReplayResult(
             comparison=attempt.comparison,
             finding=attempt.finding,
@@ -76,10 +78,10 @@ class SavedPair(SavedProgram):
                 {"configuration": name, "status": side_status(s), "stdout": s.stdout} for name, s in sides_of(row)
             ),
             error=attempt.error or (row.error.message if row and row.error else None),
-            recording=PairRecording(attempt, self.specimen.source or "", self.specimen.expected),
+            recording=recording,
             evidence=answer.evidence,
             files=answer.files,
-            details=(one_line(doubt),) if doubt else tuple(row_lines(row)) if row else (),
+            details=(*details, *filter(None, [recording.invalidity()])),
             extras={name: value for name, value in (("row", row), ("doubt", doubt)) if value},
         )
 
@@ -116,7 +118,12 @@ class PairRecording(Recording[PairAttempt]):
             differences=tuple(map(sides_line, attempt.row.diffs[:_MOST_DIFFS] if attempt.row else ())),
             reduction_note=self.note,
             original=attempt.original,
+            invalidity=self.invalidity(),
         )
+
+    def invalidity(self) -> str | None:
+        said = self.attempt.invalidity
+        return said and f"`aotjit.validate` refuses the program, so its sides may rightly differ: {one_line(said)}"
 
     def title(self, known: Signature | None = None) -> str | None:
         own = known or self._own_signature
