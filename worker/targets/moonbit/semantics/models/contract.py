@@ -1,6 +1,6 @@
 """What a model may say besides a value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ Models = dict[str, Callable[..., Value]]
 
 
 LONGEST_COLLECTION = 300_000
+_MOST_ITEMS_IN_ALL = 1_000_000
 
 
 class Breach(Enum):
@@ -105,6 +106,19 @@ def size(count: int, most: int = 5000) -> int:
     required(natural(count) < 2**28, Breach.ABSURD)
     known_if(count <= most)
     return count
+
+
+def bounded(parts: Iterable[Sequence[Value]]) -> list[Value]:
+    """Collect the parts of an answer whose size is a product of its arguments' sizes.
+
+    Raises BackendsMayDiffer as soon as they hold too much, since such a call would fill the memory and the output.
+    """
+    collected, total = [], 0
+    for part in parts:
+        if (total := total + len(part)) > _MOST_ITEMS_IN_ALL:
+            raise BackendsMayDiffer
+        collected.append(part)
+    return collected
 
 
 def sign(left: Value, right: Value) -> int:

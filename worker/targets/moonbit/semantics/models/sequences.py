@@ -9,6 +9,7 @@ from worker.targets.moonbit.semantics.models.contract import (
     LONGEST_COLLECTION,
     Breach,
     Models,
+    bounded,
     clamped,
     index,
     known_if,
@@ -90,7 +91,7 @@ def _present(items: Iterable[Value]) -> Items:
 
 
 def _between(items: Items, separator: Items) -> Items:
-    return [each for at, part in enumerate(items) for each in (*(separator if at else ()), *part)]
+    return list(chain.from_iterable(bounded(separator + part if at else part for at, part in enumerate(items))))
 
 
 def _make_and_blit(
@@ -154,7 +155,7 @@ QUERIES: Models = with_aliases(
         "rev_map": lambda a, f: [f(x) for x in a][::-1],
         "filter": lambda a, f: [x for x in a if f(x)],
         "filter_map": lambda a, f: _present(map(f, a)),
-        "flat_map": lambda a, f: [y for x in a for y in f(x)],
+        "flat_map": lambda a, f: list(chain.from_iterable(bounded(map(f, a)))),
         "flatten": lambda a: list(chain.from_iterable(a)),
         "fold": lambda a, f, init: reduce(f, a, init),
         "rev_fold": lambda a, f, init: reduce(f, reversed(a), init),
@@ -194,8 +195,8 @@ QUERIES: Models = with_aliases(
         "unzip": lambda a: ([x for x, _ in a], [y for _, y in a]),
         "chunks": lambda a, n: [a[at : at + n] for at in range(0, len(a), positive(n))],
         "chunk_by": _chunk_by,
-        "windows": lambda a, n: [a[at : at + n] for at in range(len(a) - positive(n) + 1)],
-        "suffixes": lambda a, include_empty=False: [a[at:] for at in range(len(a) + include_empty)],
+        "windows": lambda a, n: bounded(a[at : at + n] for at in range(len(a) - positive(n) + 1)),
+        "suffixes": lambda a, include_empty=False: bounded(a[at:] for at in range(len(a) + include_empty)),
         "intersperse": lambda a, x: _between([[item] for item in a], [x]),
         "intercalate": _between,
         "join": lambda a, separator: separator.join(a),

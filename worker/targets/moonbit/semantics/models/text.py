@@ -8,6 +8,7 @@ from functools import reduce
 from worker.targets.moonbit.semantics.models.contract import (
     Breach,
     Models,
+    bounded,
     clamped,
     index,
     known_if,
@@ -35,6 +36,11 @@ def codes(units: str) -> list[int]:
 
 def of_codes(items: list[int]) -> str:
     return as_units("".join(map(chr, items)))
+
+
+def _suffixes(units: str, include_empty: bool = False) -> list[str]:
+    characters = as_characters(units)
+    return bounded(as_units(characters[at:]) for at in range(len(characters) + include_empty))
 
 
 def _unbroken(units: str) -> str:
@@ -146,9 +152,7 @@ STRINGS: Models = with_aliases(
         "contains_code_unit": lambda a, unit: chr(unit) in a,
         "all": lambda a, f: all(map(f, codes(a))),
         "any": lambda a, f: any(map(f, codes(a))),
-        "suffixes": lambda a, include_empty=False: [
-            of_codes(codes(a)[at:]) for at in range(len(codes(a)) + include_empty)
-        ],
+        "suffixes": _suffixes,
         "find": lambda a, b: _found(a.find(b)),
         "rev_find": lambda a, b: _found(a.rfind(b)),
         "find_by": _offset_of_first,
