@@ -226,6 +226,20 @@ def test_late_or_killed_processes_are_replaced_and_none_outlives_close():
     assert started() == []
 
 
+def test_the_engines_give_back_their_memory_for_a_large_batch_and_for_no_small_program():
+    def wasm_runners():
+        return [each for each in set(psutil.Process().children()) - before if "wasm_runner" in " ".join(each.cmdline())]
+
+    before = set(psutil.Process().children())
+    with closing(open_toolchain(DEFAULT_NPM)) as npm:
+        for configuration in ("wasm-gc-debug", "js-debug"):
+            assert npm.execute(one_file(HELLO), configuration, LIMITS, Strictness.SEARCH).run.succeeded
+        assert wasm_runners()
+        large = one_file("// Padding.\n" * 10_000 + HELLO)
+        assert npm.execute(large, "js-debug", LIMITS, Strictness.SEARCH).run.succeeded
+        assert not wasm_runners()
+
+
 @pytest.mark.parametrize("strictness", [Strictness.SEARCH, Strictness.STRICT])
 @pytest.mark.parametrize("configuration", ["wasm-gc-release", "js-debug"])
 def test_a_program_of_several_packages_runs(npm, configuration, strictness):

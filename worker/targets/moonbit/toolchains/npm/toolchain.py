@@ -41,6 +41,7 @@ from worker.targets.moonbit.toolchains.readiness import (
 NPM_CONFIGURATIONS = tuple(name for name in CONFIGURATIONS if Configuration.named(name).target != "native")
 
 _TINY_PACKAGE_MS = 100
+_CHARACTERS_OF_A_LARGE_BATCH = 60_000
 _WITHOUT_JS_STRINGS = "`use-js-builtin-string` was ignored, since this release on npm does not take it"
 
 BuiltEntries = list[tuple[EntryPoint, Build]]
@@ -136,6 +137,9 @@ class NpmToolchain:
             fresh = CompilerProcess(self._node, self._folder, tuning="one build")
             with closing(fresh) as compiler, closing(Engines(self._node, limits.memory_mb)) as engines:
                 return on(compiler, engines, "none")
+        if limits.memory_mb is None and sum(map(len, program.files.values())) > _CHARACTERS_OF_A_LARGE_BATCH:
+            # The compiler needs some 250 MB more for such a build, which takes far longer than starting an engine.
+            warm.close()
         execution = on(self._process, warm, "pruned")
         if limits.memory_mb and FULL_HEAP in execution.build.stderr:
             # Under `moon` the compiler has no such limit.

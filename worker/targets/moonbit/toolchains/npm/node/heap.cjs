@@ -3,8 +3,8 @@
 const v8 = require('node:v8');
 
 const WORTH_COLLECTING = 8 << 20;
-// A slot has 1.5 GB. Its Python process takes about 250 MB, its engines 240 MB, and a confirmation's compiler 530 MB.
-const LIMIT_ALONE = 880 << 20;
+// A slot has 1.5 GB. Its Python process takes up to 330 MB, its engines 240 MB, and a confirmation's compiler 530 MB.
+const LIMIT_ALONE = 850 << 20;
 const LIMIT_BESIDE_ANOTHER = 650 << 20;
 
 const youngBytes = () => v8.getHeapSpaceStatistics().find(space => space.space_name === 'new_space')?.space_used_size;
