@@ -18,9 +18,14 @@ from worker.targets.moonbit.generators.swarm.focus import features_in_focus
 from worker.targets.moonbit.generators.tree_reduction import STAGES
 from worker.targets.moonbit.identity import constructs
 from worker.targets.moonbit.ir import ast
+from worker.targets.moonbit.ir.build import NOTHING, plain_function
+from worker.targets.moonbit.ir.definitions import Definitions
+from worker.targets.moonbit.ir.library import OVERLOADS
+from worker.targets.moonbit.ir.library.table import T, U
 from worker.targets.moonbit.ir.probes import calling_only
 from worker.targets.moonbit.ir.render import as_program, render
 from worker.targets.moonbit.ir.shrink.tidy import without_unused
+from worker.targets.moonbit.ir.types import INT, NUMBERS, substitute
 from worker.targets.moonbit.running.survey import survey
 from worker.targets.moonbit.semantics.evaluate import evaluate
 from worker.targets.moonbit.toolchains import DEFAULT_NPM
@@ -69,6 +74,31 @@ def test_the_compiler_accepts_what_each_pass_of_the_reducer_offers(npm):
     offers = [offer for stage in STAGES for shrink in stage for p in probes for _, offer in islice(shrink(p, 0), 1)]
     assert len(offers) > 15
     assert [rejection(npm, as_program(offer)) for offer in offers] == [None] * len(offers)
+
+
+def calls_with_a_default(row):
+    """Yield a call of the row, with its variables, for each operand that can be `Default::default()`."""
+    result, *types = (substitute(type_, {T: INT, U: INT}) for type_ in (row.result, *row.parameters))
+    binders = [ast.Bind(type_, f"operand_{at}") for at, type_ in enumerate(types)]
+    for chosen in binders:
+        if chosen.type not in NUMBERS and Definitions().implements(chosen.type, "Default"):
+            args = tuple(
+                ast.Default(each.type) if each is chosen else ast.Variable(each.type, each.name) for each in binders
+            )
+            yield binders, ast.Primitive(result, row.operation, args)
+
+
+@pytest.mark.slow
+def test_a_default_keeps_its_type_where_the_library_takes_a_view(npm):
+    plan = Plan(toolchain=DEFAULT_NPM, configurations=("js-debug", "js-release"))
+    asked = MoonBitWork(generation=Generation(generator="swarm"), plan=plan)
+    generation = survey(asked, context_of(npm)).work.generation
+    rows = [row for rows in OVERLOADS.values() for row in rows if row.feature not in generation.avoid]
+    calls = [call for row in rows if not row.raises for call in calls_with_a_default(row)]
+    functions = tuple(plain_function(f"call_{at}", *call) for at, call in enumerate(calls))
+    program = as_program(ast.ProgramTree(functions, NOTHING), generation.dialect)
+    assert len(calls) > 100
+    assert rejection(npm, program) is None
 
 
 def test_every_dialect_prints_the_same(npm):

@@ -21,7 +21,7 @@ from worker.targets.moonbit.ir.render.patterns import constructor, pattern, simp
 from worker.targets.moonbit.ir.render.runtime import PAUSE, RUN_ASYNC, RUN_TASK
 from worker.targets.moonbit.ir.render.types import enclosed, result_clause, spelled
 from worker.targets.moonbit.ir.traversal import walk
-from worker.targets.moonbit.ir.types import STRING, STRING_VIEW, UNIT, type_variables_in
+from worker.targets.moonbit.ir.types import BYTES, STRING, STRING_VIEW, UNIT, type_variables_in
 
 AUTOFILLED = {"loc": "SourceLoc", "args_loc": "ArgsLoc"}
 
@@ -40,6 +40,12 @@ _NOT_OPERANDS = ast.Jump | ast.Assign
 _TO_STRING = method("to_string")
 # It is no loop's label, so every jump inside a labelled block names its target, as the language demands.
 _INSIDE_A_BLOCK = ""
+
+
+def _may_default_to_a_view(arg: ast.Expression) -> bool:
+    """The library often takes a view where a row has the whole, and `Default::default()` would then be the view's."""
+    is_viewable = arg.type in (STRING, BYTES) or arg.type.name == "Array"
+    return is_viewable and any(isinstance(node, ast.Default) for node in walk(arg))
 
 
 class Renderer:
@@ -289,7 +295,7 @@ class Renderer:
             if place != "argument":
                 return self._receiver(arg) if place == "receiver" else self._operand(arg)
             is_told = type_variables_in(parameters[position]) <= type_variables_in(*parameters[:position])
-            return self.value(arg, known=is_told and not takes_any_type)
+            return self.value(arg, known=is_told and not takes_any_type and not _may_default_to_a_view(arg))
 
         operation = node.operation
         if "to-owned" in self._dialect and operation == _TO_STRING and parameters[0] == STRING_VIEW:
