@@ -1,0 +1,6 @@
+fn main {
+  println("" + ({
+    println(0)
+    "${1+1}"
+  }))
+}
