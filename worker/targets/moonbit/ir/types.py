@@ -89,6 +89,11 @@ def element(type_: Type) -> Type | None:
     return CHAR if type_ in (STRING, STRING_VIEW) else BYTE if type_ in (BYTES, BYTES_VIEW) else None
 
 
+def converts_to_view(type_: Type) -> bool:
+    """Return whether a value of the type may be passed where its view is expected."""
+    return type_ in (STRING, BYTES) or type_.name == "Array"
+
+
 def view_of(type_: Type) -> Type:
     if type_.name in ARRAYS:
         return Type("ArrayView", type_.args)

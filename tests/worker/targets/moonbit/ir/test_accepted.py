@@ -12,6 +12,7 @@ from tests.releases import FEBRUARY, MAY
 from tests.worker.targets.moonbit.ir.trees import kept_tree_of
 from tests.worker.targets.moonbit.running.altered import context_of
 from worker.targets.moonbit.generators.focus import SIGNS
+from worker.targets.moonbit.generators.swarm.builder import use
 from worker.targets.moonbit.generators.swarm.canaries.language import FALLBACKS, NEWER
 from worker.targets.moonbit.generators.swarm.features import FEATURES
 from worker.targets.moonbit.generators.swarm.focus import features_in_focus
@@ -82,9 +83,7 @@ def calls_with_a_default(row):
     binders = [ast.Bind(type_, f"operand_{at}") for at, type_ in enumerate(types)]
     for chosen in binders:
         if chosen.type not in NUMBERS and Definitions().implements(chosen.type, "Default"):
-            args = tuple(
-                ast.Default(each.type) if each is chosen else ast.Variable(each.type, each.name) for each in binders
-            )
+            args = tuple(ast.Default(each.type) if each is chosen else use(each) for each in binders)
             yield binders, ast.Primitive(result, row.operation, args)
 
 

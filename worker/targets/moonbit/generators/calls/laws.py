@@ -10,7 +10,7 @@ from worker.targets.moonbit.generators.calls.reading import Interface
 from worker.targets.moonbit.generators.calls.showing import shown
 from worker.targets.moonbit.generators.calls.traits import has_trait, implementation_of, spelled_in
 from worker.targets.moonbit.generators.interfaces.functions import LibraryParameter, bare_name_of, owner_of
-from worker.targets.moonbit.ir.types import BOOL, BYTES, STRING, Type, view_of
+from worker.targets.moonbit.ir.types import BOOL, BYTES, STRING, Type, converts_to_view, view_of
 
 _UNDONE_BY = {
     "encode": "decode", "compress": "decompress", "deflate": "inflate", "encrypt": "decrypt", "pack": "unpack",
@@ -81,7 +81,7 @@ def _admits_loss(call: Operation, interface: Interface) -> bool:
 
 
 def _fits(given: Type, taken: Type) -> bool:
-    return taken == given or ((given in (STRING, BYTES) or given.name == "Array") and taken == view_of(given))
+    return taken == given or (converts_to_view(given) and taken == view_of(given))
 
 
 def _round_trip(writer: Operation, reader: Operation, interface: Interface) -> Iterator[Operation]:

@@ -21,7 +21,7 @@ from worker.targets.moonbit.ir.render.patterns import constructor, pattern, simp
 from worker.targets.moonbit.ir.render.runtime import PAUSE, RUN_ASYNC, RUN_TASK
 from worker.targets.moonbit.ir.render.types import enclosed, result_clause, spelled
 from worker.targets.moonbit.ir.traversal import walk
-from worker.targets.moonbit.ir.types import BYTES, STRING, STRING_VIEW, UNIT, type_variables_in
+from worker.targets.moonbit.ir.types import STRING, STRING_VIEW, UNIT, converts_to_view, type_variables_in
 
 AUTOFILLED = {"loc": "SourceLoc", "args_loc": "ArgsLoc"}
 
@@ -44,8 +44,7 @@ _INSIDE_A_BLOCK = ""
 
 def _may_default_to_a_view(arg: ast.Expression) -> bool:
     """The library often takes a view where a row has the whole, and `Default::default()` would then be the view's."""
-    is_viewable = arg.type in (STRING, BYTES) or arg.type.name == "Array"
-    return is_viewable and any(isinstance(node, ast.Default) for node in walk(arg))
+    return converts_to_view(arg.type) and any(isinstance(node, ast.Default) for node in walk(arg))
 
 
 class Renderer:
